@@ -1,0 +1,1 @@
+//! Framewright's frame-graph and shader compilers, which need no GPU.

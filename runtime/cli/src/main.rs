@@ -1,0 +1,2 @@
+//! Renders, checks, profiles and draws Framewright projects from the command line.
+fn main() {}

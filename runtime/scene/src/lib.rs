@@ -1,0 +1,1 @@
+//! Framewright's built-in host: a deferred PBR renderer for scene files and glTF.

@@ -1,0 +1,1 @@
+//! Framewright's vocabulary: channels, phases, formats, asset files, key routing and diagnostics.

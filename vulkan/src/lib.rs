@@ -1,0 +1,1 @@
+//! Records Framewright's compiled frames into Vulkan command buffers.
