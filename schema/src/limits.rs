@@ -1,0 +1,39 @@
+//! How much a project may ask for.
+
+use std::time::Duration;
+
+/// Input past any of these is refused. A host may set its own.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// How long one hook may run.
+    pub hook_time: Duration,
+    /// The memory of one Luau VM, in bytes.
+    pub vm_bytes: usize,
+    /// The passes that one feature may enqueue in a frame.
+    pub passes: usize,
+    /// The GPU memory of one feature's targets, buffers and textures, in bytes.
+    pub feature_gpu_bytes: u64,
+    /// The longest side of a camera, target or texture, in pixels.
+    pub image_side: u32,
+    /// The size of a YAML file, in bytes.
+    pub yaml_bytes: usize,
+    /// How deeply a YAML file may nest.
+    pub yaml_depth: usize,
+    /// The size of a shader with its imports, in bytes.
+    pub shader_bytes: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            hook_time: Duration::from_secs(1),
+            vm_bytes: 64 << 20,
+            passes: 65_536,
+            feature_gpu_bytes: 4 << 30,
+            image_side: 16_384,
+            yaml_bytes: 16 << 20,
+            yaml_depth: 64,
+            shader_bytes: 1 << 20,
+        }
+    }
+}
