@@ -109,6 +109,8 @@ pub struct TextureSlot {
     pub filter: Filter,
     /// Its sampler's wrap mode.
     pub wrap: Wrap,
+    /// Whether a PNG or JPEG file bound here holds sRGB colours, unless it was loaded with a choice of its own.
+    pub srgb: bool,
     /// Where it is declared.
     pub location: Location,
 }

@@ -80,7 +80,8 @@ keywords! {
 }
 
 /// A stencil test and its updates, for both faces.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Stencil {
     /// The test.
     pub compare: Compare,
@@ -121,7 +122,8 @@ impl Stencil {
 }
 
 /// How a material is rasterised.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct RenderState {
     /// Which faces are not drawn.
     pub cull: Cull,
@@ -130,6 +132,7 @@ pub struct RenderState {
     /// The depth test.
     pub depth_compare: DepthCompare,
     /// Pulls the surface towards the camera, as both the constant and the slope factor.
+    #[serde(deserialize_with = "finite")]
     pub depth_bias: f32,
     /// Anything but [`Blend::Replace`] makes the material transparent.
     pub blend: Blend,
@@ -151,4 +154,9 @@ impl Default for RenderState {
             stencil: None,
         }
     }
+}
+
+fn finite<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<f32, D::Error> {
+    let number: f32 = serde::Deserialize::deserialize(deserializer)?;
+    number.is_finite().then_some(number).ok_or_else(|| serde::de::Error::custom("expected a finite number"))
 }
