@@ -1,0 +1,211 @@
+//! The compiler's entry point and its plan cache.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::{
+    CompileError, Declarations, Fate, MAX_CAMERAS, Memory, Node, NodeId, PassId, Plan, Rect, Span,
+    error::Fault,
+    steps::{self, Scratch, Structure},
+};
+
+/// How many plans are kept beside the current one.
+const CACHED_PLANS: usize = 7;
+
+/// Ways to compile other than the fastest frame. None of them may change a pixel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Options {
+    /// The plain frame: offscreen, idle and unused passes run too, with no scissor, aliasing, merging, reordering or
+    /// caching, and a full barrier after each pass.
+    pub reference: bool,
+    /// Picks a random legal schedule from this seed, to expose a use that was not declared.
+    pub shuffle: Option<u64>,
+    /// Fills memory with garbage whenever its contents are dead, to expose a false promise to overwrite.
+    pub poison: bool,
+    /// Compiles every frame afresh.
+    pub uncached: bool,
+}
+
+/// Whether a pass runs for a camera.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// It runs.
+    Ran,
+    /// Its camera filter leaves this camera out.
+    Filtered,
+    /// Its bounds are outside the frustum.
+    Offscreen,
+    /// It is known to change nothing.
+    Idle,
+    /// It has nothing to draw or dispatch.
+    Empty,
+    /// Nothing that reaches an output reads it.
+    Unused,
+    /// It cannot run.
+    Failed,
+}
+
+impl Status {
+    /// The word for it in dumps.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Ran => "ran",
+            Self::Filtered => "filtered",
+            Self::Offscreen => "offscreen",
+            Self::Idle => "idle",
+            Self::Empty => "empty",
+            Self::Unused => "unused",
+            Self::Failed => "failed",
+        }
+    }
+}
+
+/// What this frame's values decide for one pass and camera, before culling.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Outcome {
+    /// Never [`Status::Unused`], which the plan decides.
+    pub status: Status,
+    /// The part of its attachments that a graphics pass may touch.
+    pub scissor: Rect,
+}
+
+/// A plan, with the per-frame values that complete it.
+#[derive(Clone, Debug, Default)]
+pub struct Compiled {
+    /// What to record.
+    pub plan: Plan,
+    /// The passes of each batch.
+    pub batches: Vec<Span>,
+    /// At `pass * columns + camera`. A pass that runs once a frame has camera 0.
+    pub outcomes: Vec<Outcome>,
+    /// The number of cameras, and at least 1.
+    pub columns: usize,
+    /// What it was compiled with.
+    pub options: Options,
+    /// Whether the plan came from the cache.
+    pub cached: bool,
+}
+
+impl Compiled {
+    /// The node that holds a pass for a camera.
+    pub fn node(&self, pass: PassId, camera: usize) -> Option<&Node> {
+        let batch = self.batches.partition_point(|passes| passes.range().end <= pass.index());
+        self.plan.nodes.get(batch * self.columns + camera).filter(|_| camera < self.columns)
+    }
+
+    /// Whether a pass runs for a camera. Ask with camera 0 about one that runs once a frame.
+    pub fn status(&self, pass: PassId, camera: usize) -> Status {
+        let Some(node) = self.node(pass, camera) else { return Status::Filtered };
+        match self.outcomes[pass.index() * self.columns + camera].status {
+            Status::Ran if node.fate != Fate::Live => Status::Unused,
+            status => status,
+        }
+    }
+
+    /// The passes of a live node that run this frame, each with its scissor.
+    #[inline]
+    pub fn running(&self, node: NodeId) -> impl Iterator<Item = (PassId, Rect)> + '_ {
+        let node = &self.plan.nodes[node.index()];
+        let camera = usize::from(node.camera.unwrap_or(0));
+        self.batches[node.batch as usize].range().filter_map(move |pass| {
+            let outcome = &self.outcomes[pass * self.columns + camera];
+            (outcome.status == Status::Ran).then_some((PassId(pass as u32), outcome.scissor))
+        })
+    }
+}
+
+/// Turns declarations into plans. Keep one: it reuses its memory and remembers recent plans.
+#[derive(Default)]
+pub struct Compiler {
+    /// Applies from the next compilation.
+    pub options: Options,
+    compiled: Compiled,
+    /// The key of `compiled.plan`.
+    structure: Structure,
+    incoming: Structure,
+    /// The most recently used is last.
+    cache: Vec<(Structure, Plan)>,
+    scratch: Scratch,
+}
+
+impl Compiler {
+    /// A compiler with these options.
+    pub fn new(options: Options) -> Self {
+        Self { options, ..Self::default() }
+    }
+
+    /// The result of the last compilation. After an error it is empty.
+    pub fn compiled(&self) -> &Compiled {
+        &self.compiled
+    }
+
+    /// How many plans it holds.
+    pub fn cached_plans(&self) -> usize {
+        self.cache.len() + 1
+    }
+
+    /// Compiles one frame.
+    pub fn compile(&mut self, frame: &Declarations, memory: &mut dyn Memory) -> Result<&Compiled, CompileError> {
+        if let Err(error) = self.try_compile(frame, memory) {
+            self.compiled = Compiled::default();
+            self.structure = Structure::default();
+            return Err(error);
+        }
+        Ok(&self.compiled)
+    }
+
+    fn try_compile(&mut self, frame: &Declarations, memory: &mut dyn Memory) -> Result<(), CompileError> {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+
+        if frame.cameras().len() > MAX_CAMERAS {
+            return Err(CompileError::TooManyCameras(frame.cameras().len()));
+        }
+        if let Some(camera) = frame.cameras().iter().position(|camera| camera.size.contains(&0)) {
+            return Err(CompileError::EmptyCamera(frame.camera_name(camera).into()));
+        }
+        self.compiled.options = self.options;
+        self.incoming
+            .read(frame, memory.identity(), &mut self.compiled, &mut self.scratch)
+            .map_err(|fault| self.name(frame, fault))?;
+
+        let caching = !(self.options.uncached || self.options.reference);
+        self.compiled.cached = caching && self.recall();
+        if !self.compiled.cached {
+            std::mem::swap(&mut self.structure, &mut self.incoming);
+            self.compiled.plan.id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+            steps::run(&self.structure, memory, &mut self.scratch, &mut self.compiled.plan)
+                .map_err(|fault| self.name(frame, fault))?;
+        }
+        Ok(())
+    }
+
+    /// Makes the plan for the incoming structure current, or else makes room for it. Keys are compared in full.
+    fn recall(&mut self) -> bool {
+        if self.compiled.plan.id == 0 {
+            return false;
+        }
+        if self.incoming == self.structure {
+            return true;
+        }
+        let hit = self.cache.iter().rposition(|(structure, _)| *structure == self.incoming);
+        let (structure, plan) = match hit {
+            Some(index) => self.cache.remove(index),
+            None if self.cache.len() == CACHED_PLANS => self.cache.remove(0),
+            None => Default::default(),
+        };
+        let previous = std::mem::replace(&mut self.structure, structure);
+        self.cache.push((previous, std::mem::replace(&mut self.compiled.plan, plan)));
+        hit.is_some()
+    }
+
+    fn name(&self, frame: &Declarations, fault: Fault) -> CompileError {
+        match fault {
+            Fault::Resource(resource, problem) => {
+                CompileError::Resource { resource, name: frame.resource_name(resource).into(), problem }
+            }
+            Fault::Batch(batch, problem) => {
+                let pass = PassId(self.compiled.batches[batch].start);
+                CompileError::Pass { pass, name: frame.pass_name(pass).into(), problem }
+            }
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Why a frame cannot be compiled.
+
+use thiserror::Error;
+
+use super::{MAX_CAMERAS, PassId, ResourceId, Usage};
+
+/// A declaration that cannot work.
+#[derive(Clone, Debug, PartialEq, Eq, Error)]
+pub enum CompileError {
+    /// The frame has more cameras than a mask has bits.
+    #[error("the frame has {0} cameras; the most is {MAX_CAMERAS}")]
+    TooManyCameras(usize),
+    /// The named camera has no pixels.
+    #[error("camera `{0}` has a side of 0 pixels")]
+    EmptyCamera(String),
+    /// A resource is at fault.
+    #[error("resource `{name}` {problem}")]
+    Resource {
+        /// Which one.
+        resource: ResourceId,
+        /// Its name.
+        name: String,
+        /// What is wrong with it.
+        problem: ResourceProblem,
+    },
+    /// A pass is at fault.
+    #[error("pass `{name}` {problem}")]
+    Pass {
+        /// Which one.
+        pass: PassId,
+        /// Its name.
+        name: String,
+        /// What is wrong with it.
+        problem: PassProblem,
+    },
+}
+
+/// What is wrong with a resource.
+#[derive(Clone, Debug, PartialEq, Eq, Error)]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum ResourceProblem {
+    #[error("is empty: its size, scale, mips and layers must all be above 0")]
+    Empty,
+    #[error("is too large: the most is 65,536 pixels a side, 2,048 layers and 1 TiB")]
+    TooLarge,
+    #[error("is frame-wide, so it needs a fixed size")]
+    ScaledWithoutCamera,
+    #[error(
+        "does not fit its kind: only a 3D image has depth, it has one layer, and a cube has square layers in sixes"
+    )]
+    WrongShape,
+    #[error("is a transient buffer, so its size must be a multiple of 4")]
+    UnalignedBuffer,
+    #[error("cannot leave the frame in the undefined layout")]
+    UndefinedExit,
+    #[error("cannot be made: {0}")]
+    Unsupported(String),
+}
+
+/// What is wrong with a pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum PassProblem {
+    #[error("uses a resource that was not declared this frame")]
+    UnknownResource,
+    #[error("runs once a frame, so it cannot use a per-camera resource")]
+    PerCameraResource,
+    #[error("cannot have a {0:?} use, or one from those shaders, in a pass of its kind")]
+    WrongKind(Usage),
+    #[error("has a {0:?} use of a resource whose type or format does not allow it")]
+    WrongResource(Usage),
+    #[error("names no subresource, a layer that is not there, or several mips of an attachment or storage image")]
+    BadRange,
+    #[error("clears something that is not a written attachment, or overwrites something that it only reads")]
+    BadContents,
+    #[error("needs 1 to 8 colour attachments, a depth attachment, or both")]
+    AttachmentCount,
+    #[error("has attachments of different sizes")]
+    AttachmentSizes,
+    #[error("writes the same subresource in two ways")]
+    WritesTwice,
+    #[error("hands over a resource that is not imported, or an image in the undefined layout")]
+    BadHandover,
+    #[error("has bounds, which need a per-camera graphics pass that keeps its attachments and writes nothing else")]
+    BadBounds,
+}
+
+/// A fault by index, before names are looked up.
+pub(super) enum Fault {
+    Resource(ResourceId, ResourceProblem),
+    Batch(usize, PassProblem),
+}

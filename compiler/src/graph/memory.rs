@@ -1,0 +1,49 @@
+//! Where the compiler learns how much memory a resource takes.
+
+use super::{Extent, Usages};
+
+/// What one transient resource needs of a heap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Requirements {
+    /// Its size.
+    pub bytes: u64,
+    /// What its offset must be a multiple of.
+    pub align: u64,
+    /// Only resources of one class share a heap.
+    pub class: u32,
+    /// It needs a heap to itself.
+    pub dedicated: bool,
+}
+
+/// A source of sizes and alignments: a driver, a dump or [`Estimates`].
+pub trait Memory {
+    /// Equal for two sources only if all their answers are. It is part of a cached plan's key, and 0 means estimates.
+    fn identity(&self) -> u64;
+
+    /// What a resource that is used in these ways needs, or why it cannot be made.
+    fn requirements(&mut self, extent: &Extent, usages: Usages) -> Result<Requirements, String>;
+
+    /// The largest heap. A larger resource still gets one of its own.
+    fn max_heap_bytes(&self) -> u64 {
+        u64::MAX
+    }
+}
+
+/// Tightly packed texels, for compiling without a device.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Estimates;
+
+impl Memory for Estimates {
+    fn identity(&self) -> u64 {
+        0
+    }
+
+    fn requirements(&mut self, extent: &Extent, _: Usages) -> Result<Requirements, String> {
+        const ALIGN: u64 = 256;
+        let bytes = match extent {
+            Extent::Image(info) => info.texel_bytes(),
+            Extent::Buffer(bytes) => *bytes,
+        };
+        Ok(Requirements { bytes: bytes.next_multiple_of(ALIGN), align: ALIGN, class: 0, dedicated: false })
+    }
+}

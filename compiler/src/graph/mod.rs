@@ -1,0 +1,45 @@
+//! Declarations in, plan out.
+//!
+//! Fill a [`Declarations`] each frame and hand it to a [`Compiler`]. The [`Compiled`] result says what runs for each
+//! camera, in which order, behind which barriers and in which memory. None of it needs a GPU.
+//!
+//! ```
+//! use framewright_compiler::graph::{Camera, Compiler, Declarations, Estimates, ImageDesc, Resource, Status, Use};
+//! use framewright_schema::Format;
+//!
+//! let mut frame = Declarations::default();
+//! frame.camera("main", Camera::of_size([1920, 1080]));
+//! let glow = frame.resource("glow", Resource::image(ImageDesc::scaled(Format::Rgba16Float, 0.5)));
+//! let pass = frame.graphics("blur").uses(Use::color(glow)).id();
+//!
+//! let mut compiler = Compiler::default();
+//! let compiled = compiler.compile(&frame, &mut Estimates)?;
+//! assert_eq!(compiled.status(pass, 0), Status::Unused);
+//! # Ok::<(), framewright_compiler::graph::CompileError>(())
+//! ```
+
+mod bounds;
+mod compiler;
+mod declare;
+mod error;
+mod index;
+mod memory;
+mod plan;
+mod resource;
+mod steps;
+mod sync;
+mod usage;
+
+pub use bounds::{Aabb, Camera, Frustum, Rect};
+pub use compiler::{Compiled, Compiler, Options, Outcome, Status};
+pub use declare::{CameraMask, Declarations, Handover, MAX_CAMERAS, Pass, PassBuilder, PassKind, Scope};
+pub use error::{CompileError, PassProblem, ResourceProblem};
+pub use index::{NodeId, PassId, PhysicalId, ResourceId, Span};
+pub use memory::{Estimates, Memory, Requirements};
+pub use plan::{
+    Attachment, Barrier, Binding, Fate, Hazard, Heap, Load, Node, Origin, Physical, Placement, Plan, RenderPass, Split,
+    Step, Store,
+};
+pub use resource::{ClearValue, Extent, ImageDesc, ImageInfo, ImageKind, Import, Resource, Shape, Size};
+pub use sync::{Access, Layout, Stages, State};
+pub use usage::{Contents, Shaders, Subresources, Usage, Usages, Use};

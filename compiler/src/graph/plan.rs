@@ -1,0 +1,299 @@
+//! The compiler's output: everything needed to record a frame, and the reason for it.
+
+use super::{
+    ClearValue, Contents, Extent, NodeId, PhysicalId, Requirements, ResourceId, Span, State, Subresources, Usage,
+    Usages,
+};
+
+/// How one structure of frame runs. It holds no per-frame value, so many frames share it.
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    /// Differs between any two compilations, so that an executor can cache what it derives.
+    pub id: u64,
+    /// What to record, in order.
+    pub steps: Vec<Step>,
+    /// Each batch of passes for each camera, at `batch * max(cameras, 1) + camera`.
+    pub nodes: Vec<Node>,
+    /// The nodes' bindings.
+    pub bindings: Vec<Binding>,
+    /// The images and buffers behind the declared resources.
+    pub physicals: Vec<Physical>,
+    /// The memory that transient resources share.
+    pub heaps: Vec<Heap>,
+    /// The barrier steps' barriers.
+    pub barriers: Vec<Barrier>,
+    /// The render passes, in order.
+    pub render_passes: Vec<RenderPass>,
+    /// The render passes' attachments.
+    pub attachments: Vec<Attachment>,
+    /// Whether sizes are estimates, and not a driver's.
+    pub estimated: bool,
+}
+
+impl Plan {
+    /// The size of all heaps together.
+    pub fn heap_bytes(&self) -> u64 {
+        self.heaps.iter().map(|heap| heap.bytes).sum()
+    }
+
+    /// What the transient resources would take if none shared memory.
+    pub fn unaliased_bytes(&self) -> u64 {
+        self.placements().map(|placed| placed.needs.bytes).sum()
+    }
+
+    /// The most transient bytes that are live at once, which no placement can beat.
+    pub fn peak_live_bytes(&self) -> u64 {
+        let mut changes: Vec<(u32, i64)> = self
+            .placements()
+            .flat_map(|placed| {
+                [(placed.first, placed.needs.bytes as i64), (placed.last + 1, -(placed.needs.bytes as i64))]
+            })
+            .collect();
+        changes.sort_unstable();
+        let totals = changes.iter().scan(0, |live, (_, change)| {
+            *live += change;
+            Some(*live)
+        });
+        totals.max().unwrap_or(0) as u64
+    }
+
+    fn placements(&self) -> impl Iterator<Item = &Placement> {
+        self.physicals.iter().filter_map(|physical| physical.placement.as_ref())
+    }
+}
+
+/// One thing to record.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// Everything waits for everything before it. It opens each plan, for the sake of earlier frames and uploads.
+    FullBarrier,
+    /// One `vkCmdPipelineBarrier2` of these [`Plan::barriers`].
+    Barriers(Span),
+    /// Fills something that is about to be read before anything has written it.
+    Clear {
+        /// What is filled, as a transfer destination.
+        target: PhysicalId,
+        /// Which part.
+        range: Subresources,
+        /// With what.
+        value: ClearValue,
+        /// The value is garbage, for memory that nothing may read. See [`Options::poison`](super::Options::poison).
+        poison: bool,
+    },
+    /// Copies what the next pass both reads and writes to a snapshot, which it reads instead.
+    Copy {
+        /// The transfer source.
+        from: PhysicalId,
+        /// The transfer destination.
+        to: PhysicalId,
+        /// The same part of both.
+        range: Subresources,
+    },
+    /// Opens this entry of [`Plan::render_passes`].
+    BeginRendering(u32),
+    /// Records each pass of the node that runs this frame.
+    Run(NodeId),
+    /// Closes the render pass.
+    EndRendering,
+    /// Stops for the host's own work.
+    Cut(NodeId),
+}
+
+/// What became of a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    /// None of its passes runs for this camera.
+    Skipped,
+    /// Nothing reads what it writes.
+    Unused,
+    /// It is in the steps.
+    Live,
+}
+
+/// A batch of passes for one camera.
+///
+/// A batch is a run of graphics passes that use the same resources in the same way, such as decals. They can only
+/// ever share a render pass, so the plan does not depend on how many there are or which of them are on screen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Node {
+    /// An index into [`Compiled::batches`](super::Compiled::batches).
+    pub batch: u32,
+    /// The camera, unless it runs once a frame.
+    pub camera: Option<u8>,
+    /// Whether it runs.
+    pub fate: Fate,
+    /// One of [`Plan::bindings`] for each declared use, unless it is skipped.
+    pub bindings: Span,
+    /// The entry of [`Plan::render_passes`] that it draws in.
+    pub render_pass: Option<u32>,
+}
+
+/// A use, resolved to the image or buffer that serves it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Binding {
+    /// What to bind.
+    pub physical: PhysicalId,
+    /// Which part, clamped to what it has.
+    pub range: Subresources,
+    /// As declared.
+    pub usage: Usage,
+    /// As declared, except that the first write to an attachment clears it.
+    pub contents: Contents,
+    /// The stages and access, and the layout for its descriptor.
+    pub state: State,
+    /// For a write, whether anything reads the result.
+    pub needed: bool,
+}
+
+/// Why a physical resource exists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// It is a declared resource, as the frame starts.
+    Declared,
+    /// This node reads the resource and overwrites all of it, so it writes here instead and no copy is needed.
+    Renamed(NodeId),
+    /// This node reads what it also writes, and reads this copy.
+    Snapshot(NodeId),
+}
+
+/// An actual image or buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Physical {
+    /// The resource that it holds a version of.
+    pub resource: ResourceId,
+    /// The camera that it belongs to, if any.
+    pub camera: Option<u8>,
+    /// Why it exists.
+    pub origin: Origin,
+    /// What it is.
+    pub extent: Extent,
+    /// Whether the caller binds it.
+    pub imported: bool,
+    /// Every way in which the steps use it.
+    pub usages: Usages,
+    /// Where it lives, if it is transient and some step uses it.
+    pub placement: Option<Placement>,
+}
+
+/// A transient resource's memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Placement {
+    /// An index into [`Plan::heaps`].
+    pub heap: u32,
+    /// Its first byte there.
+    pub offset: u64,
+    /// Its size and alignment.
+    pub needs: Requirements,
+    /// When it is first used. Time advances with each render pass, other pass, copy and clear.
+    pub first: u32,
+    /// When it is last used.
+    pub last: u32,
+}
+
+/// One allocation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Heap {
+    /// Its size.
+    pub bytes: u64,
+    /// The largest alignment of anything in it.
+    pub align: u64,
+    /// The class of everything in it.
+    pub class: u32,
+    /// It holds one resource, which asked for that.
+    pub dedicated: bool,
+}
+
+/// Why a barrier is needed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hazard {
+    /// An image gets its first layout.
+    FirstUse,
+    /// The memory held other resources. Their writes are in `src`, and need a global memory barrier.
+    Aliasing,
+    /// A read must see a write.
+    ReadAfterWrite,
+    /// A write must wait for reads.
+    WriteAfterRead,
+    /// A write must follow a write.
+    WriteAfterWrite,
+    /// Two reads need different layouts.
+    LayoutChange,
+    /// An import goes back to the host.
+    Handover,
+}
+
+/// A dependency on part of one resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Barrier {
+    /// The resource.
+    pub physical: PhysicalId,
+    /// Which part.
+    pub range: Subresources,
+    /// What to wait for, and the old layout.
+    pub src: State,
+    /// What waits, and the new layout.
+    pub dst: State,
+    /// Why.
+    pub hazard: Hazard,
+}
+
+/// Why a render pass does not continue the one before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Split {
+    /// It is the first since the start of a camera or a cut point.
+    Boundary,
+    /// A dispatch, copy or clear comes between them.
+    OtherWork,
+    /// Their attachments differ.
+    Attachments,
+    /// It clears an attachment.
+    Clears,
+    /// This resource needs a barrier between them.
+    Barrier(PhysicalId),
+    /// The reference frame merges nothing.
+    Reference,
+}
+
+/// One `vkCmdBeginRendering`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RenderPass {
+    /// Its [`Plan::attachments`], in the order declared.
+    pub attachments: Span,
+    /// The size of each.
+    pub size: [u32; 2],
+    /// Why it starts here.
+    pub split: Split,
+}
+
+/// `VkAttachmentLoadOp`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Load {
+    /// The contents are kept.
+    Load,
+    /// The whole attachment is filled, whatever the scissors.
+    Clear(ClearValue),
+    /// The first pass overwrites it.
+    DontCare,
+}
+
+/// `VkAttachmentStoreOp`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Store {
+    /// Something reads it later.
+    Store,
+    /// Nothing does.
+    DontCare,
+    /// It was only read.
+    None,
+}
+
+/// One target of a render pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Attachment {
+    /// The first pass's binding.
+    pub binding: Binding,
+    /// What it starts as.
+    pub load: Load,
+    /// What becomes of it.
+    pub store: Store,
+}

@@ -1,0 +1,222 @@
+//! Images and buffers as they are declared.
+
+use framewright_schema::{Format, SampleType};
+
+use super::{State, Subresources};
+
+/// How large an image is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Size {
+    /// A multiple of each camera's size, rounded up, and at least one pixel.
+    Scaled(f32),
+    /// Width, height and depth.
+    Fixed([u32; 3]),
+}
+
+/// The shape of an image.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum ImageKind {
+    /// Flat, with one layer or several.
+    #[default]
+    D2,
+    /// A volume.
+    D3,
+    /// Square layers, six to a cube.
+    Cube,
+}
+
+/// An image before a camera gives it a size.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ImageDesc {
+    /// Its texel format.
+    pub format: Format,
+    /// The size of mip 0.
+    pub size: Size,
+    /// How many mips, clamped to what fits. `u8::MAX` asks for all.
+    pub mips: u8,
+    /// How many array layers.
+    pub layers: u16,
+    /// Its shape.
+    pub kind: ImageKind,
+}
+
+impl ImageDesc {
+    /// A flat image of `scale` times each camera's size.
+    pub const fn scaled(format: Format, scale: f32) -> Self {
+        Self { format, size: Size::Scaled(scale), mips: 1, layers: 1, kind: ImageKind::D2 }
+    }
+
+    /// A flat image of a fixed size.
+    pub const fn fixed(format: Format, [width, height]: [u32; 2]) -> Self {
+        Self { size: Size::Fixed([width, height, 1]), ..Self::scaled(format, 1.0) }
+    }
+
+    /// The image that a camera of this size gets.
+    #[inline]
+    pub fn resolve(&self, camera: [u32; 2]) -> ImageInfo {
+        let size = match self.size {
+            Size::Fixed(size) => size,
+            Size::Scaled(1.0) => [camera[0], camera[1], 1],
+            Size::Scaled(scale) => {
+                // 0.3 is stored a little high, and 100 × 0.3 must not round up to 31.
+                let scale = f64::from(scale) * (1.0 - f64::from(f32::EPSILON));
+                let [width, height] = camera.map(|side| ((f64::from(side) * scale).ceil() as u32).max(1));
+                [width, height, 1]
+            }
+        };
+        let fitting = (size[0] | size[1] | size[2] | 1).ilog2() as u8 + 1;
+        ImageInfo { format: self.format, size, mips: self.mips.min(fitting), layers: self.layers, kind: self.kind }
+    }
+}
+
+/// An image with every number settled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ImageInfo {
+    /// Its texel format.
+    pub format: Format,
+    /// The width, height and depth of mip 0.
+    pub size: [u32; 3],
+    /// How many mips.
+    pub mips: u8,
+    /// How many array layers.
+    pub layers: u16,
+    /// Its shape.
+    pub kind: ImageKind,
+}
+
+impl ImageInfo {
+    /// The width, height and depth of one mip.
+    #[inline]
+    pub fn mip_size(&self, mip: u8) -> [u32; 3] {
+        self.size.map(|side| side.checked_shr(mip.into()).unwrap_or(0).max(1))
+    }
+
+    /// The bytes of all its texels, packed tightly.
+    pub fn texel_bytes(&self) -> u64 {
+        let per_texel = u64::from(self.format.texel_bytes()) * u64::from(self.layers);
+        let mip = |mip| self.mip_size(mip).into_iter().fold(per_texel, |bytes, side| bytes.saturating_mul(side.into()));
+        (0..self.mips).map(mip).fold(0, u64::saturating_add)
+    }
+}
+
+/// An image or a buffer, as declared.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shape {
+    /// An image.
+    Image(ImageDesc),
+    /// A buffer of this many bytes.
+    Buffer(u64),
+}
+
+/// An image or a buffer, with every number settled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Extent {
+    /// An image.
+    Image(ImageInfo),
+    /// A buffer of this many bytes.
+    Buffer(u64),
+}
+
+impl Extent {
+    /// The image, unless it is a buffer.
+    #[inline]
+    pub const fn image(&self) -> Option<&ImageInfo> {
+        match self {
+            Self::Image(info) => Some(info),
+            Self::Buffer(_) => None,
+        }
+    }
+
+    /// All of its mips and layers. A buffer counts as one of each.
+    #[inline]
+    pub const fn whole(&self) -> Subresources {
+        match self {
+            Self::Image(info) => Subresources { mip: 0, mips: info.mips, layer: 0, layers: info.layers },
+            Self::Buffer(_) => Subresources::FIRST,
+        }
+    }
+}
+
+/// The four words of a `VkClearValue`. A buffer is filled with the first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct ClearValue(pub [u32; 4]);
+
+impl ClearValue {
+    /// For a float or normalised format.
+    pub fn color(rgba: [f32; 4]) -> Self {
+        Self(rgba.map(f32::to_bits))
+    }
+
+    /// For a depth format.
+    pub const fn depth(depth: f32, stencil: u8) -> Self {
+        Self([depth.to_bits(), stencil as u32, 0, 0])
+    }
+
+    /// A value that no correct frame shows.
+    pub(super) fn garbage(extent: &Extent) -> Self {
+        match extent.image().map(|info| info.format.sample_type()) {
+            Some(SampleType::Float) => Self::color([0.8125, 0.0625, 0.9375, 0.4375]),
+            Some(SampleType::Depth) => Self::depth(0.4375, 0x5a),
+            Some(SampleType::Uint | SampleType::Sint) => Self([0x5a, 0x3c, 0x69, 2]),
+            None => Self([0x5a5a_5a5a; 4]),
+        }
+    }
+}
+
+/// The states in which a frame receives and returns a resource that it does not own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Import {
+    /// How it was last used. An image in [`Layout::UNDEFINED`](super::Layout::UNDEFINED) starts as its clear value.
+    pub entry: State,
+    /// How it will be used next.
+    pub exit: State,
+}
+
+/// An image or buffer that passes use.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Resource {
+    /// What it is.
+    pub shape: Shape,
+    /// Whether each camera has its own.
+    pub per_camera: bool,
+    /// What it holds until it is written.
+    pub clear: ClearValue,
+    /// Set if it outlives the frame, which makes it an output. The rest are transient, and share memory.
+    pub import: Option<Import>,
+}
+
+impl Resource {
+    /// A transient image for each camera.
+    pub const fn image(desc: ImageDesc) -> Self {
+        Self { shape: Shape::Image(desc), per_camera: true, clear: ClearValue([0; 4]), import: None }
+    }
+
+    /// A transient buffer for each camera.
+    pub const fn buffer(bytes: u64) -> Self {
+        Self { shape: Shape::Buffer(bytes), per_camera: true, clear: ClearValue([0; 4]), import: None }
+    }
+
+    /// One for the whole frame, in place of one for each camera.
+    pub const fn frame_wide(self) -> Self {
+        Self { per_camera: false, ..self }
+    }
+
+    /// Sets what it holds until it is written.
+    pub const fn cleared_to(self, clear: ClearValue) -> Self {
+        Self { clear, ..self }
+    }
+
+    /// Makes it an import, which the caller owns and binds when the frame is recorded.
+    pub const fn imported(self, entry: State, exit: State) -> Self {
+        Self { import: Some(Import { entry, exit }), ..self }
+    }
+
+    /// What a camera of this size gets.
+    #[inline]
+    pub fn resolve(&self, camera: [u32; 2]) -> Extent {
+        match &self.shape {
+            Shape::Image(desc) => Extent::Image(desc.resolve(camera)),
+            Shape::Buffer(bytes) => Extent::Buffer(*bytes),
+        }
+    }
+}

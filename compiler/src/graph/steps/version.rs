@@ -1,0 +1,266 @@
+//! Follows each subresource from write to write, and builds the graph of tasks.
+//!
+//! On the way it adds what declared order implies: a clear before the first read of anything unwritten, and a new
+//! version or a snapshot for a pass that reads what it writes.
+
+use petgraph::graph::NodeIndex;
+
+use super::{
+    Structure,
+    tasks::{Job, Task, Work, joined},
+};
+use crate::graph::{
+    Binding, Contents, Fate, Layout, NodeId, Origin, PassKind, Physical, PhysicalId, Plan, Scope, Shaders, Span,
+    Subresources, Usage, Usages,
+};
+
+const NONE: u32 = u32::MAX;
+
+/// The latest version of one subresource.
+#[derive(Clone, Copy)]
+struct Version {
+    writer: u32,
+    /// The newest entry of [`Versions::readers`].
+    readers: u32,
+    defined: bool,
+}
+
+const UNWRITTEN: Version = Version { writer: NONE, readers: NONE, defined: false };
+
+#[derive(Default)]
+pub(super) struct Versions {
+    cells: Vec<Version>,
+    /// Linked lists: a task, and the entry before it.
+    readers: Vec<(u32, u32)>,
+    /// For each declared physical, the one that holds its contents now.
+    current: Vec<PhysicalId>,
+    /// For each task, the last one that it got an edge to.
+    linked: Vec<u32>,
+    gaps: Vec<Subresources>,
+}
+
+struct Builder<'a> {
+    versions: &'a mut Versions,
+    structure: &'a Structure,
+    plan: &'a mut Plan,
+    work: &'a mut Work,
+    section: u32,
+    last_kept: u32,
+}
+
+impl Versions {
+    pub fn build(&mut self, structure: &Structure, plan: &mut Plan, work: &mut Work, sequence: &[NodeId]) {
+        let declared = plan.physicals.len() as u32;
+        self.cells.clear();
+        self.cells.resize(work.subresources, UNWRITTEN);
+        self.readers.clear();
+        self.linked.clear();
+        self.current.clear();
+        self.current.extend((0..declared).map(PhysicalId));
+        for (physical, &id) in plan.physicals.iter().zip(&self.current).filter(|(physical, _)| physical.imported) {
+            let entry = structure.resources[physical.resource.index()].import.map(|import| import.entry.layout);
+            let defined = physical.extent.image().is_none() || entry != Some(Layout::UNDEFINED);
+            work.all_cells(id, &physical.extent).for_each(|cell| self.cells[cell.index].defined = defined);
+        }
+
+        let mut builder = Builder { versions: self, structure, plan, work, section: 0, last_kept: NONE };
+        let mut place = (Scope::Before, None);
+        for &id in sequence {
+            let node = builder.plan.nodes[id.index()];
+            if node.fate == Fate::Live {
+                let here = (structure.batches[node.batch as usize].scope, node.camera);
+                builder.section += u32::from(std::mem::replace(&mut place, here) != here);
+                builder.node(id);
+            }
+        }
+        builder.section += 1;
+        for id in (0..declared).map(PhysicalId) {
+            let physical = &builder.plan.physicals[id.index()];
+            if physical.imported {
+                builder.define(id, physical.extent.whole());
+            }
+        }
+    }
+}
+
+impl Builder<'_> {
+    fn node(&mut self, id: NodeId) {
+        let node = self.plan.nodes[id.index()];
+        let batch = &self.structure.batches[node.batch as usize];
+        let bindings = node.bindings;
+        for binding in &mut self.plan.bindings[bindings.range()] {
+            binding.physical = self.versions.current[binding.physical.index()];
+        }
+        for index in bindings.range() {
+            self.separate(id, index);
+        }
+        if self.structure.options.poison {
+            bindings.range().for_each(|index| self.poison_if_new(self.plan.bindings[index].physical));
+        }
+        for index in bindings.range() {
+            let binding = self.plan.bindings[index];
+            if binding.contents != Contents::Keep || self.work.cells(&binding).all(|cell| self.is_defined(cell.index)) {
+                continue;
+            }
+            let loads = binding.usage.is_attachment() && binding.usage.writes();
+            if loads && !self.work.cells(&binding).any(|cell| self.is_defined(cell.index)) {
+                self.plan.bindings[index].contents = Contents::Clear;
+            } else {
+                self.define(binding.physical, binding.range);
+            }
+        }
+
+        let cut = u32::from(batch.kind == PassKind::Cut);
+        let job = match batch.kind {
+            PassKind::Graphics => Job::Draw(id),
+            PassKind::Compute | PassKind::Transfer => Job::Run(id),
+            PassKind::Cut => Job::Cut(id),
+        };
+        self.section += cut;
+        let task = self.add_task(job, bindings);
+        self.section += cut;
+        if batch.keep {
+            let previous = std::mem::replace(&mut self.last_kept, task);
+            self.link(previous, task);
+        }
+        if self.structure.options.poison {
+            for index in bindings.range() {
+                let binding = self.plan.bindings[index];
+                if !binding.needed && !self.plan.physicals[binding.physical.index()].imported {
+                    self.fill(Job::Poison, binding.physical, binding.range);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn is_defined(&self, cell: usize) -> bool {
+        self.versions.cells[cell].defined
+    }
+
+    /// If the binding at `index` reads something that the same node writes or needs in another layout, gives the two
+    /// different resources.
+    #[inline]
+    fn separate(&mut self, node: NodeId, index: usize) {
+        let read = self.plan.bindings[index];
+        if read.usage.writes() || read.usage.is_attachment() {
+            return;
+        }
+        let span = self.plan.nodes[node.index()].bindings;
+        let clashes = |other: &Binding| {
+            other.physical == read.physical
+                && other.range.overlaps(read.range)
+                && (other.usage.writes() || other.state.layout != read.state.layout)
+        };
+        let Some(clash) = span.range().find(|&other| clashes(&self.plan.bindings[other])) else { return };
+
+        let write = self.plan.bindings[clash];
+        let source = self.plan.physicals[read.physical.index()];
+        let writers = span.of(&self.plan.bindings).iter().filter(|b| b.physical == read.physical && b.usage.writes());
+        if write.contents != Contents::Keep
+            && write.range == source.extent.whole()
+            && !(source.imported || self.structure.options.reference)
+            && writers.count() == 1
+        {
+            let renamed = self.derive(&source, Origin::Renamed(node), source.camera);
+            let declared = self.work.first_physical[source.resource.index()] + u32::from(source.camera.unwrap_or(0));
+            self.versions.current[declared as usize] = renamed;
+            self.plan.bindings[clash].physical = renamed;
+            return;
+        }
+
+        let snapshot = self.derive(&source, Origin::Snapshot(node), self.plan.nodes[node.index()].camera);
+        if self.structure.options.poison {
+            self.poison_if_new(read.physical);
+            self.poison_if_new(snapshot);
+        }
+        self.define(read.physical, read.range);
+        let start = self.plan.bindings.len();
+        self.push_transfer(read.physical, read.range, Usage::TransferRead);
+        self.push_transfer(snapshot, read.range, Usage::TransferWrite);
+        self.add_task(Job::Copy, Span::between(start, start + 2));
+        for same in &mut self.plan.bindings[span.range()] {
+            if (same.physical, same.range, same.usage) == (read.physical, read.range, read.usage) {
+                same.physical = snapshot;
+            }
+        }
+    }
+
+    /// Adds an unwritten transient like `source`.
+    fn derive(&mut self, source: &Physical, origin: Origin, camera: Option<u8>) -> PhysicalId {
+        let physical = Physical { origin, camera, imported: false, usages: Usages::default(), ..*source };
+        let id = self.work.add_physical(self.plan, physical);
+        self.versions.cells.resize(self.work.subresources, UNWRITTEN);
+        id
+    }
+
+    /// Clears whatever part of `range` is unwritten.
+    fn define(&mut self, physical: PhysicalId, range: Subresources) {
+        let mut gaps = std::mem::take(&mut self.versions.gaps);
+        for cell in self.work.cells_in(physical, range).filter(|cell| !self.is_defined(cell.index)) {
+            let mut gap = cell.range;
+            while let Some(both) = gaps.last().and_then(|&last| joined(last, gap)) {
+                gaps.pop();
+                gap = both;
+            }
+            gaps.push(gap);
+        }
+        gaps.drain(..).for_each(|gap| self.fill(Job::Clear, physical, gap));
+        self.versions.gaps = gaps;
+    }
+
+    fn poison_if_new(&mut self, id: PhysicalId) {
+        let physical = &self.plan.physicals[id.index()];
+        if !physical.imported && physical.usages == Usages::default() {
+            self.fill(Job::Poison, id, physical.extent.whole());
+        }
+    }
+
+    fn fill(&mut self, job: Job, physical: PhysicalId, range: Subresources) {
+        let start = self.plan.bindings.len();
+        self.push_transfer(physical, range, Usage::TransferWrite);
+        self.add_task(job, Span::between(start, start + 1));
+    }
+
+    fn push_transfer(&mut self, physical: PhysicalId, range: Subresources, usage: Usage) {
+        let state = usage.state(Shaders::empty(), &self.plan.physicals[physical.index()].extent);
+        let contents = if usage.writes() { Contents::Overwrite } else { Contents::Keep };
+        self.plan.bindings.push(Binding { physical, range, usage, contents, state, needed: true });
+    }
+
+    #[inline]
+    fn add_task(&mut self, job: Job, bindings: Span) -> u32 {
+        let task = self.work.graph.add_node(Task { job, bindings, section: self.section }).index() as u32;
+        // A task never needs an edge to itself.
+        self.versions.linked.push(task);
+        for index in bindings.range() {
+            let binding = self.plan.bindings[index];
+            self.plan.physicals[binding.physical.index()].usages.insert(binding.usage);
+            for cell in self.work.cells(&binding) {
+                let Version { writer, mut readers, .. } = self.versions.cells[cell.index];
+                self.link(writer, task);
+                if binding.usage.writes() {
+                    while let Some(&(reader, earlier)) = self.versions.readers.get(readers as usize) {
+                        self.link(reader, task);
+                        readers = earlier;
+                    }
+                    self.versions.cells[cell.index] =
+                        Version { writer: task, readers: NONE, defined: job != Job::Poison };
+                } else {
+                    self.versions.cells[cell.index].readers = self.versions.readers.len() as u32;
+                    self.versions.readers.push((task, readers));
+                }
+            }
+        }
+        task
+    }
+
+    #[inline]
+    fn link(&mut self, from: u32, to: u32) {
+        if let Some(linked) = self.versions.linked.get_mut(from as usize)
+            && std::mem::replace(linked, to) != to
+        {
+            self.work.graph.add_edge(NodeIndex::new(from as usize), NodeIndex::new(to as usize), ());
+        }
+    }
+}

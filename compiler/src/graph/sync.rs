@@ -1,0 +1,147 @@
+//! Vulkan's synchronization2 vocabulary, with Vulkan's own numeric values.
+
+use bitflags::bitflags;
+
+bitflags! {
+    /// `VkPipelineStageFlags2`. Bits that have no name here pass through.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Stages: u64 {
+        /// Reading indirect arguments.
+        const DRAW_INDIRECT = 1 << 1;
+        /// Vertex shaders.
+        const VERTEX_SHADER = 1 << 3;
+        /// Fragment shaders.
+        const FRAGMENT_SHADER = 1 << 7;
+        /// Depth and stencil tests before shading, and their load.
+        const EARLY_FRAGMENT_TESTS = 1 << 8;
+        /// Depth and stencil tests after shading, and their store.
+        const LATE_FRAGMENT_TESTS = 1 << 9;
+        /// Blending, with colour loads and stores.
+        const COLOR_ATTACHMENT_OUTPUT = 1 << 10;
+        /// Compute shaders.
+        const COMPUTE_SHADER = 1 << 11;
+        /// Copies, blits and clears.
+        const ALL_TRANSFER = 1 << 12;
+        /// The CPU.
+        const HOST = 1 << 14;
+        /// Everything on the queue.
+        const ALL_COMMANDS = 1 << 16;
+        /// Reading indices.
+        const INDEX_INPUT = 1 << 36;
+        /// Reading vertex attributes.
+        const VERTEX_ATTRIBUTE_INPUT = 1 << 37;
+        const _ = !0;
+    }
+
+    /// `VkAccessFlags2`. Bits that have no name here pass through.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Access: u64 {
+        /// Indirect arguments.
+        const INDIRECT_COMMAND_READ = 1 << 0;
+        /// Indices.
+        const INDEX_READ = 1 << 1;
+        /// Vertex attributes.
+        const VERTEX_ATTRIBUTE_READ = 1 << 2;
+        /// Uniform buffers.
+        const UNIFORM_READ = 1 << 3;
+        /// Any sampled or storage read.
+        const SHADER_READ = 1 << 5;
+        /// Any storage write.
+        const SHADER_WRITE = 1 << 6;
+        /// Loading or blending a colour attachment.
+        const COLOR_ATTACHMENT_READ = 1 << 7;
+        /// Writing a colour attachment.
+        const COLOR_ATTACHMENT_WRITE = 1 << 8;
+        /// Depth and stencil tests.
+        const DEPTH_STENCIL_ATTACHMENT_READ = 1 << 9;
+        /// Depth and stencil writes.
+        const DEPTH_STENCIL_ATTACHMENT_WRITE = 1 << 10;
+        /// The source of a copy.
+        const TRANSFER_READ = 1 << 11;
+        /// The destination of a copy or clear.
+        const TRANSFER_WRITE = 1 << 12;
+        /// The CPU reads.
+        const HOST_READ = 1 << 13;
+        /// The CPU writes.
+        const HOST_WRITE = 1 << 14;
+        /// Any read.
+        const MEMORY_READ = 1 << 15;
+        /// Any write.
+        const MEMORY_WRITE = 1 << 16;
+        /// Sampled images.
+        const SHADER_SAMPLED_READ = 1 << 32;
+        /// Reading storage images and buffers.
+        const SHADER_STORAGE_READ = 1 << 33;
+        /// Writing storage images and buffers.
+        const SHADER_STORAGE_WRITE = 1 << 34;
+        const _ = !0;
+    }
+}
+
+impl Access {
+    const READS: Self = Self::INDIRECT_COMMAND_READ
+        .union(Self::INDEX_READ)
+        .union(Self::VERTEX_ATTRIBUTE_READ)
+        .union(Self::UNIFORM_READ)
+        .union(Self::SHADER_READ)
+        .union(Self::COLOR_ATTACHMENT_READ)
+        .union(Self::DEPTH_STENCIL_ATTACHMENT_READ)
+        .union(Self::TRANSFER_READ)
+        .union(Self::HOST_READ)
+        .union(Self::MEMORY_READ)
+        .union(Self::SHADER_SAMPLED_READ)
+        .union(Self::SHADER_STORAGE_READ);
+
+    /// The part that writes. An extension's bits count as writes, which can only add a barrier.
+    #[inline]
+    pub const fn writes(self) -> Self {
+        self.difference(Self::READS)
+    }
+}
+
+/// `VkImageLayout`. Buffers always have [`Layout::UNDEFINED`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Layout(pub i32);
+
+impl Layout {
+    /// The contents are not kept.
+    pub const UNDEFINED: Self = Self(0);
+    /// Storage images.
+    pub const GENERAL: Self = Self(1);
+    /// Colour attachments.
+    pub const COLOR_ATTACHMENT: Self = Self(2);
+    /// Depth attachments that are written.
+    pub const DEPTH_STENCIL_ATTACHMENT: Self = Self(3);
+    /// Depth that is tested, sampled or both.
+    pub const DEPTH_STENCIL_READ_ONLY: Self = Self(4);
+    /// Sampled colour.
+    pub const SHADER_READ_ONLY: Self = Self(5);
+    /// The source of a copy.
+    pub const TRANSFER_SRC: Self = Self(6);
+    /// The destination of a copy or clear.
+    pub const TRANSFER_DST: Self = Self(7);
+    /// A swapchain image about to be shown.
+    pub const PRESENT_SRC: Self = Self(1_000_001_002);
+}
+
+/// How a resource was last used, or will be used next.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct State {
+    /// The stages that use it.
+    pub stages: Stages,
+    /// What they do with it.
+    pub access: Access,
+    /// The layout of an image.
+    pub layout: Layout,
+}
+
+impl State {
+    /// An image whose contents are not kept, or a buffer that nothing is using.
+    pub const UNDEFINED: Self = Self::resting(Layout::UNDEFINED);
+
+    /// Untouched since before the frame began, or until after it ends. Every plan opens with a full barrier, so
+    /// this is all that a resource needs to carry its contents from one plan to the next.
+    pub const fn resting(layout: Layout) -> Self {
+        Self { stages: Stages::empty(), access: Access::empty(), layout }
+    }
+}
