@@ -1,4 +1,6 @@
 //! Framewright's frame-graph and shader compilers, which need no GPU.
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "dump")]
+pub mod dump;
 pub mod graph;

@@ -1,0 +1,218 @@
+//! From a compiled frame to its dump.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::{
+    Attachment, Barrier, Dump, Heap, Input, Load, Note, Origin, Pass, RenderPass, Resource, Section, Step, StepKind,
+    passes::{self, Row},
+    reasons::{self, Names},
+};
+use crate::graph::{self, Compiled, Declarations, Memory, NodeId, PassId, PhysicalId, Plan};
+
+impl Dump {
+    /// Describes `compiled`, which must have come from `frame` and `memory`.
+    ///
+    /// `annotate` is called for each pass and camera, with no camera for a pass that runs once a frame.
+    pub fn new(
+        frame: &Declarations,
+        compiled: &Compiled,
+        memory: &dyn Memory,
+        mut annotate: impl FnMut(PassId, Option<usize>, &mut Note),
+    ) -> Self {
+        Self::annotated(frame, compiled, memory, &mut annotate)
+    }
+
+    fn annotated(
+        frame: &Declarations,
+        compiled: &Compiled,
+        memory: &dyn Memory,
+        annotate: &mut dyn FnMut(PassId, Option<usize>, &mut Note),
+    ) -> Self {
+        let plan = &compiled.plan;
+        let names = Names { frame, compiled };
+        let mut rows = passes::rows(frame, compiled, annotate);
+        let steps = steps(&names, &mut rows);
+
+        let cameras = frame.cameras().iter().enumerate().map(|(index, camera)| Section {
+            name: frame.camera_name(index).into(),
+            size: Some(camera.size),
+            ..Section::default()
+        });
+        let mut dump = Self {
+            estimated: plan.estimated,
+            transient_bytes: plan.heap_bytes(),
+            unaliased_bytes: plan.unaliased_bytes(),
+            peak_live_bytes: plan.peak_live_bytes(),
+            cameras: cameras.collect(),
+            steps,
+            render_passes: plan.render_passes.iter().map(|each| render_pass(&names, each)).collect(),
+            heaps: (plan.heaps.iter())
+                .map(|heap| Heap { bytes: heap.bytes, class: heap.class, dedicated: heap.dedicated })
+                .collect(),
+            declarations: Input::new(frame, compiled, memory),
+            ..Self::default()
+        };
+        for row in rows {
+            dump.section(row.camera).passes.push(row.pass);
+        }
+        for ((id, physical), steps) in (0..).zip(&plan.physicals).zip(lifetimes(plan)) {
+            dump.section(physical.camera.map(usize::from)).resources.push(resource(&names, id, physical, steps));
+        }
+        dump.cameras.iter_mut().chain([&mut dump.once]).for_each(finish);
+        dump
+    }
+
+    fn section(&mut self, camera: Option<usize>) -> &mut Section {
+        camera.and_then(|camera| self.cameras.get_mut(camera)).unwrap_or(&mut self.once)
+    }
+}
+
+/// Describes the steps, and tells each pass which one runs it.
+fn steps(names: &Names, rows: &mut [Row]) -> Vec<Step> {
+    let (compiled, plan) = (names.compiled, &names.compiled.plan);
+    let ids: FxHashMap<_, _> = rows.iter().map(|row| ((row.pass.declared, row.camera), row.pass.id)).collect();
+    let mut next = None;
+    let mut steps = Vec::with_capacity(plan.steps.len());
+    for (index, &step) in plan.steps.iter().enumerate().rev() {
+        if let graph::Step::Run(node) | graph::Step::Cut(node) = step {
+            let camera = plan.nodes[node.index()].camera.map(usize::from);
+            let running: Vec<_> = compiled.running(node).filter_map(|(pass, _)| ids.get(&(pass.0, camera))).collect();
+            running.iter().for_each(|&&id| rows[id as usize].pass.step = Some(index as u32));
+            next = running.first().map(|&&id| id);
+        }
+        steps.push(describe(names, index, step, next.map(|id| &rows[id as usize].pass)));
+    }
+    steps.reverse();
+    steps
+}
+
+fn describe(names: &Names, index: usize, step: graph::Step, next: Option<&Pass>) -> Step {
+    let plain = |kind| Step {
+        kind,
+        why: String::new(),
+        pass: next.map(|pass| pass.id),
+        resources: Vec::new(),
+        barriers: Vec::new(),
+    };
+    match step {
+        graph::Step::FullBarrier => {
+            let why = reasons::full_barrier(index, names.compiled.options).into();
+            Step { why, ..plain(StepKind::FullBarrier) }
+        }
+        graph::Step::Barriers(span) => {
+            let barriers = span.of(&names.compiled.plan.barriers).iter().map(|barrier| Barrier {
+                resource: barrier.physical.0,
+                range: barrier.range.into(),
+                src: barrier.src.into(),
+                dst: barrier.dst.into(),
+                hazard: barrier.hazard.into(),
+                why: names.barrier(barrier),
+            });
+            Step { barriers: barriers.collect(), ..plain(StepKind::Barriers) }
+        }
+        graph::Step::Clear { target, poison, .. } => {
+            Step { why: names.clear(target, poison), resources: vec![target.0], ..plain(StepKind::Clear) }
+        }
+        graph::Step::Copy { from, to, .. } => {
+            Step { why: names.physical(to), resources: vec![from.0, to.0], ..plain(StepKind::Copy) }
+        }
+        graph::Step::BeginRendering(_) => plain(StepKind::BeginRendering),
+        graph::Step::Run(_) => plain(StepKind::Run),
+        graph::Step::EndRendering => plain(StepKind::EndRendering),
+        graph::Step::Cut(_) => plain(StepKind::Cut),
+    }
+}
+
+fn render_pass(names: &Names, render_pass: &graph::RenderPass) -> RenderPass {
+    let attachments =
+        render_pass.attachments.of(&names.compiled.plan.attachments).iter().map(|attachment| Attachment {
+            resource: attachment.binding.physical.0,
+            range: attachment.binding.range.into(),
+            load: match attachment.load {
+                graph::Load::Load => Load::Load,
+                graph::Load::Clear(_) => Load::Clear,
+                graph::Load::DontCare => Load::DontCare,
+            },
+            store: attachment.store.into(),
+            why: reasons::attachment(attachment),
+        });
+    RenderPass { size: render_pass.size, why: names.split(render_pass.split), attachments: attachments.collect() }
+}
+
+/// The first and last step of each physical resource. What a render pass uses is in use for all of it.
+fn lifetimes(plan: &Plan) -> Vec<Option<[u32; 2]>> {
+    let mut lifetimes = vec![None; plan.physicals.len()];
+    let bound = |node: NodeId| plan.nodes[node.index()].bindings.of(&plan.bindings).iter().map(|bound| bound.physical);
+    let mut used: Vec<PhysicalId> = Vec::new();
+    let mut begun = None;
+    for (index, &step) in (0..).zip(&plan.steps) {
+        match step {
+            graph::Step::Clear { target, .. } => used.push(target),
+            graph::Step::Copy { from, to, .. } => used.extend([from, to]),
+            graph::Step::Run(node) | graph::Step::Cut(node) => used.extend(bound(node)),
+            graph::Step::BeginRendering(_) => begun = Some(index),
+            graph::Step::FullBarrier | graph::Step::Barriers(_) | graph::Step::EndRendering => {}
+        }
+        if begun.is_none() || step == graph::Step::EndRendering {
+            let first = begun.take().unwrap_or(index);
+            used.drain(..).for_each(|physical| lifetimes[physical.index()].get_or_insert([first; 2])[1] = index);
+        }
+    }
+    lifetimes
+}
+
+fn resource(names: &Names, id: u32, physical: &graph::Physical, steps: Option<[u32; 2]>) -> Resource {
+    let packed = match physical.extent {
+        graph::Extent::Image(info) => info.texel_bytes(),
+        graph::Extent::Buffer(bytes) => bytes,
+    };
+    Resource {
+        name: names.frame.resource_name(physical.resource).into(),
+        bytes: physical.placement.map_or(packed, |placed| placed.needs.bytes),
+        first: None,
+        last: None,
+        heap: physical.placement.map(|placed| placed.heap),
+        offset: physical.placement.map(|placed| placed.offset),
+        id,
+        extent: physical.extent.into(),
+        imported: physical.imported,
+        origin: match physical.origin {
+            graph::Origin::Declared => Origin::Declared,
+            graph::Origin::Renamed(_) => Origin::Renamed,
+            graph::Origin::Snapshot(_) => Origin::Snapshot,
+        },
+        why: names.physical(PhysicalId(id)),
+        steps,
+    }
+}
+
+/// Puts the passes in the order that they run, and works out what depends on that order.
+fn finish(section: &mut Section) {
+    let mut step = None;
+    let mut keyed: Vec<_> = std::mem::take(&mut section.passes)
+        .into_iter()
+        .map(|pass| {
+            step = pass.step.or(step);
+            (step, pass)
+        })
+        .collect();
+    keyed.sort_by_key(|(step, _)| *step);
+    section.passes = keyed.into_iter().map(|(_, pass)| pass).collect();
+
+    let mut users = FxHashMap::default();
+    for (index, pass) in (0..).zip(&section.passes).filter(|(_, pass)| pass.step.is_some()) {
+        pass.uses.iter().for_each(|used| users.entry(used.resource).or_insert([index; 2])[1] = index);
+    }
+    let mut stretches = BTreeMap::new();
+    for resource in &mut section.resources {
+        [resource.first, resource.last] = users.get(&resource.id).map_or([None; 2], |users| users.map(Some));
+        if let (Some(heap), Some(offset)) = (resource.heap, resource.offset) {
+            let (start, end) = stretches.entry(heap).or_insert((offset, offset));
+            (*start, *end) = (offset.min(*start), (offset + resource.bytes).max(*end));
+            section.unaliased_bytes += resource.bytes;
+        }
+    }
+    section.transient_bytes = stretches.values().map(|(start, end)| end - start).sum();
+}

@@ -1,0 +1,256 @@
+//! The compiler's input as a dump holds it.
+
+use framewright_schema::Format;
+use rustc_hash::FxHashSet;
+
+use super::{
+    Contents, Extent, ImageKind, Number, PassKind, Range, Scope, State, Usage,
+    words::{flag_names, records},
+};
+use crate::graph::{self, CameraMask, Compiled, Declarations, Memory, PassId, ResourceId};
+
+records! {
+    /// All that it takes to compile the frame again.
+    #[derive(Default)]
+    pub struct Input {
+        /// How it was compiled.
+        pub options: OptionsInput,
+        /// The cameras.
+        pub cameras: Vec<CameraInput>,
+        /// The images and buffers.
+        pub resources: Vec<ResourceInput>,
+        /// The passes, in the order declared.
+        pub passes: Vec<PassInput>,
+        /// What each kind of transient resource needs.
+        pub memory: Vec<MemoryInput>,
+        /// The largest heap, if there is a limit.
+        pub max_heap_bytes: Option<u64>,
+    }
+
+    /// The ways to compile other than the fastest frame.
+    #[derive(Default)]
+    pub struct OptionsInput {
+        /// Whether this is the plain frame, with no optimisation.
+        pub reference: bool,
+        /// The seed of a random legal schedule.
+        pub shuffle: Option<u64>,
+        /// Whether dead memory is filled with garbage.
+        pub poison: bool,
+    }
+
+    /// A declared camera.
+    pub struct CameraInput {
+        /// Its name.
+        pub name: String,
+        /// Its width and height.
+        pub size: [u32; 2],
+        /// World to view space, column by column.
+        pub view: [Number; 16],
+        /// View to clip space, column by column.
+        pub proj: [Number; 16],
+    }
+
+    /// How large a declared image is.
+    pub enum SizeInput {
+        /// A multiple of each camera's size.
+        Scaled(Number),
+        /// Width, height and depth.
+        Fixed([u32; 3]),
+    }
+
+    /// A declared image or buffer.
+    pub enum ShapeInput {
+        /// An image.
+        Image {
+            /// Its texel format.
+            format: Format,
+            /// The size of mip 0.
+            size: SizeInput,
+            /// How many mips, before they are clamped to what fits.
+            mips: u8,
+            /// How many array layers.
+            layers: u16,
+            /// Its shape.
+            kind: ImageKind,
+        },
+        /// A buffer of this many bytes.
+        Buffer(u64),
+    }
+
+    /// A declared resource.
+    pub struct ResourceInput {
+        /// Its name.
+        pub name: String,
+        /// What it is.
+        pub shape: ShapeInput,
+        /// Whether each camera has its own.
+        pub per_camera: bool,
+        /// The four words of the `VkClearValue` that it holds until it is written.
+        pub clear: [u32; 4],
+        /// The states in which an import enters and leaves the frame.
+        pub import: Option<[State; 2]>,
+    }
+
+    /// A declared pass. One that runs once a frame counts as camera 0's.
+    pub struct PassInput {
+        /// Its name.
+        pub name: String,
+        /// What it records.
+        pub kind: PassKind,
+        /// When it runs.
+        pub scope: Scope,
+        /// Whether it is never culled.
+        pub keep: bool,
+        /// The cameras that its filter leaves out.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub filtered: Vec<u8>,
+        /// The cameras for which it changes nothing.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub idle: Vec<u8>,
+        /// The cameras for which it has nothing to draw or dispatch.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub empty: Vec<u8>,
+        /// The cameras for which it cannot run.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub failed: Vec<u8>,
+        /// The lowest and highest corners of its box.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub bounds: Option<[[Number; 3]; 2]>,
+        /// What it uses, unless it is a cut.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub uses: Vec<UseInput>,
+        /// What a cut hands to the host.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub handovers: Vec<HandoverInput>,
+    }
+
+    /// A declared use.
+    pub struct UseInput {
+        /// An index into the declared resources.
+        pub resource: u32,
+        /// How it is used.
+        pub usage: Usage,
+        /// For a write, what becomes of the earlier contents.
+        pub contents: Contents,
+        /// `VERTEX`, `FRAGMENT` or `COMPUTE`, joined by ` | `. The default is the pass's fragment or compute shader.
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        pub shaders: String,
+        /// Which part, before it is clamped to what the resource has.
+        pub range: Range,
+    }
+
+    /// An import that the host uses at a cut.
+    pub struct HandoverInput {
+        /// An index into the declared resources.
+        pub resource: u32,
+        /// The state that the host gets it in, or null if the host fills it.
+        pub give: Option<State>,
+        /// The state that it comes back in.
+        pub take: State,
+    }
+
+    /// The memory that an image or buffer needs when it is used in certain ways.
+    pub struct MemoryInput {
+        /// What it is.
+        pub extent: Extent,
+        /// How it is used.
+        pub usages: Vec<Usage>,
+        /// Its size.
+        pub bytes: u64,
+        /// What its offset must be a multiple of.
+        pub align: u64,
+        /// Only resources of one class share a heap.
+        pub class: u32,
+        /// Whether it needs a heap to itself.
+        pub dedicated: bool,
+    }
+}
+
+impl Input {
+    pub(super) fn new(frame: &Declarations, compiled: &Compiled, memory: &dyn Memory) -> Self {
+        let graph::Options { reference, shuffle, poison, uncached: _ } = compiled.options;
+        let cameras = frame.cameras().iter().enumerate().map(|(index, camera)| CameraInput {
+            name: frame.camera_name(index).into(),
+            size: camera.size,
+            view: camera.view.to_cols_array().map(Number),
+            proj: camera.proj.to_cols_array().map(Number),
+        });
+        let resources = (0..).map(ResourceId).zip(frame.resources());
+        let passes = (0..).map(PassId).zip(frame.passes());
+        Self {
+            options: OptionsInput { reference, shuffle, poison },
+            cameras: cameras.collect(),
+            resources: resources.map(|(id, resource)| ResourceInput::new(frame.resource_name(id), resource)).collect(),
+            passes: passes.map(|(id, pass)| PassInput::new(frame, id, pass)).collect(),
+            memory: requirements(&compiled.plan),
+            max_heap_bytes: Some(memory.max_heap_bytes()).filter(|&bytes| bytes < u64::MAX),
+        }
+    }
+}
+
+impl ResourceInput {
+    fn new(name: &str, resource: &graph::Resource) -> Self {
+        let shape = match resource.shape {
+            graph::Shape::Buffer(bytes) => ShapeInput::Buffer(bytes),
+            graph::Shape::Image(graph::ImageDesc { format, size, mips, layers, kind }) => {
+                let size = match size {
+                    graph::Size::Scaled(scale) => SizeInput::Scaled(Number(scale)),
+                    graph::Size::Fixed(size) => SizeInput::Fixed(size),
+                };
+                ShapeInput::Image { format, size, mips, layers, kind: kind.into() }
+            }
+        };
+        let import = resource.import.map(|import| [import.entry.into(), import.exit.into()]);
+        Self { name: name.into(), shape, per_camera: resource.per_camera, clear: resource.clear.0, import }
+    }
+}
+
+impl PassInput {
+    fn new(frame: &Declarations, id: PassId, pass: &graph::Pass) -> Self {
+        let columns = frame.cameras().len().clamp(1, graph::MAX_CAMERAS) as u8;
+        let listed = |mask: CameraMask| (0..columns).filter(|camera| mask >> camera & 1 == 1).collect();
+        let handovers = frame.handovers(pass);
+        // Each handover implies a use.
+        let uses = frame.uses(pass).iter().skip(handovers.len()).map(|used| UseInput {
+            resource: used.resource.0,
+            usage: used.usage.into(),
+            contents: used.contents.into(),
+            shaders: flag_names(used.shaders),
+            range: used.range.into(),
+        });
+        let handovers = handovers.iter().map(|handover| HandoverInput {
+            resource: handover.resource.0,
+            give: handover.give.map(State::from),
+            take: handover.take.into(),
+        });
+        Self {
+            name: frame.pass_name(id).into(),
+            kind: pass.kind.into(),
+            scope: pass.scope.into(),
+            keep: pass.keep,
+            filtered: listed(!pass.cameras),
+            idle: listed(pass.idle),
+            empty: listed(pass.empty),
+            failed: listed(pass.failed),
+            bounds: pass.bounds.map(|bounds| [bounds.min, bounds.max].map(|corner| corner.to_array().map(Number))),
+            uses: uses.collect(),
+            handovers: handovers.collect(),
+        }
+    }
+}
+
+fn requirements(plan: &graph::Plan) -> Vec<MemoryInput> {
+    let mut seen = FxHashSet::default();
+    let placed = plan.physicals.iter().filter_map(|physical| Some((physical, physical.placement?.needs)));
+    placed
+        .filter(|(physical, _)| seen.insert((physical.extent, physical.usages)))
+        .map(|(physical, graph::Requirements { bytes, align, class, dedicated })| MemoryInput {
+            extent: physical.extent.into(),
+            usages: Usage::ALL.iter().copied().filter(|&usage| physical.usages.contains(usage.into())).collect(),
+            bytes,
+            align,
+            class,
+            dedicated,
+        })
+        .collect()
+}

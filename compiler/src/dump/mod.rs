@@ -1,0 +1,50 @@
+//! A compiled frame as a document that says what ran, why, what it cost and where its memory went.
+//!
+//! A [`Dump`] stands alone: it can be drawn, compared and compiled again with no project and no GPU.
+//!
+//! ```
+//! use framewright_compiler::{dump::Dump, graph::{Camera, Compiler, Declarations, Estimates}};
+//!
+//! let mut frame = Declarations::default();
+//! frame.camera("main", Camera::of_size([64, 64]));
+//! frame.compute("simulate").keep();
+//! let mut compiler = Compiler::default();
+//! let compiled = compiler.compile(&frame, &mut Estimates)?;
+//!
+//! let dump = Dump::new(&frame, compiled, &Estimates, |_, _, note| note.feature = Some("Water".into()));
+//! assert_eq!(Dump::from_json(dump.to_json().as_bytes())?.recompile()?, dump);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod build;
+mod input;
+mod model;
+mod passes;
+mod read;
+mod reasons;
+mod replay;
+mod words;
+
+pub use input::{
+    CameraInput, HandoverInput, Input, MemoryInput, OptionsInput, PassInput, ResourceInput, ShapeInput, SizeInput,
+    UseInput,
+};
+pub use model::{
+    Attachment, Barrier, CpuTimes, Dump, Heap, HookTime, Message, Pass, RenderPass, Resource, Section, Step, Use,
+};
+pub use passes::Note;
+pub use read::{DumpError, MAX_BYTES};
+pub use reasons::format_bytes;
+pub use replay::Replay;
+pub use words::{
+    Contents, Extent, Hazard, Image, ImageKind, Load, Number, Origin, PassKind, Range, Scope, State, Status, StepKind,
+    Store, Usage,
+};
+
+/// The version of the format that this build writes, and the newest that it reads.
+pub const VERSION: u32 = 1;
+
+/// The JSON Schema of a dump.
+pub fn json_schema() -> schemars::Schema {
+    schemars::schema_for!(Dump)
+}

@@ -1,0 +1,122 @@
+//! The compiler's decisions in words.
+
+use crate::graph::{
+    Attachment, Barrier, Compiled, Declarations, Hazard, Load, NodeId, Options, Origin, PhysicalId, Split, Status,
+    Store,
+};
+
+/// A byte count in the largest binary unit that fits, such as `1.5 MiB`.
+pub fn format_bytes(bytes: u64) -> String {
+    const UNITS: [&str; 5] = ["B", "KiB", "MiB", "GiB", "TiB"];
+    match (bytes.max(1).ilog2() as usize / 10).min(UNITS.len() - 1) {
+        0 => format!("{bytes} B"),
+        power => format!("{:.1} {}", bytes as f64 / (1u64 << (10 * power)) as f64, UNITS[power]),
+    }
+}
+
+/// `noted` is the caller's reason, which counts where the caller made the decision.
+pub(super) fn status(status: Status, noted: String, writes: &[String]) -> String {
+    match status {
+        Status::Filtered => "its `cameras` leave this camera out".into(),
+        Status::Offscreen => "its bounds lie outside this camera's frustum".into(),
+        Status::Unused if writes.is_empty() => "it writes nothing".into(),
+        Status::Unused => format!("nothing that reaches an output reads what it writes to `{}`", writes.join("`, `")),
+        Status::Idle if noted.is_empty() => "it is known to change nothing this frame".into(),
+        Status::Empty if noted.is_empty() => "it has nothing to draw or dispatch".into(),
+        Status::Failed if noted.is_empty() => "it cannot run".into(),
+        Status::Ran | Status::Idle | Status::Empty | Status::Failed => noted,
+    }
+}
+
+pub(super) fn full_barrier(step: usize, options: Options) -> &'static str {
+    match step {
+        0 => "the frame waits for earlier frames and uploads",
+        _ if options.reference => "the reference frame waits for everything after each pass",
+        _ => "the frame waits for the host's own work",
+    }
+}
+
+pub(super) fn attachment(attachment: &Attachment) -> String {
+    let load = match attachment.load {
+        Load::Load => "loaded, since its contents are kept",
+        Load::Clear(_) => "cleared, since it is still unwritten or the pass asks for that",
+        Load::DontCare => "not loaded, since the first pass overwrites it",
+    };
+    let store = match attachment.store {
+        Store::Store => "stored, since it is needed later",
+        Store::DontCare => "not stored, since nothing reads it later",
+        Store::None => "not stored, since it is only read",
+    };
+    format!("{load}; {store}")
+}
+
+/// Gives the reasons that name a pass or a resource.
+pub(super) struct Names<'a> {
+    pub frame: &'a Declarations,
+    pub compiled: &'a Compiled,
+}
+
+impl Names<'_> {
+    fn resource(&self, physical: PhysicalId) -> &str {
+        self.frame.resource_name(self.compiled.plan.physicals[physical.index()].resource)
+    }
+
+    fn pass(&self, node: NodeId) -> &str {
+        self.compiled.running(node).next().map_or("", |(pass, _)| self.frame.pass_name(pass))
+    }
+
+    pub fn physical(&self, id: PhysicalId) -> String {
+        let physical = &self.compiled.plan.physicals[id.index()];
+        let name = self.resource(id);
+        match (physical.origin, physical.placement) {
+            _ if physical.imported => "it outlives the frame, so it has memory of its own".into(),
+            (_, None) => "no pass that runs uses it, so it has no memory".into(),
+            (Origin::Renamed(node), _) => format!(
+                "`{}` reads `{name}` and overwrites all of it, so it writes to this new version and needs no copy",
+                self.pass(node)
+            ),
+            (Origin::Snapshot(node), _) => format!(
+                "`{}` reads `{name}` and must write to it in place, so it reads a copy from before the pass",
+                self.pass(node)
+            ),
+            (Origin::Declared, _) if self.compiled.options.reference => "the reference frame shares no memory".into(),
+            (Origin::Declared, Some(placed)) if placed.needs.dedicated => "the driver wants it in its own heap".into(),
+            (Origin::Declared, _) => "it is transient, so others can have its memory before and after its uses".into(),
+        }
+    }
+
+    pub fn clear(&self, target: PhysicalId, poison: bool) -> String {
+        let name = self.resource(target);
+        if poison {
+            format!("nothing may read `{name}` now, so it is filled with garbage")
+        } else {
+            format!("`{name}` is needed before anything has written it, so it is filled with its clear value")
+        }
+    }
+
+    pub fn barrier(&self, barrier: &Barrier) -> String {
+        let name = self.resource(barrier.physical);
+        match barrier.hazard {
+            Hazard::FirstUse => format!("`{name}` needs a layout for its first use"),
+            Hazard::Aliasing => format!("`{name}` takes over memory, and waits for what was there to be finished with"),
+            Hazard::ReadAfterWrite => format!("a read of `{name}` must see the write before it"),
+            Hazard::WriteAfterRead => format!("a write to `{name}` must wait for the reads before it"),
+            Hazard::WriteAfterWrite => format!("a write to `{name}` must follow the write before it"),
+            Hazard::LayoutChange => format!("the next read of `{name}` needs another layout than the last one"),
+            Hazard::Handover => format!("`{name}` goes to the host, in the state that the host asked for"),
+        }
+    }
+
+    pub fn split(&self, split: Split) -> String {
+        match split {
+            Split::Boundary => "it is the first since the start of a camera or a cut point".into(),
+            Split::OtherWork => "a dispatch, copy or clear comes between it and the render pass before".into(),
+            Split::Attachments => "its attachments differ from those of the render pass before".into(),
+            Split::Clears => "it clears an attachment, which only the start of a render pass can do".into(),
+            Split::Barrier(physical) => {
+                format!("`{}` needs a barrier, which cannot go inside a render pass", self.resource(physical))
+            }
+            Split::Reference => "the reference frame merges nothing".into(),
+        }
+    }
+}

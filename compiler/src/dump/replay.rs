@@ -1,0 +1,202 @@
+//! From a dump back to the compiler's input.
+
+use std::time::Duration;
+
+use framewright_schema::Location;
+use glam::{Mat4, Vec3};
+use rustc_hash::FxHashMap;
+
+use super::{
+    Dump, DumpError, Extent, Input, Note, Number, PassInput, PassKind, ResourceInput, ShapeInput, SizeInput, State,
+    words::parse_flags,
+};
+use crate::graph::{
+    self, Aabb, Camera, CameraMask, ClearValue, Compiler, Declarations, Handover, ImageDesc, Import, Memory, Options,
+    Requirements, Resource, ResourceId, Shape, Size, Usages, Use,
+};
+
+/// The most mips and layers that compiling a dump may visit, over all its cameras, resources and uses.
+const MAX_SUBRESOURCES: u64 = 1 << 25;
+/// No device has a larger resource or alignment, and sums of these cannot overflow.
+const MAX_RESOURCE_BYTES: u64 = 1 << 40;
+
+/// The compiler's input, rebuilt from a dump.
+pub struct Replay {
+    /// The frame.
+    pub frame: Declarations,
+    /// How it was compiled.
+    pub options: Options,
+    /// The sizes and alignments that it was compiled with.
+    pub memory: Box<dyn Memory>,
+}
+
+impl Dump {
+    /// The input that gives this dump's plan.
+    pub fn replay(&self) -> Result<Replay, DumpError> {
+        let input = &self.declarations;
+        let super::OptionsInput { reference, shuffle, poison } = input.options;
+        let frame = input.frame().map_err(DumpError::Inconsistent)?;
+        if subresources(&frame) > MAX_SUBRESOURCES {
+            return Err(DumpError::TooComplex(MAX_SUBRESOURCES));
+        }
+        let memory = Recorded::new(input, self.estimated).map_err(DumpError::Inconsistent)?;
+        Ok(Replay { frame, options: Options { reference, shuffle, poison, uncached: true }, memory: Box::new(memory) })
+    }
+
+    /// Compiles the declarations again, and keeps what was noted and measured. An unedited dump gives itself.
+    pub fn recompile(&self) -> Result<Self, DumpError> {
+        let Replay { frame, options, mut memory } = self.replay()?;
+        let mut compiler = Compiler::new(options);
+        let compiled = compiler.compile(&frame, memory.as_mut())?;
+
+        let cameras = [None].into_iter().chain((0..).map(Some));
+        let noted: FxHashMap<_, _> = cameras
+            .zip(self.sections())
+            .flat_map(|(camera, section)| section.passes.iter().map(move |pass| ((pass.declared, camera), pass)))
+            .collect();
+        let fresh = Self::new(&frame, compiled, memory.as_ref(), |id, camera, note| {
+            let Some(pass) = noted.get(&(id.0, camera)) else { return };
+            note.feature.clone_from(&pass.feature);
+            note.kind.clone_from(&pass.kind);
+            note.phase = pass.phase;
+            note.location = pass.file.as_deref().map(|file| Location::new(file, pass.line.unwrap_or(0), 0));
+            if pass.status == compiled.status(id, camera.unwrap_or(0)).into() {
+                let gpu_time = pass.gpu_ms.map(|ms| Duration::from_nanos((ms * 1e6).round() as u64));
+                *note = Note { why: pass.why.clone(), shaded: pass.shaded, gpu_time, ..note.clone() };
+            }
+        });
+        Ok(Self { device: self.device.clone(), cpu: self.cpu.clone(), diagnostics: self.diagnostics.clone(), ..fresh })
+    }
+}
+
+/// A few bytes of JSON can declare an image of thousands of layers, so the file's size does not bound this.
+fn subresources(frame: &Declarations) -> u64 {
+    let of = |resource: &Resource| match resource.shape {
+        Shape::Image(desc) => u64::from(desc.mips.min(17)) * u64::from(desc.layers),
+        Shape::Buffer(_) => 1,
+    };
+    let uses = frame.passes().iter().flat_map(|pass| frame.uses(pass));
+    let used = uses.filter_map(|used| frame.resources().get(used.resource.index()));
+    let total = frame.resources().iter().chain(used).map(of).sum::<u64>() + frame.passes().len() as u64;
+    total.saturating_mul(frame.cameras().len().max(1) as u64)
+}
+
+impl Input {
+    fn frame(&self) -> Result<Declarations, String> {
+        let mut frame = Declarations::default();
+        let matrix = |numbers: &[Number; 16]| Mat4::from_cols_array(&numbers.map(|number| number.0));
+        for camera in &self.cameras {
+            let (view, proj) = (matrix(&camera.view), matrix(&camera.proj));
+            frame.camera(&camera.name, Camera { size: camera.size, view, proj });
+        }
+        for resource in &self.resources {
+            let parsed = resource.parse().map_err(|problem| format!("in resource `{}`, {problem}", resource.name))?;
+            frame.resource(&resource.name, parsed);
+        }
+        for pass in &self.passes {
+            pass.declare(&mut frame).map_err(|problem| format!("in pass `{}`, {problem}", pass.name))?;
+        }
+        Ok(frame)
+    }
+}
+
+impl ResourceInput {
+    fn parse(&self) -> Result<Resource, String> {
+        let shape = match self.shape {
+            ShapeInput::Buffer(bytes) => Shape::Buffer(bytes),
+            ShapeInput::Image { format, ref size, mips, layers, kind } => {
+                let size = match *size {
+                    SizeInput::Scaled(scale) => Size::Scaled(scale.0),
+                    SizeInput::Fixed(size) => Size::Fixed(size),
+                };
+                Shape::Image(ImageDesc { format, size, mips, layers, kind: kind.into() })
+            }
+        };
+        let import = match &self.import {
+            Some([entry, exit]) => Some(Import { entry: entry.parse()?, exit: exit.parse()? }),
+            None => None,
+        };
+        Ok(Resource { shape, per_camera: self.per_camera, clear: ClearValue(self.clear), import })
+    }
+}
+
+impl PassInput {
+    fn declare(&self, frame: &mut Declarations) -> Result<(), String> {
+        let columns = frame.cameras().len().clamp(1, graph::MAX_CAMERAS);
+        let mask = |cameras: &[u8]| match cameras.iter().find(|&&camera| usize::from(camera) >= columns) {
+            Some(camera) => Err(format!("there is no camera {camera}")),
+            None => Ok(cameras.iter().fold(0, |mask: CameraMask, camera| mask | 1 << camera)),
+        };
+        let mut handovers = Vec::new();
+        for handover in &self.handovers {
+            let give = handover.give.as_ref().map(State::parse).transpose()?;
+            handovers.push(Handover { resource: ResourceId(handover.resource), give, take: handover.take.parse()? });
+        }
+        let mut pass = match self.kind {
+            PassKind::Cut => frame.cut(&self.name, &handovers),
+            kind if handovers.is_empty() => frame.pass(&self.name, kind.into()),
+            _ => return Err("there are handovers, which only a cut can have".into()),
+        };
+        for used in &self.uses {
+            pass = pass.uses(Use {
+                resource: ResourceId(used.resource),
+                usage: used.usage.into(),
+                contents: used.contents.into(),
+                shaders: parse_flags(&used.shaders)?,
+                range: used.range.into(),
+            });
+        }
+        if self.keep {
+            pass = pass.keep();
+        }
+        let corners = self.bounds.map(|corners| corners.map(|corner| Vec3::from(corner.map(|number| number.0))));
+        pass.scope(self.scope.into())
+            .cameras(!mask(&self.filtered)?)
+            .idle(mask(&self.idle)?)
+            .empty(mask(&self.empty)?)
+            .failed(mask(&self.failed)?)
+            .bounds(corners.map(|[min, max]| Aabb { min, max }));
+        Ok(())
+    }
+}
+
+/// The answers that the original source of sizes gave.
+struct Recorded {
+    answers: FxHashMap<(graph::Extent, Usages), Requirements>,
+    max_heap_bytes: u64,
+    identity: u64,
+}
+
+impl Recorded {
+    fn new(input: &Input, estimated: bool) -> Result<Self, String> {
+        let mut answers = FxHashMap::default();
+        for &super::MemoryInput { extent, ref usages, bytes, align, class, dedicated } in &input.memory {
+            if ![bytes, align].iter().all(|number| (1..=MAX_RESOURCE_BYTES).contains(number)) {
+                return Err(format!("the size and alignment of a {extent} must be from 1 byte to 1 TiB"));
+            }
+            let mut set = Usages::default();
+            usages.iter().for_each(|&usage| set.insert(usage.into()));
+            answers.insert((extent.into(), set), Requirements { bytes, align, class, dedicated });
+        }
+        // The replay's options turn caching off, so the identity only has to tell estimates from the rest.
+        Ok(Self { answers, max_heap_bytes: input.max_heap_bytes.unwrap_or(u64::MAX), identity: (!estimated).into() })
+    }
+}
+
+impl Memory for Recorded {
+    fn identity(&self) -> u64 {
+        self.identity
+    }
+
+    fn requirements(&mut self, extent: &graph::Extent, usages: Usages) -> Result<Requirements, String> {
+        match self.answers.get(&(*extent, usages)) {
+            Some(needs) => Ok(*needs),
+            None if self.identity == 0 => graph::Estimates.requirements(extent, usages),
+            None => Err(format!("the dump has no driver's size for a {} that is used this way", Extent::from(*extent))),
+        }
+    }
+
+    fn max_heap_bytes(&self) -> u64 {
+        self.max_heap_bytes
+    }
+}
