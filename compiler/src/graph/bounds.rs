@@ -91,14 +91,10 @@ impl Frustum {
     /// The pixels of a target of `size` whose rays can meet the box, or `None` if it is outside the frustum.
     #[inline]
     pub fn scissor(&self, bounds: &Aabb, size: [u32; 2]) -> Option<Rect> {
-        let (low, high) = (bounds.min.as_dvec3(), bounds.max.as_dvec3());
-        let [x, y, z, w] = self.columns;
-        let (xs, ys, zs) = ([x * low.x, x * high.x], [y * low.y, y * high.y], [z * low.z + w, z * high.z + w]);
-        let corners: [DVec4; 8] = std::array::from_fn(|i| xs[i & 1] + ys[i >> 1 & 1] + zs[i >> 2]);
-
-        let holds_origin = self.origin.cmpge(low.min(high)).all() && self.origin.cmple(low.max(high)).all();
-        let orthographic = x.w == 0.0 && y.w == 0.0 && z.w == 0.0;
-        if !(corners[0] + corners[7]).is_finite() || !self.origin.is_finite() || (holds_origin && !orthographic) {
+        let corners = self.corners(bounds);
+        let holds_origin = self.holds_origin(bounds);
+        let perspective = self.columns[..3].iter().any(|column| column.w != 0.0);
+        if !self.is_finite(&corners) || (holds_origin && perspective) {
             return Some(Rect::covering(size));
         }
         if !holds_origin && !self.meets_surface(&corners) {
@@ -113,6 +109,31 @@ impl Frustum {
         let bottom_right = (to_pixels(max.x, min.y) + 2.0).clamp(DVec2::ZERO, pixels).as_uvec2();
         let extent = bottom_right.saturating_sub(top_left);
         (extent.min_element() > 0).then_some(Rect { x: top_left.x, y: top_left.y, width: extent.x, height: extent.y })
+    }
+
+    /// Whether any of the box is inside the frustum.
+    pub fn meets(&self, bounds: &Aabb) -> bool {
+        let corners = self.corners(bounds);
+        !self.is_finite(&corners) || self.holds_origin(bounds) || self.meets_surface(&corners)
+    }
+
+    #[inline]
+    fn corners(&self, bounds: &Aabb) -> [DVec4; 8] {
+        let (low, high) = (bounds.min.as_dvec3(), bounds.max.as_dvec3());
+        let [x, y, z, w] = self.columns;
+        let (xs, ys, zs) = ([x * low.x, x * high.x], [y * low.y, y * high.y], [z * low.z + w, z * high.z + w]);
+        std::array::from_fn(|i| xs[i & 1] + ys[i >> 1 & 1] + zs[i >> 2])
+    }
+
+    #[inline]
+    fn is_finite(&self, corners: &[DVec4; 8]) -> bool {
+        (corners[0] + corners[7]).is_finite() && self.origin.is_finite()
+    }
+
+    #[inline]
+    fn holds_origin(&self, bounds: &Aabb) -> bool {
+        let (low, high) = (bounds.min.min(bounds.max).as_dvec3(), bounds.min.max(bounds.max).as_dvec3());
+        self.origin.cmpge(low).all() && self.origin.cmple(high).all()
     }
 
     /// How far inside each plane a point is.

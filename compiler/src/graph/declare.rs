@@ -165,6 +165,15 @@ impl Declarations {
         builder
     }
 
+    /// Withdraws a pass that turned out not to work: it uses nothing, and has failed for every camera.
+    pub fn fail(&mut self, pass: PassId) {
+        if let Some(pass) = self.passes.get_mut(pass.index()) {
+            // A graphics pass cannot be without attachments.
+            (pass.kind, pass.failed, pass.bounds) = (PassKind::Compute, CameraMask::MAX, None);
+            (pass.uses.len, pass.handovers.len) = (0, 0);
+        }
+    }
+
     /// The cameras, in the order that they are drawn.
     pub fn cameras(&self) -> &[Camera] {
         &self.cameras
