@@ -4,3 +4,5 @@
 #[cfg(feature = "dump")]
 pub mod dump;
 pub mod graph;
+#[cfg(feature = "shader")]
+pub mod shader;

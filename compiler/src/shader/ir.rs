@@ -1,0 +1,163 @@
+//! Runs naga's front end and validator, and walks the IR that they give.
+
+use framewright_schema::{Diagnostic, Location, ShaderSchema};
+use naga::{
+    AddressSpace, Block, Function, GlobalVariable, Handle, Module, ResourceBinding, Span, Statement, WithSpan,
+    valid::{Capabilities, FunctionInfo, ModuleInfo, ValidationError, ValidationFlags, Validator},
+};
+
+use super::{
+    Resource, ShaderKind, error, explain, interface,
+    link::{Linked, ROOT},
+};
+
+/// naga recurses over expressions and over chains of declarations. Only the pages that it touches take memory.
+const STACK_BYTES: usize = 256 << 20;
+
+/// Runs `work` on a stack that is deep enough for any shader within the limits, whatever the caller's is.
+pub fn on_deep_stack<T: Send>(
+    file: &str,
+    work: impl FnOnce() -> Result<T, Diagnostic> + Send,
+) -> Result<T, Diagnostic> {
+    let failed = |why: String| error(Location::file(file), why);
+    std::thread::scope(|scope| {
+        let thread =
+            std::thread::Builder::new().name("shader".into()).stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let thread = thread.map_err(|why| failed(format!("cannot start the shader compiler: {why}")))?;
+        thread.join().map_err(|_| failed("the shader compiler failed on this file".into()))?
+    })
+}
+
+/// A linked shader that is known to be valid.
+pub struct Checked<'a> {
+    pub module: Module,
+    pub info: ModuleInfo,
+    pub linked: &'a Linked,
+    pub schema: &'a ShaderSchema,
+    resources: Vec<Option<Resource>>,
+}
+
+impl<'a> Checked<'a> {
+    pub fn new(linked: &'a Linked, schema: &'a ShaderSchema) -> Result<Self, Diagnostic> {
+        let mut module = naga::front::wgsl::parse_str(&linked.text)
+            .map_err(|error| explain::parse_error(&error, linked, Some(schema)))?;
+        if let Some((handle, _)) = module.overrides.iter().next() {
+            let message = "nothing can set an `override`; use `const`, or a property in properties.yaml";
+            return Err(linked.error(module.overrides.get_span(handle), message));
+        }
+        let mut resources = Vec::new();
+        for (handle, global) in module.global_variables.iter() {
+            let name = global.name.as_deref().unwrap_or_default();
+            let span = module.global_variables.get_span(handle);
+            if linked.is_authored(span) && !matches!(global.space, AddressSpace::Private | AddressSpace::WorkGroup) {
+                let message = format!("bindings are generated; remove `{name}` here and declare it in properties.yaml");
+                return Err(linked.error(span, message));
+            }
+            resources.push(interface::resource(name, linked, schema));
+        }
+        for (handle, global) in module.global_variables.iter_mut() {
+            global.binding =
+                resources[handle.index()].map(|_| ResourceBinding { group: 0, binding: handle.index() as u32 });
+        }
+        let info = validate(&module).map_err(|error| explain::validation_error(&error, &module, linked))?;
+        Ok(Self { module, info, linked, schema, resources })
+    }
+
+    /// What a global variable is bound to.
+    pub fn resource(&self, global: Handle<GlobalVariable>) -> Option<Resource> {
+        self.resources[global.index()]
+    }
+
+    /// The same for the global with this binding, which holds in modules cut from this one too.
+    pub fn resource_at(&self, binding: &ResourceBinding) -> Option<Resource> {
+        self.resources[binding.binding as usize]
+    }
+
+    /// The function that each invocation of a fragment or compute pass runs.
+    pub fn authors_function(&self, kind: ShaderKind) -> Option<(&Function, &FunctionInfo)> {
+        let last = self.module.entry_points.iter().enumerate().next_back();
+        match kind {
+            ShaderKind::Surface => None,
+            ShaderKind::Compute => last.map(|(index, entry)| (&entry.function, self.info.get_entry_point(index))),
+            ShaderKind::PostProcess => {
+                let called = callees(&last?.1.function).pop()?;
+                Some((&self.module.functions[called], &self.info[called]))
+            }
+        }
+    }
+
+    pub fn file(&self) -> Location {
+        Location::file(self.linked.files[ROOT].name.clone())
+    }
+}
+
+pub fn validate(module: &Module) -> Result<ModuleInfo, Box<WithSpan<ValidationError>>> {
+    // WGSL wants uniform arrays in steps of 16 bytes. Vulkan 1.3 does not, so `material.weights` is a plain array.
+    let flags = ValidationFlags::all() - ValidationFlags::STRUCT_LAYOUTS;
+    let capabilities =
+        Capabilities::IMMEDIATES | Capabilities::CUBE_ARRAY_TEXTURES | Capabilities::STORAGE_TEXTURE_16BIT_NORM_FORMATS;
+    Validator::new(flags, capabilities).validate(module).map_err(Into::into)
+}
+
+/// Every function and entry point, callees first.
+pub fn functions(module: &Module) -> impl Iterator<Item = &Function> {
+    module.functions.iter().map(|(_, function)| function).chain(module.entry_points.iter().map(|entry| &entry.function))
+}
+
+/// Every statement in `block`, at any depth.
+pub fn statements(block: &Block) -> Vec<(&Statement, Span)> {
+    let mut found = Vec::new();
+    let mut blocks = vec![block];
+    while let Some(block) = blocks.pop() {
+        for (statement, span) in block.span_iter() {
+            found.push((statement, *span));
+            match statement {
+                Statement::Block(inner) => blocks.push(inner),
+                Statement::If { accept, reject, .. } => blocks.extend([accept, reject]),
+                Statement::Loop { body, continuing, .. } => blocks.extend([body, continuing]),
+                Statement::Switch { cases, .. } => blocks.extend(cases.iter().map(|case| &case.body)),
+                _ => {}
+            }
+        }
+    }
+    found
+}
+
+/// What `function` calls, once for each call.
+pub fn callees(function: &Function) -> Vec<Handle<Function>> {
+    let called = |(statement, _): (&Statement, Span)| match statement {
+        Statement::Call { function, .. } => Some(*function),
+        _ => None,
+    };
+    statements(&function.body).into_iter().filter_map(called).collect()
+}
+
+/// `roots` and all that they call, at any depth.
+pub fn reached<'a>(module: &'a Module, roots: impl IntoIterator<Item = &'a Function>) -> Vec<&'a Function> {
+    let (mut found, mut seen, mut next) = (Vec::from_iter(roots), rustc_hash::FxHashSet::default(), 0);
+    while let Some(function) = found.get(next) {
+        let new = callees(function).into_iter().filter(|callee| seen.insert(*callee));
+        found.extend(new.map(|callee| &module.functions[callee]));
+        next += 1;
+    }
+    found
+}
+
+/// What a chain of member and element accesses starts from.
+pub fn root_of(function: &Function, mut pointer: Handle<naga::Expression>) -> Handle<naga::Expression> {
+    while let naga::Expression::Access { base, .. } | naga::Expression::AccessIndex { base, .. } =
+        function.expressions[pointer]
+    {
+        pointer = base;
+    }
+    pointer
+}
+
+/// Whether an expression compares neighbouring pixels.
+pub fn takes_derivative(expression: &naga::Expression) -> bool {
+    match expression {
+        naga::Expression::Derivative { .. } => true,
+        naga::Expression::ImageSample { level, .. } => level.implicit_derivatives(),
+        _ => false,
+    }
+}

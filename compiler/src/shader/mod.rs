@@ -1,0 +1,139 @@
+//! WGSL to SPIR-V, with reflection, cost lints and the idle proof.
+//!
+//! Authors write plain functions. [`compile`] links them with their imports, generated bindings and generated entry
+//! points into one WGSL text, hands that to naga, and maps whatever naga reports back to the author's own lines.
+
+mod budget;
+mod entry;
+mod explain;
+mod idle;
+mod interface;
+mod ir;
+mod lighting;
+mod link;
+mod lint;
+mod material;
+mod program;
+mod spirv;
+mod uniforms;
+
+use framewright_schema::{Code, Diagnostic, Limits, Location, ShaderSchema};
+
+pub use idle::{IdleInputs, IdleOutput, IdleProof, Verdict};
+pub use lighting::{Light, LightingUniform, Shadow, sh_basis};
+pub use lint::{lint_spirv, lint_wgsl};
+pub use material::MaterialLayout;
+pub use program::{
+    Binding, Descriptor, GBUFFER, MAX_BINDINGS, Output, Program, Programs, Resource, ShaderKind, Stages, VertexInput,
+};
+pub use uniforms::{CameraUniform, DrawConstants, FrameUniform, View};
+
+use entry::Entry;
+use ir::Checked;
+use link::{Linked, Linker};
+
+/// The text of one file.
+#[derive(Clone, Copy, Debug)]
+pub struct Source<'a> {
+    /// Its path from the project's root, with forward slashes.
+    pub file: &'a str,
+    /// Its contents, with or without a byte order mark.
+    pub text: &'a str,
+}
+
+/// Reads an imported file, given its path from the project's root.
+///
+/// It gives `Ok(None)` if there is no such file, and the reason if the file cannot or may not be read.
+pub type ReadFile<'a> = dyn FnMut(&str) -> Result<Option<String>, String> + 'a;
+
+/// A shader that is ready for pipelines to be made from it.
+#[derive(Clone, Debug)]
+pub struct Shader {
+    /// Where each property lies in the `material` uniform.
+    pub material: MaterialLayout,
+    /// Its SPIR-V and bindings.
+    pub programs: Programs,
+    /// Tells from a frame's uniforms whether a pass changes nothing.
+    pub idle: IdleProof,
+}
+
+impl Shader {
+    /// Which kind of pass can use it.
+    pub fn kind(&self) -> ShaderKind {
+        match self.programs {
+            Programs::PostProcess(_) => ShaderKind::PostProcess,
+            Programs::Surface { .. } => ShaderKind::Surface,
+            Programs::Compute { .. } => ShaderKind::Compute,
+        }
+    }
+
+    /// The program that a feature's pass runs: for a surface shader, the forward one.
+    pub fn program(&self) -> &Program {
+        match &self.programs {
+            Programs::PostProcess(program)
+            | Programs::Surface { forward: program, .. }
+            | Programs::Compute { program, .. } => program,
+        }
+    }
+
+    /// Whether [`Shader::program`] reads `camera`.
+    pub fn reads_camera(&self) -> bool {
+        self.program().uses(Resource::Camera)
+    }
+}
+
+/// All that came of compiling a shader.
+#[derive(Clone, Debug)]
+pub struct Compilation {
+    /// The shader, unless there was an error.
+    pub shader: Option<Shader>,
+    /// What the source is meant to be, even if it does not compile.
+    pub kind: Option<ShaderKind>,
+    /// The error, or else the warnings.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Every file that imports looked for, found or not. A change to any of them calls for a recompile.
+    pub files: Vec<String>,
+}
+
+/// Compiles `source`, whose `properties.yaml` declared `schema`.
+pub fn compile(source: Source, schema: &ShaderSchema, read: &mut ReadFile, limits: &Limits) -> Compilation {
+    let mut linker = Linker::new(read, limits);
+    let result = link(&mut linker, source, schema)
+        .and_then(|(entry, linked)| ir::on_deep_stack(source.file, || build(&entry, &linked, schema)));
+    let files = linker.into_files();
+    match result {
+        Ok((shader, diagnostics)) => {
+            Compilation { kind: Some(shader.kind()), shader: Some(shader), diagnostics, files }
+        }
+        Err(error) => {
+            Compilation { kind: entry::guess_kind(source.text), shader: None, diagnostics: vec![error], files }
+        }
+    }
+}
+
+fn link(linker: &mut Linker, source: Source, schema: &ShaderSchema) -> Result<(Entry, Linked), Diagnostic> {
+    linker.load_root(source)?;
+    let entry = Entry::find(linker)?;
+    let interface = interface::generate(schema, linker)?;
+    let linked = linker.link(interface, entry.generate())?;
+    Ok((entry, linked))
+}
+
+fn build(entry: &Entry, linked: &Linked, schema: &ShaderSchema) -> Result<(Shader, Vec<Diagnostic>), Diagnostic> {
+    let checked = Checked::new(linked, schema)?;
+    budget::check(&checked.module, linked)?;
+    let material = MaterialLayout::reflect(&checked, schema)?;
+    let programs = spirv::programs(&checked, entry)?;
+    let (idle, warnings) = match checked.authors_function(entry.kind) {
+        Some((function, info)) if entry.kind == ShaderKind::PostProcess => {
+            (IdleProof::extract(&checked, function, info), lint::lint_ir(&checked.module, &checked.info, linked))
+        }
+        Some((function, info)) => (IdleProof::extract(&checked, function, info), Vec::new()),
+        None => (IdleProof::default(), Vec::new()),
+    };
+    Ok((Shader { material, programs, idle }, warnings))
+}
+
+fn error(location: Location, message: impl Into<String>) -> Diagnostic {
+    Diagnostic::new(Code::ShaderError, message).at(location)
+}
