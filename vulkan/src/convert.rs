@@ -1,0 +1,298 @@
+//! Every conversion from the compiler's and the schema's vocabulary to Vulkan's.
+
+use ash::vk;
+use framewright_schema::{Blend, Compare, Cull, DepthCompare, Filter, Format, Polygon, StencilOp, Wrap};
+
+use crate::graph::{
+    Access, ClearValue, ImageInfo, ImageKind, Layout, Load, Rect, Stages, State, Store, Subresources, Usage, Usages,
+};
+
+/// A texel format.
+#[inline]
+pub const fn format(format: Format) -> vk::Format {
+    vk::Format::from_raw(format.vk())
+}
+
+/// Pipeline stages.
+#[inline]
+pub const fn stages(stages: Stages) -> vk::PipelineStageFlags2 {
+    vk::PipelineStageFlags2::from_raw(stages.bits())
+}
+
+/// Kinds of access.
+#[inline]
+pub const fn access(access: Access) -> vk::AccessFlags2 {
+    vk::AccessFlags2::from_raw(access.bits())
+}
+
+/// An image layout.
+#[inline]
+pub const fn layout(layout: Layout) -> vk::ImageLayout {
+    vk::ImageLayout::from_raw(layout.0)
+}
+
+/// The other way: a host's own flags, as the entry or exit state of an import.
+pub const fn state(stages: vk::PipelineStageFlags2, access: vk::AccessFlags2, layout: vk::ImageLayout) -> State {
+    State {
+        stages: Stages::from_bits_retain(stages.as_raw()),
+        access: Access::from_bits_retain(access.as_raw()),
+        layout: Layout(layout.as_raw()),
+    }
+}
+
+/// Every aspect of a format.
+#[inline]
+pub fn aspects(format: Format) -> vk::ImageAspectFlags {
+    let stencil = if format.has_stencil() { vk::ImageAspectFlags::STENCIL } else { vk::ImageAspectFlags::empty() };
+    read_aspect(format) | stencil
+}
+
+/// The one aspect that shaders read and buffers receive.
+#[inline]
+pub fn read_aspect(format: Format) -> vk::ImageAspectFlags {
+    if format.is_depth() { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR }
+}
+
+/// A block of mips and layers.
+#[inline]
+pub fn subresources(range: Subresources, aspect_mask: vk::ImageAspectFlags) -> vk::ImageSubresourceRange {
+    vk::ImageSubresourceRange {
+        aspect_mask,
+        base_mip_level: range.mip.into(),
+        level_count: range.mips.into(),
+        base_array_layer: range.layer.into(),
+        layer_count: range.layers.into(),
+    }
+}
+
+/// A block's layers at one mip.
+pub fn layers(range: Subresources, mip: u8, aspect_mask: vk::ImageAspectFlags) -> vk::ImageSubresourceLayers {
+    vk::ImageSubresourceLayers {
+        aspect_mask,
+        mip_level: mip.into(),
+        base_array_layer: range.layer.into(),
+        layer_count: range.layers.into(),
+    }
+}
+
+/// A width, height and depth.
+pub const fn extent([width, height, depth]: [u32; 3]) -> vk::Extent3D {
+    vk::Extent3D { width, height, depth }
+}
+
+/// A rectangle of pixels.
+#[inline]
+pub const fn rect(Rect { x, y, width, height }: Rect) -> vk::Rect2D {
+    vk::Rect2D { offset: vk::Offset2D { x: x as i32, y: y as i32 }, extent: vk::Extent2D { width, height } }
+}
+
+/// A colour, or a depth and stencil, which share their words.
+#[inline]
+pub const fn clear_value(value: ClearValue) -> vk::ClearValue {
+    vk::ClearValue { color: vk::ClearColorValue { uint32: value.0 } }
+}
+
+/// How an attachment starts.
+#[inline]
+pub const fn load(load: Load) -> (vk::AttachmentLoadOp, vk::ClearValue) {
+    match load {
+        Load::Load => (vk::AttachmentLoadOp::LOAD, clear_value(ClearValue([0; 4]))),
+        Load::Clear(value) => (vk::AttachmentLoadOp::CLEAR, clear_value(value)),
+        Load::DontCare => (vk::AttachmentLoadOp::DONT_CARE, clear_value(ClearValue([0; 4]))),
+    }
+}
+
+/// How an attachment ends.
+#[inline]
+pub const fn store(store: Store) -> vk::AttachmentStoreOp {
+    match store {
+        Store::Store => vk::AttachmentStoreOp::STORE,
+        Store::DontCare => vk::AttachmentStoreOp::DONT_CARE,
+        Store::None => vk::AttachmentStoreOp::NONE,
+    }
+}
+
+/// A global memory barrier.
+#[inline]
+pub fn memory_barrier(src: State, dst: State) -> vk::MemoryBarrier2<'static> {
+    vk::MemoryBarrier2::default()
+        .src_stage_mask(stages(src.stages))
+        .src_access_mask(access(src.access))
+        .dst_stage_mask(stages(dst.stages))
+        .dst_access_mask(access(dst.access))
+}
+
+/// A barrier on part of an image, within one queue family.
+#[inline]
+pub fn image_barrier(
+    image: vk::Image,
+    range: vk::ImageSubresourceRange,
+    src: State,
+    dst: State,
+) -> vk::ImageMemoryBarrier2<'static> {
+    vk::ImageMemoryBarrier2::default()
+        .src_stage_mask(stages(src.stages))
+        .src_access_mask(access(src.access))
+        .old_layout(layout(src.layout))
+        .dst_stage_mask(stages(dst.stages))
+        .dst_access_mask(access(dst.access))
+        .new_layout(layout(dst.layout))
+        .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+        .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+        .image(image)
+        .subresource_range(range)
+}
+
+fn usage_bits<const N: usize>(usages: Usages, table: [(Usage, u32); N]) -> u32 {
+    table.iter().filter(|(usage, _)| usages.contains(*usage)).fold(0, |bits, (_, bit)| bits | bit)
+}
+
+/// The flags that an image needs to be used in these ways.
+pub fn image_usage(usages: Usages) -> vk::ImageUsageFlags {
+    use vk::ImageUsageFlags as Flags;
+    let table = [
+        (Usage::Sampled, Flags::SAMPLED),
+        (Usage::StorageRead, Flags::STORAGE),
+        (Usage::StorageWrite, Flags::STORAGE),
+        (Usage::TransferRead, Flags::TRANSFER_SRC),
+        (Usage::TransferWrite, Flags::TRANSFER_DST),
+        (Usage::Color, Flags::COLOR_ATTACHMENT),
+        (Usage::DepthRead, Flags::DEPTH_STENCIL_ATTACHMENT),
+        (Usage::DepthWrite, Flags::DEPTH_STENCIL_ATTACHMENT),
+    ];
+    Flags::from_raw(usage_bits(usages, table.map(|(usage, flag)| (usage, flag.as_raw()))))
+}
+
+/// The flags that a buffer needs to be used in these ways.
+pub fn buffer_usage(usages: Usages) -> vk::BufferUsageFlags {
+    use vk::BufferUsageFlags as Flags;
+    let table = [
+        (Usage::StorageRead, Flags::STORAGE_BUFFER),
+        (Usage::StorageWrite, Flags::STORAGE_BUFFER),
+        (Usage::Uniform, Flags::UNIFORM_BUFFER),
+        (Usage::Vertex, Flags::VERTEX_BUFFER),
+        (Usage::Index, Flags::INDEX_BUFFER),
+        (Usage::Indirect, Flags::INDIRECT_BUFFER),
+        (Usage::TransferRead, Flags::TRANSFER_SRC),
+        (Usage::TransferWrite, Flags::TRANSFER_DST),
+    ];
+    Flags::from_raw(usage_bits(usages, table.map(|(usage, flag)| (usage, flag.as_raw()))))
+}
+
+/// An optimally tiled image with one sample.
+pub fn image(info: &ImageInfo, usage: vk::ImageUsageFlags) -> vk::ImageCreateInfo<'static> {
+    let (image_type, flags) = match info.kind {
+        ImageKind::D2 => (vk::ImageType::TYPE_2D, vk::ImageCreateFlags::empty()),
+        ImageKind::D3 => (vk::ImageType::TYPE_3D, vk::ImageCreateFlags::empty()),
+        ImageKind::Cube => (vk::ImageType::TYPE_2D, vk::ImageCreateFlags::CUBE_COMPATIBLE),
+    };
+    vk::ImageCreateInfo::default()
+        .flags(flags)
+        .image_type(image_type)
+        .format(format(info.format))
+        .extent(extent(info.size))
+        .mip_levels(info.mips.into())
+        .array_layers(info.layers.into())
+        .samples(vk::SampleCountFlags::TYPE_1)
+        .usage(usage)
+}
+
+/// The view that suits this use of so many layers. Only sampling sees a cube as one.
+#[inline]
+pub fn view_type(kind: ImageKind, layers: u16, usage: Usage) -> vk::ImageViewType {
+    match (kind, layers) {
+        (ImageKind::D3, _) => vk::ImageViewType::TYPE_3D,
+        (_, 1) => vk::ImageViewType::TYPE_2D,
+        (ImageKind::Cube, 6) if usage == Usage::Sampled => vk::ImageViewType::CUBE,
+        (ImageKind::Cube, _) if usage == Usage::Sampled && layers.is_multiple_of(6) => vk::ImageViewType::CUBE_ARRAY,
+        _ => vk::ImageViewType::TYPE_2D_ARRAY,
+    }
+}
+
+/// A blend, writing every component.
+pub fn blend(blend: Blend) -> vk::PipelineColorBlendAttachmentState {
+    use vk::BlendFactor as Factor;
+    let (source_color, source_alpha, target) = match blend {
+        Blend::Replace => (Factor::ONE, Factor::ONE, Factor::ZERO),
+        Blend::Alpha => (Factor::SRC_ALPHA, Factor::ONE, Factor::ONE_MINUS_SRC_ALPHA),
+        Blend::Premultiplied => (Factor::ONE, Factor::ONE, Factor::ONE_MINUS_SRC_ALPHA),
+        Blend::Additive => (Factor::ONE, Factor::ONE, Factor::ONE),
+        Blend::Multiply => (Factor::DST_COLOR, Factor::DST_ALPHA, Factor::ZERO),
+    };
+    vk::PipelineColorBlendAttachmentState::default()
+        .blend_enable(blend != Blend::Replace)
+        .src_color_blend_factor(source_color)
+        .dst_color_blend_factor(target)
+        .src_alpha_blend_factor(source_alpha)
+        .dst_alpha_blend_factor(target)
+        .color_write_mask(vk::ColorComponentFlags::RGBA)
+}
+
+/// Which faces are not drawn.
+pub const fn cull(cull: Cull) -> vk::CullModeFlags {
+    match cull {
+        Cull::Back => vk::CullModeFlags::BACK,
+        Cull::Front => vk::CullModeFlags::FRONT,
+        Cull::None => vk::CullModeFlags::NONE,
+    }
+}
+
+/// Filled or outlined triangles.
+pub const fn polygon(polygon: Polygon) -> vk::PolygonMode {
+    match polygon {
+        Polygon::Fill => vk::PolygonMode::FILL,
+        Polygon::Line => vk::PolygonMode::LINE,
+    }
+}
+
+/// A depth test. With `reversed` depth, nearer is greater.
+pub const fn depth_compare(compare: DepthCompare, reversed: bool) -> vk::CompareOp {
+    match (compare, reversed) {
+        (DepthCompare::NearerOrEqual, false) => vk::CompareOp::LESS_OR_EQUAL,
+        (DepthCompare::NearerOrEqual, true) => vk::CompareOp::GREATER_OR_EQUAL,
+        (DepthCompare::Nearer, false) | (DepthCompare::Farther, true) => vk::CompareOp::LESS,
+        (DepthCompare::Nearer, true) | (DepthCompare::Farther, false) => vk::CompareOp::GREATER,
+        (DepthCompare::Equal, _) => vk::CompareOp::EQUAL,
+        (DepthCompare::Always, _) => vk::CompareOp::ALWAYS,
+    }
+}
+
+/// A stencil test.
+pub const fn compare(compare: Compare) -> vk::CompareOp {
+    vk::CompareOp::from_raw(compare as i32)
+}
+
+/// A stencil update.
+pub const fn stencil_op(op: StencilOp) -> vk::StencilOp {
+    vk::StencilOp::from_raw(op as i32)
+}
+
+/// A filter within a mip.
+pub const fn filter(filter: Filter) -> vk::Filter {
+    match filter {
+        Filter::Linear => vk::Filter::LINEAR,
+        Filter::Nearest => vk::Filter::NEAREST,
+    }
+}
+
+/// A filter between mips.
+pub const fn mip_filter(filter: Filter) -> vk::SamplerMipmapMode {
+    match filter {
+        Filter::Linear => vk::SamplerMipmapMode::LINEAR,
+        Filter::Nearest => vk::SamplerMipmapMode::NEAREST,
+    }
+}
+
+/// What a sampler reads outside 0 to 1.
+pub const fn wrap(wrap: Wrap) -> vk::SamplerAddressMode {
+    match wrap {
+        Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
+        Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
+        Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
+    }
+}
+
+/// Which winding faces the front: glTF's, unless the transform mirrors.
+pub const fn front_face(mirrored: bool) -> vk::FrontFace {
+    if mirrored { vk::FrontFace::CLOCKWISE } else { vk::FrontFace::COUNTER_CLOCKWISE }
+}

@@ -1,0 +1,322 @@
+//! A borrowed Vulkan device, and the numbering of its frames.
+
+mod allocator;
+mod features;
+mod objects;
+mod support;
+
+use std::{
+    any::Any,
+    collections::VecDeque,
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError, RwLock,
+        atomic::{AtomicU64, Ordering::SeqCst},
+    },
+};
+
+use ash::{ext::debug_utils, khr::push_descriptor, vk};
+use framewright_schema::{Format, Keyword};
+
+pub use allocator::{Allocator, Dedicated, MemoryBlock, MemoryLocation, MemoryRequest};
+pub use features::{API_VERSION, Features};
+pub(crate) use objects::{Allocation, Owned};
+pub use support::FormatSupport;
+
+use crate::{
+    Error, Result, convert,
+    error::{Called, ensure},
+};
+
+/// What a host lends.
+pub struct HostDevice {
+    /// The loader.
+    pub entry: ash::Entry,
+    /// The instance.
+    pub instance: ash::Instance,
+    /// The physical device.
+    pub physical: vk::PhysicalDevice,
+    /// The device.
+    pub device: ash::Device,
+    /// The family of the one queue that frames are submitted to. It needs graphics and compute.
+    pub queue_family: u32,
+    /// The `apiVersion` that the instance was created with.
+    pub api_version: u32,
+    /// What is really enabled. See [`Features::enabled_by`].
+    pub features: Features,
+    /// Where memory comes from. Without one, gpu-allocator is used.
+    pub allocator: Option<Box<dyn Allocator>>,
+}
+
+/// What the library holds on a device, including what waits for a frame to finish.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Footprint {
+    /// Vulkan objects, apart from memory and the pipeline cache.
+    pub objects: u64,
+    /// Bytes taken from the allocator.
+    pub bytes: u64,
+}
+
+/// A shared handle to a Vulkan device. Whatever is made from it can be dropped at any time, on any thread.
+///
+/// Frames are numbered from 1, and one is recorded at a time.
+#[derive(Clone)]
+pub struct Device(Arc<Shared>);
+
+struct Shared {
+    instance: ash::Instance,
+    physical: vk::PhysicalDevice,
+    device: ash::Device,
+    push_descriptor: push_descriptor::Device,
+    debug_utils: Option<debug_utils::Device>,
+    queue_family: u32,
+    timestamp_bits: u32,
+    features: Features,
+    properties: vk::PhysicalDeviceProperties,
+    memory: vk::PhysicalDeviceMemoryProperties,
+    max_allocation_bytes: u64,
+    max_buffer_bytes: u64,
+    formats: Vec<FormatSupport>,
+    pipeline_cache: vk::PipelineCache,
+    /// Merging into the pipeline cache excludes every other use of it.
+    pipeline_cache_lock: RwLock<()>,
+    allocator: Mutex<Box<dyn Allocator>>,
+    garbage: Mutex<VecDeque<(u64, objects::Garbage)>>,
+    /// The newest frame that has begun, whose recording has ended, and that the device has finished.
+    latest: AtomicU64,
+    recorded: AtomicU64,
+    finished: AtomicU64,
+    discarded: Mutex<Vec<u64>>,
+    objects: AtomicU64,
+    bytes: AtomicU64,
+    /// Keeps an owned device alive, and so comes after all that is made from it.
+    _owner: Option<Arc<dyn Any + Send + Sync>>,
+    entry: ash::Entry,
+}
+
+/// Nothing here panics while it holds a lock, so a host's allocator that does leaves no broken state.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// An error unless `version` is new enough.
+pub(crate) fn require_version(version: u32) -> Result<()> {
+    let (major, minor) = (vk::api_version_major(version), vk::api_version_minor(version));
+    if version < API_VERSION {
+        Err(Error::MissingFeatures(format!("Vulkan 1.3 (it has {major}.{minor})")))
+    } else {
+        Ok(())
+    }
+}
+
+impl Device {
+    /// Borrows a host's device. The library never submits, waits or touches a queue on it.
+    ///
+    /// # Safety
+    /// The handles belong together, and `host` tells the truth about them. They outlive this value, its clones and
+    /// all that is made from them. Every frame has finished by the time that the last of those is dropped.
+    pub unsafe fn borrow(host: HostDevice) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        unsafe { Self::new(host, None) }
+    }
+
+    /// # Safety
+    /// As for [`Device::borrow`], except that `owner` may be what keeps the handles alive.
+    pub(crate) unsafe fn new(host: HostDevice, owner: Option<Arc<dyn Any + Send + Sync>>) -> Result<Self> {
+        let HostDevice { entry, instance, physical, device, queue_family, api_version, features, allocator } = host;
+        // SAFETY: queries of Vulkan 1.0, on the caller's handles.
+        let (properties, memory, families) = unsafe {
+            (
+                instance.get_physical_device_properties(physical),
+                instance.get_physical_device_memory_properties(physical),
+                instance.get_physical_device_queue_family_properties(physical),
+            )
+        };
+        require_version(api_version.min(properties.api_version))?;
+        features.require(Features::REQUIRED)?;
+        let family = families.get(queue_family as usize).copied().unwrap_or_default();
+        let capable = family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE);
+        ensure!(capable, "queue family {queue_family} must support both graphics and compute");
+
+        let mut v11 = vk::PhysicalDeviceVulkan11Properties::default();
+        let mut v13 = vk::PhysicalDeviceVulkan13Properties::default();
+        let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut v11).push_next(&mut v13);
+        // SAFETY: the version has these structures.
+        unsafe { instance.get_physical_device_properties2(physical, &mut all) };
+        let formats = Format::ALL.iter().map(|&format| {
+            // SAFETY: every format is of Vulkan 1.0.
+            let found = unsafe { instance.get_physical_device_format_properties(physical, convert::format(format)) };
+            FormatSupport::new(format, found.optimal_tiling_features)
+        });
+        let allocator = match allocator {
+            Some(allocator) => allocator,
+            None => Box::new(allocator::DefaultAllocator::new(&instance, physical, &device)?),
+        };
+        // SAFETY: an empty cache, which `Shared` destroys.
+        let pipeline_cache = unsafe { device.create_pipeline_cache(&Default::default(), None) };
+        Ok(Self(Arc::new(Shared {
+            pipeline_cache: pipeline_cache.called("vkCreatePipelineCache")?,
+            pipeline_cache_lock: RwLock::default(),
+            push_descriptor: push_descriptor::Device::new(&instance, &device),
+            debug_utils: features.contains(Features::DEBUG_UTILS).then(|| debug_utils::Device::new(&instance, &device)),
+            formats: formats.collect(),
+            timestamp_bits: family.timestamp_valid_bits,
+            max_allocation_bytes: v11.max_memory_allocation_size,
+            max_buffer_bytes: v13.max_buffer_size.min(v11.max_memory_allocation_size),
+            allocator: Mutex::new(allocator),
+            garbage: Mutex::default(),
+            latest: AtomicU64::default(),
+            recorded: AtomicU64::default(),
+            finished: AtomicU64::default(),
+            discarded: Mutex::default(),
+            objects: AtomicU64::default(),
+            bytes: AtomicU64::default(),
+            _owner: owner,
+            entry,
+            instance,
+            physical,
+            device,
+            queue_family,
+            features,
+            properties,
+            memory,
+        })))
+    }
+
+    /// The loader.
+    pub fn entry(&self) -> &ash::Entry {
+        &self.0.entry
+    }
+
+    /// The instance.
+    pub fn instance(&self) -> &ash::Instance {
+        &self.0.instance
+    }
+
+    /// The physical device.
+    pub fn physical(&self) -> vk::PhysicalDevice {
+        self.0.physical
+    }
+
+    /// The device's own functions.
+    #[inline]
+    pub fn raw(&self) -> &ash::Device {
+        &self.0.device
+    }
+
+    /// The family of the queue that frames are submitted to.
+    pub fn queue_family(&self) -> u32 {
+        self.0.queue_family
+    }
+
+    /// What is enabled.
+    pub fn features(&self) -> Features {
+        self.0.features
+    }
+
+    /// The physical device's name.
+    pub fn name(&self) -> String {
+        self.0.properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// The physical device's type, versions and limits.
+    pub fn properties(&self) -> &vk::PhysicalDeviceProperties {
+        &self.0.properties
+    }
+
+    /// The physical device's limits.
+    #[inline]
+    pub fn limits(&self) -> &vk::PhysicalDeviceLimits {
+        &self.0.properties.limits
+    }
+
+    /// The largest single allocation.
+    pub fn max_allocation_bytes(&self) -> u64 {
+        self.0.max_allocation_bytes
+    }
+
+    /// The largest buffer.
+    pub fn max_buffer_bytes(&self) -> u64 {
+        self.0.max_buffer_bytes
+    }
+
+    /// What images of a format can do.
+    pub fn format(&self, format: Format) -> FormatSupport {
+        self.0.formats[format as usize]
+    }
+
+    /// What the library holds on the device now.
+    pub fn footprint(&self) -> Footprint {
+        Footprint { objects: self.0.objects.load(SeqCst), bytes: self.0.bytes.load(SeqCst) }
+    }
+
+    /// Says that the device has finished this frame and all before it, which frees what they held and makes their
+    /// readbacks and measurements available. A [`Gpu`](crate::Gpu) does this itself.
+    ///
+    /// # Safety
+    /// Each of those frames has completed, as a fence or semaphore wait has shown, or will never be submitted.
+    pub unsafe fn finish_frame(&self, frame: u64) {
+        self.0.finished.fetch_max(frame.min(self.latest_frame()), SeqCst);
+        self.0.collect(self.finished_frame());
+    }
+
+    /// The newest frame that is known to have finished, or 0.
+    pub fn finished_frame(&self) -> u64 {
+        self.0.finished.load(SeqCst)
+    }
+
+    /// The newest frame that has begun, or 0.
+    pub fn latest_frame(&self) -> u64 {
+        self.0.latest.load(SeqCst)
+    }
+
+    /// Says that a frame was recorded to its end and then never submitted, so that the next one repeats its uploads.
+    /// Call it before that next frame begins. A [`Gpu`](crate::Gpu) does this itself.
+    pub fn discard_frame(&self, frame: u64) {
+        let mut discarded = lock(&self.0.discarded);
+        if !discarded.contains(&frame) {
+            discarded.push(frame);
+        }
+    }
+
+    pub(crate) fn is_discarded(&self, frame: u64) -> bool {
+        lock(&self.0.discarded).contains(&frame)
+    }
+
+    pub(crate) fn forget_discarded(&self, frame: u64) {
+        lock(&self.0.discarded).retain(|&other| other != frame);
+    }
+
+    pub(crate) fn open_frame(&self, frame: u64) {
+        self.0.latest.store(frame, SeqCst);
+    }
+
+    pub(crate) fn close_frame(&self, frame: u64) {
+        self.0.recorded.fetch_max(frame, SeqCst);
+    }
+
+    pub(crate) fn recorded_frame(&self) -> u64 {
+        self.0.recorded.load(SeqCst)
+    }
+
+    #[inline]
+    pub(crate) fn push_descriptor(&self) -> &push_descriptor::Device {
+        &self.0.push_descriptor
+    }
+
+    #[inline]
+    pub(crate) fn debug_utils(&self) -> Option<&debug_utils::Device> {
+        self.0.debug_utils.as_ref()
+    }
+
+    pub(crate) fn timestamp_bits(&self) -> u32 {
+        self.0.timestamp_bits
+    }
+
+    pub(crate) fn memory_types(&self) -> &[vk::MemoryType] {
+        self.0.memory.memory_types_as_slice()
+    }
+
+    pub(crate) fn pipeline_cache(&self) -> (vk::PipelineCache, &RwLock<()>) {
+        (self.0.pipeline_cache, &self.0.pipeline_cache_lock)
+    }
+}

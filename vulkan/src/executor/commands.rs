@@ -1,0 +1,119 @@
+//! The transfer and barrier commands that plans, uploads and passes share.
+
+use ash::vk;
+use framewright_schema::Format;
+
+use crate::{
+    BufferRange, convert,
+    graph::{Access, ClearValue, ImageInfo, Layout, Stages, State, Subresources},
+};
+
+const SOURCE: vk::ImageLayout = vk::ImageLayout::TRANSFER_SRC_OPTIMAL;
+const DESTINATION: vk::ImageLayout = vk::ImageLayout::TRANSFER_DST_OPTIMAL;
+
+/// Either side of a full barrier.
+pub(crate) const EVERYTHING: State = State {
+    stages: Stages::ALL_COMMANDS,
+    access: Access::MEMORY_READ.union(Access::MEMORY_WRITE),
+    layout: Layout::UNDEFINED,
+};
+
+/// A command buffer that the caller of [`Executor::record`](crate::Executor::record) vouched for. Whoever calls these
+/// methods passes live resources, in transfer layouts, with ranges that they have.
+#[derive(Clone, Copy)]
+pub(crate) struct Commands<'a> {
+    pub device: &'a ash::Device,
+    pub raw: vk::CommandBuffer,
+}
+
+/// The bytes of one mip of a block in a buffer, which never holds the stencil.
+pub(crate) fn packed_bytes(info: &ImageInfo, range: Subresources, mip: u8) -> u64 {
+    let texel = if info.format.is_depth() { info.format.texel_bytes().min(4) } else { info.format.texel_bytes() };
+    info.mip_size(mip).into_iter().map(u64::from).product::<u64>() * u64::from(range.layers) * u64::from(texel)
+}
+
+impl Commands<'_> {
+    #[inline]
+    pub fn barriers(self, memory: &[vk::MemoryBarrier2<'_>], images: &[vk::ImageMemoryBarrier2<'_>]) {
+        if !(memory.is_empty() && images.is_empty()) {
+            let info = vk::DependencyInfo::default().memory_barriers(memory).image_memory_barriers(images);
+            // SAFETY: see `Commands`.
+            unsafe { self.device.cmd_pipeline_barrier2(self.raw, &info) };
+        }
+    }
+
+    pub fn full_barrier(self) {
+        self.barriers(&[convert::memory_barrier(EVERYTHING, EVERYTHING)], &[]);
+    }
+
+    pub fn clear_image(self, image: vk::Image, format: Format, range: Subresources, value: ClearValue) {
+        let (ranges, value) = ([convert::subresources(range, convert::aspects(format))], convert::clear_value(value));
+        // SAFETY: see `Commands`. Any words are a value of either kind.
+        unsafe {
+            if format.is_depth() {
+                self.device.cmd_clear_depth_stencil_image(self.raw, image, DESTINATION, &value.depth_stencil, &ranges);
+            } else {
+                self.device.cmd_clear_color_image(self.raw, image, DESTINATION, &value.color, &ranges);
+            }
+        }
+    }
+
+    pub fn fill_buffer(self, range: BufferRange, value: ClearValue) {
+        if range.bytes >= 4 {
+            // SAFETY: see `Commands`.
+            unsafe { self.device.cmd_fill_buffer(self.raw, range.buffer, range.offset, range.bytes & !3, value.0[0]) };
+        }
+    }
+
+    /// Copies as much as both ranges have.
+    pub fn copy_buffer(self, from: BufferRange, to: BufferRange) {
+        let region = vk::BufferCopy { src_offset: from.offset, dst_offset: to.offset, size: from.bytes.min(to.bytes) };
+        // SAFETY: see `Commands`.
+        unsafe { self.device.cmd_copy_buffer(self.raw, from.buffer, to.buffer, &[region]) };
+    }
+
+    /// Copies between blocks of the same format and size. `info` is the source's.
+    pub fn copy_image(self, info: &ImageInfo, from: (vk::Image, Subresources), to: (vk::Image, Subresources)) {
+        let aspects = convert::aspects(info.format);
+        for level in 0..from.1.mips {
+            let region = vk::ImageCopy::default()
+                .src_subresource(convert::layers(from.1, from.1.mip + level, aspects))
+                .dst_subresource(convert::layers(to.1, to.1.mip + level, aspects))
+                .extent(convert::extent(info.mip_size(from.1.mip + level)));
+            // SAFETY: see `Commands`.
+            unsafe { self.device.cmd_copy_image(self.raw, from.0, SOURCE, to.0, DESTINATION, &[region]) };
+        }
+    }
+
+    /// Copies between a block and a buffer that holds it mip after mip, packed tightly.
+    pub fn copy_texels(
+        self,
+        buffer: BufferRange,
+        image: vk::Image,
+        info: &ImageInfo,
+        range: Subresources,
+        to_image: bool,
+    ) {
+        let mut offset = buffer.offset;
+        for mip in range.mip..range.mip + range.mips {
+            let regions = [vk::BufferImageCopy::default()
+                .buffer_offset(offset)
+                .image_subresource(convert::layers(range, mip, convert::read_aspect(info.format)))
+                .image_extent(convert::extent(info.mip_size(mip)))];
+            offset += packed_bytes(info, range, mip);
+            // SAFETY: see `Commands`.
+            unsafe {
+                if to_image {
+                    self.device.cmd_copy_buffer_to_image(self.raw, buffer.buffer, image, DESTINATION, &regions);
+                } else {
+                    self.device.cmd_copy_image_to_buffer(self.raw, image, SOURCE, buffer.buffer, &regions);
+                }
+            }
+        }
+    }
+
+    pub fn blit(self, from: vk::Image, to: vk::Image, region: vk::ImageBlit, filter: vk::Filter) {
+        // SAFETY: see `Commands`.
+        unsafe { self.device.cmd_blit_image(self.raw, from, SOURCE, to, DESTINATION, &[region], filter) };
+    }
+}

@@ -1,0 +1,253 @@
+//! What a pass's callback can see and record.
+
+use std::ops::Range;
+
+use ash::vk;
+
+use super::{
+    Commands,
+    bound::Bound,
+    queries::Sheet,
+    targets::{Slot, Targets},
+};
+use crate::{
+    BufferRange, Descriptor, Device, DrawState, Error, Pipeline, Resources, Result, convert,
+    error::ensure,
+    graph::{Binding, Extent, PassId, Plan, Rect, Usage},
+};
+
+/// One pass for one camera. A graphics pass is inside its render pass, with its viewport and scissor set.
+///
+/// A resource is named by its position among the pass's uses. Nothing that an earlier pass bound can be relied on,
+/// but binding it again costs no command.
+pub struct PassContext<'a> {
+    /// The pass.
+    pub pass: PassId,
+    /// The tag that it was declared with.
+    pub tag: u64,
+    /// The camera, unless it runs once a frame.
+    pub camera: Option<usize>,
+    /// The part of its attachments that a graphics pass may touch.
+    pub scissor: Rect,
+    /// The size of a graphics pass's attachments.
+    pub size: [u32; 2],
+    /// The executor's own images and buffers, its samplers, and room for this frame's uniforms.
+    pub resources: &'a mut Resources,
+    pub(super) device: &'a Device,
+    pub(super) commands: Commands<'a>,
+    pub(super) plan: &'a Plan,
+    pub(super) bindings: &'a [Binding],
+    pub(super) targets: &'a mut Targets,
+    pub(super) bound: &'a mut Bound,
+    pub(super) sheet: Option<&'a mut Sheet>,
+    pub(super) rendering: bool,
+    pub(super) depth_is_read_only: bool,
+}
+
+impl<'a> PassContext<'a> {
+    /// The device.
+    pub fn device(&self) -> &'a Device {
+        self.device
+    }
+
+    /// For any other command. What was bound is forgotten, so ask again after going back to the methods here.
+    pub fn raw(&mut self) -> (&'a ash::Device, vk::CommandBuffer) {
+        self.bound.forget();
+        (self.commands.device, self.commands.raw)
+    }
+
+    /// How a use was resolved: its part of the resource, and its state.
+    #[inline]
+    pub fn binding(&self, used: usize) -> Result<&'a Binding> {
+        let count = self.bindings.len();
+        ensure!(used < count, "use {used} was asked for, but the pass declared {count}");
+        Ok(&self.bindings[used])
+    }
+
+    /// What a used resource is, for this camera.
+    #[inline]
+    pub fn extent(&self, used: usize) -> Result<Extent> {
+        Ok(self.plan.physicals[self.binding(used)?.physical.index()].extent)
+    }
+
+    /// A used image.
+    pub fn image(&self, used: usize) -> Result<vk::Image> {
+        match self.targets.slot(self.binding(used)?.physical) {
+            Slot::Image { raw, .. } => Ok(raw),
+            _ => Err(Error::Invalid(format!("use {used} is not an image"))),
+        }
+    }
+
+    /// The layout that a used image is in.
+    pub fn layout(&self, used: usize) -> Result<vk::ImageLayout> {
+        Ok(convert::layout(self.binding(used)?.state.layout))
+    }
+
+    /// A view of the used part of an image, of the type that its kind and layers suggest. Shaders get no stencil.
+    #[inline]
+    pub fn view(&mut self, used: usize) -> Result<vk::ImageView> {
+        self.targets.view(self.device, self.resources, self.binding(used)?, None)
+    }
+
+    /// Like [`PassContext::view`], of another type.
+    #[inline]
+    pub fn view_as(&mut self, used: usize, view_type: vk::ImageViewType) -> Result<vk::ImageView> {
+        self.targets.view(self.device, self.resources, self.binding(used)?, Some(view_type))
+    }
+
+    /// A used buffer.
+    #[inline]
+    pub fn buffer(&self, used: usize) -> Result<BufferRange> {
+        match self.targets.slot(self.binding(used)?.physical) {
+            Slot::Buffer(range) => Ok(range),
+            _ => Err(Error::Invalid(format!("use {used} is not a buffer"))),
+        }
+    }
+
+    /// The descriptor for a sampled, storage or uniform use.
+    #[inline]
+    pub fn descriptor(&mut self, used: usize) -> Result<Descriptor> {
+        self.describe(used, None)
+    }
+
+    /// Like [`PassContext::descriptor`], with another type of view if it is an image.
+    #[inline]
+    pub fn descriptor_as(&mut self, used: usize, view_type: vk::ImageViewType) -> Result<Descriptor> {
+        self.describe(used, Some(view_type))
+    }
+
+    #[inline]
+    fn describe(&mut self, used: usize, view_type: Option<vk::ImageViewType>) -> Result<Descriptor> {
+        let binding = self.binding(used)?;
+        let slot = self.targets.slot(binding.physical);
+        let mut view = || self.targets.view(self.device, self.resources, binding, view_type);
+        Ok(match (binding.usage, slot) {
+            (Usage::Sampled, _) => Descriptor::SampledImage(view()?, convert::layout(binding.state.layout)),
+            (Usage::Uniform, Slot::Buffer(range)) => Descriptor::UniformBuffer(range),
+            (Usage::StorageRead | Usage::StorageWrite, Slot::Buffer(range)) => Descriptor::StorageBuffer(range),
+            (Usage::StorageRead | Usage::StorageWrite, _) => Descriptor::StorageImage(view()?),
+            (usage, _) => return Err(Error::Invalid(format!("use {used} is {usage:?}, which has no descriptor"))),
+        })
+    }
+
+    /// Binds a pipeline, with [`DrawState::PLAIN`] if it draws.
+    #[inline]
+    pub fn bind(&mut self, pipeline: &Pipeline) {
+        self.bind_with(pipeline, &DrawState::PLAIN);
+    }
+
+    /// Binds a pipeline and its state. A depth attachment that the pass only reads is never written.
+    #[inline]
+    pub fn bind_with(&mut self, pipeline: &Pipeline, state: &DrawState) {
+        self.bound.bind_pipeline(self.commands, &pipeline.interface);
+        if self.rendering {
+            self.bound.set_draw_state(self.commands, if self.depth_is_read_only { state.read_only() } else { *state });
+        }
+    }
+
+    /// Fills every binding of the bound pipeline, in order. Only those that change are recorded.
+    #[inline]
+    pub fn push_descriptors(&mut self, descriptors: &[Descriptor]) -> Result<()> {
+        self.bound.push_descriptors(self.device, self.commands, descriptors)
+    }
+
+    /// Sets all of the bound pipeline's push constants.
+    #[inline]
+    pub fn push_constants(&mut self, data: &[u8]) -> Result<()> {
+        let (pipeline, given) = (&self.bound.pipeline, data.len());
+        let expected = pipeline.push_bytes as usize;
+        ensure!(given == expected, "{given} bytes of push constants were given, but the bound pipeline has {expected}");
+        if given > 0 {
+            // SAFETY: see `Commands`. The range is the layout's own.
+            unsafe {
+                self.commands.device.cmd_push_constants(
+                    self.commands.raw,
+                    pipeline.layout,
+                    pipeline.push_stages,
+                    0,
+                    data,
+                )
+            };
+        }
+        Ok(())
+    }
+
+    /// Narrows the following draws to the part of `rect` that is inside the pass's own scissor.
+    pub fn set_scissor(&mut self, rect: Rect) {
+        let side = |start: u32, length: u32, low: u32, room: u32| {
+            let [start, end] = [start, start.saturating_add(length)].map(|edge| edge.clamp(low, low + room));
+            (start, end - start)
+        };
+        let (x, width) = side(rect.x, rect.width, self.scissor.x, self.scissor.width);
+        let (y, height) = side(rect.y, rect.height, self.scissor.y, self.scissor.height);
+        self.bound.set_scissor(self.commands, Rect { x, y, width, height });
+    }
+
+    /// Binds vertex buffers, from binding 0.
+    #[inline]
+    pub fn bind_vertices(&mut self, ranges: &[BufferRange]) {
+        self.bound.bind_vertices(self.commands, ranges);
+    }
+
+    /// Binds an index buffer.
+    #[inline]
+    pub fn bind_indices(&mut self, range: BufferRange, index_type: vk::IndexType) {
+        self.bound.bind_indices(self.commands, range, index_type);
+    }
+
+    /// `vkCmdDraw`.
+    #[inline]
+    pub fn draw(&mut self, vertices: Range<u32>, instances: Range<u32>) {
+        let Commands { device, raw } = self.commands;
+        // SAFETY: the caller of `record` vouches for what passes draw.
+        unsafe { device.cmd_draw(raw, vertices.len() as u32, instances.len() as u32, vertices.start, instances.start) };
+    }
+
+    /// `vkCmdDrawIndexed`.
+    #[inline]
+    pub fn draw_indexed(&mut self, indices: Range<u32>, base_vertex: i32, instances: Range<u32>) {
+        let (Commands { device, raw }, count) = (self.commands, indices.len() as u32);
+        // SAFETY: the caller of `record` vouches for what passes draw.
+        unsafe {
+            device.cmd_draw_indexed(raw, count, instances.len() as u32, indices.start, base_vertex, instances.start)
+        };
+    }
+
+    /// One draw from the `VkDrawIndirectCommand` at the start of a range.
+    pub fn draw_indirect(&mut self, arguments: BufferRange) {
+        // SAFETY: the caller of `record` vouches for what passes draw.
+        unsafe { self.commands.device.cmd_draw_indirect(self.commands.raw, arguments.buffer, arguments.offset, 1, 0) };
+    }
+
+    /// One draw from the `VkDrawIndexedIndirectCommand` at the start of a range.
+    pub fn draw_indexed_indirect(&mut self, arguments: BufferRange) {
+        let BufferRange { buffer, offset, .. } = arguments;
+        // SAFETY: the caller of `record` vouches for what passes draw.
+        unsafe { self.commands.device.cmd_draw_indexed_indirect(self.commands.raw, buffer, offset, 1, 0) };
+    }
+
+    /// `vkCmdDispatch`, within the device's limits.
+    #[inline]
+    pub fn dispatch(&mut self, groups: [u32; 3]) -> Result<()> {
+        let most = self.device.limits().max_compute_work_group_count;
+        let fits = groups.iter().zip(most).all(|(&count, most)| count <= most);
+        ensure!(Unsupported: fits, "a dispatch of {groups:?} groups is past this device's limit of {most:?}");
+        // SAFETY: the caller of `record` vouches for what passes dispatch.
+        unsafe { self.commands.device.cmd_dispatch(self.commands.raw, groups[0], groups[1], groups[2]) };
+        Ok(())
+    }
+
+    /// A dispatch from the `VkDispatchIndirectCommand` at the start of a range.
+    pub fn dispatch_indirect(&mut self, arguments: BufferRange) {
+        // SAFETY: the caller of `record` vouches for what passes dispatch.
+        unsafe { self.commands.device.cmd_dispatch_indirect(self.commands.raw, arguments.buffer, arguments.offset) };
+    }
+
+    /// Counts the fragments that pass every test from here to the end of this graphics pass, if
+    /// [`Queries::samples`](crate::Queries::samples) is set.
+    pub fn count_samples(&mut self) {
+        if let Some(sheet) = self.sheet.as_mut().filter(|_| self.rendering) {
+            sheet.start_counting(self.commands);
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! What a frame's imported resources are bound to.
+
+use ash::vk;
+
+use crate::{BufferId, ImageId, ReadbackId, graph::ResourceId};
+
+/// A host's own image, with the format, size, mips and layers that were declared for it.
+///
+/// The host keeps it alive until the frame has finished, and may then destroy it without notice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct HostImage {
+    /// The image.
+    pub image: vk::Image,
+    /// The usage that it was created with.
+    pub usage: vk::ImageUsageFlags,
+    /// Its sample count. More than one is refused.
+    pub samples: vk::SampleCountFlags,
+    /// A 2D view of every aspect of its first mip and layer, or null. Other views are made as they are needed.
+    pub view: vk::ImageView,
+    /// Any number that differs between two images that get the same handle, which lets views be kept from frame to
+    /// frame. With 0 they are made again each frame.
+    pub identity: u64,
+}
+
+impl HostImage {
+    /// An image with one sample, no view and no identity.
+    pub const fn new(image: vk::Image, usage: vk::ImageUsageFlags) -> Self {
+        Self { image, usage, samples: vk::SampleCountFlags::TYPE_1, view: vk::ImageView::null(), identity: 0 }
+    }
+}
+
+/// Part of a host's own buffer, of the size that was declared for it. The host keeps it until the frame has finished.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct HostBuffer {
+    /// The buffer.
+    pub buffer: vk::Buffer,
+    /// Where the part starts: a multiple of 4, and of what the device needs of a uniform or storage buffer.
+    pub offset: u64,
+    /// The usage that it was created with.
+    pub usage: vk::BufferUsageFlags,
+}
+
+macro_rules! targets {
+    ($($(#[$meta:meta])* $variant:ident($source:ty),)+) => {
+        /// What an import can be bound to.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Target {
+            $($(#[$meta])* $variant($source),)+
+        }
+
+        $(impl From<$source> for Target {
+            fn from(source: $source) -> Self {
+                Self::$variant(source)
+            }
+        })+
+    };
+}
+
+targets! {
+    /// An owned image, which enters and leaves the frame [`resting`](crate::resting).
+    Image(ImageId),
+    /// An owned buffer.
+    Buffer(BufferId),
+    /// This frame's copy of a readback.
+    Readback(ReadbackId),
+    /// A host's image.
+    HostImage(HostImage),
+    /// A host's buffer.
+    HostBuffer(HostBuffer),
+}
+
+/// One import of one camera, for one frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bind {
+    /// The declared import.
+    pub resource: ResourceId,
+    /// The camera, which is 0 for a frame-wide resource.
+    pub camera: usize,
+    /// What stands behind it.
+    pub target: Target,
+}
+
+impl Bind {
+    /// Binds a frame-wide import, or the first camera's.
+    pub fn new(resource: ResourceId, target: impl Into<Target>) -> Self {
+        Self { resource, camera: 0, target: target.into() }
+    }
+
+    /// Binds it for another camera instead.
+    pub const fn camera(self, camera: usize) -> Self {
+        Self { camera, ..self }
+    }
+}

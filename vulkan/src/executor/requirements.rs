@@ -1,0 +1,94 @@
+//! The driver's sizes, alignments and memory types, for the compiler to place resources by.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use ash::vk;
+use rustc_hash::FxHashMap;
+
+use crate::{
+    Device, Executor, Result, convert,
+    error::ensure,
+    graph::{Extent, Memory, Requirements, Usages},
+    resources::backing,
+};
+
+/// A window that is being resized asks new questions every frame.
+const MOST_ANSWERS: usize = 4096;
+
+pub(super) struct Sizes {
+    identity: u64,
+    answers: FxHashMap<(Extent, Usages), Requirements>,
+}
+
+impl Sizes {
+    pub fn new() -> Self {
+        static NEXT_IDENTITY: AtomicU64 = AtomicU64::new(1);
+        Self { identity: NEXT_IDENTITY.fetch_add(1, Ordering::Relaxed), answers: FxHashMap::default() }
+    }
+
+    pub fn of(&mut self, device: &Device, extent: &Extent, usages: Usages) -> Result<Requirements> {
+        if let Some(known) = self.answers.get(&(*extent, usages)) {
+            return Ok(*known);
+        }
+        if self.answers.len() == MOST_ANSWERS {
+            self.answers.clear();
+        }
+        let answer = ask(device, extent, usages)?;
+        self.answers.insert((*extent, usages), answer);
+        Ok(answer)
+    }
+}
+
+/// A class is one memory type, so whatever can live in the same type shares a heap.
+fn ask(device: &Device, extent: &Extent, usages: Usages) -> Result<Requirements> {
+    let (mut needs, dedicated) = match extent {
+        Extent::Image(info) => {
+            let usage = convert::image_usage(usages);
+            device.check_image(info, usage)?;
+            let image = convert::image(info, usage);
+            let query = vk::DeviceImageMemoryRequirements::default().create_info(&image);
+            // SAFETY: such an image can be made.
+            backing::requirements(|found| unsafe { device.raw().get_device_image_memory_requirements(&query, found) })
+        }
+        Extent::Buffer(bytes) => {
+            device.check_buffer(*bytes)?;
+            let buffer = vk::BufferCreateInfo::default().size(*bytes).usage(convert::buffer_usage(usages));
+            let query = vk::DeviceBufferMemoryRequirements::default().create_info(&buffer);
+            // SAFETY: such a buffer can be made.
+            backing::requirements(|found| unsafe { device.raw().get_device_buffer_memory_requirements(&query, found) })
+        }
+    };
+    // A buffer takes whole pages, and so never shares one with an image.
+    if extent.image().is_none() {
+        let page = device.limits().buffer_image_granularity;
+        (needs.alignment, needs.size) = (needs.alignment.max(page), needs.size.next_multiple_of(page));
+    }
+    let (bytes, most) = (needs.size, device.max_allocation_bytes());
+    ensure!(Unsupported: bytes <= most, "it needs {bytes} bytes, past this device's limit of {most}");
+
+    // Vulkan lists the faster of two types first.
+    let mut types = (0..).zip(device.memory_types()).filter(|(index, _)| needs.memory_type_bits >> index & 1 != 0);
+    let local = types.find(|(_, found)| found.property_flags.contains(vk::MemoryPropertyFlags::DEVICE_LOCAL));
+    Ok(Requirements {
+        bytes,
+        align: needs.alignment,
+        class: local.map_or(needs.memory_type_bits.trailing_zeros(), |(index, _)| index),
+        // Sharing memory is worth more than a driver's mere preference.
+        dedicated: dedicated.requires_dedicated_allocation != vk::FALSE,
+    })
+}
+
+impl Memory for Executor {
+    fn identity(&self) -> u64 {
+        self.targets.transients.sizes.identity
+    }
+
+    fn requirements(&mut self, extent: &Extent, usages: Usages) -> Result<Requirements, String> {
+        self.targets.transients.sizes.of(&self.device, extent, usages).map_err(|error| error.to_string())
+    }
+
+    fn max_heap_bytes(&self) -> u64 {
+        let page = self.device.limits().buffer_image_granularity;
+        self.device.max_allocation_bytes() / page * page
+    }
+}

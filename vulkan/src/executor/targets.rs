@@ -1,0 +1,255 @@
+//! The image or buffer behind each of a plan's physicals.
+
+use ash::vk;
+use framewright_schema::Format;
+use rustc_hash::FxHashMap;
+
+use super::transients::Transients;
+use crate::{
+    Bind, BufferRange, Device, Error, HostBuffer, HostImage, ImageId, KEEP_FRAMES, Resources, Result, Target, convert,
+    error::ensure,
+    graph::{Binding, Declarations, Extent, ImageInfo, Layout, Physical, PhysicalId, Plan, ResourceId, Usage},
+    resources::image::{Image, ViewKey},
+    resting,
+};
+
+/// Who keeps an image's views.
+#[derive(Clone, Copy)]
+pub(super) enum Owner {
+    Transient(u32),
+    Resources(ImageId),
+    Host(u32),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Slot {
+    /// No step touches it.
+    Absent,
+    Image {
+        raw: vk::Image,
+        aspects: vk::ImageAspectFlags,
+        owner: Owner,
+    },
+    Buffer(BufferRange),
+}
+
+impl Slot {
+    #[inline]
+    pub fn image(raw: vk::Image, format: Format, owner: Owner) -> Self {
+        Self::Image { raw, aspects: convert::aspects(format), owner }
+    }
+}
+
+struct Borrowed {
+    image: Image,
+    identity: u64,
+    last_used: u64,
+}
+
+pub(super) struct Targets {
+    pub transients: Transients,
+    /// The plan that the transient part of the lists below is for, or 0.
+    plan: u64,
+    slots: Vec<Slot>,
+    /// One for each of the plan's attachments.
+    pub attachment_views: Vec<vk::ImageView>,
+    /// The physicals and the attachments that are bound anew each frame.
+    imports: Vec<PhysicalId>,
+    imported_attachments: Vec<usize>,
+    binds: FxHashMap<(ResourceId, usize), Target>,
+    borrowed: Vec<Borrowed>,
+}
+
+impl Targets {
+    pub fn new() -> Self {
+        Self {
+            transients: Transients::new(),
+            plan: 0,
+            slots: Vec::new(),
+            attachment_views: Vec::new(),
+            imports: Vec::new(),
+            imported_attachments: Vec::new(),
+            binds: FxHashMap::default(),
+            borrowed: Vec::new(),
+        }
+    }
+
+    #[inline]
+    pub fn slot(&self, physical: PhysicalId) -> Slot {
+        self.slots[physical.index()]
+    }
+
+    /// A view of what a binding uses, of the type that suits it unless one is given.
+    #[inline]
+    pub fn view(
+        &mut self,
+        device: &Device,
+        resources: &mut Resources,
+        binding: &Binding,
+        view_type: Option<vk::ImageViewType>,
+    ) -> Result<vk::ImageView> {
+        let Slot::Image { aspects, owner, .. } = self.slot(binding.physical) else {
+            return Err(Error::Invalid("a buffer has no image view".into()));
+        };
+        let image = match owner {
+            Owner::Transient(index) => self.transients.image(index),
+            Owner::Resources(id) => resources.image(id)?,
+            Owner::Host(index) => &mut self.borrowed[index as usize].image,
+        };
+        let key = ViewKey {
+            range: binding.range,
+            view_type: view_type
+                .unwrap_or_else(|| convert::view_type(image.info.kind, binding.range.layers, binding.usage)),
+            aspects: if binding.usage.is_attachment() { aspects } else { aspects & !vk::ImageAspectFlags::STENCIL },
+        };
+        image.view(device, key)
+    }
+
+    /// Finds all that frame `now` needs, so that recording its steps cannot fail.
+    pub fn prepare(
+        &mut self,
+        device: &Device,
+        resources: &mut Resources,
+        (frame, plan): (&Declarations, &Plan),
+        binds: &[Bind],
+        now: u64,
+    ) -> Result<()> {
+        if self.transients.sweep(now) || self.plan != plan.id {
+            self.plan = 0;
+            self.adopt(device, resources, frame, plan, now)?;
+            self.plan = plan.id;
+        }
+        self.borrowed.retain(|borrowed| borrowed.identity != 0 && borrowed.last_used + KEEP_FRAMES > now);
+        self.binds.clear();
+        self.binds.extend(binds.iter().map(|bind| ((bind.resource, bind.camera), bind.target)));
+        for index in 0..self.imports.len() {
+            let id = self.imports[index];
+            let physical = &plan.physicals[id.index()];
+            self.slots[id.index()] = self.import(device, resources, frame, physical, now).map_err(|error| {
+                let Error::Invalid(problem) = error else { return error };
+                let camera = physical.camera.map(|camera| format!(" of camera `{}`", frame.camera_name(camera.into())));
+                let name = frame.resource_name(physical.resource);
+                Error::Invalid(format!("import `{name}`{}: {problem}", camera.unwrap_or_default()))
+            })?;
+        }
+        for index in 0..self.imported_attachments.len() {
+            let attachment = self.imported_attachments[index];
+            self.attachment_views[attachment] =
+                self.view(device, resources, &plan.attachments[attachment].binding, None)?;
+        }
+        Ok(())
+    }
+
+    fn adopt(
+        &mut self,
+        device: &Device,
+        resources: &mut Resources,
+        frame: &Declarations,
+        plan: &Plan,
+        now: u64,
+    ) -> Result<()> {
+        ensure!(plan.id != 0 && !plan.estimated, "the frame must be compiled with this executor as its `Memory`");
+        self.slots.clear();
+        self.transients.place(device, frame, plan, now, &mut self.slots)?;
+
+        let imported = |id: &PhysicalId| plan.physicals[id.index()].imported;
+        let used = |id: &PhysicalId| {
+            let usages = plan.physicals[id.index()].usages;
+            !(convert::image_usage(usages).is_empty() && convert::buffer_usage(usages).is_empty())
+        };
+        let is_image = |id: &PhysicalId| plan.physicals[id.index()].extent.image().is_some();
+        self.imports.clear();
+        self.imports.extend((0..plan.physicals.len() as u32).map(PhysicalId).filter(imported).filter(used));
+        self.imports.extend(plan.barriers.iter().map(|barrier| barrier.physical).filter(imported).filter(is_image));
+        self.imports.sort_unstable();
+        self.imports.dedup();
+
+        self.attachment_views.clear();
+        self.imported_attachments.clear();
+        for (index, attachment) in plan.attachments.iter().enumerate() {
+            let view = if imported(&attachment.binding.physical) {
+                self.imported_attachments.push(index);
+                vk::ImageView::null()
+            } else {
+                self.view(device, resources, &attachment.binding, None)?
+            };
+            self.attachment_views.push(view);
+        }
+        let (colors, most) = (most_colors(plan), device.limits().max_color_attachments);
+        ensure!(Unsupported: colors <= most as usize, "a pass has {colors} colour attachments; this device allows {most}");
+        Ok(())
+    }
+
+    fn import(
+        &mut self,
+        device: &Device,
+        resources: &mut Resources,
+        frame: &Declarations,
+        physical: &Physical,
+        now: u64,
+    ) -> Result<Slot> {
+        let target = self.binds.get(&(physical.resource, physical.camera.unwrap_or(0).into())).copied();
+        let target = target.ok_or_else(|| Error::Invalid("nothing is bound to it".into()))?;
+        match (physical.extent, target) {
+            (Extent::Image(info), Target::Image(id)) => {
+                let image = resources.image(id)?;
+                ensure!(image.info == info, "it is declared as {info:?}, but bound to {:?}", image.info);
+                check_usage(physical, image.usage)?;
+                let rest = resting(info.format).layout;
+                let import = frame.resources().get(physical.resource.index()).and_then(|declared| declared.import);
+                let rests = import
+                    .is_some_and(|it| it.exit.layout == rest && [rest, Layout::UNDEFINED].contains(&it.entry.layout));
+                ensure!(rests, "an owned image enters and leaves the frame in its `resting` state");
+                Ok(Slot::image(image.raw, info.format, Owner::Resources(id)))
+            }
+            (Extent::Image(info), Target::HostImage(host)) => {
+                ensure!(host.image != vk::Image::null(), "its image is null");
+                let single = host.samples == vk::SampleCountFlags::TYPE_1;
+                ensure!(single, "it has {} samples; resolve it to an image with one first", host.samples.as_raw());
+                check_usage(physical, host.usage)?;
+                Ok(Slot::image(host.image, info.format, Owner::Host(self.borrow(host, info, now))))
+            }
+            (Extent::Buffer(bytes), Target::Buffer(id)) => first_bytes(resources.buffer(id)?, bytes),
+            (Extent::Buffer(bytes), Target::Readback(id)) => first_bytes(resources.readback_for(id, now)?, bytes),
+            (Extent::Buffer(bytes), Target::HostBuffer(HostBuffer { buffer, offset, usage })) => {
+                ensure!(buffer != vk::Buffer::null(), "its buffer is null");
+                let lacking = convert::buffer_usage(physical.usages) & !usage;
+                ensure!(lacking.is_empty(), "the frame needs its buffer to have the usage {lacking:?}");
+                ensure!(offset.is_multiple_of(4), "its offset of {offset} is not a multiple of 4");
+                device.check_buffer(offset.saturating_add(bytes))?;
+                Ok(Slot::Buffer(BufferRange { buffer, offset, bytes }))
+            }
+            (Extent::Image(_), _) => Err(Error::Invalid("it is an image, but bound to a buffer".into())),
+            (Extent::Buffer(_), _) => Err(Error::Invalid("it is a buffer, but bound to an image".into())),
+        }
+    }
+
+    fn borrow(&mut self, host: HostImage, info: ImageInfo, now: u64) -> u32 {
+        let same =
+            |known: &Borrowed| (known.image.raw, known.identity, known.image.info) == (host.image, host.identity, info);
+        let index = self.borrowed.iter().position(same).unwrap_or_else(|| {
+            let image = Image::borrowed(host.image, info, host.usage);
+            self.borrowed.push(Borrowed { image, identity: host.identity, last_used: now });
+            self.borrowed.len() - 1
+        });
+        self.borrowed[index].last_used = now;
+        self.borrowed[index].image.given_view = host.view;
+        index as u32
+    }
+}
+
+fn most_colors(plan: &Plan) -> usize {
+    let attachments = plan.render_passes.iter().map(|pass| pass.attachments.of(&plan.attachments));
+    attachments.map(|all| all.iter().filter(|one| one.binding.usage == Usage::Color).count()).max().unwrap_or(0)
+}
+
+fn check_usage(physical: &Physical, usage: vk::ImageUsageFlags) -> Result<()> {
+    let lacking = convert::image_usage(physical.usages) & !usage;
+    ensure!(lacking.is_empty(), "the frame needs its image to have the usage {lacking:?}");
+    Ok(())
+}
+
+fn first_bytes(range: BufferRange, bytes: u64) -> Result<Slot> {
+    ensure!(range.bytes >= bytes, "it is declared with {bytes} bytes, but bound to {}", range.bytes);
+    Ok(Slot::Buffer(range.take(bytes)))
+}

@@ -1,0 +1,101 @@
+//! Copies and blits for transfer passes, checked before they are recorded.
+
+use ash::vk;
+use framewright_schema::Filter;
+
+use super::commands::packed_bytes;
+use crate::{
+    Error, PassContext, Result, convert,
+    error::ensure,
+    graph::{Extent, ImageInfo, Subresources, Usage},
+};
+
+impl PassContext<'_> {
+    /// Copies a [`Usage::TransferRead`] to a [`Usage::TransferWrite`].
+    ///
+    /// Two buffers share as many bytes as the smaller has, and two images need the same format and size. A buffer
+    /// holds an image mip after mip, each with its layers, packed tightly and without any stencil.
+    pub fn copy(&mut self, from: usize, to: usize) -> Result<()> {
+        let (source, destination) = self.ends(from, to)?;
+        match (self.extent(from)?, self.extent(to)?) {
+            (Extent::Buffer(_), Extent::Buffer(_)) => self.commands.copy_buffer(self.buffer(from)?, self.buffer(to)?),
+            (Extent::Image(info), Extent::Buffer(_)) => self.copy_texels(to, from, &info, source, false)?,
+            (Extent::Buffer(_), Extent::Image(info)) => self.copy_texels(from, to, &info, destination, true)?,
+            (Extent::Image(info), Extent::Image(other)) => {
+                let shape = |info: ImageInfo, range: Subresources| {
+                    (info.format, info.mip_size(range.mip), range.mips, range.layers)
+                };
+                let (ours, theirs) = (shape(info, source), shape(other, destination));
+                ensure!(
+                    ours == theirs,
+                    "a copy needs the same format, size, mips and layers, not {ours:?} and {theirs:?}"
+                );
+                self.commands.copy_image(&info, (self.image(from)?, source), (self.image(to)?, destination));
+            }
+        }
+        Ok(())
+    }
+
+    /// Scales the first used mip of one colour image over that of another, converting its format.
+    pub fn blit(&mut self, from: usize, to: usize, filter: Filter) -> Result<()> {
+        let (source, destination) = self.ends(from, to)?;
+        let (Extent::Image(info), Extent::Image(other)) = (self.extent(from)?, self.extent(to)?) else {
+            return Err(Error::Invalid("a blit needs two images".into()));
+        };
+        let (ours, theirs) = (info.format, other.format);
+        ensure!(!ours.is_depth() && ours.sample_type() == theirs.sample_type(), "{ours} cannot be blitted to {theirs}");
+        ensure!(source.layers == destination.layers, "a blit needs the same number of layers at both ends");
+        let support = self.device.format(ours);
+        let able =
+            support.blit && self.device.format(theirs).blit && (support.linear_filter || filter == Filter::Nearest);
+        ensure!(Unsupported: able, "this device cannot blit {ours} to {theirs} with a {filter} filter");
+
+        let corners = |info: ImageInfo, mip| {
+            let [x, y, z] = info.mip_size(mip).map(|side| side as i32);
+            [vk::Offset3D::default(), vk::Offset3D { x, y, z }]
+        };
+        let region = vk::ImageBlit {
+            src_subresource: convert::layers(source, source.mip, vk::ImageAspectFlags::COLOR),
+            src_offsets: corners(info, source.mip),
+            dst_subresource: convert::layers(destination, destination.mip, vk::ImageAspectFlags::COLOR),
+            dst_offsets: corners(other, destination.mip),
+        };
+        self.commands.blit(self.image(from)?, self.image(to)?, region, convert::filter(filter));
+        Ok(())
+    }
+
+    fn ends(&self, from: usize, to: usize) -> Result<(Subresources, Subresources)> {
+        let (from, to) = (self.binding(from)?, self.binding(to)?);
+        ensure!(
+            (from.usage, to.usage) == (Usage::TransferRead, Usage::TransferWrite),
+            "a transfer goes from TransferRead to TransferWrite, not from {:?} to {:?}",
+            from.usage,
+            to.usage
+        );
+        Ok((from.range, to.range))
+    }
+
+    fn copy_texels(
+        &self,
+        buffer: usize,
+        image: usize,
+        info: &ImageInfo,
+        range: Subresources,
+        to_image: bool,
+    ) -> Result<()> {
+        let (buffer, format) = (self.buffer(buffer)?, info.format);
+        let align = if format.is_depth() { 4 } else { format.texel_bytes().into() };
+        let mut bytes = 0;
+        for mip in range.mip..range.mip + range.mips {
+            let offset = buffer.offset + bytes;
+            ensure!(
+                offset.is_multiple_of(align),
+                "mip {mip} of a {format} image cannot start at byte {offset} of a buffer"
+            );
+            bytes += packed_bytes(info, range, mip);
+        }
+        ensure!(bytes <= buffer.bytes, "the image takes {bytes} bytes, but the buffer has {}", buffer.bytes);
+        self.commands.copy_texels(buffer, self.image(image)?, info, range, to_image);
+        Ok(())
+    }
+}

@@ -1,0 +1,204 @@
+//! The thin layer that owns a device: the only code here that submits or waits.
+
+mod instance;
+mod validation;
+
+use std::{ffi::CStr, sync::Arc};
+
+use ash::vk;
+
+pub use validation::Messages;
+
+use crate::{
+    Device, Error, Result,
+    device::Owned,
+    error::{Called, ensure},
+};
+
+/// Which device a [`Gpu`] opens, and how.
+#[derive(Clone, Debug)]
+pub struct GpuOptions {
+    /// Part of the device's name, in either case. Without one, discrete GPUs come first and software drivers last.
+    pub name: Option<String>,
+    /// Runs the Khronos validation layer with its synchronisation checks. See [`Gpu::messages`].
+    pub validate: bool,
+    /// Names objects and labels passes for tools such as RenderDoc. On by default.
+    pub labels: bool,
+    /// How many submissions may be unfinished at once. The default is 2.
+    pub frames_in_flight: usize,
+    /// More instance extensions, such as a window's.
+    pub instance_extensions: Vec<&'static CStr>,
+    /// More device extensions, such as `VK_KHR_swapchain`.
+    pub device_extensions: Vec<&'static CStr>,
+}
+
+impl Default for GpuOptions {
+    fn default() -> Self {
+        Self {
+            name: None,
+            validate: false,
+            labels: true,
+            frames_in_flight: 2,
+            instance_extensions: Vec::new(),
+            device_extensions: Vec::new(),
+        }
+    }
+}
+
+/// One command buffer, and the means to wait for it.
+struct Flight {
+    pool: Owned<vk::CommandPool>,
+    commands: vk::CommandBuffer,
+    fence: Owned<vk::Fence>,
+    /// While it is submitted, the newest frame that ends in it or before it.
+    pending: Option<u64>,
+}
+
+impl Flight {
+    fn new(device: &Device) -> Result<Self> {
+        let info = vk::CommandPoolCreateInfo::default()
+            .flags(vk::CommandPoolCreateFlags::TRANSIENT)
+            .queue_family_index(device.queue_family());
+        // SAFETY: plain creation calls. The command buffer goes with its pool.
+        unsafe {
+            let pool = device.own("frame", device.raw().create_command_pool(&info, None))?;
+            let info = vk::CommandBufferAllocateInfo::default().command_pool(pool.raw).command_buffer_count(1);
+            let commands = device.raw().allocate_command_buffers(&info).called("vkAllocateCommandBuffers")?[0];
+            let fence = device.own("frame", device.raw().create_fence(&Default::default(), None))?;
+            Ok(Self { pool, commands, fence, pending: None })
+        }
+    }
+
+    fn wait(&mut self, device: &Device) -> Result<()> {
+        let Some(frame) = self.pending else { return Ok(()) };
+        // SAFETY: the fence was submitted, and it covers every earlier submission too.
+        unsafe {
+            device.raw().wait_for_fences(&[self.fence.raw], true, u64::MAX).called("vkWaitForFences")?;
+            device.finish_frame(frame);
+        }
+        self.pending = None;
+        Ok(())
+    }
+}
+
+/// A device of Framewright's own, with a queue and frames in flight. It can be dropped before what was made from it.
+pub struct Gpu {
+    flights: Vec<Flight>,
+    next: usize,
+    /// While a command buffer is open, the newest frame that had been recorded before it.
+    open: Option<u64>,
+    queue: vk::Queue,
+    messages: Messages,
+    device: Device,
+}
+
+impl Gpu {
+    /// Loads Vulkan and opens a device.
+    pub fn new(options: &GpuOptions) -> Result<Self> {
+        ensure!(options.frames_in_flight > 0, "at least one frame must be in flight");
+        let mut instance = instance::Instance::new(options)?;
+        let host = instance.open(options)?;
+        let messages = instance.messages.clone();
+        let owner = Arc::new(instance);
+        // SAFETY: the device keeps its handles alive, and `Gpu` waits for every frame when it is dropped.
+        let device = unsafe { Device::new(host, Some(owner.clone())) }?;
+        // SAFETY: the device was created with this queue.
+        let queue = unsafe { device.raw().get_device_queue(device.queue_family(), 0) };
+        let flights = (0..options.frames_in_flight).map(|_| Flight::new(&device)).collect::<Result<_>>()?;
+        Ok(Self { flights, next: 0, open: None, queue, messages, device })
+    }
+
+    /// The device.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// The queue, for presenting. Do not use it while another thread is in a call on this value.
+    pub fn queue(&self) -> vk::Queue {
+        self.queue
+    }
+
+    /// What the validation layer has said, if [`GpuOptions::validate`] is set.
+    pub fn messages(&self) -> &Messages {
+        &self.messages
+    }
+
+    /// Opens the next command buffer, after waiting for its last submission. One that is still open is discarded.
+    pub fn begin(&mut self) -> Result<vk::CommandBuffer> {
+        self.discard()?;
+        let flight = &mut self.flights[self.next];
+        flight.wait(&self.device)?;
+        let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        // SAFETY: its last submission has finished.
+        unsafe {
+            let raw = self.device.raw();
+            raw.reset_command_pool(flight.pool.raw, Default::default()).called("vkResetCommandPool")?;
+            raw.begin_command_buffer(flight.commands, &info).called("vkBeginCommandBuffer")?;
+        }
+        self.open = Some(self.device.recorded_frame());
+        Ok(flight.commands)
+    }
+
+    /// Ends and submits the open command buffer.
+    pub fn submit(&mut self) -> Result<()> {
+        // SAFETY: there are no semaphores.
+        unsafe { self.submit_with(&[], &[]) }
+    }
+
+    /// Like [`Gpu::submit`], with semaphores such as a swapchain's.
+    ///
+    /// # Safety
+    /// The semaphores are valid for `vkQueueSubmit2`.
+    pub unsafe fn submit_with(
+        &mut self,
+        waits: &[vk::SemaphoreSubmitInfo<'_>],
+        signals: &[vk::SemaphoreSubmitInfo<'_>],
+    ) -> Result<()> {
+        self.open.ok_or_else(|| Error::Invalid("there is nothing to submit: call `Gpu::begin` first".into()))?;
+        let flight = &mut self.flights[self.next];
+        let commands = [vk::CommandBufferSubmitInfo::default().command_buffer(flight.commands)];
+        let info = vk::SubmitInfo2::default()
+            .wait_semaphore_infos(waits)
+            .command_buffer_infos(&commands)
+            .signal_semaphore_infos(signals);
+        // SAFETY: the command buffer is recording, its fence is not pending, and the queue is this value's.
+        unsafe {
+            let raw = self.device.raw();
+            raw.end_command_buffer(flight.commands).called("vkEndCommandBuffer")?;
+            raw.reset_fences(&[flight.fence.raw]).called("vkResetFences")?;
+            raw.queue_submit2(self.queue, &[info], flight.fence.raw).called("vkQueueSubmit2")?;
+        }
+        flight.pending = Some(self.device.recorded_frame());
+        self.open = None;
+        self.next = (self.next + 1) % self.flights.len();
+        Ok(())
+    }
+
+    /// Waits for all that was submitted.
+    pub fn wait(&mut self) -> Result<()> {
+        self.flights.iter_mut().try_for_each(|flight| flight.wait(&self.device))
+    }
+
+    /// Gives up the frames in a command buffer that was never submitted, and frees what they held.
+    fn discard(&mut self) -> Result<()> {
+        let Some(before) = self.open else { return Ok(()) };
+        let latest = self.device.latest_frame();
+        (before + 1..=latest).for_each(|frame| self.device.discard_frame(frame));
+        self.wait()?;
+        self.device.close_frame(latest);
+        // SAFETY: each frame has finished or will never run.
+        unsafe { self.device.finish_frame(latest) };
+        self.open = None;
+        Ok(())
+    }
+}
+
+impl Drop for Gpu {
+    fn drop(&mut self) {
+        // SAFETY: the one queue is this value's. A lost device counts as idle.
+        unsafe {
+            let _ = self.device.raw().device_wait_idle();
+            self.device.finish_frame(u64::MAX);
+        }
+    }
+}

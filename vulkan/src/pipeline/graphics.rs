@@ -1,0 +1,143 @@
+//! Graphics pipelines for dynamic rendering.
+
+use ash::vk;
+use framewright_schema::{Blend, Format, Polygon};
+
+use super::{draw_state::DYNAMIC_STATES, stage};
+use crate::{Device, Features, Pipeline, PipelineLayout, Result, convert, error::ensure};
+
+/// One colour attachment of a pipeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ColorTarget {
+    /// The attachment's format.
+    pub format: Format,
+    /// How the shader's result combines with it.
+    pub blend: Blend,
+    /// Unset for an attachment that the shader has no output for.
+    pub write: bool,
+}
+
+impl ColorTarget {
+    /// An attachment that is written.
+    pub const fn new(format: Format, blend: Blend) -> Self {
+        Self { format, blend, write: true }
+    }
+}
+
+/// What a graphics pipeline fixes. The rest is a [`DrawState`](crate::DrawState).
+#[derive(Clone, Copy, Debug, Default)]
+pub struct GraphicsDesc<'a> {
+    /// For errors and debuggers.
+    pub name: &'a str,
+    /// The vertex shader.
+    pub vertex: &'a [u32],
+    /// The fragment shader, which a pipeline that only writes depth can do without.
+    pub fragment: Option<&'a [u32]>,
+    /// What the shaders bind.
+    pub layout: PipelineLayout<'a>,
+    /// Each vertex buffer's stride and rate.
+    pub vertex_buffers: &'a [vk::VertexInputBindingDescription],
+    /// Where each vertex input is.
+    pub vertex_attributes: &'a [vk::VertexInputAttributeDescription],
+    /// The colour attachments, in the order that the pass declares them.
+    pub colors: &'a [ColorTarget],
+    /// The format of the depth attachment, if the pass has one.
+    pub depth: Option<Format>,
+    /// Whether triangles are filled or outlined.
+    pub polygon: Polygon,
+    /// Draws a list of lines, not of triangles.
+    pub lines: bool,
+}
+
+impl Device {
+    /// Makes a graphics pipeline. Any thread may call it.
+    ///
+    /// # Safety
+    /// The shaders are valid SPIR-V for this device, with entry points `main` that fit each other and `desc`.
+    pub unsafe fn graphics_pipeline(&self, desc: &GraphicsDesc<'_>) -> Result<Pipeline> {
+        self.check_targets(desc)?;
+        self.check_vertices(desc)?;
+        // SAFETY: the caller's promise.
+        let module = |code| unsafe { self.shader_module(desc.name, code) };
+        let (vertex, fragment) = (module(desc.vertex)?, desc.fragment.map(module).transpose()?);
+        let mut stages = vec![stage(vk::ShaderStageFlags::VERTEX, &vertex)];
+        stages.extend(fragment.iter().map(|module| stage(vk::ShaderStageFlags::FRAGMENT, module)));
+
+        let vertices = vk::PipelineVertexInputStateCreateInfo::default()
+            .vertex_binding_descriptions(desc.vertex_buffers)
+            .vertex_attribute_descriptions(desc.vertex_attributes);
+        let topology = if desc.lines { vk::PrimitiveTopology::LINE_LIST } else { vk::PrimitiveTopology::TRIANGLE_LIST };
+        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(topology);
+        let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
+        let raster = vk::PipelineRasterizationStateCreateInfo::default()
+            .polygon_mode(convert::polygon(desc.polygon))
+            .line_width(1.0);
+        let samples =
+            vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
+        let depth = vk::PipelineDepthStencilStateCreateInfo::default();
+        let blend_of = |color: &ColorTarget| if color.write { convert::blend(color.blend) } else { Default::default() };
+        let blends: Vec<_> = desc.colors.iter().map(blend_of).collect();
+        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
+        let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(DYNAMIC_STATES);
+        let formats: Vec<_> = desc.colors.iter().map(|color| convert::format(color.format)).collect();
+        let optional = |format: Option<Format>| format.map_or(vk::Format::UNDEFINED, convert::format);
+        let mut rendering = vk::PipelineRenderingCreateInfo::default()
+            .color_attachment_formats(&formats)
+            .depth_attachment_format(optional(desc.depth))
+            .stencil_attachment_format(optional(desc.depth.filter(|format| format.has_stencil())));
+        let info = vk::GraphicsPipelineCreateInfo::default()
+            .stages(&stages)
+            .vertex_input_state(&vertices)
+            .input_assembly_state(&assembly)
+            .viewport_state(&viewport)
+            .rasterization_state(&raster)
+            .multisample_state(&samples)
+            .depth_stencil_state(&depth)
+            .color_blend_state(&blend)
+            .dynamic_state(&dynamic)
+            .push_next(&mut rendering);
+        self.pipeline(desc.name, desc.layout, vk::PipelineBindPoint::GRAPHICS, |cache, layout| {
+            // SAFETY: the caller vouches for the shaders, and the rest was checked.
+            unsafe { self.raw().create_graphics_pipelines(cache, &[info.layout(layout)], None) }
+        })
+    }
+
+    fn check_targets(&self, desc: &GraphicsDesc<'_>) -> Result<()> {
+        let (name, count, most) = (desc.name, desc.colors.len(), self.limits().max_color_attachments);
+        ensure!(Unsupported: count <= most as usize, "`{name}` has {count} outputs; this device allows {most}");
+        let colors = desc.colors.iter().map(|color| (color.format, color.blend, false));
+        for (format, blend, depth) in colors.chain(desc.depth.map(|format| (format, Blend::Replace, true))) {
+            let support = self.format(format);
+            ensure!(format.is_depth() == depth, "`{name}` has {format} as the wrong kind of attachment");
+            ensure!(Unsupported: support.attachment, "`{name}` draws to {format}, which this device cannot");
+            ensure!(Unsupported: support.blend || blend == Blend::Replace, "`{name}` blends {format}, which this device cannot");
+        }
+        match desc.polygon {
+            Polygon::Fill => Ok(()),
+            Polygon::Line => self.features().require(Features::FILL_MODE_NON_SOLID),
+        }
+    }
+
+    fn check_vertices(&self, desc: &GraphicsDesc<'_>) -> Result<()> {
+        let (name, limits) = (desc.name, self.limits());
+        for &vk::VertexInputBindingDescription { binding, stride, .. } in desc.vertex_buffers {
+            ensure!(
+                Unsupported: binding < limits.max_vertex_input_bindings && stride <= limits.max_vertex_input_binding_stride,
+                "vertex buffer {binding} of `{name}`, with a stride of {stride}, is past this device's limits"
+            );
+        }
+        for &vk::VertexInputAttributeDescription { location, binding, format, offset } in desc.vertex_attributes {
+            let described = desc.vertex_buffers.iter().any(|buffer| buffer.binding == binding);
+            ensure!(described, "vertex input {location} of `{name}` is in buffer {binding}, which is not described");
+            // SAFETY: a query with no requirements.
+            let found = unsafe { self.instance().get_physical_device_format_properties(self.physical(), format) };
+            ensure!(
+                Unsupported: found.buffer_features.contains(vk::FormatFeatureFlags::VERTEX_BUFFER)
+                    && location < limits.max_vertex_input_attributes
+                    && offset <= limits.max_vertex_input_attribute_offset,
+                "this device cannot read vertex input {location} of `{name}` as {format:?} at offset {offset}"
+            );
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,88 @@
+//! An image and the views that have been asked of it.
+
+use ash::vk;
+
+use super::backing::Home;
+use crate::{
+    Device, Features, Result, convert,
+    device::{Allocation, Owned},
+    error::ensure,
+    graph::{ImageInfo, ImageKind, Subresources},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct ViewKey {
+    pub range: Subresources,
+    pub view_type: vk::ImageViewType,
+    pub aspects: vk::ImageAspectFlags,
+}
+
+pub(crate) struct Image {
+    pub raw: vk::Image,
+    pub info: ImageInfo,
+    pub usage: vk::ImageUsageFlags,
+    /// A host's own 2D view of every aspect of the first mip and layer, or null.
+    pub given_view: vk::ImageView,
+    views: Vec<(ViewKey, Owned<vk::ImageView>)>,
+    _owned: Option<(Owned<vk::Image>, Option<Allocation>)>,
+}
+
+impl Image {
+    pub fn new(
+        device: &Device,
+        name: &str,
+        info: ImageInfo,
+        usage: vk::ImageUsageFlags,
+        home: Home<'_>,
+    ) -> Result<Self> {
+        let owned = device.image(name, &info, usage, home)?;
+        let raw = owned.0.raw;
+        Ok(Self { _owned: Some(owned), ..Self::borrowed(raw, info, usage) })
+    }
+
+    pub fn borrowed(raw: vk::Image, info: ImageInfo, usage: vk::ImageUsageFlags) -> Self {
+        Self { raw, info, usage, given_view: vk::ImageView::null(), views: Vec::new(), _owned: None }
+    }
+
+    #[inline]
+    pub fn view(&mut self, device: &Device, key: ViewKey) -> Result<vk::ImageView> {
+        match self.views.iter().find(|(known, _)| *known == key) {
+            Some((_, view)) => Ok(view.raw),
+            None => self.other_view(device, key),
+        }
+    }
+
+    #[inline(never)]
+    fn other_view(&mut self, device: &Device, key: ViewKey) -> Result<vk::ImageView> {
+        use vk::{ImageUsageFlags as Usage, ImageViewType as Type};
+        let (ImageInfo { format, kind, .. }, view_type, layers) = (self.info, key.view_type, key.range.layers);
+        let first = ViewKey { range: Subresources::FIRST, view_type: Type::TYPE_2D, aspects: convert::aspects(format) };
+        if key == first && self.given_view != vk::ImageView::null() {
+            return Ok(self.given_view);
+        }
+        let fits = match view_type {
+            Type::TYPE_2D => kind != ImageKind::D3 && layers == 1,
+            Type::TYPE_2D_ARRAY => kind != ImageKind::D3,
+            Type::TYPE_3D => kind == ImageKind::D3,
+            Type::CUBE => kind == ImageKind::Cube && layers == 6,
+            Type::CUBE_ARRAY => kind == ImageKind::Cube && layers.is_multiple_of(6),
+            _ => false,
+        };
+        ensure!(fits, "{layers} layers of a {kind:?} image cannot be viewed as {view_type:?}");
+        ensure!(
+            !(Usage::TRANSFER_SRC | Usage::TRANSFER_DST).contains(self.usage),
+            "an image that is only copied has no views"
+        );
+        if view_type == Type::CUBE_ARRAY {
+            device.features().require(Features::IMAGE_CUBE_ARRAY)?;
+        }
+        let info = vk::ImageViewCreateInfo::default()
+            .image(self.raw)
+            .view_type(view_type)
+            .format(convert::format(format))
+            .subresource_range(convert::subresources(key.range, key.aspects));
+        // SAFETY: the image is live, and has this range and type of view.
+        let view = device.own("view", unsafe { device.raw().create_image_view(&info, None) })?;
+        Ok(self.views.push_mut((key, view)).1.raw)
+    }
+}

@@ -1,0 +1,295 @@
+//! Images and buffers that outlive a frame, and the memory that the CPU shares with the device.
+
+mod arena;
+pub(crate) mod backing;
+pub(crate) mod image;
+mod ring;
+pub(crate) mod rotation;
+mod sampler;
+mod uploads;
+
+use ash::vk;
+use framewright_schema::Format;
+use rustc_hash::FxHashMap;
+
+use arena::{Arena, Key};
+use backing::{Buffer, Home};
+use image::{Image, ViewKey};
+use ring::Ring;
+use rotation::Rotation;
+pub use sampler::SamplerDesc;
+use uploads::{Destination, Source, Upload, Uploads};
+
+use crate::{
+    Descriptor, Device, MemoryLocation, Result, convert,
+    device::Owned,
+    error::ensure,
+    graph::{ClearValue, Extent, ImageInfo, Layout, State},
+};
+
+/// How many frames a transient heap, image, buffer or view is kept after its last use.
+pub const KEEP_FRAMES: u64 = 64;
+
+/// Every way in which a pass can use a buffer.
+pub(crate) const ANY_BUFFER_USAGE: vk::BufferUsageFlags = vk::BufferUsageFlags::from_raw(
+    vk::BufferUsageFlags::TRANSFER_SRC.as_raw()
+        | vk::BufferUsageFlags::TRANSFER_DST.as_raw()
+        | vk::BufferUsageFlags::UNIFORM_BUFFER.as_raw()
+        | vk::BufferUsageFlags::STORAGE_BUFFER.as_raw()
+        | vk::BufferUsageFlags::INDEX_BUFFER.as_raw()
+        | vk::BufferUsageFlags::VERTEX_BUFFER.as_raw()
+        | vk::BufferUsageFlags::INDIRECT_BUFFER.as_raw(),
+);
+
+/// An image of a [`Resources`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ImageId(Key);
+
+/// A buffer of a [`Resources`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct BufferId(Key);
+
+/// A buffer of a [`Resources`] that the CPU reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ReadbackId(Key);
+
+/// Part of a buffer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct BufferRange {
+    /// The buffer.
+    pub buffer: vk::Buffer,
+    /// The first byte.
+    pub offset: u64,
+    /// How many bytes.
+    pub bytes: u64,
+}
+
+impl BufferRange {
+    /// All but its first bytes.
+    pub fn skip(self, bytes: u64) -> Self {
+        let bytes = bytes.min(self.bytes);
+        Self { offset: self.offset + bytes, bytes: self.bytes - bytes, ..self }
+    }
+
+    /// No more than its first bytes.
+    pub fn take(self, bytes: u64) -> Self {
+        Self { bytes: bytes.min(self.bytes), ..self }
+    }
+}
+
+/// The state of an owned image between frames. Import it with this as both its entry and its exit.
+pub const fn resting(format: Format) -> State {
+    State::resting(if format.is_depth() { Layout::DEPTH_STENCIL_READ_ONLY } else { Layout::SHADER_READ_ONLY })
+}
+
+struct Entry<T> {
+    item: T,
+    /// How many frames had begun when it was made. It has no contents until the next one.
+    born: u64,
+    /// How many times all of it has been replaced.
+    version: u64,
+}
+
+struct Readback {
+    name: String,
+    bytes: u64,
+    copies: Rotation<Buffer>,
+}
+
+/// An executor's textures, meshes, lasting targets, readbacks, samplers and per-frame uniforms.
+///
+/// Creating, uploading and clearing take effect, in order, when the next frame begins. Frames in flight never see
+/// them, and destroying is as safe.
+pub struct Resources {
+    device: Device,
+    images: Arena<Entry<Image>>,
+    buffers: Arena<Entry<Buffer>>,
+    readbacks: Arena<Readback>,
+    samplers: FxHashMap<SamplerDesc, Owned<vk::Sampler>>,
+    frames_begun: u64,
+    pub(crate) ring: Ring,
+    pub(crate) uploads: Uploads,
+}
+
+impl Resources {
+    pub(crate) fn new(device: &Device) -> Self {
+        let limits = device.limits();
+        let align = limits.min_uniform_buffer_offset_alignment.max(limits.min_storage_buffer_offset_alignment).max(16);
+        Self {
+            device: device.clone(),
+            images: Arena::default(),
+            buffers: Arena::default(),
+            readbacks: Arena::default(),
+            samplers: FxHashMap::default(),
+            frames_begun: 0,
+            ring: Ring::new("per-frame data", ANY_BUFFER_USAGE, align),
+            uploads: Uploads::new(),
+        }
+    }
+
+    /// Makes an image of zeros. It can always be sampled and copied; `usage` adds to that.
+    pub fn create_image(&mut self, name: &str, info: ImageInfo, usage: vk::ImageUsageFlags) -> Result<ImageId> {
+        use vk::ImageUsageFlags as Usage;
+        let usage = usage | Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        self.device.check_image(&info, usage)?;
+        let item = Image::new(&self.device, name, info, usage, Home::Own(MemoryLocation::Device))?;
+        let id = ImageId(self.images.insert(Entry { item, born: self.frames_begun, version: 0 }));
+        self.clear_image(id, ClearValue::default()).map(|()| id)
+    }
+
+    /// Replaces all of a colour image: mip after mip, each with all its layers, packed tightly.
+    pub fn upload_image(&mut self, id: ImageId, texels: &[u8]) -> Result<()> {
+        let (info, given) = (self.image_info(id)?, texels.len() as u64);
+        ensure!(!info.format.is_depth(), "a depth image can be cleared, but not uploaded");
+        ensure!(given == info.texel_bytes(), "the image takes {} bytes, not {given}", info.texel_bytes());
+        let staged = self.uploads.staging.write(&self.device, texels)?;
+        self.replace_image(id, Source::Staged(staged))
+    }
+
+    /// Fills all of an image.
+    pub fn clear_image(&mut self, id: ImageId, value: ClearValue) -> Result<()> {
+        self.replace_image(id, Source::Value(value))
+    }
+
+    fn replace_image(&mut self, id: ImageId, source: Source) -> Result<()> {
+        let Entry { item, version, .. } = self.images.get_mut(id.0)?;
+        *version += 1;
+        let destination = Destination::Image(id, item.raw, item.info);
+        self.uploads.queue.push(Upload { source, destination, version: *version });
+        Ok(())
+    }
+
+    /// What an image is.
+    pub fn image_info(&self, id: ImageId) -> Result<ImageInfo> {
+        Ok(self.images.get(id.0)?.item.info)
+    }
+
+    /// All of an image for a shader to sample, without the graph's knowledge. No pass of that frame may write it.
+    #[inline]
+    pub fn sampled(&mut self, id: ImageId, view_type: vk::ImageViewType) -> Result<Descriptor> {
+        let image = self.images.get_mut(id.0)?.filled(self.frames_begun)?;
+        let (range, format) = (Extent::Image(image.info).whole(), image.info.format);
+        let view = image.view(&self.device, ViewKey { range, view_type, aspects: convert::read_aspect(format) })?;
+        Ok(Descriptor::SampledImage(view, convert::layout(resting(format).layout)))
+    }
+
+    /// Destroys an image once no frame in flight can use it. A stale handle is ignored.
+    pub fn destroy_image(&mut self, id: ImageId) {
+        self.images.remove(id.0);
+    }
+
+    /// Makes a buffer of zeros, for any use. Its size is rounded up to whole words.
+    pub fn create_buffer(&mut self, name: &str, bytes: u64) -> Result<BufferId> {
+        self.device.check_buffer(bytes)?;
+        let home = Home::Own(MemoryLocation::Device);
+        let item = self.device.buffer(name, bytes.next_multiple_of(4), ANY_BUFFER_USAGE, home)?;
+        let id = BufferId(self.buffers.insert(Entry { item, born: self.frames_begun, version: 0 }));
+        self.fill_buffer(id, 0).map(|()| id)
+    }
+
+    /// Replaces part of a buffer.
+    pub fn write_buffer(&mut self, id: BufferId, offset: u64, data: &[u8]) -> Result<()> {
+        let (whole, bytes) = (self.buffer(id)?, data.len() as u64);
+        let fits = offset.checked_add(bytes).is_some_and(|end| end <= whole.bytes);
+        ensure!(fits, "{bytes} bytes at {offset} do not fit a buffer of {}", whole.bytes);
+        if data.is_empty() {
+            return Ok(());
+        }
+        let staged = self.uploads.staging.write(&self.device, data)?;
+        self.replace_bytes(id, whole.skip(offset).take(bytes), Source::Staged(staged))
+    }
+
+    /// Fills a buffer with one word.
+    pub fn fill_buffer(&mut self, id: BufferId, word: u32) -> Result<()> {
+        self.replace_bytes(id, self.buffer(id)?, Source::Value(ClearValue([word; 4])))
+    }
+
+    fn replace_bytes(&mut self, id: BufferId, range: BufferRange, source: Source) -> Result<()> {
+        let Entry { item, version, .. } = self.buffers.get_mut(id.0)?;
+        *version += u64::from(range.bytes == item.bytes);
+        self.uploads.queue.push(Upload { source, destination: Destination::Buffer(id, range), version: *version });
+        Ok(())
+    }
+
+    /// All of a buffer, to read without the graph's knowledge. No pass of that frame may write it.
+    #[inline]
+    pub fn buffer(&self, id: BufferId) -> Result<BufferRange> {
+        let buffer = &self.buffers.get(id.0)?.item;
+        Ok(BufferRange { buffer: buffer.handle.raw, offset: 0, bytes: buffer.bytes })
+    }
+
+    /// Destroys a buffer once no frame in flight can use it. A stale handle is ignored.
+    pub fn destroy_buffer(&mut self, id: BufferId) {
+        self.buffers.remove(id.0);
+    }
+
+    /// Makes a buffer for the CPU to read. Import it, and have a pass write all of it: each frame gets its own copy.
+    pub fn create_readback(&mut self, name: &str, bytes: u64) -> Result<ReadbackId> {
+        self.device.check_buffer(bytes)?;
+        Ok(ReadbackId(self.readbacks.insert(Readback { name: name.into(), bytes, copies: Rotation::default() })))
+    }
+
+    /// The newest finished frame that wrote a readback, and what it wrote. It never waits.
+    pub fn read(&self, id: ReadbackId) -> Option<(u64, &[u8])> {
+        let (frame, copy) = self.readbacks.get(id.0).ok()?.copies.newest(&self.device)?;
+        copy.memory.as_ref()?.invalidate().ok()?;
+        // SAFETY: the copy is mapped, and no frame writes it again until `self` is borrowed uniquely.
+        Some((frame, unsafe { std::slice::from_raw_parts(copy.mapped(), copy.bytes as usize) }))
+    }
+
+    /// Destroys a readback once no frame in flight can use it. A stale handle is ignored.
+    pub fn destroy_readback(&mut self, id: ReadbackId) {
+        self.readbacks.remove(id.0);
+    }
+
+    /// Copies bytes to where the open frame, or else the next, can read them as any kind of buffer.
+    #[inline]
+    pub fn write(&mut self, data: &[u8]) -> Result<BufferRange> {
+        self.ring.write(&self.device, data)
+    }
+
+    #[inline]
+    pub(crate) fn image(&mut self, id: ImageId) -> Result<&mut Image> {
+        Ok(&mut self.images.get_mut(id.0)?.item)
+    }
+
+    /// The copy of a readback that `frame` writes.
+    pub(crate) fn readback_for(&mut self, id: ReadbackId, frame: u64) -> Result<BufferRange> {
+        let Readback { name, bytes, copies } = self.readbacks.get_mut(id.0)?;
+        let copy = copies.take_turn(&self.device, frame, || {
+            let copy = self.device.buffer(name, *bytes, ANY_BUFFER_USAGE, Home::Own(MemoryLocation::Readback))?;
+            // SAFETY: the copy is mapped and new. Zeros keep `read` from showing memory that was never written.
+            unsafe { copy.mapped().write_bytes(0, *bytes as usize) };
+            copy.memory.iter().try_for_each(|memory| memory.flush()).map(|()| copy)
+        })?;
+        Ok(BufferRange { buffer: copy.handle.raw, offset: 0, bytes: *bytes })
+    }
+
+    /// Says whether `frame` fills its readbacks, and gives whether it has any.
+    pub(crate) fn settle_readbacks(&mut self, frame: u64, filled: bool) -> bool {
+        self.readbacks.values_mut().fold(false, |any, readback| readback.copies.settle(frame, filled) | any)
+    }
+
+    /// Forgets the last frame's uploads if it `delivered` them, and gives the rest to the frame that is beginning.
+    pub(crate) fn begin(&mut self, delivered: bool) -> Result<()> {
+        self.frames_begun += 1;
+        self.uploads.queue.drain(..if delivered { self.uploads.taken } else { 0 });
+        self.uploads.queue.retain(|upload| {
+            let version = match upload.destination {
+                Destination::Image(id, ..) => self.images.get(id.0).map(|entry| entry.version),
+                Destination::Buffer(id, _) => self.buffers.get(id.0).map(|entry| entry.version),
+            };
+            version == Ok(upload.version)
+        });
+        self.uploads.take(&self.device);
+        self.uploads.staging.flush()
+    }
+}
+
+impl<T> Entry<T> {
+    #[inline]
+    fn filled(&mut self, frames_begun: u64) -> Result<&mut T> {
+        ensure!(self.born < frames_begun, "an image that is made during a frame cannot be used until the next");
+        Ok(&mut self.item)
+    }
+}

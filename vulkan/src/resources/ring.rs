@@ -1,0 +1,90 @@
+//! Mapped memory that the CPU fills for one frame, and that is used again when that frame has finished.
+
+use ash::vk;
+
+use super::backing::{Buffer, Home};
+use crate::{BufferRange, Device, MemoryLocation, Result, device::Allocation};
+
+const CHUNK_BYTES: u64 = 256 << 10;
+
+/// Chunks go sooner than other things, because loading a scene leaves a copy of it here.
+const KEEP_CHUNK_FRAMES: u64 = 8;
+
+pub(crate) struct Ring {
+    name: &'static str,
+    usage: vk::BufferUsageFlags,
+    /// A power of two.
+    align: u64,
+    /// Chunks that hold something which is still to be read. The last one is being filled.
+    open: Vec<Buffer>,
+    /// What is left of that last one.
+    free: std::ops::Range<u64>,
+    /// Each with the last frame that reads it.
+    sealed: Vec<(u64, Buffer)>,
+}
+
+impl Ring {
+    pub fn new(name: &'static str, usage: vk::BufferUsageFlags, align: u64) -> Self {
+        Self { name, usage, align, open: Vec::new(), free: 0..0, sealed: Vec::new() }
+    }
+
+    #[inline]
+    pub fn write(&mut self, device: &Device, data: &[u8]) -> Result<BufferRange> {
+        let bytes = data.len() as u64;
+        if self.free.start + bytes.max(1) > self.free.end {
+            self.open_chunk(device, bytes)?;
+        }
+        let (chunk, offset) = (&self.open[self.open.len() - 1], self.free.start);
+        // SAFETY: the range lies in the mapped chunk, and no frame that has been given it is unfinished.
+        unsafe { chunk.mapped().add(offset as usize).copy_from_nonoverlapping(data.as_ptr(), data.len()) };
+        self.free.start = (offset + bytes + self.align - 1) & !(self.align - 1);
+        Ok(BufferRange { buffer: chunk.handle.raw, offset, bytes })
+    }
+
+    #[cold]
+    fn open_chunk(&mut self, device: &Device, bytes: u64) -> Result<()> {
+        let finished = device.finished_frame();
+        let fitting =
+            self.sealed.iter().enumerate().filter(|(_, (frame, chunk))| *frame <= finished && chunk.bytes >= bytes);
+        // Taking the newest lets the chunks that are not needed grow old.
+        let best = fitting.min_by_key(|(_, (frame, chunk))| (chunk.bytes, std::cmp::Reverse(*frame)));
+        let chunk = match best {
+            Some((index, _)) => self.sealed.swap_remove(index).1,
+            None => {
+                let bytes = bytes.max(1).next_multiple_of(CHUNK_BYTES);
+                device.buffer(self.name, bytes, self.usage, Home::Own(MemoryLocation::Upload))?
+            }
+        };
+        self.free = 0..chunk.bytes;
+        self.open.push(chunk);
+        Ok(())
+    }
+
+    /// Lets the device see all that has been written.
+    pub fn flush(&self) -> Result<()> {
+        self.open.iter().filter_map(|chunk| chunk.memory.as_ref()).try_for_each(Allocation::flush)
+    }
+
+    /// How many chunks no later write can reach.
+    pub fn full_chunks(&self) -> usize {
+        self.open.len().saturating_sub(1)
+    }
+
+    /// Makes the next write start a chunk.
+    pub fn end_chunk(&mut self) {
+        self.free = 0..0;
+    }
+
+    /// Gives up the open chunks, by position and handle, that no frame after the newest one will read.
+    pub fn seal(&mut self, device: &Device, mut done: impl FnMut(usize, vk::Buffer) -> bool) {
+        let (latest, finished) = (device.latest_frame(), device.finished_frame());
+        let last = self.open.last().map(|chunk| chunk.handle.raw);
+        let mut positions = 0..;
+        let chunks = self.open.extract_if(.., |chunk| done(positions.next().unwrap_or_default(), chunk.handle.raw));
+        self.sealed.extend(chunks.map(|chunk| (latest, chunk)));
+        self.sealed.retain(|(frame, _)| frame + KEEP_CHUNK_FRAMES > finished);
+        if last != self.open.last().map(|chunk| chunk.handle.raw) {
+            self.end_chunk();
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Samplers, made once for each description.
+
+use std::collections::hash_map::Entry;
+
+use ash::vk;
+use framewright_schema::{Filter, Wrap};
+
+use crate::{Features, Resources, Result, convert};
+
+/// How an image is sampled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SamplerDesc {
+    /// The filter where a texel is larger than a pixel.
+    pub mag: Filter,
+    /// The filter where it is smaller.
+    pub min: Filter,
+    /// The filter between mips. Without one, only the first mip is read.
+    pub mip: Option<Filter>,
+    /// What is read outside 0 to 1 on each axis.
+    pub wrap: [Wrap; 3],
+    /// Filters anisotropically, up to 16 times, if the device has that enabled and the filters are linear.
+    pub anisotropy: bool,
+}
+
+impl SamplerDesc {
+    /// One filter and one wrap mode throughout.
+    pub const fn new(filter: Filter, wrap: Wrap) -> Self {
+        Self { mag: filter, min: filter, mip: Some(filter), wrap: [wrap; 3], anisotropy: false }
+    }
+}
+
+impl Resources {
+    /// The sampler for a description. It lasts as long as the executor.
+    #[inline]
+    pub fn sampler(&mut self, desc: SamplerDesc) -> Result<vk::Sampler> {
+        let vacant = match self.samplers.entry(desc) {
+            Entry::Occupied(known) => return Ok(known.get().raw),
+            Entry::Vacant(vacant) => vacant,
+        };
+        let device = &self.device;
+        let linear = [desc.mag, desc.min] == [Filter::Linear; 2];
+        let info = vk::SamplerCreateInfo::default()
+            .mag_filter(convert::filter(desc.mag))
+            .min_filter(convert::filter(desc.min))
+            .mipmap_mode(convert::mip_filter(desc.mip.unwrap_or(Filter::Nearest)))
+            // A limit of 0 would never pick `min`; 0.25 still rounds to the first mip.
+            .max_lod(if desc.mip.is_some() { vk::LOD_CLAMP_NONE } else { 0.25 })
+            .address_mode_u(convert::wrap(desc.wrap[0]))
+            .address_mode_v(convert::wrap(desc.wrap[1]))
+            .address_mode_w(convert::wrap(desc.wrap[2]))
+            .anisotropy_enable(desc.anisotropy && linear && device.features().contains(Features::SAMPLER_ANISOTROPY))
+            .max_anisotropy(device.limits().max_sampler_anisotropy.min(16.0));
+        // SAFETY: it asks for nothing that the device lacks.
+        Ok(vacant.insert(device.own("sampler", unsafe { device.raw().create_sampler(&info, None) })?).raw)
+    }
+}
