@@ -32,7 +32,7 @@ pub enum Scope {
     After,
 }
 
-/// An imported resource that the host uses at a cut point.
+/// An imported resource that the host uses at a cut point. A state that names no stage stands for any use at all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Handover {
     /// The import.

@@ -60,6 +60,14 @@ struct Wanted {
     discards: bool,
 }
 
+/// What a step of barriers prepares for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Next {
+    Group,
+    Cut,
+    EndOfFrame,
+}
+
 #[derive(Default)]
 pub(super) struct Tracker {
     cells: Vec<Pending>,
@@ -95,9 +103,9 @@ impl Tracker {
         }
     }
 
-    /// Adds one step with the barriers for everything wanted. `to_host` is for imports that are going back.
+    /// Adds one step with the barriers for everything wanted.
     #[inline]
-    pub fn flush(&mut self, plan: &mut Plan, work: &Work, placer: &Placer, to_host: bool) {
+    pub fn flush(&mut self, plan: &mut Plan, work: &Work, placer: &Placer, next: Next) {
         let start = plan.barriers.len();
         for wanted in self.wanted.drain(..) {
             let mut pending = self.cells[wanted.cell.index];
@@ -110,8 +118,8 @@ impl Tracker {
                     }
                 }
             }
-            if let Some(mut barrier) = advance(&mut pending, &wanted) {
-                if to_host {
+            if let Some(mut barrier) = advance(&mut pending, &wanted, next == Next::Cut) {
+                if next != Next::Group {
                     barrier.hazard = Hazard::Handover;
                 }
                 push_joined(&mut plan.barriers, start, barrier);
@@ -129,12 +137,20 @@ pub(super) fn host_state(state: State, extent: &Extent) -> State {
     if extent.image().is_some() { state } else { State { layout: Layout::UNDEFINED, ..state } }
 }
 
+/// No full barrier stands at a cut, so a state there that names no stage has to stand for all of them.
+pub(super) fn cut_state(state: State) -> State {
+    let anything = Access::MEMORY_READ | Access::MEMORY_WRITE;
+    if state.stages.is_empty() { State { stages: Stages::ALL_COMMANDS, access: anything, ..state } } else { state }
+}
+
 /// Moves `pending` past the wanted use, and gives the barrier that this takes.
+///
+/// A use that `replaces` the state waits for earlier reads as a write does, since they are forgotten after it.
 #[inline]
-fn advance(pending: &mut Pending, wanted: &Wanted) -> Option<Barrier> {
+fn advance(pending: &mut Pending, wanted: &Wanted, replaces: bool) -> Option<Barrier> {
     let mut dst = wanted.state;
     let barrier = |src, dst, hazard| Barrier { physical: wanted.physical, range: wanted.cell.range, src, dst, hazard };
-    let writes = !dst.access.writes().is_empty();
+    let writes = replaces || !dst.access.writes().is_empty();
     let transitions = pending.layout != dst.layout;
     pending.wanted = 0;
 

@@ -2,7 +2,7 @@
 
 use super::{
     Structure,
-    barriers::{Tracker, host_state},
+    barriers::{Next, Tracker, cut_state, host_state},
     merge::attachments,
     place::Placer,
     schedule::{Group, Schedule},
@@ -56,7 +56,7 @@ pub(super) fn emit(
             emitter.want_for_host(PhysicalId(index as u32), import.exit);
         }
     }
-    tracker.flush(plan, work, placer, true);
+    tracker.flush(plan, work, placer, Next::EndOfFrame);
 }
 
 impl Emitter<'_> {
@@ -70,7 +70,7 @@ impl Emitter<'_> {
             let discards = binding.contents != Contents::Keep;
             self.tracker.want(self.work, binding.physical, binding.range, binding.state, discards);
         }
-        self.tracker.flush(self.plan, self.work, self.placer, false);
+        self.tracker.flush(self.plan, self.work, self.placer, Next::Group);
 
         let bindings = first.bindings.of(&self.plan.bindings);
         let step = match first.job {
@@ -128,14 +128,14 @@ impl Emitter<'_> {
         let handovers = self.structure.batches[node.batch as usize].handovers.of(&self.structure.handovers);
         for (index, handover) in node.bindings.range().zip(handovers) {
             if let Some(give) = handover.give {
-                self.want_for_host(self.plan.bindings[index].physical, give);
+                self.want_for_host(self.plan.bindings[index].physical, cut_state(give));
             }
         }
-        self.tracker.flush(self.plan, self.work, self.placer, true);
+        self.tracker.flush(self.plan, self.work, self.placer, Next::Cut);
         self.plan.steps.push(Step::Cut(id));
         for (binding, handover) in node.bindings.of(&self.plan.bindings).iter().zip(handovers) {
             let extent = &self.plan.physicals[binding.physical.index()].extent;
-            self.tracker.assume(self.work, binding.physical, extent, handover.take);
+            self.tracker.assume(self.work, binding.physical, extent, cut_state(handover.take));
         }
     }
 
