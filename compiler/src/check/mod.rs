@@ -1,0 +1,117 @@
+//! A second opinion on a plan.
+//!
+//! [`check`] shares no logic with the compiler. It runs the declarations in their declared order to learn what each
+//! read must see, then replays the plan against a model of Vulkan's synchronisation rules. It catches hazards that
+//! the validation layers miss, and needs no GPU.
+//!
+//! ```
+//! use framewright_compiler::{check::{RandomFrame, check}, graph::Compiler};
+//!
+//! let RandomFrame { frame, mut memory } = RandomFrame::new(7);
+//! let mut compiler = Compiler::default();
+//! check(&frame, compiler.compile(&frame, &mut memory)?)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod declared;
+mod device;
+mod outline;
+mod random;
+mod random_memory;
+mod replay;
+mod vulkan;
+
+use std::fmt;
+
+pub use random::RandomFrame;
+pub use random_memory::RandomMemory;
+
+use crate::graph::{Compiled, Declarations, Subresources};
+
+/// Proves that recording `compiled` gives what running `frame`'s passes one by one would give.
+pub fn check(frame: &Declarations, compiled: &Compiled) -> Result<(), Violation> {
+    outline::check(frame, compiled)?;
+    replay::run(frame, compiled, declared::Expected::new(frame, compiled)?)
+}
+
+/// The promise that a plan breaks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Rule {
+    /// Its indices are in range, and its resources and bindings are the declared ones.
+    Outline,
+    /// A pass is skipped or scissored only where its declaration allows.
+    Skips,
+    /// Each pass runs once, on its own side of each cut, and kept passes stay in order.
+    Order,
+    /// Draws are inside a render pass with their attachments, and nothing else is.
+    Rendering,
+    /// A culled pass reaches no output.
+    Culling,
+    /// Each read, and each import at the end, holds the write that declared order gives it.
+    Contents,
+    /// Nothing undefined or poisoned is read.
+    Defined,
+    /// Each image is in the layout that its use needs.
+    Layout,
+    /// Each hazard has a barrier that covers it.
+    Hazard,
+    /// Each barrier is one that Vulkan allows.
+    Barrier,
+    /// Each transient resource is aligned, inside a heap that suits it.
+    Placement,
+    /// Resources that share bytes are never live together.
+    Overlap,
+}
+
+/// The first fault found in a plan.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Violation {
+    /// What it breaks.
+    pub rule: Rule,
+    /// The index of the step at fault, if one is.
+    pub step: Option<usize>,
+    /// What happens, by the declared names.
+    pub message: String,
+}
+
+impl fmt::Display for Violation {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(step) = self.step {
+            write!(formatter, "step {step}: ")?;
+        }
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Violation {}
+
+/// Returns a violation of a rule unless the condition holds.
+macro_rules! require {
+    ($condition:expr, $rule:ident, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::check::violation!($rule, $($message)+));
+        }
+    };
+}
+
+macro_rules! violation {
+    ($rule:ident, $($message:tt)+) => {
+        $crate::check::Violation { rule: $crate::check::Rule::$rule, step: None, message: format!($($message)+) }
+    };
+}
+use {require, violation};
+
+/// Each mip and layer of a block.
+fn cells(range: Subresources) -> impl Iterator<Item = (u8, u16)> {
+    (0..range.mips).flat_map(move |mip| (0..range.layers).map(move |layer| (range.mip + mip, range.layer + layer)))
+}
+
+/// Where a mip and layer is among all those of `whole`.
+fn position(whole: Subresources, (mip, layer): (u8, u16)) -> usize {
+    usize::from(mip) * usize::from(whole.layers) + usize::from(layer)
+}
+
+fn cell_count(range: Subresources) -> usize {
+    usize::from(range.mips) * usize::from(range.layers)
+}

@@ -1,0 +1,12 @@
+//! The graph compiler, its checker and its dumps.
+//!
+//! `FRAMEWRIGHT_CASES` sets how many seeded cases the property tests run, and `FRAMEWRIGHT_SEED` the first seed.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "helpers of tests may panic too")]
+
+mod cache;
+mod errors;
+mod mutations;
+mod optimiser;
+mod properties;
+mod scissors;
+mod support;
