@@ -3,6 +3,7 @@
 use ash::vk;
 use framewright_schema::{Blend, Compare, Cull, DepthCompare, Filter, Format, Polygon, StencilOp, Wrap};
 
+use crate::Topology;
 use crate::graph::{
     Access, ClearValue, ImageInfo, ImageKind, Layout, Load, Rect, Stages, State, Store, Subresources, Usage, Usages,
 };
@@ -234,6 +235,15 @@ pub const fn cull(cull: Cull) -> vk::CullModeFlags {
         Cull::Back => vk::CullModeFlags::BACK,
         Cull::Front => vk::CullModeFlags::FRONT,
         Cull::None => vk::CullModeFlags::NONE,
+    }
+}
+
+/// What a list of vertices makes.
+pub const fn topology(topology: Topology) -> vk::PrimitiveTopology {
+    match topology {
+        Topology::Triangles => vk::PrimitiveTopology::TRIANGLE_LIST,
+        Topology::Lines => vk::PrimitiveTopology::LINE_LIST,
+        Topology::Points => vk::PrimitiveTopology::POINT_LIST,
     }
 }
 

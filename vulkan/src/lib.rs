@@ -53,5 +53,7 @@ pub use executor::{
     Bind, Callbacks, Executor, HostBuffer, HostImage, Measurement, Measurements, PassContext, Progress, Queries, Target,
 };
 pub use gpu::{Gpu, GpuOptions, Messages};
-pub use pipeline::{ColorTarget, Descriptor, DrawState, GraphicsDesc, MAX_DESCRIPTORS, Pipeline, PipelineLayout};
+pub use pipeline::{
+    ColorTarget, Descriptor, DrawState, GraphicsDesc, MAX_DESCRIPTORS, Pipeline, PipelineLayout, Topology,
+};
 pub use resources::{BufferId, BufferRange, ImageId, KEEP_FRAMES, ReadbackId, Resources, SamplerDesc, resting};

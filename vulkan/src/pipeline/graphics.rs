@@ -24,6 +24,18 @@ impl ColorTarget {
     }
 }
 
+/// What a list of vertices makes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Topology {
+    /// A triangle from each three.
+    #[default]
+    Triangles,
+    /// A line from each two.
+    Lines,
+    /// A point from each. The vertex shader must write the point size.
+    Points,
+}
+
 /// What a graphics pipeline fixes. The rest is a [`DrawState`](crate::DrawState).
 #[derive(Clone, Copy, Debug, Default)]
 pub struct GraphicsDesc<'a> {
@@ -45,8 +57,8 @@ pub struct GraphicsDesc<'a> {
     pub depth: Option<Format>,
     /// Whether triangles are filled or outlined.
     pub polygon: Polygon,
-    /// Draws a list of lines, not of triangles.
-    pub lines: bool,
+    /// What the vertices make.
+    pub topology: Topology,
 }
 
 impl Device {
@@ -66,8 +78,7 @@ impl Device {
         let vertices = vk::PipelineVertexInputStateCreateInfo::default()
             .vertex_binding_descriptions(desc.vertex_buffers)
             .vertex_attribute_descriptions(desc.vertex_attributes);
-        let topology = if desc.lines { vk::PrimitiveTopology::LINE_LIST } else { vk::PrimitiveTopology::TRIANGLE_LIST };
-        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(topology);
+        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(convert::topology(desc.topology));
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
         let raster = vk::PipelineRasterizationStateCreateInfo::default()
             .polygon_mode(convert::polygon(desc.polygon))

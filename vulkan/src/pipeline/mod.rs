@@ -9,7 +9,7 @@ use std::sync::PoisonError;
 use ash::vk;
 
 pub use draw_state::DrawState;
-pub use graphics::{ColorTarget, GraphicsDesc};
+pub use graphics::{ColorTarget, GraphicsDesc, Topology};
 
 use crate::{BufferRange, Device, Features, Result, device::Owned, error::ensure};
 
