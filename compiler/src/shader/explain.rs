@@ -2,7 +2,7 @@
 
 use std::error::Error;
 
-use framewright_schema::{Diagnostic, ShaderSchema, nearest};
+use framewright_schema::{Diagnostic, ShaderSchema, nearest, unknown_name};
 use naga::{
     EntryPoint, Module, ShaderStage, Span, Statement, WithSpan,
     common::wgsl::TypeContext,
@@ -43,7 +43,12 @@ fn missing_declaration(failure: &ParseError, span: Span, linked: &Linked, schema
     if failure.message().starts_with("invalid field accessor") {
         let before = linked.text.get(..span.to_range()?.start)?.trim_end().strip_suffix('.')?.trim_end();
         let owner = before.rsplit(|c: char| c.is_ascii() && !c.is_ascii_alphanumeric() && c != '_').next()?;
-        linked.split_name(owner).filter(|(owner, ..)| *owner == "material")?;
+        match linked.split_name(owner).map_or("", |(owner, ..)| owner) {
+            "material" => {}
+            "camera" => return Some(unknown_name("field", &name, prelude_fields("Camera"))),
+            "frame" => return Some(unknown_name("field", &name, prelude_fields("Frame"))),
+            _ => return Some(format!("the value before the dot has no field `{name}`")),
+        }
         if slots().any(|slot| slot == name) {
             return Some(format!("`{name}` is a slot, not a property; write `{name}` without `material.`"));
         }
@@ -74,6 +79,13 @@ fn missing_declaration(failure: &ParseError, span: Span, linked: &Linked, schema
         let near = suggest(nearest(&name, slots().chain(PRELUDE).chain(["material"])));
         format!("`{name}` is not declared or imported; textures and buffers are declared in properties.yaml.{near}")
     })
+}
+
+/// The members of a struct in `zero::prelude`.
+fn prelude_fields(name: &str) -> impl Iterator<Item = &'static str> {
+    let prelude = BUILT_IN.iter().find(|module| module.0 == "prelude").map_or("", |module| module.1);
+    let members = prelude.split_once(&format!("struct {name} {{")).map_or("", |(_, rest)| rest);
+    members.lines().take_while(|line| *line != "}").filter_map(|line| Some(line.split_once(':')?.0.trim()))
 }
 
 pub fn validation_error(failure: &WithSpan<ValidationError>, module: &Module, linked: &Linked) -> Diagnostic {
@@ -136,6 +148,9 @@ fn reword(failure: &ValidationError, module: &Module) -> Option<String> {
             (Some(ty), Some(_)) => format!("this function must return a {}", ctx.type_to_string(*ty)),
             (None, _) => "this function returns nothing; give it a `->` type".into(),
         },
+        FunctionError::Expression { source: ExpressionError::InvalidImageCoordinateType(..), .. } => {
+            "the coordinate has the wrong type; loads take integers, as in `vec2i(in.position.xy)`, and samples take floats".into()
+        }
         FunctionError::InvalidStorePointer(_) => "this cannot be assigned to; copy it into a `var` first".into(),
         FunctionError::InvalidIfType(_) => {
             "a condition must be a bool; a `bool` property is a u32, so compare it with 0u".into()

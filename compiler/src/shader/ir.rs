@@ -96,7 +96,7 @@ pub fn validate(module: &Module) -> Result<ModuleInfo, Box<WithSpan<ValidationEr
     let flags = ValidationFlags::all() - ValidationFlags::STRUCT_LAYOUTS;
     let capabilities =
         Capabilities::IMMEDIATES | Capabilities::CUBE_ARRAY_TEXTURES | Capabilities::STORAGE_TEXTURE_16BIT_NORM_FORMATS;
-    Validator::new(flags, capabilities).validate(module).map_err(Into::into)
+    Validator::new(flags, capabilities).validate(module)
 }
 
 /// Every function and entry point, callees first.

@@ -27,6 +27,9 @@ fn mistakes_in_a_function_body() {
             "add `tnit: { type: … }` to properties.yaml, or use a constant. Did you mean `tint`?",
         ),
         ("let é = camera.near + frame.time; return material.source;", "2:51", "without `material.`"),
+        ("return vec4f(camera.positon, 1.0);", "2:21", "did you mean `position`?"),
+        ("return in.color;", "2:11", "has no field `color`"),
+        ("return textureLoad(source, in.uv, 0);", "2:8", "vec2i(in.position.xy)"),
         ("return tint;", "2:8", "write `material.tint`"),
         ("return textureLoad(sorce, vec2i(), 0);", "2:20", "Did you mean `source`?"),
         ("return vec4f(linear_depth(0.0));", "2:14", "add `import zero::view::linear_depth;`"),
@@ -153,6 +156,7 @@ fn sources_that_would_overflow_a_stack_or_a_driver_are_refused() {
     let doubling: String = (1..40).map(|n| format!("fn g{n}() -> f32 {{ return g{0}() + g{0}(); }} ", n - 1)).collect();
     for (text, mentions) in [
         (post(&"(".repeat(100_000)), "nest more than"),
+        (format!("\n{}", post(&"_ = 1;".repeat(10_000))), "tokens"),
         (post(&format!("return vec4f(in.uv.x{});", "+1.0".repeat(50_000))), "chained"),
         (post(&format!("return vec4f({}1.0);", "- ".repeat(50_000))), "chained"),
         (post(&format!("{} {{}} return vec4f();", "if true {} else ".repeat(10_000))), "chained"),
@@ -177,4 +181,29 @@ fn long_chains_within_the_limits_compile_on_a_small_stack() {
         + "fn g0() -> f32 { return 1.0; }";
     let thread = std::thread::Builder::new().stack_size(256 << 10).spawn(move || attempt(&text, "", &[]).diagnostics);
     assert_eq!(thread.unwrap().join().unwrap(), []);
+}
+
+#[test]
+fn scrambled_source_compiles_or_is_refused_at_a_line() {
+    let text = "import package :: a :: { f as g , S } ; import zero :: view :: * ; alias C = vec4f ; var < private > k : f32 = 1.0 ;
+        struct O { @ location ( 0 ) c : C , } fn fragment ( in : ScreenData ) -> O { var s : S ; var t : Surface ;
+        if material . a <= k || is_sky ( 0.5 ) { discard ; } switch frame . index { case 1 , 2 : { break ; } default : { } }
+        for ( var i = 0 ; i < 2 ; i ++ ) { s . x += g ( ) ; } return O ( C ( s . x , in . uv , package :: a :: f ( ) ) ) ; }";
+    let library = [("a.wgsl", "struct S { x: f32 } fn f() -> f32 { return material.a; }")];
+    let words: Vec<&str> = text.split(' ').filter(|word| !word.is_empty()).collect();
+    let mut random = fastrand::Rng::with_seed(4);
+    assert!(attempt(text, "a: { type: float }", &library).shader.is_some());
+    for _ in 0..400 {
+        let (mut words, at) = (words.clone(), random.usize(..words.len()));
+        match random.u8(..4) {
+            0 => words.truncate(at),
+            1 => _ = words.remove(at),
+            2 => words.insert(at, random.choice(words.clone()).unwrap()),
+            _ => words[at] = random.choice(words.clone()).unwrap(),
+        }
+        let text = words.join(" ");
+        for found in attempt(&text, "a: { type: float }", &library).diagnostics {
+            assert!(found.location.as_ref().unwrap().line > 0 && !found.message.contains('·'), "{found}\n{text}");
+        }
+    }
 }

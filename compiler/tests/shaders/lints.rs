@@ -138,6 +138,14 @@ fn clean_code_is_left_alone() {
 }
 
 #[test]
+fn the_built_in_modules_are_clean() {
+    let body = "let surface = gbuffer_surface(textureLoad(source, vec2i(), 0), vec4u(material.pick), vec3f(), 1.0);
+        return vec4f(shade(surface, world_position(in.uv, 0.5)) + camera_motion(in.uv, 0.5).xyy, dpdx(in.uv.x));";
+    let text = post(body) + "import zero::{gbuffer_material::*, lights::*, view::*};";
+    assert_eq!(build(&text, PROPERTIES, &[]).1, []);
+}
+
+#[test]
 fn only_pixel_shaders_of_full_screen_passes_are_linted() {
     let body = "{ var list: array<vec4f, 2>; return list[material.pick]; }";
     assert_eq!(attempt(&format!("fn fragment(in: FragmentData) -> vec4f {body}"), PROPERTIES, &[]).diagnostics, []);

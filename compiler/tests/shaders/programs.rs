@@ -173,6 +173,12 @@ fn an_authors_names_never_meet_generated_ones() {
 }
 
 #[test]
+fn a_local_may_hide_a_slot() {
+    let body = "let depth = textureLoad(depth, vec2i(), 0); if depth < 1.0 { return vec4f(depth); } return vec4f();";
+    assert_eq!(resources(shader(&post(body), "depth: { type: texture, sample: depth }").program()), [Texture(0)]);
+}
+
+#[test]
 fn a_discarded_pixel_stays_a_helper_only_where_derivatives_need_it() {
     let code = |rest: &str| {
         let shader = shader(&post(&format!("if in.uv.x < 0.5 {{ discard; }} {rest}")), "");
@@ -183,6 +189,10 @@ fn a_discarded_pixel_stays_a_helper_only_where_derivatives_need_it() {
     assert_eq!(code("return vec4f(dpdx(in.uv.y));"), (true, false));
     assert_eq!(code("if dpdx(in.uv.y) > 0.0 { return vec4f(); } discard;"), (true, false));
     assert_eq!(code("return vec4f();"), (false, true));
+    assert_eq!(
+        code("var t = dpdx(in.uv.y); loop { t += 1.0; if t > 9.0 { discard; } } return vec4f();"),
+        (false, true)
+    );
 }
 
 #[test]

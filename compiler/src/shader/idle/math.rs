@@ -62,8 +62,6 @@ impl Graph {
             }
             (ScalarKind::Float, _) => self.unary(Unary::ToInt(sign_of(to)), a),
             (_, ScalarKind::Float) => self.unary(Unary::ToFloat(sign_of(from)), a),
-            // A texel that has been converted is no longer the one that was loaded.
-            _ if matches!(self.node(a), Node::Texel { .. }) => UNKNOWN,
             _ => a,
         }
     }

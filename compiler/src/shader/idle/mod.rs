@@ -3,6 +3,7 @@
 //! Compiling lists each way that an invocation can end, with the condition that leads there. A pass is idle if every
 //! ending that cannot be ruled out is harmless.
 
+mod evaluate;
 mod expression;
 mod extract;
 mod graph;
@@ -15,9 +16,11 @@ use naga::{Function, TypeInner, valid::FunctionInfo};
 use rustc_hash::FxHashMap;
 
 use super::ir::Checked;
+use evaluate::{Evaluator, Step, Value};
 use extract::{Ending, Extractor};
 use graph::{Symbol, TRUE, UNKNOWN};
-use node::{Evaluator, Id, Node, Step, Uniform, Value};
+use node::{Id, Node, Uniform};
+use real::Real;
 
 const MAX_STEPS: usize = 512;
 const MAX_EXITS: usize = 64;
@@ -125,6 +128,7 @@ impl IdleProof {
         }
     }
 
+    #[inline(never)]
     fn evaluate_within<const N: usize>(&self, inputs: &IdleInputs) -> Verdict {
         let mut evaluator = Evaluator::<N>::new(&self.steps, inputs);
         let mut verdict =
@@ -140,9 +144,7 @@ impl IdleProof {
                 Outcome::Blocked(obstacle) => Some(*obstacle),
                 Outcome::Return(_) if inputs.writes_stencil => Some(Obstacle::Stencil),
                 Outcome::Return(colors) => inputs.outputs.iter().enumerate().find_map(|(location, output)| {
-                    colors
-                        .get(location)
-                        .map_or(Some(Obstacle::Color), |color| output.obstacle(|part| evaluator.value(color[part])))
+                    colors.get(location).map_or(Some(Obstacle::Color), |color| output.obstacle(color, &mut evaluator))
                 }),
             };
             if verdict.obstacle.is_some() || guard == Value::Bool(true) {
@@ -203,19 +205,25 @@ impl IdleProof {
 impl IdleOutput {
     /// Why a colour with these components might change the target.
     #[inline]
-    fn obstacle(&self, mut component: impl FnMut(usize) -> Value) -> Option<Obstacle> {
-        let is = |value, expected| matches!(value, Value::Float(value) if value.is(expected));
-        let needs_clear_alpha = matches!(self.blend, Blend::Alpha | Blend::Premultiplied);
-        let is_identity = (!needs_clear_alpha || is(component(3), 0.0))
-            && (0..self.format.components() as usize).all(|index| match (self.blend, component(index)) {
-                (Blend::Replace, Value::Texel { slot, component }) => {
-                    self.same_slots >> slot & 1 == 1 && component as usize == index
-                }
-                (Blend::Alpha, Value::Float(value)) => value.magnitude() <= LARGEST_HALF,
-                (Blend::Premultiplied | Blend::Additive, value) => is(value, 0.0),
-                (Blend::Multiply, value) => is(value, 1.0),
-                _ => false,
-            });
+    fn obstacle<const N: usize>(&self, color: &[Id; 4], evaluator: &mut Evaluator<N>) -> Option<Obstacle> {
+        let stored = &color[..self.format.components() as usize];
+        let mut all = |ids: &[Id], test: fn(Real) -> bool| {
+            // Components are most often one constant, which needs testing only once.
+            ids.chunk_by(Id::eq).all(|same| {
+                let value = evaluator.value(same[0]);
+                evaluator.real(value).is_some_and(test)
+            })
+        };
+        let is_zero = |real: Real| real.is(0.0);
+        let is_identity = match self.blend {
+            Blend::Alpha => all(&color[3..], is_zero) && all(stored, |real| real.magnitude() <= LARGEST_HALF),
+            Blend::Premultiplied => all(&color[3..], is_zero) && all(stored, is_zero),
+            Blend::Additive => all(stored, is_zero),
+            Blend::Multiply => all(stored, |real| real.is(1.0)),
+            Blend::Replace => stored.iter().zip(0..).all(|(&id, index)| {
+                matches!(evaluator.value(id), Value::Texel { slot, component } if component == index && self.same_slots >> slot & 1 == 1)
+            }),
+        };
         if !is_identity {
             return Some(Obstacle::Color);
         }

@@ -31,16 +31,20 @@ struct Terms {
 }
 
 impl Real {
-    /// A uniform or a literal.
+    /// A uniform or a literal that is finite and not denormal.
     #[inline]
-    pub fn given(value: f32) -> Option<Self> {
-        let flushed = if value.is_subnormal() { 0.0 } else { value };
-        value.is_finite().then_some(Self { low: value.min(flushed), high: value.max(flushed), terms: None })
+    pub fn plain(value: f32) -> Self {
+        Self { low: value, high: value, terms: None }
+    }
+
+    /// Any other. A denormal may be flushed; the interval has normal ends, in case this thread flushes them too.
+    pub fn abnormal(value: f32) -> Option<Self> {
+        value.is_subnormal().then(|| Self::plain(f32::MIN_POSITIVE.copysign(value)).either(Self::plain(0.0)))
     }
 
     pub fn from_integer(value: f64) -> Option<Self> {
         if value.abs() <= f64::from(1 << 24) {
-            Self::given(value as f32)
+            Some(Self::plain(value as f32))
         } else {
             Self::computed(value, value, value.abs(), 0.0)
         }
@@ -165,7 +169,7 @@ impl Real {
     fn comparable(self, other: Self) -> Option<(Self, Self)> {
         match self.terms.or(other.terms) {
             None => Some((self, other)),
-            Some(_) => self.add(other.negate()).zip(Self::given(0.0)),
+            Some(_) => self.add(other.negate()).map(|difference| (difference, Self::plain(0.0))),
         }
     }
 

@@ -123,7 +123,7 @@ impl<'a, 'r> Linker<'a, 'r> {
     /// What the word or path that starts at a token refers to.
     pub fn meaning(&self, unit: usize, token: usize) -> Option<Item> {
         let Unit { file, paths, .. } = &self.units[unit];
-        let is_called = matches!(file.token(token + 1), "(" | "<");
+        let is_called = file.token(token + 1) == "(";
         paths.get(&token).copied().or_else(|| self.lookup(unit, file.token(token), is_called))
     }
 

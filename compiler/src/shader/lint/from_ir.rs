@@ -106,9 +106,9 @@ fn flow_of(module: &Module, function: &Function) -> flow::Function<Span> {
     for (handle, expression) in function.expressions.iter() {
         match *expression {
             Expression::LocalVariable(local) => {
-                drop(reader.variables.insert(handle, first_local + local.index() as Id))
+                _ = reader.variables.insert(handle, first_local + local.index() as Id);
             }
-            Expression::FunctionArgument(index) => drop(reader.variables.insert(handle, first_parameter + index)),
+            Expression::FunctionArgument(index) => _ = reader.variables.insert(handle, first_parameter + index),
             Expression::GlobalVariable(global) => {
                 let origin = match module.global_variables[global].space {
                     AddressSpace::Uniform | AddressSpace::Immediate => Origin::Uniform,

@@ -111,10 +111,10 @@ impl Module {
                 (op, operands) => {
                     match (op, operands) {
                         (Op::Name | Op::String, [.., Operand::LiteralString(name)]) => {
-                            drop(self.names.insert(id, name.clone()))
+                            _ = self.names.insert(id, name.clone());
                         }
                         (Op::Constant | Op::SpecConstant, [Operand::LiteralBit32(value)]) => {
-                            drop(constants.insert(id, u64::from(*value)))
+                            _ = constants.insert(id, u64::from(*value));
                         }
                         (Op::Variable, [Operand::StorageClass(class), ..]) if *class != StorageClass::Function => {
                             self.globals.insert(id, (*class, index));
@@ -272,7 +272,7 @@ impl Reader {
             op => {
                 let Some(id) = result else { return };
                 match op {
-                    Op::AccessChain | Op::InBoundsAccessChain => drop(self.roots.insert(id, self.root(first))),
+                    Op::AccessChain | Op::InBoundsAccessChain => _ = self.roots.insert(id, self.root(first)),
                     Op::Load => inputs.push(self.root(first)),
                     _ => {}
                 }

@@ -18,7 +18,7 @@ pub fn read_uniforms_in_place(module: &mut Module) {
     let mut aggregates = FxHashSet::default();
     for instruction in &module.types_global_values {
         match (instruction.class.opcode, instruction.result_id, id(instruction, 1)) {
-            (Op::TypeArray | Op::TypeStruct, Some(ty), _) => drop(aggregates.insert(ty)),
+            (Op::TypeArray | Op::TypeStruct, Some(ty), _) => _ = aggregates.insert(ty),
             (Op::TypePointer, Some(ty), Some(pointee)) => {
                 pointees.insert(ty, pointee);
                 if instruction.operands[0] == uniform {

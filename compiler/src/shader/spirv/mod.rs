@@ -111,7 +111,8 @@ impl Stage {
         let module = cut(false);
         let discards = has_statement(&module, |statement| matches!(statement, Statement::Kill));
         let derives = |function: &Function| function.expressions.iter().any(|(_, it)| ir::takes_derivative(it));
-        let demotes = discards && ir::functions(&module).any(derives);
+        // A helper would spin for ever in a loop that only a `discard` ends.
+        let demotes = discards && ir::functions(&module).any(derives) && ir::functions(&module).all(loops::are_counted);
         Self { module: if demotes { cut(true) } else { module }, discards, demotes }
     }
 

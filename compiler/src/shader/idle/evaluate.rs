@@ -1,0 +1,212 @@
+//! Evaluates the graph of scalars for one frame's uniforms.
+
+use super::{
+    IdleInputs,
+    node::{Binary, Id, Node, Sign, Unary, Uniform},
+    real::Real,
+};
+
+/// What a node is for every invocation of a pass. It fits a register, which the common tests never leave.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Value {
+    Unknown,
+    Bool(bool),
+    Int(u32),
+    /// The bits of a uniform or a literal that is finite and not denormal.
+    Plain(u32),
+    /// Any other float, which the evaluator keeps under this node.
+    Real(Id),
+    Texel {
+        slot: u8,
+        component: u8,
+    },
+}
+
+/// A node, with the index of the author's test whose condition it is.
+pub type Step = (Node, Option<u16>);
+
+/// Evaluates up to `N` nodes on demand, each at most once.
+pub struct Evaluator<'a, const N: usize> {
+    steps: &'a [Step],
+    inputs: &'a IdleInputs<'a>,
+    values: [Option<Value>; N],
+    /// Cleared only when a proof first needs it.
+    reals: Option<[Option<Real>; N]>,
+    /// The latest test that came out the same for every invocation, and how.
+    pub last_test: Option<(u16, bool)>,
+    /// The first test that did not.
+    pub open_test: Option<u16>,
+}
+
+impl<'a, const N: usize> Evaluator<'a, N> {
+    #[inline]
+    pub fn new(steps: &'a [Step], inputs: &'a IdleInputs<'a>) -> Self {
+        Self { steps, inputs, values: [None; N], reals: None, last_test: None, open_test: None }
+    }
+
+    #[inline(always)]
+    pub fn value(&mut self, id: Id) -> Value {
+        match self.steps[id as usize].0 {
+            Node::Int(value) => Value::Int(value),
+            Node::Float(bits) => self.float(id, bits),
+            Node::Load { uniform, is_float, offset, extra: None } => self.load(id, uniform, is_float, offset as usize),
+            _ => self.values[id as usize].unwrap_or_else(|| self.compute(id)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn real(&self, value: Value) -> Option<Real> {
+        match value {
+            Value::Plain(bits) => Some(Real::plain(f32::from_bits(bits))),
+            Value::Real(id) => self.reals.as_ref()?[id as usize],
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn load(&mut self, id: Id, uniform: Uniform, is_float: bool, offset: usize) -> Value {
+        let bytes = match uniform {
+            Uniform::Material => self.inputs.material,
+            Uniform::Camera => self.inputs.camera,
+            Uniform::Frame => self.inputs.frame,
+        };
+        match bytes.get(offset..).and_then(<[u8]>::first_chunk).map(|word| u32::from_ne_bytes(*word)) {
+            Some(bits) if is_float => self.float(id, bits),
+            Some(bits) => Value::Int(bits),
+            None => Value::Unknown,
+        }
+    }
+
+    #[inline(always)]
+    fn float(&mut self, id: Id, bits: u32) -> Value {
+        let value = f32::from_bits(bits);
+        // A comparison with 0.0 would take a denormal for zero on a thread that flushes them.
+        if bits << 1 == 0 || value.is_normal() { Value::Plain(bits) } else { self.keep(id, Real::abnormal(value)) }
+    }
+
+    #[inline(never)]
+    fn keep(&mut self, id: Id, real: Option<Real>) -> Value {
+        self.reals.get_or_insert_with(|| [None; N])[id as usize] = real;
+        real.map_or(Value::Unknown, |_| Value::Real(id))
+    }
+
+    fn compute(&mut self, id: Id) -> Value {
+        let (node, test) = self.steps[id as usize];
+        let value = match node {
+            Node::Bool(value) => Value::Bool(value),
+            Node::Texel { slot, component } => Value::Texel { slot, component },
+            Node::Load { uniform, is_float, offset, extra: Some(extra) } => match self.value(extra) {
+                Value::Int(extra) => self.load(id, uniform, is_float, offset as usize + extra as usize),
+                _ => Value::Unknown,
+            },
+            Node::And(a, b) => self.connect(a, b, false),
+            Node::Or(a, b) => self.connect(a, b, true),
+            Node::Select(condition, a, b) => match self.value(condition) {
+                Value::Bool(condition) => self.value(if condition { a } else { b }),
+                _ => self.either(id, a, b),
+            },
+            Node::Unary(op, a) => match (op, self.value(a)) {
+                (Unary::Not, Value::Bool(value)) => Value::Bool(!value),
+                (_, value) => self.unary(id, op, value).unwrap_or(Value::Unknown),
+            },
+            Node::Binary(op, a, b) => match (op, self.value(a), self.value(b)) {
+                (Binary::Less(_), Value::Plain(a), Value::Plain(b)) => {
+                    Value::Bool(f32::from_bits(a) < f32::from_bits(b))
+                }
+                (_, Value::Int(a), Value::Int(b)) => on_integers(op, a, b).unwrap_or(Value::Unknown),
+                (Binary::Equal, Value::Bool(a), Value::Bool(b)) => Value::Bool(a == b),
+                (_, a, b) => self.on_floats(id, op, a, b).unwrap_or(Value::Unknown),
+            },
+            _ => Value::Unknown,
+        };
+        match (test, value) {
+            (None, _) => {}
+            (Some(test), Value::Bool(outcome)) => self.last_test = Some((test, outcome)),
+            _ => self.open_test = self.open_test.or(test),
+        }
+        self.values[id as usize] = Some(value);
+        value
+    }
+
+    /// `and` or `or`: either operand settles it by being `decisive`, whatever the other is.
+    #[inline(always)]
+    fn connect(&mut self, a: Id, b: Id, decisive: bool) -> Value {
+        let first = self.value(a);
+        if first == Value::Bool(decisive) {
+            return first;
+        }
+        let second = self.value(b);
+        if second == Value::Bool(decisive) || second == first { second } else { Value::Unknown }
+    }
+
+    #[inline(never)]
+    fn either(&mut self, id: Id, a: Id, b: Id) -> Value {
+        let (a, b) = (self.value(a), self.value(b));
+        if a == b { a } else { self.keep(id, self.real(a).zip(self.real(b)).map(|(a, b)| a.either(b))) }
+    }
+
+    #[inline(never)]
+    fn unary(&mut self, id: Id, op: Unary, value: Value) -> Option<Value> {
+        let real = match (op, value) {
+            (Unary::Not, Value::Int(value)) => return Some(Value::Int(!value)),
+            (Unary::Negate, Value::Int(value)) => return Some(Value::Int(value.wrapping_neg())),
+            (Unary::ToInt(sign), _) => {
+                let whole = self.real(value)?.truncated()? as i64;
+                return (sign.widen(whole as u32) == whole).then_some(Value::Int(whole as u32));
+            }
+            (Unary::ToFloat(sign), Value::Int(value)) => Real::from_integer(sign.widen(value) as f64),
+            (Unary::Negate, _) => self.real(value).map(Real::negate),
+            (Unary::Floor, _) => self.real(value).map(Real::floor),
+            (Unary::Sqrt, _) => self.real(value)?.sqrt(),
+            (Unary::Exp2, _) => self.real(value)?.exp2(),
+            (Unary::Sin, _) => self.real(value)?.sine(0.0),
+            (Unary::Cos, _) => self.real(value)?.sine(std::f64::consts::FRAC_PI_2),
+            _ => None,
+        };
+        Some(self.keep(id, real))
+    }
+
+    #[inline(never)]
+    fn on_floats(&mut self, id: Id, op: Binary, a: Value, b: Value) -> Option<Value> {
+        let (a, b) = (self.real(a)?, self.real(b)?);
+        let real = match op {
+            Binary::Less(_) => return a.less(b).map(Value::Bool),
+            Binary::Equal => return a.equal(b).map(Value::Bool),
+            Binary::Add => a.add(b),
+            Binary::Multiply => a.multiply(b),
+            Binary::Divide(_) => a.divide(b),
+            Binary::Min(_) => Some(a.min(b)),
+            Binary::Max(_) => Some(a.max(b)),
+            _ => None,
+        };
+        Some(self.keep(id, real))
+    }
+}
+
+impl Sign {
+    fn widen(self, bits: u32) -> i64 {
+        match self {
+            Self::Signed => bits.cast_signed().into(),
+            Self::Unsigned => bits.into(),
+        }
+    }
+}
+
+fn on_integers(op: Binary, a: u32, b: u32) -> Option<Value> {
+    Some(Value::Int(match op {
+        Binary::Less(sign) => return Some(Value::Bool(sign.widen(a) < sign.widen(b))),
+        Binary::Equal => return Some(Value::Bool(a == b)),
+        Binary::Add => a.wrapping_add(b),
+        Binary::Multiply => a.wrapping_mul(b),
+        Binary::Divide(sign) => sign.widen(a).checked_div(sign.widen(b))? as u32,
+        // Vulkan leaves the remainder of negative numbers undefined.
+        Binary::Remainder(sign) => a.checked_rem(b).filter(|_| sign.widen(a | b) >= 0)?,
+        Binary::Min(sign) => sign.widen(a).min(sign.widen(b)) as u32,
+        Binary::Max(sign) => sign.widen(a).max(sign.widen(b)) as u32,
+        Binary::BitAnd => a & b,
+        Binary::BitOr => a | b,
+        Binary::BitXor => a ^ b,
+        Binary::ShiftLeft => a.checked_shl(b)?,
+        Binary::ShiftRight(sign) => (b < 32).then(|| (sign.widen(a) >> b) as u32)?,
+    }))
+}
