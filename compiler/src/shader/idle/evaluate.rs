@@ -86,7 +86,7 @@ impl<'a, const N: usize> Evaluator<'a, N> {
 
     #[inline(never)]
     fn keep(&mut self, id: Id, real: Option<Real>) -> Value {
-        self.reals.get_or_insert_with(|| [None; N])[id as usize] = real;
+        self.reals.get_or_insert_with(|| std::array::from_fn(|_| None))[id as usize] = real;
         real.map_or(Value::Unknown, |_| Value::Real(id))
     }
 
