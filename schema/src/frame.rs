@@ -56,3 +56,31 @@ impl Channel {
         }
     }
 }
+
+keywords! {
+    /// What a pass does.
+    pub enum PassKind: "kind" {
+        Fragment = "fragment",
+        Compute = "compute",
+        Geometry = "geometry",
+    }
+}
+
+keywords! {
+    /// Which of the scene's objects a geometry pass draws.
+    pub enum GeometryGroup: "geometry group" {
+        Opaque = "@geometry.opaque",
+        Transparent = "@geometry.transparent",
+        All = "@geometry.all",
+    }
+}
+
+keywords! {
+    /// A mesh that needs no file: one unit across and centred. A plane faces +Y and a quad +Z.
+    pub enum BuiltinMesh: "mesh" {
+        Cube = "cube",
+        Sphere = "sphere",
+        Plane = "plane",
+        Quad = "quad",
+    }
+}

@@ -13,6 +13,12 @@ pub struct Limits {
     pub passes: usize,
     /// The GPU memory of one feature's targets, buffers and textures, in bytes.
     pub feature_gpu_bytes: u64,
+    /// How many targets and buffers one feature may hold, and as many materials and as many textures.
+    pub feature_objects: usize,
+    /// What one hook may print, in bytes.
+    pub print_bytes: usize,
+    /// The size of a Luau file, in bytes.
+    pub script_bytes: usize,
     /// The longest side of a camera, target or texture, in pixels.
     pub image_side: u32,
     /// The size of a YAML file, in bytes.
@@ -30,6 +36,9 @@ impl Default for Limits {
             vm_bytes: 64 << 20,
             passes: 65_536,
             feature_gpu_bytes: 4 << 30,
+            feature_objects: 16_384,
+            print_bytes: 1 << 20,
+            script_bytes: 1 << 20,
             image_side: 16_384,
             yaml_bytes: 16 << 20,
             yaml_depth: 64,

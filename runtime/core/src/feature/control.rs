@@ -1,0 +1,199 @@
+//! What `renderer.feature` and `RenderFeatures` do, for a host. `setup` and `teardown` run in the next frame.
+
+use std::{
+    collections::BTreeMap,
+    path::PathBuf,
+    sync::{Arc, LazyLock},
+    time::Duration,
+};
+
+use framewright_schema::{Diagnostic, Location, Settings, Value};
+
+use super::{FeatureAsset, FeatureHandle, FrameInfo, Request, Runtime, lifecycle::Moment, roster::Listed};
+use crate::{
+    assets::{bad_declaration, bad_file},
+    project::{AssetKind, Place},
+    script::Script,
+};
+
+/// Names a feature.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum FeatureRef {
+    /// As a scene file does: an identity, or a path from the root that leaves it.
+    Name(String),
+    /// Its folder, from the working directory. The folder above is its project.
+    Path(PathBuf),
+}
+
+/// A setting that a scene gives.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SettingValue {
+    /// The setting's name.
+    pub name: String,
+    /// Its value.
+    pub value: Value,
+    /// Where it is written.
+    pub location: Option<Location>,
+}
+
+/// One entry of [`RenderFeatures`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct FeatureEntry {
+    /// Which feature.
+    pub feature: FeatureRef,
+    /// If any is refused, none is applied.
+    pub settings: Vec<SettingValue>,
+    /// Where it is written.
+    pub location: Option<Location>,
+}
+
+/// A scene's features, in the order that their passes take effect.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RenderFeatures {
+    /// The features.
+    pub entries: Vec<FeatureEntry>,
+}
+
+/// A live feature.
+#[derive(Clone, Copy, Debug)]
+pub struct FeatureInfo<'a> {
+    /// Its handle.
+    pub handle: FeatureHandle,
+    /// Its name in reports.
+    pub name: &'a str,
+    /// The settings that it declares.
+    pub schema: &'a Settings,
+    /// The value of each.
+    pub values: &'a BTreeMap<String, Value>,
+    /// False before its first frame, and when it failed to start or was stopped.
+    pub running: bool,
+    /// The CPU time of its last hook, without shader compiles.
+    pub hook_time: Duration,
+}
+
+fn owned(values: &[(&str, Value)]) -> Vec<(String, Value)> {
+    values.iter().map(|(name, value)| ((*name).to_owned(), value.clone())).collect()
+}
+
+impl Runtime {
+    /// Brings up or adopts each listed feature, and takes down those that only the last list had. Errors go to the
+    /// diagnostics.
+    pub fn set_render_features(&mut self, list: RenderFeatures) {
+        self.render_features = list;
+        self.apply_render_features(true);
+    }
+
+    /// Takes every listed feature down, or brings them up again with the list's settings.
+    pub fn enable_render_features(&mut self, enabled: bool) {
+        self.shared.roster.apply(Request::Enable(enabled));
+    }
+
+    /// Brings a feature up, or adopts it if it is live, and applies `settings`. On an error nothing changes.
+    pub fn create_feature(
+        &mut self,
+        feature: &FeatureRef,
+        settings: &[(&str, Value)],
+    ) -> Result<FeatureHandle, Diagnostic> {
+        let asset = self.load_feature(feature)?;
+        let (handle, values) = (asset.handle, asset.check(owned(settings))?);
+        self.shared.roster.apply(Request::Create { asset, values, creator: None });
+        Ok(handle)
+    }
+
+    /// Takes a feature down, and with it everything that it made.
+    pub fn destroy_feature(&mut self, handle: FeatureHandle) {
+        self.shared.roster.apply(Request::Destroy(handle));
+    }
+
+    /// The feature's handle, if it is live.
+    pub fn find_feature(&self, feature: &FeatureRef) -> Option<FeatureHandle> {
+        let name = self.feature_folder(feature).ok()?.name();
+        self.shared.roster.assets().find(|asset| asset.folder.name() == name).map(|asset| asset.handle)
+    }
+
+    /// The settings that a feature declares, whether or not it is live.
+    pub fn feature_schema(&mut self, feature: &FeatureRef) -> Result<Settings, Diagnostic> {
+        self.load_feature(feature)?.schema().cloned()
+    }
+
+    /// Changes a live feature's settings: all of them or, on an error, none.
+    pub fn configure(&mut self, handle: FeatureHandle, values: &[(&str, Value)]) -> Result<(), Diagnostic> {
+        let asset = self.shared.roster.assets().find(|asset| asset.handle == handle);
+        let values = asset.ok_or_else(|| bad_declaration("this feature is not live".into()))?.check(owned(values))?;
+        self.shared.roster.apply(Request::Configure(handle, values));
+        Ok(())
+    }
+
+    /// The live features, in the order that their passes take effect.
+    pub fn features(&self) -> impl Iterator<Item = FeatureInfo<'_>> {
+        static NONE: LazyLock<Settings> = LazyLock::new(Settings::default);
+        self.shared.roster.members.iter().map(|member| {
+            let live = self.live.iter().find(|live| live.member.instance == member.instance);
+            let script = live.and_then(|live| live.script.as_ref().ok());
+            FeatureInfo {
+                handle: member.asset.handle,
+                name: &member.asset.name,
+                schema: member.asset.settings.as_ref().unwrap_or(&NONE),
+                values: &member.values,
+                running: script.is_some(),
+                hook_time: script.map_or(Duration::ZERO, Script::time),
+            }
+        })
+    }
+
+    pub(super) fn apply_render_features(&mut self, revive: bool) {
+        let mut list = Vec::new();
+        for FeatureEntry { feature, settings, location } in self.render_features.entries.clone() {
+            match self.load_feature(&feature) {
+                Ok(asset) => list.push(Listed { values: self.listed_values(&asset, settings, location), asset }),
+                Err(error) => self.assets.diagnostics.report(error.at(location)),
+            }
+        }
+        self.shared.roster.set_list(list, revive);
+    }
+
+    /// A feature that does not load keeps its values unchecked, for when it does.
+    fn listed_values(
+        &mut self,
+        asset: &FeatureAsset,
+        settings: Vec<SettingValue>,
+        entry: Option<Location>,
+    ) -> Vec<(String, Value)> {
+        let refused = |setting: &SettingValue| {
+            let error = asset.check_one(&setting.name, &setting.value).err()?;
+            Some(error.at(setting.location.clone().or_else(|| entry.clone())))
+        };
+        let errors: Vec<_> =
+            asset.schema().map_or_else(|error| vec![error], |_| settings.iter().filter_map(refused).collect());
+        let usable = errors.is_empty() || asset.settings.is_err();
+        errors.into_iter().for_each(|error| self.assets.diagnostics.report(error));
+        settings.into_iter().filter(|_| usable).map(|setting| (setting.name, setting.value)).collect()
+    }
+
+    fn feature_folder(&self, feature: &FeatureRef) -> Result<Place, Diagnostic> {
+        let (project, kind) = (&self.assets.project, [AssetKind::Feature]);
+        let outside = |path: &std::path::Path| {
+            let given = project.outside(path)?;
+            project.find_asset(&given.parent(), &given.path, &kind)
+        };
+        match feature {
+            FeatureRef::Name(name) if project.root().join(name).is_some() => {
+                project.find_asset(&project.root(), name, &kind)
+            }
+            FeatureRef::Name(path) => outside(&project.locate(path.replace('\\', "/").as_ref())),
+            FeatureRef::Path(path) => outside(path),
+        }
+        .map_err(bad_file)
+    }
+
+    fn load_feature(&mut self, feature: &FeatureRef) -> Result<Arc<FeatureAsset>, Diagnostic> {
+        let folder = self.feature_folder(feature)?;
+        self.assets.project.keep_root(&folder);
+        Ok(self.feature_at(folder))
+    }
+
+    pub(super) fn feature_at(&mut self, folder: Place) -> Arc<FeatureAsset> {
+        let moment = Moment { frame: &FrameInfo::default(), results: &() };
+        self.shared.catalog.get(folder, &self.shared.world(&mut self.assets, moment))
+    }
+}

@@ -1,0 +1,127 @@
+//! Starts and ends VMs until they match the roster.
+
+use std::sync::Mutex;
+
+use framewright_schema::{Code, Diagnostic};
+
+use super::{Catalog, FrameInfo, FrameResults, Roster, Runtime, roster::Member};
+use crate::{
+    assets::Assets,
+    script::{Hook, Script, World},
+};
+
+/// Features that bring each other up and down in `setup` get this many turns a frame.
+const MOST_ROUNDS: usize = 16;
+
+/// A script's VM, or why it has none.
+pub(super) type Slot = Result<Script, Diagnostic>;
+
+/// A feature that the roster wants live.
+pub(super) struct Live {
+    pub member: Member,
+    pub script: Slot,
+    /// What its last `render` raised.
+    pub error: Option<Diagnostic>,
+}
+
+/// The state that scripts act on, apart from the scripts themselves.
+pub(super) struct Shared {
+    pub roster: Roster,
+    pub catalog: Catalog,
+    pub print: Box<dyn FnMut(&str) + Send>,
+}
+
+/// The frame that scripts are run for.
+#[derive(Clone, Copy)]
+pub(super) struct Moment<'a> {
+    pub frame: &'a FrameInfo,
+    pub results: &'a dyn FrameResults,
+}
+
+impl Shared {
+    pub fn world<'w>(&'w self, assets: &'w mut Assets, Moment { frame, results }: Moment<'w>) -> World<'w> {
+        let (roster, catalog, limits) = (&self.roster, &self.catalog, assets.limits.clone());
+        World { frame, results, roster, catalog, limits, assets: Mutex::new(assets) }
+    }
+
+    /// Takes over what a script's last call did, and reports its error. An error that is `fatal`, or about a limit,
+    /// ends the script.
+    pub fn settle(&mut self, slot: &mut Slot, error: Option<Diagnostic>, fatal: bool, assets: &mut Assets) {
+        if let Ok(script) = slot {
+            script.commit(assets, &mut self.roster, &mut self.print);
+        }
+        let Some(error) = error else { return };
+        assets.diagnostics.report(error.clone());
+        if fatal || error.code == Code::ScriptLimit {
+            self.release(std::mem::replace(slot, Err(error)), assets);
+        }
+    }
+
+    pub fn release(&mut self, slot: Slot, assets: &mut Assets) {
+        if let Ok(script) = slot {
+            self.roster.abandon(script.release(assets));
+        }
+    }
+
+    /// Runs a step that the script cannot go on without.
+    pub fn run_vital(
+        &mut self,
+        slot: &mut Slot,
+        assets: &mut Assets,
+        moment: Moment<'_>,
+        step: impl FnOnce(&mut Script, &World<'_>) -> Result<(), Diagnostic>,
+    ) {
+        let outcome =
+            slot.as_mut().map_err(|error| error.clone()).and_then(|script| step(script, &self.world(assets, moment)));
+        self.settle(slot, outcome.err(), true, assets);
+    }
+}
+
+impl Runtime {
+    /// Runs `teardown` for each feature that should not be live, and `setup` for each that should. They run one by one,
+    /// so each sees what the last did.
+    pub(super) fn reconcile(&mut self, moment: Moment<'_>) {
+        for _ in 0..MOST_ROUNDS {
+            if !std::mem::take(&mut self.shared.roster.changed) {
+                return;
+            }
+            self.order.clear();
+            let members = self.shared.roster.members.clone();
+            let place = |live: &Live| members.iter().position(|member| member.instance == live.member.instance);
+            let ended: Vec<Live> = self.live.extract_if(.., |live| place(live).is_none()).collect();
+            ended.into_iter().rev().for_each(|live| self.tear_down(live, moment));
+            for live in &mut self.live {
+                live.member = place(live).map_or(&live.member, |index| &members[index]).clone();
+            }
+            let is_new = |member: &&Member| self.live.iter().all(|live| live.member.instance != member.instance);
+            let new: Vec<Member> = members.iter().filter(is_new).cloned().collect();
+            self.bring_up(new, moment);
+            self.live.sort_by_cached_key(place);
+        }
+    }
+
+    fn tear_down(&mut self, Live { member, mut script, .. }: Live, moment: Moment<'_>) {
+        if script.is_ok() {
+            let teardown =
+                |script: &mut Script, world: &World<'_>| script.call(world, Hook::Teardown, Some(&member.values));
+            self.shared.run_vital(&mut script, &mut self.assets, moment, teardown);
+            self.shared.release(script, &mut self.assets);
+        }
+    }
+
+    fn bring_up(&mut self, members: Vec<Member>, moment: Moment<'_>) {
+        let Self { live, shared, assets, .. } = self;
+        let first = live.len();
+        for member in members {
+            let mut script = member.asset.schema().and_then(|_| member.asset.script(&assets.limits));
+            shared.run_vital(&mut script, assets, moment, |script, world| script.load(world).map(drop));
+            live.push(Live { member, script, error: None });
+        }
+        assets.compile_ahead(live[first..].iter().flat_map(|live| &live.script).flat_map(Script::likely_shaders));
+        for Live { member, script, .. } in &mut live[first..] {
+            shared.run_vital(script, assets, moment, |script, world| {
+                script.call(world, Hook::Setup, Some(&member.values))
+            });
+        }
+    }
+}

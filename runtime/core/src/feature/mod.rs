@@ -1,0 +1,18 @@
+//! Features and the scene's script: their lifecycle, their settings, and the passes that they make each frame.
+
+mod catalog;
+mod commands;
+mod control;
+mod lifecycle;
+mod reload;
+mod roster;
+mod runtime;
+
+pub(crate) use catalog::{Catalog, FeatureAsset};
+pub use commands::{Capture, CaptureSource, SceneCommand};
+pub use control::{FeatureEntry, FeatureInfo, FeatureRef, RenderFeatures, SettingValue};
+pub use roster::FeatureHandle;
+pub(crate) use roster::{Request, Roster, SettingValues};
+pub use runtime::Runtime;
+
+pub use crate::pass::frame::{CameraInfo, DeviceInfo, FormatSupport, FrameInfo, FrameResults, ShadedRow};

@@ -1,0 +1,244 @@
+//! One frame's work: the scene's script, the hooks, the host's passes, and their order.
+
+use std::{io::Write, time::Duration};
+
+use framewright_schema::{Diagnostic, Limits, Location};
+use rayon::prelude::*;
+
+use super::{
+    Catalog, FrameInfo, FrameResults, RenderFeatures, Roster, SceneCommand,
+    lifecycle::{Live, Moment, Shared, Slot},
+};
+use crate::{
+    assets::{Assets, bad_declaration},
+    pass::{Budget, CheckedPass, Pass, PassList, ResourceDesc, SharedResources, View},
+    project::{Place, Project},
+    script::{Hook, Role, Script},
+};
+
+/// Waking other threads costs about this much, so hooks that would save less run on the calling one.
+const WORTH_A_THREAD: Duration = Duration::from_micros(50);
+
+pub(super) struct SceneScript {
+    /// As the scene file gives it, with the line that does.
+    pub path: (String, Option<Location>),
+    /// `None` until the first update.
+    pub slot: Option<Slot>,
+    /// Whether its files have changed.
+    pub stale: bool,
+}
+
+/// A project's assets and live features. It turns them into checked passes, and needs no GPU.
+///
+/// ```
+/// use framewright::{feature::{FeatureRef, FrameInfo, Runtime}, project::Project};
+///
+/// let mut project = Project::in_memory();
+/// project.insert("red.shader/shader.wgsl", "fn fragment(in: ScreenData) -> vec4f { return vec4f(1, 0, 0, 1); }");
+/// project.insert("Red.renderFeature/init.luau", r#"return { render = function(ctx)
+///     ctx.enqueue { kind = "fragment", shader = "red", phase = "afterLighting", outputs = { "@scene.shaded" } }
+/// end }"#);
+/// let mut runtime = Runtime::new(project, Default::default());
+/// runtime.create_feature(&FeatureRef::Name("Red".into()), &[])?;
+/// runtime.run_frame(&FrameInfo::default(), &(), &[]);
+/// assert_eq!(runtime.passes().map(|(list, pass)| list.name(pass)).collect::<Vec<_>>(), ["red"]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Runtime {
+    /// The project, what is loaded from it, and the diagnostics.
+    pub assets: Assets,
+    pub(super) shared: Shared,
+    pub(super) live: Vec<Live>,
+    pub(super) script: Option<SceneScript>,
+    pub(super) render_features: RenderFeatures,
+    pub(super) host: PassList,
+    shared_resources: SharedResources,
+    /// The frame's passes in the order that they take effect: the index in `live` plus one, or 0 for the host, and the
+    /// index in that list.
+    pub(super) order: Vec<(usize, usize)>,
+}
+
+impl Runtime {
+    /// A runtime with no features.
+    pub fn new(project: Project, limits: Limits) -> Self {
+        // A closed pipe is no reason to lose the frame.
+        let print = Box::new(|line: &str| drop(writeln!(std::io::stdout(), "{line}")));
+        Self {
+            assets: Assets::new(project, limits),
+            shared: Shared { roster: Roster::default(), catalog: Catalog::default(), print },
+            live: Vec::new(),
+            script: None,
+            render_features: RenderFeatures::default(),
+            host: PassList::default(),
+            shared_resources: SharedResources::default(),
+            order: Vec::new(),
+        }
+    }
+
+    /// Sends each line that scripts print to `print`, and not to standard output. The order is the same in every run.
+    pub fn set_print(&mut self, print: impl FnMut(&str) + Send + 'static) {
+        self.shared.print = Box::new(print);
+    }
+
+    /// Sets the scene's script, by its path from the project's root. `location` is where that path is written.
+    pub fn set_script(&mut self, path: Option<&str>, location: Option<Location>) {
+        if let Some(script) = self.script.as_mut().filter(|script| Some(script.path.0.as_str()) == path) {
+            script.path.1 = location;
+            return;
+        }
+        let new = path.map(|path| SceneScript { path: (path.to_owned(), location), slot: None, stale: true });
+        if let Some(old) = std::mem::replace(&mut self.script, new).and_then(|old| old.slot) {
+            self.shared.release(old, &mut self.assets);
+        }
+    }
+
+    /// Runs the scene script's `update`, and gives what it asks of the host before this frame's hooks.
+    pub fn update(&mut self, frame: &FrameInfo, results: &dyn FrameResults) -> Vec<SceneCommand> {
+        let moment = Moment { frame, results };
+        self.reconcile(moment);
+        self.load_script(moment);
+        let Some(slot) = self.script.as_mut().and_then(|script| script.slot.as_mut()) else { return Vec::new() };
+        let Ok(script) = slot else { return Vec::new() };
+        let error = script.call(&self.shared.world(&mut self.assets, moment), Hook::Update, None).err();
+        self.shared.settle(slot, error, false, &mut self.assets);
+        slot.as_mut().map(Script::take_commands).unwrap_or_default()
+    }
+
+    /// A new version takes over what the old one made, which it may only make in frame 0.
+    fn load_script(&mut self, moment: Moment<'_>) {
+        let Some(SceneScript { path: (path, location), slot, stale: stale @ true }) = &mut self.script else { return };
+        *stale = false;
+        let file = script_file(&mut self.assets.project, path).map_err(|error| error.at(location.clone()));
+        let mut new = file.and_then(|file| Script::new(Role::Scene, file, PassList::default(), &self.assets.limits));
+        match (&mut new, slot.take()) {
+            (Ok(new), Some(Ok(old))) => new.succeed(old),
+            (_, old) => old.into_iter().for_each(|old| self.shared.release(old, &mut self.assets)),
+        }
+        self.shared.run_vital(&mut new, &mut self.assets, moment, |script, world| script.load(world).map(drop));
+        *slot = Some(new);
+    }
+
+    /// Declares a private resource of the host's, which lives until its name is declared differently.
+    pub fn declare(
+        &mut self,
+        name: &str,
+        desc: impl Into<ResourceDesc>,
+        frame: &FrameInfo,
+    ) -> Result<View, Diagnostic> {
+        let budget = Budget { frame, limits: &self.assets.limits };
+        let handle = self.host.resources.declare(name, desc.into(), true, || None, budget)?;
+        Ok(self.host.resources.get(handle, budget)?.view())
+    }
+
+    /// Runs every feature's `render` and checks `host_passes`. Errors go to the diagnostics, and cost only the feature
+    /// or the host's pass that they are in.
+    pub fn run_frame(&mut self, frame: &FrameInfo, results: &dyn FrameResults, host_passes: &[Pass]) {
+        let moment = Moment { frame, results };
+        self.reconcile(moment);
+        self.assets.sweep_textures();
+        self.run_hooks(moment);
+        self.assets.advance_materials();
+        self.write_host_passes(frame, host_passes);
+        let Self { assets, live, host, shared_resources, .. } = self;
+        let scripts = live.iter().flat_map(|live| &live.script);
+        shared_resources.collect([&*host].into_iter().chain(scripts.map(Script::list)), assets);
+        for list in [host].into_iter().chain(live.iter_mut().flat_map(|live| &mut live.script).map(Script::list_mut)) {
+            list.resolve(shared_resources, frame, assets);
+        }
+        self.sort_passes();
+    }
+
+    fn run_hooks(&mut self, moment: Moment<'_>) {
+        let Self { assets, live, shared, .. } = self;
+        let times = live.iter().flat_map(|live| &live.script).map(Script::time);
+        let saved = times.clone().sum::<Duration>() - times.max().unwrap_or_default();
+        assets.diagnostics.hold();
+        let world = shared.world(assets, moment);
+        let render = |Live { member, script, error }: &mut Live| {
+            *error =
+                script.as_mut().ok().and_then(|script| script.call(&world, Hook::Render, Some(&member.values)).err());
+        };
+        if saved > WORTH_A_THREAD {
+            live.par_iter_mut().with_max_len(1).for_each(render);
+        } else {
+            live.iter_mut().for_each(render);
+        }
+        assets.diagnostics.release();
+        live.iter_mut().for_each(|live| shared.settle(&mut live.script, live.error.take(), false, assets));
+    }
+
+    fn write_host_passes(&mut self, frame: &FrameInfo, passes: &[Pass]) {
+        let Self { assets, host, .. } = self;
+        host.clear();
+        if let Err(error) = host.resources.begin_frame(Budget { frame, limits: &assets.limits }) {
+            assets.diagnostics.report(bad_declaration(format!("the host's resources: {}", error.message)));
+        }
+        for pass in passes {
+            if let Err(error) = pass.write(host, frame, assets) {
+                assets.diagnostics.report(pass.explain(error, assets));
+            }
+        }
+    }
+
+    fn sort_passes(&mut self) {
+        let mut order = std::mem::take(&mut self.order);
+        order.clear();
+        let running = self.live.iter().zip(1..).filter(|(live, _)| live.script.is_ok()).map(|(_, list)| list);
+        for list in [0].into_iter().chain(running) {
+            order.extend((0..self.list(list).passes().len()).map(|pass| (list, pass)));
+        }
+        order.sort_unstable_by(|&first, &second| {
+            let [one, other] = [first, second].map(|(list, pass)| &self.list(list).passes()[pass]);
+            // Adding zero makes −0 and 0 the same place.
+            one.phase.cmp(&other.phase).then((one.order + 0.0).total_cmp(&(other.order + 0.0))).then(first.cmp(&second))
+        });
+        self.order = order;
+    }
+
+    fn list(&self, index: usize) -> &PassList {
+        let script = index.checked_sub(1).and_then(|index| self.live[index].script.as_ref().ok());
+        script.map_or(&self.host, Script::list)
+    }
+
+    /// The frame's passes in the order that they take effect: by phase, `order`, feature, and when they were enqueued.
+    pub fn passes(&self) -> impl ExactSizeIterator<Item = (&PassList, &CheckedPass)> + Clone {
+        self.order.iter().map(|&(list, pass)| (self.list(list), &self.list(list).passes()[pass]))
+    }
+
+    /// The host's list, then that of each feature that is running.
+    pub fn lists(&self) -> impl Iterator<Item = &PassList> + Clone {
+        [&self.host].into_iter().chain(self.live.iter().flat_map(|live| &live.script).map(Script::list))
+    }
+
+    /// The offset in pixels that the last feature to ask wants for a camera this frame.
+    pub fn jitter(&self, camera: usize) -> [f32; 2] {
+        self.lists().filter_map(|list| *list.jitter.get(camera)?).last().unwrap_or_default()
+    }
+
+    /// Whether a script calls `renderer.feature.shaded`, so that pixels are worth counting.
+    pub fn wants_shaded(&self) -> bool {
+        self.scripts().any(Script::wants_shaded)
+    }
+
+    /// The CPU time of the scene script's last `update`.
+    pub fn script_time(&self) -> Duration {
+        self.scene_script().map_or(Duration::ZERO, Script::time)
+    }
+
+    fn scene_script(&self) -> Option<&Script> {
+        self.script.as_ref()?.slot.as_ref()?.as_ref().ok()
+    }
+
+    fn scripts(&self) -> impl Iterator<Item = &Script> {
+        self.live.iter().flat_map(|live| &live.script).chain(self.scene_script())
+    }
+}
+
+/// A script outside the root has its own folder as its project.
+fn script_file(project: &mut Project, path: &str) -> Result<Place, Diagnostic> {
+    let file = match project.root().join(path) {
+        Some(_) => project.find_file(&project.root(), path, "script"),
+        None => project.outside(&project.locate(path.replace('\\', "/").as_ref())),
+    };
+    file.inspect(|file| project.keep_root(file)).map_err(crate::assets::bad_file)
+}

@@ -1,0 +1,486 @@
+//! The rules that a whole pass must meet. A shape that is still unknown passes, and is checked once it is known.
+
+use framewright_compiler::shader::{self, Program, Programs, Shader};
+use framewright_schema::{Blend, Channel, Diagnostic, Phase, SampleType, ShaderSchema, SlotAccess};
+
+use super::{
+    Bounds, CheckedPass, Dispatch, Draw, Extent, Geometry, ImageShape, Indirect, Instances, Output, PassKind, PassList,
+    Shape, Source, SurfaceProgram, View, Work, frame::FrameInfo, view::MOST_MIPS,
+};
+use crate::assets::{ImageKind, ShaderAsset, bad_declaration, check_slot, require};
+
+type Checked = Result<(), Diagnostic>;
+
+/// A channel's shape, if a pass of `list` can use it in `phase`. The host fills the channels, so it may at any time.
+#[inline]
+pub(super) fn channel_shape(
+    list: &PassList,
+    frame: &FrameInfo,
+    channel: Channel,
+    phase: Phase,
+) -> Result<ImageShape, Diagnostic> {
+    let format = frame.channels[channel as usize];
+    let format = format.ok_or_else(|| bad_declaration(format!("this host does not provide `{channel}`")))?;
+    let first = channel.valid_from();
+    require!(
+        phase >= first || list.feature().is_none(),
+        "`{channel}` holds nothing yet in `{phase}`; use `{first}` or a later phase"
+    );
+    let shape = ImageShape::new(format, Extent::Scaled(1.0));
+    let cube = ImageShape { kind: ImageKind::Cube, layers: 6, mips: MOST_MIPS, per_camera: false, ..shape };
+    Ok(if channel == Channel::Environment { cube } else { shape })
+}
+
+pub(super) struct Checker<'a> {
+    pub list: &'a mut PassList,
+    pub pass: &'a mut CheckedPass,
+    pub frame: &'a FrameInfo,
+    pub shader: Option<&'a ShaderAsset>,
+}
+
+impl<'a> Checker<'a> {
+    /// Checks the pass, and fills in what follows from the rest of it.
+    #[inline]
+    pub fn run(mut self) -> Checked {
+        require!(!self.pass.order.is_nan(), "`order` takes a number, but got NaN");
+        let schema = self.shader.and_then(|shader| shader.schema.as_deref());
+        schema.map_or(Ok(()), |schema| self.slots(schema))?;
+        if let Work::Compute(dispatch) = self.pass.work {
+            self.pass.work = Work::Compute(self.dispatch(dispatch, schema)?);
+        } else {
+            self.outputs()?;
+            self.depth()?;
+            self.geometry()?;
+        }
+        let compiled = self.shader.and_then(|shader| shader.compiled.as_ref());
+        let program = compiled.map(|shader| self.program(shader)).transpose()?;
+        if let Some((schema, program)) = schema.zip(program) {
+            self.bindings(schema, program)?;
+            self.results(program)?;
+        }
+        if self.pass.once {
+            self.once(compiled)?;
+        }
+        match self.pass.work {
+            Work::Fragment { bounds: Some(bounds) } => self.bounds(bounds, program),
+            _ => Ok(()),
+        }
+    }
+
+    fn name(&self, view: &View) -> String {
+        self.list.describe(view)
+    }
+
+    /// The image's shape, once the view's mip, layer and history are known to exist.
+    #[inline]
+    fn image(&self, view: &View) -> Result<Option<ImageShape>, Diagnostic> {
+        let image = match view.shape {
+            Shape::Unknown => return Ok(None),
+            Shape::Image(image) => image,
+            Shape::Buffer(_) => {
+                return Err(bad_declaration(format!("{} is a buffer, but this takes an image", self.name(view))));
+            }
+        };
+        if let Some(mip) = view.mip {
+            require!(
+                mip < image.mips,
+                "{} has no mip {mip}: it has {}, counted from 0; raise its `mips`",
+                self.name(view),
+                image.mips
+            );
+        }
+        if let Some(layer) = view.layer {
+            require!(image.kind == ImageKind::Array, "{} has no `layers`, so it takes no `layer`", self.name(view));
+            require!(
+                layer < image.layers,
+                "{} has no layer {layer}: it has {}, counted from 0",
+                self.name(view),
+                image.layers
+            );
+        }
+        require!(
+            image.history || !view.previous,
+            "`previous` needs a target with `history = true`, which {} is not",
+            self.name(view)
+        );
+        Ok(Some(image))
+    }
+
+    /// The buffer's size, if it is known.
+    fn buffer(&self, view: &View) -> Result<Option<u32>, Diagnostic> {
+        require!(view.image().is_none(), "{} is an image, but this takes a buffer from `ctx.buffer`", self.name(view));
+        let whole = view.mip.is_none() && view.layer.is_none() && !view.previous;
+        require!(whole, "{} is a buffer, so it takes no `mip`, `layer` or `previous`", self.name(view));
+        Ok(if let Shape::Buffer(buffer) = view.shape { Some(buffer.size) } else { None })
+    }
+
+    /// Checks that `view` can be written, and that no other slot or output of the pass writes it too.
+    #[inline]
+    fn writable<'v>(&self, view: &View, others: impl Iterator<Item = &'v View>) -> Checked {
+        let read_only =
+            matches!(view.source, Source::Texture(_) | Source::Lights | Source::Channel(Channel::Environment));
+        require!(!read_only, "{} can only be read; write to a `ctx.target` or a `ctx.buffer`", self.name(view));
+        require!(!view.previous, "last frame's {} can only be read; leave `previous` out", self.name(view));
+        for other in others {
+            require!(!view.overlaps(other), "this pass writes {} twice; give each output its own", self.name(view));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn slots(&mut self, schema: &ShaderSchema) -> Checked {
+        let first = self.pass.textures.range().start;
+        for (index, slot) in schema.textures.iter().enumerate() {
+            let written = slot.access != SlotAccess::Read;
+            let view = &mut self.list.views[first + index];
+            if view.source == Source::Nothing {
+                continue;
+            }
+            view.mip = view.mip.or(written.then_some(0));
+            let view = &self.list.views[first + index];
+            if written {
+                let earlier = schema.textures.iter().zip(&self.list.views[first..first + index]);
+                let stored = earlier.filter(|(slot, _)| slot.access != SlotAccess::Read).map(|(_, view)| view);
+                self.writable(view, stored.chain(self.list.outputs(self.pass).iter().map(|output| &output.view)))?;
+            }
+            let Some(ImageShape { format, kind, .. }) = self.image(view)? else { continue };
+            let kind = if view.layer.is_some() { ImageKind::D2 } else { kind };
+            check_slot(slot, format, kind)
+                .map_err(|problem| bad_declaration(format!("{} {problem}", self.name(view))))?;
+            let support = self.frame.device.support(format);
+            require!(written || support.sampled, "this device cannot read `{format}` in a shader");
+            require!(
+                !written || support.storage,
+                "this device cannot store to `{format}`; `rgba16float` and `r32uint` always work"
+            );
+        }
+        let buffers = schema.buffers.iter().zip(self.list.buffers(self.pass));
+        for (index, (slot, view)) in buffers.clone().enumerate().filter(|(_, (_, view))| view.source != Source::Nothing)
+        {
+            self.buffer(view)?;
+            if slot.access != SlotAccess::Read {
+                let earlier = buffers.clone().take(index).filter(|(slot, _)| slot.access != SlotAccess::Read);
+                self.writable(view, earlier.map(|(_, view)| view))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Narrows a view to the one mip and layer that a fragment or geometry pass draws into.
+    #[inline]
+    fn narrow(view: &mut View) {
+        view.mip = view.mip.or(Some(0));
+        view.layer = view.layer.or(view.image().filter(|image| image.kind == ImageKind::Array).map(|_| 0));
+    }
+
+    /// Checks an image that is drawn into, beside the outputs that come before it.
+    #[inline]
+    fn attachment(&self, view: &View, earlier: &[Output]) -> Result<Option<ImageShape>, Diagnostic> {
+        self.writable(view, earlier.iter().map(|output| &output.view))?;
+        let Some(image) = self.image(view)? else { return Ok(None) };
+        require!(image.kind != ImageKind::D3, "{} is 3D, so only a compute pass can write it", self.name(view));
+        require!(self.frame.device.support(image.format).attachment, "this device cannot draw into `{}`", image.format);
+        for Output { view: other, .. } in earlier {
+            require!(
+                other.image().is_none() || drawn_size(other) == drawn_size(view),
+                "{} and {} can differ in size; one pass draws at one `scale` or `size`, and one `mip`",
+                self.name(other),
+                self.name(view)
+            );
+        }
+        Ok(Some(image))
+    }
+
+    #[inline]
+    fn outputs(&mut self) -> Checked {
+        self.list.outputs[self.pass.outputs.range()].iter_mut().for_each(|output| Self::narrow(&mut output.view));
+        let outputs = self.list.outputs(self.pass);
+        require!(
+            !outputs.is_empty() || self.pass.kind() == PassKind::Geometry,
+            "a fragment pass needs `outputs`, such as {{ {{ target = \"@scene.shaded\" }} }}"
+        );
+        for (index, Output { view, blend }) in outputs.iter().enumerate() {
+            let Some(ImageShape { format, .. }) = self.attachment(view, &outputs[..index])? else { continue };
+            require!(
+                !format.is_depth(),
+                "{} holds depth, not colour; a geometry pass writes it as its `depth`",
+                self.name(view)
+            );
+            if *blend != Blend::Replace {
+                require!(
+                    !format.is_integer(),
+                    "{} is `{format}`, and integers cannot blend; use \"replace\"",
+                    self.name(view)
+                );
+                require!(
+                    self.frame.device.support(format).blend,
+                    "this device cannot blend `{format}`; use `rgba16float`"
+                );
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn depth(&mut self) -> Checked {
+        let (stencil, geometry) = (self.pass.render.stencil.is_some(), self.pass.kind() == PassKind::Geometry);
+        if !stencil && !geometry {
+            require!(self.pass.depth.is_none(), "a fragment pass uses `depth` only for a `stencil` test");
+            return Ok(());
+        }
+        let outputs = self.list.outputs(self.pass);
+        if self.pass.default_depth {
+            if outputs.iter().any(|output| output.view.shape == Shape::Unknown) {
+                return Ok(());
+            }
+            let camera_sized = outputs.iter().all(|output| drawn_size(&output.view) == Some((Extent::Scaled(1.0), 0)));
+            if stencil || (camera_sized && self.pass.phase >= Channel::Depth.valid_from()) {
+                let explain = |error: Diagnostic| {
+                    let (need, other) =
+                        if stencil { ("its stencil test", "") } else { ("its depth test", ", or to false") };
+                    bad_declaration(format!(
+                        "{}. This pass needs it for {need}; set `depth` to a target of your own{other}",
+                        error.message
+                    ))
+                };
+                let shape = channel_shape(self.list, self.frame, Channel::Depth, self.pass.phase).map_err(explain)?;
+                self.pass.depth = Some(View::whole(Source::Channel(Channel::Depth), shape.into()));
+            }
+        }
+        self.pass.depth.iter_mut().for_each(Self::narrow);
+        let Some(view) = &self.pass.depth else {
+            require!(!stencil, "a stencil test needs a `depth` with a stencil; leave `depth` out to use the scene's");
+            require!(!outputs.is_empty(), "this pass has neither `outputs` nor a `depth`, so it draws into nothing");
+            return Ok(());
+        };
+        let Some(ImageShape { format, .. }) = self.attachment(view, outputs)? else { return Ok(()) };
+        require!(
+            format.is_depth(),
+            "`depth` takes a format such as `depth32float`, but {} is `{format}`",
+            self.name(view)
+        );
+        require!(
+            !stencil || format.has_stencil(),
+            "{} is `{format}`, which has no stencil; this needs `depth32float-stencil8`",
+            self.name(view)
+        );
+        Ok(())
+    }
+
+    #[inline]
+    fn geometry(&self) -> Checked {
+        match &self.pass.work {
+            Work::Geometry(Geometry { draw: Draw::Mesh { instances, .. }, .. }) => {
+                require!(self.shader.is_some(), "a built-in mesh needs a shader or a material");
+                require!(
+                    self.pass.selection.is_none(),
+                    "`select` picks from `geometry`, so it does not go with `mesh`"
+                );
+                if let Instances::Indirect(indirect) = instances { self.indirect(indirect, 4) } else { Ok(()) }
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn indirect(&self, Indirect { buffer, offset }: &Indirect, bytes: u32) -> Checked {
+        require!(buffer.source != Source::Lights, "`indirect` takes a buffer from `ctx.buffer`");
+        require!(offset.is_multiple_of(4), "`offset` takes a multiple of 4, but got {offset}");
+        let Some(size) = self.buffer(buffer)? else { return Ok(()) };
+        require!(
+            offset.checked_add(bytes).is_some_and(|end| end <= size),
+            "`indirect` reads {bytes} bytes at offset {offset}, but {} has only {size}",
+            self.name(buffer)
+        );
+        Ok(())
+    }
+
+    fn dispatch(&self, dispatch: Dispatch, schema: Option<&ShaderSchema>) -> Result<Dispatch, Diagnostic> {
+        match (&dispatch, schema) {
+            (Dispatch::Groups(groups), _) => {
+                let most = self.frame.device.groups;
+                require!(
+                    within(*groups, most),
+                    "`dispatch` asks for {groups:?} groups; this device takes up to {most:?}"
+                );
+            }
+            (Dispatch::Indirect(indirect), _) => self.indirect(indirect, 12)?,
+            (Dispatch::Over(View { source: Source::Nothing, .. }), Some(schema)) => {
+                let slots = schema.textures.iter().zip(self.list.textures(self.pass));
+                let mut written = slots.filter(|(slot, view)| slot.format.is_some() && view.source != Source::Nothing);
+                return match (written.next(), written.next()) {
+                    (Some((_, view)), None) => Ok(Dispatch::Over(*view)),
+                    _ => Err(bad_declaration(
+                        "without exactly one output image, a compute pass needs a `dispatch`: \
+                         { x, y, z }, { over = target } or { indirect = buffer }"
+                            .into(),
+                    )),
+                };
+            }
+            (Dispatch::Over(view), _) => {
+                require!(view.source != Source::Channel(Channel::Environment), "`over` cannot take the environment");
+                self.image(view)?;
+            }
+        }
+        Ok(dispatch)
+    }
+
+    /// The program that will run, if the device can run it.
+    #[inline]
+    fn program(&mut self, shader: &'a Shader) -> Result<&'a Program, Diagnostic> {
+        let (device, bytes) = (&self.frame.device, shader.material.size());
+        require!(
+            bytes <= device.uniform_bytes as usize,
+            "the shader's properties take {bytes} bytes and this device allows {}; move some to a buffer",
+            device.uniform_bytes
+        );
+        match (&shader.programs, &mut self.pass.work) {
+            (Programs::Compute { workgroup_size: size, shared_bytes, .. }, _) => {
+                let invocations: u128 = size.map(u128::from).iter().product();
+                require!(
+                    within(*size, device.workgroup_size) && invocations <= device.invocations.into(),
+                    "the shader's workgroup is {size:?}; this device takes up to {:?}, and {} in all",
+                    device.workgroup_size,
+                    device.invocations
+                );
+                let most = device.shared_bytes;
+                require!(
+                    *shared_bytes <= most,
+                    "the shader has {shared_bytes} bytes of workgroup memory; this device has {most}"
+                );
+            }
+            (Programs::Surface { forward, gbuffer, depth, .. }, Work::Geometry(Geometry { program, .. })) => {
+                if self.pass.outputs.range().is_empty() && !forward.has_side_effects() {
+                    *program = SurfaceProgram::Depth;
+                }
+                return match program {
+                    SurfaceProgram::Forward => Ok(forward),
+                    SurfaceProgram::Depth => Ok(depth),
+                    SurfaceProgram::GBuffer => gbuffer.as_ref().ok_or_else(|| {
+                        bad_declaration(
+                            "only a shader that returns a colour or a `Surface` can fill the G-buffer".into(),
+                        )
+                    }),
+                };
+            }
+            _ => {}
+        }
+        Ok(shader.program())
+    }
+
+    /// Checks that each buffer and storage texture that the program uses is there.
+    #[inline]
+    fn bindings(&self, schema: &ShaderSchema, program: &Program) -> Checked {
+        for binding in &program.bindings {
+            let (name, view) = match binding.resource {
+                shader::Resource::Buffer(index) => {
+                    (&schema.buffers[index as usize].name, &self.list.buffers(self.pass)[index as usize])
+                }
+                shader::Resource::Texture(index) if schema.textures[index as usize].format.is_some() => {
+                    (&schema.textures[index as usize].name, &self.list.textures(self.pass)[index as usize])
+                }
+                _ => continue,
+            };
+            let field = if binding.writes && self.pass.kind() == PassKind::Compute { "outputs" } else { "inputs" };
+            require!(
+                view.source != Source::Nothing,
+                "the shader uses `{name}`, but nothing is bound to it; add it to `{field}`"
+            );
+            if let Shape::Buffer(buffer) = view.shape {
+                let (size, stride) = (buffer.size, binding.stride);
+                require!(
+                    size >= stride,
+                    "{} has {size} bytes, but one element of `{name}` takes {stride}",
+                    self.name(view)
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks what the program returns against the outputs.
+    #[inline]
+    fn results(&self, program: &Program) -> Checked {
+        let (outputs, results) = (self.list.outputs(self.pass), &program.outputs);
+        require!(
+            outputs.is_empty() || outputs.len() == results.len(),
+            "the shader returns {} values, but `outputs` lists {}; give each `@location` one target",
+            results.len(),
+            outputs.len()
+        );
+        for (Output { view, blend }, result) in outputs.iter().zip(results) {
+            let Some(&ImageShape { format, .. }) = view.image() else { continue };
+            let needs_alpha = matches!(blend, Blend::Alpha | Blend::Premultiplied);
+            let components = if needs_alpha { 4 } else { format.components() };
+            let scalar = match format.sample_type() {
+                SampleType::Uint => "u32",
+                SampleType::Sint => "i32",
+                SampleType::Float | SampleType::Depth => "f32",
+            };
+            require!(
+                result.sample == format.sample_type() && result.components >= components,
+                "{} is `{format}`, but the shader returns {} `{}` components for it; return `vec4<{scalar}>`",
+                self.name(view),
+                result.components,
+                result.sample
+            );
+        }
+        Ok(())
+    }
+
+    fn once(&self, shader: Option<&Shader>) -> Checked {
+        let mut pass = *self.pass;
+        require!(pass.phase == Phase::BeforeScene, "a `once` pass runs in `beforeScene`, not in `{}`", pass.phase);
+        let has_view = matches!(pass.work, Work::Geometry(Geometry { view: Some(_), .. }));
+        require!(
+            has_view || (pass.kind() != PassKind::Geometry && !shader.is_some_and(Shader::reads_camera)),
+            "a `once` pass has no camera, so it cannot draw geometry or use a shader that reads `camera`"
+        );
+        let slots = self.list.textures(self.pass).iter().chain(self.list.buffers(self.pass));
+        let drawn = self.list.outputs(self.pass).iter().map(|output| &output.view).chain(&self.pass.depth);
+        for view in slots.chain(drawn).chain(pass.work.view_mut().as_deref()) {
+            require!(
+                !view.shape.per_camera(),
+                "a `once` pass needs `perCamera = false`, but {} is per camera",
+                self.name(view)
+            );
+        }
+        Ok(())
+    }
+
+    /// Drops bounds where confining the pass could change the picture.
+    #[inline]
+    fn bounds(&mut self, Bounds { min, max }: Bounds, program: Option<&Program>) -> Checked {
+        require!(
+            (0..3).all(|axis| min[axis].is_finite() && max[axis].is_finite() && min[axis] <= max[axis]),
+            "`bounds` takes finite numbers, with `min` no greater than `max`, but got {min:?} and {max:?}"
+        );
+        let outputs = self.list.outputs(self.pass);
+        let reason = if outputs.iter().any(|output| !matches!(output.view.source, Source::Channel(_))) {
+            "it writes a target that is not a `@scene` channel"
+        } else if outputs.iter().any(|output| output.blend == Blend::Replace) {
+            "it replaces its target; give every output a `blend`"
+        } else if self.pass.render.stencil.is_some_and(|stencil| stencil.writes()) {
+            "it writes the stencil"
+        } else if program.is_some_and(Program::has_side_effects) {
+            "its shader writes to storage"
+        } else {
+            return Ok(());
+        };
+        self.pass.work = Work::Fragment { bounds: None };
+        self.list.ignore_bounds(self.pass.site, reason);
+        Ok(())
+    }
+}
+
+/// Equal for two views exactly when they have the same size for every camera.
+fn drawn_size(view: &View) -> Option<(Extent, u32)> {
+    let (image, mip) = (view.image()?, view.mip.unwrap_or(0));
+    Some(match image.extent {
+        Extent::Fixed(size) => (Extent::Fixed(image.kind.mip_size(size, mip)), 0),
+        scaled => (scaled, mip),
+    })
+}
+
+fn within(counts: [u32; 3], most: [u32; 3]) -> bool {
+    counts.iter().zip(most).all(|(&count, most)| count <= most)
+}

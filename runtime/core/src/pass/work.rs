@@ -1,0 +1,124 @@
+//! What each kind of pass does.
+
+use super::{BuiltinMesh, GeometryGroup, PassKind, View};
+
+/// A box in world space that a fragment pass's effect stays inside.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    /// The least x, y and z.
+    pub min: [f32; 3],
+    /// The greatest.
+    pub max: [f32; 3],
+}
+
+/// Counts that the GPU reads from a buffer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Indirect {
+    /// Holds three `u32` for a dispatch, or one instance count for a draw.
+    pub buffer: View,
+    /// In bytes.
+    pub offset: u32,
+}
+
+/// How many workgroups a compute pass runs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Dispatch {
+    /// This many.
+    Groups([u32; 3]),
+    /// Enough to cover an image at the view's mip, with its depth or its layers along z.
+    Over(View),
+    /// As many as a buffer says.
+    Indirect(Indirect),
+}
+
+/// How often a built-in mesh is drawn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Instances {
+    /// This often.
+    Count(u32),
+    /// As often as a buffer says.
+    Indirect(Indirect),
+}
+
+/// What a geometry pass draws.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Draw {
+    /// The scene's objects, narrowed by [`PassList::selection`](super::PassList::selection).
+    Scene(GeometryGroup),
+    /// A built-in mesh.
+    Mesh {
+        /// Which one.
+        mesh: BuiltinMesh,
+        /// How often.
+        instances: Instances,
+    },
+}
+
+/// Which of a surface shader's programs runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum SurfaceProgram {
+    /// Writes the shader's own result, lit if it is a `surface` function.
+    #[default]
+    Forward,
+    /// Writes the G-buffer channels.
+    GBuffer,
+    /// Writes no colour.
+    Depth,
+}
+
+/// A geometry pass's draws.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Geometry {
+    /// What is drawn.
+    pub draw: Draw,
+    /// With which program.
+    pub program: SurfaceProgram,
+    /// The host's index of a view that stands in for the camera.
+    pub view: Option<u32>,
+    /// Whether far objects are drawn first.
+    pub back_to_front: bool,
+}
+
+impl From<Draw> for Geometry {
+    fn from(draw: Draw) -> Self {
+        let back_to_front = draw == Draw::Scene(GeometryGroup::Transparent);
+        Self { draw, program: SurfaceProgram::Forward, view: None, back_to_front }
+    }
+}
+
+/// A pass's kind, with what only that kind has.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Work {
+    /// Shades each pixel of its outputs.
+    Fragment {
+        /// Present only where they apply.
+        bounds: Option<Bounds>,
+    },
+    /// Runs workgroups.
+    Compute(Dispatch),
+    /// Draws meshes.
+    Geometry(Geometry),
+}
+
+impl Work {
+    /// Its kind.
+    pub fn kind(&self) -> PassKind {
+        match self {
+            Self::Fragment { .. } => PassKind::Fragment,
+            Self::Compute(_) => PassKind::Compute,
+            Self::Geometry(_) => PassKind::Geometry,
+        }
+    }
+
+    /// The image or buffer that decides how much is dispatched or drawn.
+    pub(super) fn view_mut(&mut self) -> Option<&mut View> {
+        match self {
+            Self::Compute(Dispatch::Over(view)) => Some(view),
+            Self::Compute(Dispatch::Indirect(indirect))
+            | Self::Geometry(Geometry { draw: Draw::Mesh { instances: Instances::Indirect(indirect), .. }, .. }) => {
+                Some(&mut indirect.buffer)
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! Copies a script's value into a Rust type through serde, within a budget.
+
+use std::{cell::Cell, fmt};
+
+use framewright_schema::{Authored, Code, Diagnostic, Value, unknown_name};
+use serde::de::{self, IntoDeserializer, Visitor};
+
+use super::{
+    field::Field,
+    luau::{Handle, HandleKind, Val},
+};
+use crate::assets::bad_declaration;
+
+/// Also what ends a table that holds itself.
+const MOST_LEVELS: u32 = 32;
+
+/// The bytes that a hook may still hand over. Tables that share their parts can be far larger copied than in the VM.
+#[derive(Default)]
+pub(super) struct Allowance(Cell<usize>);
+
+impl Allowance {
+    pub fn reset(&self, bytes: usize) {
+        self.0.set(bytes);
+    }
+
+    pub fn left(&self) -> usize {
+        self.0.get()
+    }
+
+    pub fn spend(&self, bytes: usize) -> Result<(), Diagnostic> {
+        let refuse =
+            || Diagnostic::new(Code::ScriptLimit, "it hands the renderer more data in one hook than its VM may hold");
+        self.left().checked_sub(bytes).map(|left| self.0.set(left)).ok_or_else(refuse)
+    }
+
+    /// The field as a `T`.
+    pub fn copy<T: de::DeserializeOwned>(&self, field: Field<'_>) -> Result<T, Diagnostic> {
+        T::deserialize(Reader { value: field.value, level: 0, allowance: self })
+            .map_err(|error| error.within(field.name).0)
+    }
+
+    /// The entries of a table, which may be left out.
+    pub fn copy_entries(&self, field: Field<'_>) -> Result<Vec<(String, Value)>, Diagnostic> {
+        let entry = |entry: Result<Field<'_>, Diagnostic>| {
+            let entry = entry?;
+            self.spend(entry.name.len())?;
+            Ok((entry.name.to_owned(), self.copy(entry)?))
+        };
+        let mut entries: Vec<(String, Value)> =
+            field.optional(|field| field.entries()?.map(entry).collect())?.unwrap_or_default();
+        entries.sort_by(|(first, _), (second, _)| first.cmp(second));
+        Ok(entries)
+    }
+}
+
+#[derive(Debug)]
+struct Error(Diagnostic);
+
+impl Error {
+    fn within(mut self, key: &str) -> Self {
+        if self.0.code != Code::ScriptLimit {
+            self.0.message = format!("in `{key:.128}`: {}", self.0.message);
+        }
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl de::Error for Error {
+    fn custom<T: fmt::Display>(message: T) -> Self {
+        Self(bad_declaration(message.to_string()))
+    }
+
+    fn invalid_type(found: de::Unexpected<'_>, expected: &dyn de::Expected) -> Self {
+        Self::invalid_value(found, expected)
+    }
+
+    fn invalid_value(found: de::Unexpected<'_>, expected: &dyn de::Expected) -> Self {
+        let expected = expected.to_string();
+        let expected = match expected.as_str() {
+            "u8" => "a whole number from 0 to 255",
+            "f32" | "f64" => "a number",
+            "a sequence" => "a list",
+            name if name.starts_with("struct ") || name == "a map" => "a table with named keys",
+            name if name.starts_with("enum ") => "a word",
+            other => other,
+        };
+        Self::custom(format!("expected {expected}, but got {found}"))
+    }
+
+    fn unknown_field(field: &str, expected: &'static [&'static str]) -> Self {
+        Self::custom(unknown_name("field", field, expected.iter().copied()))
+    }
+
+    fn unknown_variant(variant: &str, expected: &'static [&'static str]) -> Self {
+        Self::custom(unknown_name("value", variant, expected.iter().copied()))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Reader<'a> {
+    value: Val<'a>,
+    level: u32,
+    allowance: &'a Allowance,
+}
+
+impl<'a> Reader<'a> {
+    fn nested(self, value: Val<'a>) -> Self {
+        Self { value, level: self.level + 1, ..self }
+    }
+
+    fn enter(&self) -> Result<(), Error> {
+        if self.level > MOST_LEVELS {
+            return Err(de::Error::custom(format!("tables may nest {MOST_LEVELS} deep, and cannot hold themselves")));
+        }
+        let text = if let Val::Text(text) = self.value { text.len() } else { 0 };
+        self.allowance.spend(size_of::<Value>() + text).map_err(Error)
+    }
+
+    fn list<'de, V: Visitor<'de>>(self, items: impl Iterator<Item = Val<'a>>, visitor: V) -> Result<V::Value, Error> {
+        visitor.visit_seq(de::value::SeqDeserializer::new(items.map(|item| self.nested(item))))
+    }
+}
+
+impl<'de> IntoDeserializer<'de, Error> for Reader<'_> {
+    type Deserializer = Self;
+
+    fn into_deserializer(self) -> Self {
+        self
+    }
+}
+
+impl<'de> de::Deserializer<'de> for Reader<'_> {
+    type Error = Error;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        self.enter()?;
+        match self.value {
+            Val::Nil => visitor.visit_unit(),
+            Val::Bool(flag) => visitor.visit_bool(flag),
+            Val::Number(number) if f64::from(number as u32).to_bits() == number.to_bits() => {
+                visitor.visit_u32(number as u32)
+            }
+            Val::Number(number) => visitor.visit_f64(number),
+            Val::Text(text) => visitor.visit_str(text),
+            Val::Vector(vector) => self.list(vector.into_iter().map(|number| Val::Number(number.into())), visitor),
+            Val::Handle(Handle(HandleKind::Texture, id)) => visitor.visit_newtype_struct(id.into_deserializer()),
+            Val::Table(table) if let Some(items) = table.as_list() => self.list(items.iter(), visitor),
+            Val::Table(_) => self.deserialize_map(visitor),
+            other => Err(de::Error::invalid_type(de::Unexpected::Other(&other.describe()), &visitor)),
+        }
+    }
+
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        self.enter()?;
+        match self.value {
+            Val::Table(table) if let Some(entries) = table.as_map().filter(|_| !table.has_metatable()) => {
+                visitor.visit_map(Entries { entries, current: ("", self), table: self })
+            }
+            other => Err(de::Error::invalid_type(de::Unexpected::Other(&other.describe()), &visitor)),
+        }
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value, Error> {
+        self.deserialize_map(visitor)
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        if matches!(self.value, Val::Nil) { visitor.visit_none() } else { visitor.visit_some(self) }
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value, Error> {
+        match self.value {
+            Val::Text(word) => visitor.visit_enum(word.into_deserializer()),
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
+    serde::forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf unit unit_struct newtype_struct seq
+        tuple tuple_struct identifier ignored_any
+    }
+}
+
+struct Entries<'a, I> {
+    entries: I,
+    current: (&'a str, Reader<'a>),
+    table: Reader<'a>,
+}
+
+impl<'de, 'a, I: Iterator<Item = (Val<'a>, Val<'a>)>> de::MapAccess<'de> for Entries<'a, I> {
+    type Error = Error;
+
+    fn next_key_seed<K: de::DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>, Error> {
+        match self.entries.next() {
+            None => Ok(None),
+            Some((key @ Val::Text(name), value)) => {
+                self.current = (name, self.table.nested(value));
+                seed.deserialize(self.table.nested(key)).map(Some)
+            }
+            Some((key, _)) => Err(de::Error::custom(format!("keys are names, but one is {}", key.describe()))),
+        }
+    }
+
+    fn next_value_seed<V: de::DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, Error> {
+        seed.deserialize(self.current.1).map_err(|error| error.within(self.current.0))
+    }
+}

@@ -1,0 +1,195 @@
+//! What Luau's callbacks share: the limits, and how a VM is stopped for good once it is past one.
+
+use std::{
+    alloc::{GlobalAlloc, Layout, System},
+    cell::{Cell, RefCell},
+    ffi::{c_char, c_int, c_void},
+    mem::MaybeUninit,
+    ptr,
+    sync::{
+        Arc,
+        atomic::{AtomicPtr, Ordering},
+    },
+};
+
+use framewright_schema::{Code, Diagnostic, Limits, Location};
+use mlua::ffi::{self, lua_State};
+
+use super::Alarm;
+use crate::pass::Site;
+
+/// What `malloc` guarantees, and so what Luau expects.
+const ALIGNMENT: usize = 16;
+
+/// The switch that makes a VM call [`interrupt`] at each loop, call, return and pattern step.
+#[derive(Clone, Copy)]
+pub(super) struct Interrupt(pub *mut ffi::lua_Callbacks);
+
+// SAFETY: Luau allows this one callback to be set from any thread.
+unsafe impl Send for Interrupt {}
+
+impl Interrupt {
+    /// # Safety
+    /// The VM must be open.
+    pub unsafe fn set(self, on: bool) {
+        let callback = if on { interrupt as ffi::lua_InterruptFunction as *mut c_void } else { ptr::null_mut() };
+        // SAFETY: an optional function pointer is one aligned, nullable pointer.
+        unsafe { AtomicPtr::from_ptr((&raw mut (*self.0).interrupt).cast()).store(callback, Ordering::Relaxed) }
+    }
+}
+
+pub(super) struct Control {
+    pub limits: Limits,
+    pub alarm: Arc<Alarm>,
+    /// Set while the VM is open.
+    pub interrupt: Cell<Option<Interrupt>>,
+    /// The `Host` of the call that is running.
+    pub host: Cell<*mut c_void>,
+    /// Each loaded file, under the address of Luau's own copy of its name.
+    pub chunks: RefCell<Vec<(*const c_char, Arc<str>)>>,
+    /// The modules whose top level is running.
+    pub loading: RefCell<Vec<u32>>,
+    pub printed: RefCell<String>,
+    /// The limit that was passed.
+    pub stopped: RefCell<Option<Diagnostic>>,
+    /// The last error that the API raised: as the script saw it, and as it is reported if nothing catches it.
+    pub raised: RefCell<Option<(String, Diagnostic)>>,
+    /// Where the last uncaught error came from.
+    pub failed_at: Cell<Option<Site>>,
+    used_bytes: Cell<usize>,
+}
+
+impl Control {
+    pub fn new(limits: Limits, alarm: Arc<Alarm>) -> Self {
+        Self {
+            limits,
+            alarm,
+            interrupt: Cell::new(None),
+            host: Cell::new(ptr::null_mut()),
+            chunks: RefCell::default(),
+            loading: RefCell::default(),
+            printed: RefCell::default(),
+            stopped: RefCell::default(),
+            raised: RefCell::default(),
+            failed_at: Cell::new(None),
+            used_bytes: Cell::new(0),
+        }
+    }
+
+    /// # Safety
+    /// `state` must belong to an open [`Vm`](super::Vm).
+    #[inline]
+    pub unsafe fn of<'a>(state: *mut lua_State) -> &'a Self {
+        // SAFETY: the VM set this pointer, and frees what it points at only after closing.
+        unsafe { &*(*ffi::lua_callbacks(state)).userdata.cast() }
+    }
+
+    /// From here on every step of the script raises an error, so no `pcall` gets anywhere.
+    pub fn stop(&self, why: Diagnostic) {
+        self.stopped.borrow_mut().get_or_insert(why);
+        if let Some(interrupt) = self.interrupt.get() {
+            // SAFETY: `interrupt` is set only while the VM is open.
+            unsafe { interrupt.set(true) };
+        }
+    }
+
+    /// The innermost line of script on the stack.
+    ///
+    /// # Safety
+    /// `state` must be a thread of this VM.
+    #[inline]
+    pub unsafe fn site(&self, state: *mut lua_State, first_level: c_int) -> Option<Site> {
+        let mut info = MaybeUninit::<ffi::lua_Debug>::uninit();
+        let info = info.as_mut_ptr();
+        // SAFETY: Luau fills in the two fields that are read, and allocates nothing for a function on the stack.
+        let (source, line) = unsafe {
+            (first_level..)
+                .take_while(|&level| ffi::lua_getinfo(state, level, c"sl".as_ptr(), info) != 0)
+                .find_map(|_| Some(((*info).source, u32::try_from((*info).currentline).ok()?)))?
+        };
+        let file = self.chunks.borrow().iter().position(|&(name, _)| name == source)?;
+        Some(Site { file: file as u32, line })
+    }
+
+    pub fn locate(&self, site: Option<Site>) -> Option<Location> {
+        site.and_then(|site| Some(Location::new(self.chunks.borrow().get(site.file as usize)?.1.clone(), site.line, 0)))
+    }
+
+    /// Raises `error` in the script as a string, at the calling line unless it has a place of its own.
+    ///
+    /// # Safety
+    /// `state` must be a thread of this VM that is in a protected call.
+    #[cold]
+    pub unsafe fn raise(&self, state: *mut lua_State, mut error: Diagnostic) -> ! {
+        // SAFETY: Luau throws a C++ exception, which unwinds these frames as a panic would.
+        unsafe {
+            error.location = error.location.or_else(|| self.locate(self.site(state, 0)));
+            let text = match &error.location {
+                Some(at) => format!("{}:{}: {}", at.file, at.line, error.message),
+                None => error.message.clone(),
+            };
+            if error.code == Code::ScriptLimit {
+                self.stop(error.clone());
+            }
+            ffi::lua_rawcheckstack(state, 1);
+            ffi::lua_pushlstring_(state, text.as_ptr().cast(), text.len());
+            *self.raised.borrow_mut() = Some((text, error));
+            ffi::lua_error(state)
+        }
+    }
+}
+
+pub(super) fn limit(message: String) -> Diagnostic {
+    Diagnostic::new(Code::ScriptLimit, message)
+}
+
+unsafe extern "C-unwind" fn interrupt(state: *mut lua_State, collector_phase: c_int) {
+    // The collector cannot survive an error.
+    if collector_phase >= 0 {
+        return;
+    }
+    // SAFETY: Luau calls this from a running script, so inside a protected call.
+    unsafe {
+        let control = Control::of(state);
+        let stopped = control.stopped.borrow().clone();
+        let overdue = || limit(format!("it ran for more than {:?} in one hook", control.limits.hook_time));
+        match stopped.or_else(|| control.alarm.is_overdue().then(overdue)) {
+            Some(why) => control.raise(state, why),
+            // The time was excused after the alarm rang.
+            None => Interrupt(ffi::lua_callbacks(state)).set(false),
+        }
+    }
+}
+
+/// Luau's allocator. It goes to the system directly: this memory has a limit of its own.
+pub(super) unsafe extern "C" fn allocate(
+    control: *mut c_void,
+    block: *mut c_void,
+    old: usize,
+    new: usize,
+) -> *mut c_void {
+    // SAFETY: the VM passed its `Control`, and Luau passes each block with the size that it was given.
+    unsafe {
+        let control = &*control.cast::<Control>();
+        let old = if block.is_null() { 0 } else { old };
+        let used = (control.used_bytes.get() - old).saturating_add(new);
+        if new > old && used > control.limits.vm_bytes.min(isize::MAX as usize / 2) {
+            control.stop(limit(format!("it needs more than {} MiB of memory", control.limits.vm_bytes >> 20)));
+            return ptr::null_mut();
+        }
+        let layout = |size| Layout::from_size_align_unchecked(size, ALIGNMENT);
+        let moved = match (old, new) {
+            (0, 0) => ptr::null_mut(),
+            (0, _) => System.alloc(layout(new)),
+            (_, 0) => {
+                System.dealloc(block.cast(), layout(old));
+                ptr::null_mut()
+            }
+            _ => System.realloc(block.cast(), layout(old), new),
+        };
+        if new == 0 || !moved.is_null() {
+            control.used_bytes.set(used);
+        }
+        moved.cast()
+    }
+}
