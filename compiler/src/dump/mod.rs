@@ -17,6 +17,8 @@
 //! ```
 
 mod build;
+mod diff;
+mod draw;
 mod input;
 mod model;
 mod passes;
@@ -25,6 +27,7 @@ mod reasons;
 mod replay;
 mod words;
 
+pub use diff::{Change, Diff, Topic, diff};
 pub use input::{
     CameraInput, HandoverInput, Input, MemoryInput, OptionsInput, PassInput, ResourceInput, ShapeInput, SizeInput,
     UseInput,

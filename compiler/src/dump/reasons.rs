@@ -14,6 +14,11 @@ pub fn format_bytes(bytes: u64) -> String {
     }
 }
 
+/// Text with nothing in it that a terminal or an XML parser would act on.
+pub(super) fn printable(text: &str) -> String {
+    text.replace(|each: char| each.is_control() || matches!(each, '\u{fffe}' | '\u{ffff}'), "\u{fffd}")
+}
+
 /// `noted` is the caller's reason, which counts where the caller made the decision.
 pub(super) fn status(status: Status, noted: String, writes: &[String]) -> String {
     match status {

@@ -4,6 +4,8 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "helpers of tests may panic too")]
 
 mod cache;
+#[cfg(feature = "dump")]
+mod dumps;
 mod errors;
 mod mutations;
 mod optimiser;

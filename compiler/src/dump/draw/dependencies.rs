@@ -1,0 +1,85 @@
+//! The graph that is drawn: passes, and the writes that they see.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
+
+use crate::dump::{Dump, Pass, Section, Status};
+
+/// A pass, or a run of alike ones such as decals, which would otherwise bury the rest of the frame.
+pub(super) struct Node<'a> {
+    /// Which of the given sections it is in.
+    pub section: usize,
+    /// Never empty.
+    pub passes: Vec<&'a Pass>,
+}
+
+pub(super) struct Edge<'a> {
+    pub from: usize,
+    /// Always above `from`.
+    pub to: usize,
+    pub resources: Vec<&'a str>,
+}
+
+pub(super) struct Dependencies<'a> {
+    pub nodes: Vec<Node<'a>>,
+    /// Sorted by `from`.
+    pub edges: Vec<Edge<'a>>,
+}
+
+impl<'a> Dependencies<'a> {
+    pub fn new(dump: &'a Dump, sections: &[&'a Section]) -> Self {
+        let listed =
+            sections.iter().enumerate().flat_map(|(index, each)| each.passes.iter().map(move |pass| (index, pass)));
+        let mut passes: Vec<_> = listed.collect();
+        passes.sort_by_key(|(_, pass)| pass.id);
+        let likeness =
+            |&(section, pass): &(usize, &'a Pass)| (section, &pass.name, &pass.feature, &pass.reads, &pass.writes);
+        let nodes: Vec<_> = passes
+            .chunk_by(|a, b| likeness(a) == likeness(b))
+            .map(|run| Node { section: run[0].0, passes: run.iter().map(|(_, pass)| *pass).collect() })
+            .collect();
+
+        let members =
+            || nodes.iter().enumerate().flat_map(|(index, node)| node.passes.iter().map(move |pass| (index, *pass)));
+        let node_of: FxHashMap<_, _> = members().map(|(index, pass)| (pass.id, index)).collect();
+        let names: FxHashMap<_, _> = dump.resources().map(|resource| (resource.id, resource.name.as_str())).collect();
+        let mut edges: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+        for (to, used) in members().flat_map(|(index, pass)| pass.uses.iter().map(move |used| (index, used))) {
+            for &from in used.sees.iter().filter_map(|pass| node_of.get(pass)).filter(|&&from| from < to) {
+                edges.entry((from, to)).or_default().extend(names.get(&used.resource));
+            }
+        }
+        let edges = edges.into_iter().map(|((from, to), names)| Edge { from, to, resources: Vec::from_iter(names) });
+        Self { nodes, edges: edges.collect() }
+    }
+}
+
+impl Node<'_> {
+    /// The first of its passes that ran, or else its first.
+    pub fn pass(&self) -> &Pass {
+        self.passes.iter().find(|pass| pass.status == Status::Ran).unwrap_or(&self.passes[0])
+    }
+
+    pub fn ran(&self) -> bool {
+        self.pass().status == Status::Ran
+    }
+
+    /// Its name, what it is, and what became of it.
+    pub fn lines(&self) -> [String; 3] {
+        let pass = self.pass();
+        let mut facts = vec![pass.feature.as_ref().map_or("host", String::as_str).to_owned(), pass.kind.clone()];
+        if self.passes.len() > 1 {
+            let ran = self.passes.iter().filter(|pass| pass.status == Status::Ran).count();
+            facts[1] = format!("{ran} of {} ran", self.passes.len());
+        }
+        let time = self.passes.iter().filter_map(|pass| pass.gpu_ms).reduce(|sum, ms| sum + ms);
+        facts.extend(time.map(|ms| format!("{ms:.2} ms")));
+        let outcome = match pass.status {
+            Status::Ran if pass.writes.is_empty() => String::new(),
+            Status::Ran => format!("→ {}", pass.writes.join(", ")),
+            skip => skip.to_string(),
+        };
+        [pass.name.clone(), facts.join(" · "), outcome]
+    }
+}
