@@ -1,0 +1,17 @@
+//! The executor on a real device, under the validation layer.
+#![allow(unsafe_code, clippy::undocumented_unsafe_blocks, reason = "these tests stand in for a host and a driver")]
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "helpers fail as the tests do")]
+
+mod borrowed;
+mod conversions;
+mod drawing;
+mod equivalence;
+mod faults;
+mod imports;
+mod limits;
+mod mock;
+mod queries;
+mod resources;
+mod rig;
+mod steady;
+mod workloads;
