@@ -72,10 +72,14 @@ pub(super) enum Next {
 pub(super) struct Tracker {
     cells: Vec<Pending>,
     wanted: Vec<Wanted>,
+    /// For each physical, the stages in which its memory's earlier holders were last used.
+    inherited: Vec<Stages>,
 }
 
 impl Tracker {
-    pub fn reset(&mut self, work: &Work) {
+    pub fn reset(&mut self, plan: &Plan, work: &Work) {
+        self.inherited.clear();
+        self.inherited.resize(plan.physicals.len(), Stages::empty());
         self.cells.clear();
         self.cells.resize(work.subresources, Pending::default());
     }
@@ -111,12 +115,16 @@ impl Tracker {
             let mut pending = self.cells[wanted.cell.index];
             if !pending.used {
                 for &earlier in placer.predecessors(wanted.physical) {
+                    // The holders before it are ordered already, but through barriers on other resources, a chain
+                    // that the validation layers do not follow.
+                    pending.write_stages |= self.inherited[earlier.index()];
                     for cell in work.all_cells(earlier, &plan.physicals[earlier.index()].extent) {
                         let (stages, access) = self.cells[cell.index].latest();
                         pending.write_stages |= stages;
                         pending.write_access |= access;
                     }
                 }
+                self.inherited[wanted.physical.index()] = pending.write_stages;
             }
             if let Some(mut barrier) = advance(&mut pending, &wanted, next == Next::Cut) {
                 if next != Next::Group {

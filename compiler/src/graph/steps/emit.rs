@@ -33,7 +33,7 @@ pub(super) fn emit(
     plan.render_passes.clear();
     plan.attachments.clear();
     plan.steps.push(Step::FullBarrier);
-    tracker.reset(work);
+    tracker.reset(plan, work);
     let imports = |plan: &Plan, index: usize| {
         let physical = &plan.physicals[index];
         physical.imported.then(|| structure.resources[physical.resource.index()].import).flatten()
