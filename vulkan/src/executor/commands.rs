@@ -80,9 +80,13 @@ impl Commands<'_> {
                 .src_subresource(convert::layers(from.1, from.1.mip + level, aspects))
                 .dst_subresource(convert::layers(to.1, to.1.mip + level, aspects))
                 .extent(convert::extent(info.mip_size(from.1.mip + level)));
-            // SAFETY: see `Commands`.
-            unsafe { self.device.cmd_copy_image(self.raw, from.0, SOURCE, to.0, DESTINATION, &[region]) };
+            self.copy_region(from.0, to.0, region);
         }
+    }
+
+    pub fn copy_region(self, from: vk::Image, to: vk::Image, region: vk::ImageCopy) {
+        // SAFETY: see `Commands`.
+        unsafe { self.device.cmd_copy_image(self.raw, from, SOURCE, to, DESTINATION, &[region]) };
     }
 
     /// Copies between a block and a buffer that holds it mip after mip, packed tightly.

@@ -36,15 +36,40 @@ impl PassContext<'_> {
         Ok(())
     }
 
+    /// Copies a rectangle between the first used mips of two images of one format, with every aspect.
+    pub fn copy_region(
+        &mut self,
+        from: usize,
+        to: usize,
+        from_origin: [u32; 2],
+        to_origin: [u32; 2],
+        size: [u32; 2],
+    ) -> Result<()> {
+        let [(info, source), (other, destination)] = self.image_ends(from, to)?;
+        ensure!(info.format == other.format, "{} cannot be copied to {}", info.format, other.format);
+        let corner = |info: ImageInfo, range: Subresources, [x, y]: [u32; 2]| {
+            let [width, height, _] = info.mip_size(range.mip);
+            let inside =
+                !size.contains(&0) && size[0] <= width.saturating_sub(x) && size[1] <= height.saturating_sub(y);
+            ensure!(inside, "{}×{} pixels at {x}, {y} are not inside an image of {width}×{height}", size[0], size[1]);
+            Ok((
+                convert::layers(range, range.mip, convert::aspects(info.format)),
+                vk::Offset3D { x: x as i32, y: y as i32, z: 0 },
+            ))
+        };
+        let (src_subresource, src_offset) = corner(info, source, from_origin)?;
+        let (dst_subresource, dst_offset) = corner(other, destination, to_origin)?;
+        let extent = convert::extent([size[0], size[1], 1]);
+        let region = vk::ImageCopy { src_subresource, src_offset, dst_subresource, dst_offset, extent };
+        self.commands.copy_region(self.image(from)?, self.image(to)?, region);
+        Ok(())
+    }
+
     /// Scales the first used mip of one colour image over that of another, converting its format.
     pub fn blit(&mut self, from: usize, to: usize, filter: Filter) -> Result<()> {
-        let (source, destination) = self.ends(from, to)?;
-        let (Extent::Image(info), Extent::Image(other)) = (self.extent(from)?, self.extent(to)?) else {
-            return Err(Error::Invalid("a blit needs two images".into()));
-        };
+        let [(info, source), (other, destination)] = self.image_ends(from, to)?;
         let (ours, theirs) = (info.format, other.format);
         ensure!(!ours.is_depth() && ours.sample_type() == theirs.sample_type(), "{ours} cannot be blitted to {theirs}");
-        ensure!(source.layers == destination.layers, "a blit needs the same number of layers at both ends");
         let support = self.device.format(ours);
         let able =
             support.blit && self.device.format(theirs).blit && (support.linear_filter || filter == Filter::Nearest);
@@ -73,6 +98,15 @@ impl PassContext<'_> {
             to.usage
         );
         Ok((from.range, to.range))
+    }
+
+    fn image_ends(&self, from: usize, to: usize) -> Result<[(ImageInfo, Subresources); 2]> {
+        let (source, destination) = self.ends(from, to)?;
+        let (Extent::Image(info), Extent::Image(other)) = (self.extent(from)?, self.extent(to)?) else {
+            return Err(Error::Invalid("both ends must be images".into()));
+        };
+        ensure!(source.layers == destination.layers, "both ends must have the same number of layers");
+        Ok([(info, source), (other, destination)])
     }
 
     fn copy_texels(

@@ -47,7 +47,8 @@ unsafe extern "system" fn collect(
     };
     let [id, text] = [id, text].map(|part| part.unwrap_or_default().to_string_lossy());
     let mut list = lock(list);
-    if list.len() < MOST_MESSAGES {
+    // Remarks on the settings below are not about the frame, and differ with the version of the layer.
+    if list.len() < MOST_MESSAGES && id != "VALIDATION-SETTINGS" {
         list.push(if text.contains(&*id) { text.into_owned() } else { format!("[{id}] {text}") });
     }
     vk::FALSE

@@ -127,6 +127,11 @@ impl Resources {
         }
     }
 
+    /// The device.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
     /// Makes an image of zeros. It can always be sampled and copied; `usage` adds to that.
     pub fn create_image(&mut self, name: &str, info: ImageInfo, usage: vk::ImageUsageFlags) -> Result<ImageId> {
         use vk::ImageUsageFlags as Usage;

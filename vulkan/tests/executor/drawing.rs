@@ -110,6 +110,25 @@ fn mips_are_drawn_and_blitted_one_from_another() {
 }
 
 #[test]
+fn a_rectangle_is_copied_into_a_larger_image() {
+    let mut rig = Rig::new();
+    let mut frame = Frame::new(3);
+    let small = Resource::image(ImageDesc::fixed(RGBA, [2, 2])).cleared_to(ClearValue::color(Paint::grey(7).color));
+    let (small, large) = (frame.graph.resource("small", small), frame.image(RGBA));
+    frame
+        .graph
+        .transfer("inset")
+        .uses(Use::new(small, Usage::TransferRead))
+        .uses(Use::new(large, Usage::TransferWrite));
+    rig.read(&mut frame, large, 36);
+    let results = rig.run(&frame, |pass| {
+        assert_fails(pass.copy_region(0, 1, [0, 0], [2, 0], [2, 1]), "not inside an image of 3×3");
+        pass.copy_region(0, 1, [0, 1], [1, 2], [2, 1])
+    });
+    assert_eq!(reds(&results[0]), [0, 0, 0, 0, 0, 0, 0, 7, 7]);
+}
+
+#[test]
 fn a_pass_that_reads_its_target_sees_what_was_there_before() {
     let mut rig = Rig::new();
     let add = rig.pipeline("add", SAMPLED, Blend::Additive, None);
