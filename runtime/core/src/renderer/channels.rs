@@ -1,0 +1,132 @@
+//! Where the `@scene.*` channels come from.
+
+use framewright_compiler::graph::Import;
+use framewright_schema::{Channel, Format, Keyword, Phase};
+use framewright_vulkan::HostImage;
+
+const PHASES: usize = Phase::AfterTonemap as usize + 1;
+
+/// Who owns one channel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(clippy::large_enum_variant, reason = "there is one for each channel, and they are `Copy`")]
+pub enum ChannelSource {
+    /// The host has no such channel. A feature that needs it gets an error.
+    Absent,
+    /// The graph owns it, and the host's passes in the graph fill it.
+    Transient(Format),
+    /// The host owns it, and gives each camera's image in [`Camera::images`](super::Camera::images).
+    Imported {
+        /// The format of those images.
+        format: Format,
+        /// For each phase, the states in which the images are handed over and returned. Without
+        /// [`Channels::stops`], the frame takes the first entry state and the last exit state.
+        states: [Import; PHASES],
+    },
+}
+
+impl ChannelSource {
+    /// An imported channel whose states are the same in every phase.
+    pub fn imported(format: Format, states: Import) -> Self {
+        Self::Imported { format, states: [states; PHASES] }
+    }
+
+    /// Its format, unless it is absent.
+    pub fn format(&self) -> Option<Format> {
+        match *self {
+            Self::Absent => None,
+            Self::Transient(format) | Self::Imported { format, .. } => Some(format),
+        }
+    }
+}
+
+/// The host's channels. By default all are transient, in the built-in host's formats.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Channels {
+    sources: [ChannelSource; Channel::COUNT],
+    /// The phases for which a host that keeps its own frame calls [`record_phase`](super::Renderer::record_phase).
+    /// Passes of any other phase run at the next stop, or else the last. Empty for a frame that is recorded whole.
+    pub stops: Vec<Phase>,
+}
+
+impl Default for Channels {
+    fn default() -> Self {
+        let sources = std::array::from_fn(|index| ChannelSource::Transient(Channel::ALL[index].default_format()));
+        Self { sources, stops: Vec::new() }
+    }
+}
+
+impl Channels {
+    /// No channels, for a host that adds those it has.
+    pub fn none() -> Self {
+        Self { sources: [ChannelSource::Absent; Channel::COUNT], stops: Vec::new() }
+    }
+
+    /// Every host has an environment, if only a black one.
+    pub(super) fn formats(&self) -> [Option<Format>; Channel::COUNT] {
+        let mut formats = self.sources.each_ref().map(ChannelSource::format);
+        formats[Channel::Environment as usize] = Some(Channel::Environment.default_format());
+        formats
+    }
+
+    /// The channels that are images in the graph. The environment is [`Scene::environment`](super::Scene).
+    pub(super) fn images(&self) -> impl Iterator<Item = (Channel, &ChannelSource)> {
+        let all = Channel::ALL.iter().copied().zip(&self.sources);
+        all.filter(|&(channel, source)| channel != Channel::Environment && *source != ChannelSource::Absent)
+    }
+
+    /// The stop at which the passes of `phase` are recorded.
+    pub(super) fn stop_for(&self, phase: Phase) -> Option<Phase> {
+        self.stops.iter().copied().filter(|&stop| stop >= phase).min().or(self.last_stop())
+    }
+
+    pub(super) fn last_stop(&self) -> Option<Phase> {
+        self.stops.iter().copied().max()
+    }
+}
+
+impl std::ops::Index<Channel> for Channels {
+    type Output = ChannelSource;
+
+    fn index(&self, channel: Channel) -> &ChannelSource {
+        &self.sources[channel as usize]
+    }
+}
+
+impl std::ops::IndexMut<Channel> for Channels {
+    fn index_mut(&mut self, channel: Channel) -> &mut ChannelSource {
+        &mut self.sources[channel as usize]
+    }
+}
+
+/// A host's image behind one camera's channel.
+#[derive(Clone, Copy, Debug)]
+pub struct ChannelImage {
+    /// A single-sampled 2D image, of which mip 0 and layer 0 are used.
+    pub image: HostImage,
+    /// Its width and height.
+    pub size: [u32; 2],
+    /// The top left of the camera's viewport. If that is not the whole image, features work on a copy of it, and the
+    /// image needs both transfer usages.
+    pub origin: [u32; 2],
+}
+
+/// One camera's imported images.
+#[derive(Clone, Debug, Default)]
+pub struct ChannelImages([Option<ChannelImage>; Channel::COUNT]);
+
+impl ChannelImages {
+    /// Sets the image of an imported channel, until it is set again.
+    ///
+    /// # Safety
+    ///
+    /// The image is on the renderer's device, is as described and in the channel's format, and stays alive until
+    /// every frame that was begun with it has finished.
+    #[allow(unsafe_code, reason = "takes a raw Vulkan handle")]
+    pub unsafe fn set(&mut self, channel: Channel, image: ChannelImage) {
+        self.0[channel as usize] = Some(image);
+    }
+
+    pub(super) fn get(&self, channel: Channel) -> Option<&ChannelImage> {
+        self.0[channel as usize].as_ref()
+    }
+}

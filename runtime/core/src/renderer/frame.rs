@@ -1,0 +1,230 @@
+//! One frame while it is being declared.
+
+use std::time::Instant;
+
+use framewright_compiler::graph::{
+    self, CompileError, Declarations, Estimates, Memory, PassId, Resource, State, Usage, Use,
+};
+use framewright_schema::{Channel, Code, Diagnostic, Keyword, Phase};
+use framewright_vulkan::Bind;
+use glam::Vec2;
+
+use super::{
+    Clock, CpuTimes, Error, Readback, Renderer, cameras,
+    commands::Action,
+    lower::Lowering,
+    pixels::copied_bytes,
+    record::Stage,
+    report::last_frame,
+    scene::{Environment, EnvironmentSource},
+};
+use crate::pass::Pass;
+
+/// How many distinct bad passes are dropped from one frame before the frame itself fails. Each costs a compilation,
+/// and `ctx.enqueue` refuses nearly all of them earlier.
+const MOST_RECOMPILES: usize = 64;
+
+/// A frame whose hooks have run. Add any native passes and outputs, then [`Frame::compile`] it.
+#[must_use = "a frame does nothing until it is compiled"]
+pub struct Frame<'a> {
+    renderer: &'a mut Renderer,
+    started: Instant,
+    /// How many phases are declared.
+    phases: usize,
+    /// How many shader passes are.
+    passes: usize,
+    /// Each camera and channel that is an output, with the import that it is copied to.
+    outputs: Vec<(usize, graph::ResourceId, Option<graph::ResourceId>)>,
+}
+
+impl Renderer {
+    /// Runs every feature's hooks, and starts declaring their frame. `host_passes` are the host's own shader passes:
+    /// each runs just ahead of the features' passes of its phase.
+    pub fn begin_frame(&mut self, clock: Clock, host_passes: &[Pass]) -> Result<Frame<'_>, Error> {
+        self.abandon_frame();
+        cameras::validate(&self.scene.cameras, self.runtime.assets.limits.image_side.min(self.info.device.image_side))?;
+        let hooks = Instant::now();
+        self.before_scripts(clock);
+        let last = last_frame!(self);
+        self.runtime.run_frame(&self.info, &last, host_passes);
+        self.times = CpuTimes { hooks: hooks.elapsed(), ..CpuTimes::default() };
+
+        let started = Instant::now();
+        self.recording.stage = Stage::Declaring;
+        self.recording.frame = None;
+        self.recording.compiled = false;
+        self.declarations.clear();
+        self.commands.clear();
+        self.cameras.advance(&self.scene, clock, &self.runtime, &mut self.declarations)?;
+        Lowering::begin(self)?;
+        Ok(Frame { renderer: self, started, phases: 0, passes: 0, outputs: Vec::new() })
+    }
+
+    /// The offset in pixels that a camera is drawn with this frame. A host that draws its own geometry and leaves
+    /// [`Camera::jitter`](super::Camera::jitter) unset shifts its projection by this.
+    pub fn jitter(&self, camera: usize) -> Vec2 {
+        self.cameras.states.get(camera).map_or(Vec2::ZERO, |state| state.jitter)
+    }
+
+    fn compile_graph(&mut self) -> Result<(), CompileError> {
+        self.compiler.options = self.options.graph;
+        let mut recompiles = 0;
+        loop {
+            let memory: &mut dyn Memory = match &mut self.backend {
+                Some(backend) => &mut backend.executor,
+                None => &mut Estimates,
+            };
+            let Err(error) = self.compiler.compile(&self.declarations, memory) else { return Ok(()) };
+            let graph = &self.declarations;
+            let uses = |pass: PassId| graph.uses(&graph.passes()[pass.index()]);
+            let guilty = |&pass: &PassId| match error {
+                CompileError::Pass { pass: first, .. } => {
+                    pass == first || (!uses(pass).is_empty() && uses(pass) == uses(first))
+                }
+                CompileError::Resource { resource, .. } => uses(pass).iter().any(|used| used.resource == resource),
+                _ => false,
+            };
+            let authored = self.commands.iter().filter(|(_, command)| command.author.is_some());
+            let guilty: Vec<PassId> = authored.map(|(pass, _)| pass).filter(guilty).collect();
+            recompiles += 1;
+            if guilty.is_empty() || recompiles > MOST_RECOMPILES {
+                return Err(error);
+            }
+            guilty.into_iter().for_each(|pass| self.fail_pass(pass, Code::BadDeclaration, error.to_string()));
+        }
+    }
+
+    /// Makes this frame's new pipelines, idle and offscreen passes' too, so that none of them stalls on waking.
+    fn build_pipelines(&mut self) -> Result<(), Error> {
+        let Some(backend) = &mut self.backend else { return Ok(()) };
+        for (pipeline, reason) in
+            backend.pipelines.build(backend.executor.device(), &self.runtime.assets, &self.meshes)?
+        {
+            let users = self.commands.iter().filter(|(_, command)| self.commands.needs(&command.action, pipeline));
+            for pass in users.map(|(pass, _)| pass).collect::<Vec<_>>() {
+                self.fail_pass(pass, Code::ShaderError, format!("the device cannot run this pass: {reason}"));
+            }
+        }
+        Ok(())
+    }
+
+    fn fail_pass(&mut self, pass: PassId, code: Code, why: String) {
+        self.declarations.fail(pass);
+        if let Some(author) = self.commands.get_mut(pass).and_then(|command| command.author.as_mut()) {
+            author.failure = Some(why.as_str().into());
+            self.runtime.assets.diagnostics.report(Diagnostic::new(code, why).at(author.location.clone()));
+        }
+    }
+}
+
+impl Frame<'_> {
+    /// The graph, for the host's own resources and native passes. They take effect after the phases declared so far.
+    pub fn graph(&mut self) -> &mut Declarations {
+        &mut self.renderer.declarations
+    }
+
+    /// A channel as a resource of the graph.
+    pub fn channel(&self, channel: Channel) -> Result<graph::ResourceId, Error> {
+        self.renderer
+            .lowering
+            .channel(channel)
+            .ok_or_else(|| Error::invalid(format!("{channel} is not an image in this frame's graph")))
+    }
+
+    /// Says what backs an import that the host declared in [`Frame::graph`].
+    pub fn bind(&mut self, bind: Bind) {
+        self.renderer.commands.binds.push(bind);
+    }
+
+    /// Says which resource [`View::host`](crate::pass::View::host) means by `id`, for the phases still to be declared.
+    pub fn name_host_resource(&mut self, id: u32, resource: graph::ResourceId) {
+        self.renderer.lowering.host_resources.insert(id, resource);
+    }
+
+    /// Declares the shader passes of every phase up to and including this one, so that native passes can follow them.
+    pub fn phase(&mut self, last: Phase) -> Result<(), Error> {
+        for &phase in Phase::ALL.iter().take(last as usize + 1).skip(self.phases) {
+            self.phases += 1;
+            self.passes += Lowering::phase(self.renderer, phase, self.passes)?;
+        }
+        Ok(())
+    }
+
+    /// Makes a camera's channel an output of the frame, so that the passes behind it run.
+    pub fn output(&mut self, camera: usize, channel: Channel) -> Result<(), Error> {
+        self.camera_size(camera)?;
+        if channel != Channel::Environment {
+            self.outputs.push((camera, self.channel(channel)?, None));
+        }
+        Ok(())
+    }
+
+    /// Like [`Frame::output`], and copies the channel to the CPU at the end of the frame. The environment comes as its
+    /// six faces, one below the other.
+    pub fn read_back(&mut self, camera: usize, channel: Channel) -> Result<Readback, Error> {
+        let size = self.camera_size(camera)?;
+        if channel == Channel::Environment {
+            return self.read_environment();
+        }
+        let from = self.channel(channel)?;
+        let Renderer { declarations, commands, pixels, backend, .. } = &mut *self.renderer;
+        let graph::Extent::Image(info) = declarations.resources()[from.index()].resolve(size) else {
+            return Err(Error::invalid(format!("{channel} is not an image")));
+        };
+        let buffer = Resource::buffer(copied_bytes(&info)).frame_wide().imported(State::UNDEFINED, State::UNDEFINED);
+        let copy = backend.as_mut().map(|backend| pixels.copy(&mut backend.executor.resources, info)).transpose()?;
+        let to = declarations.resource("pixels", buffer);
+        self.outputs.push((camera, from, Some(to)));
+        let Some((ticket, readback)) = copy else { return Ok(pixels.ticket()) };
+        commands.binds.push(Bind::new(to, readback));
+        Ok(ticket)
+    }
+
+    fn read_environment(&mut self) -> Result<Readback, Error> {
+        let Renderer { scene, runtime, pixels, backend, .. } = &mut *self.renderer;
+        let texture = match scene.environment {
+            Some(Environment(EnvironmentSource::Texture(texture))) => runtime.assets.texture(texture),
+            _ => None,
+        };
+        let data =
+            &texture.ok_or_else(|| Error::invalid("the environment is not one of the renderer's textures"))?.data;
+        let [width, height, faces] = data.size;
+        let resources = backend.as_mut().map(|backend| &mut backend.executor.resources);
+        pixels.ready(resources, data.format, [width, height * faces], data.mip(0))
+    }
+
+    fn camera_size(&self, camera: usize) -> Result<[u32; 2], Error> {
+        let states = &self.renderer.cameras.states;
+        let missing = || Error::invalid(format!("there is no camera {camera}; the frame has {}", states.len()));
+        states.get(camera).map(|state| state.size).ok_or_else(missing)
+    }
+
+    /// Declares the remaining phases and compiles the frame.
+    pub fn compile(mut self) -> Result<(), Error> {
+        self.phase(Phase::AfterTonemap)?;
+        let renderer = self.renderer;
+        for (camera, from, to) in self.outputs {
+            let name = if to.is_some() { "read back" } else { "output" };
+            let pass = renderer
+                .declarations
+                .transfer(name)
+                .cameras(1 << camera)
+                .keep()
+                .uses(Use::new(from, Usage::TransferRead));
+            let (pass, action) = match to {
+                Some(to) => (pass.uses(Use::new(to, Usage::TransferWrite).overwrite()), Action::Copy),
+                None => (pass, Action::Nothing),
+            };
+            renderer.commands.add(pass.id(), action, None);
+        }
+        Lowering::end(renderer)?;
+        renderer.build_pipelines()?;
+        renderer.times.declare = self.started.elapsed();
+
+        let started = Instant::now();
+        renderer.compile_graph()?;
+        renderer.times.compile = started.elapsed();
+        (renderer.recording.stage, renderer.recording.compiled) = (Stage::Compiled, true);
+        Ok(())
+    }
+}

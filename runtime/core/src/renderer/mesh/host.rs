@@ -1,0 +1,157 @@
+//! Meshes that stay in a host's own buffers.
+#![allow(unsafe_code, reason = "takes raw Vulkan handles")]
+
+use ash::vk;
+use framewright_compiler::graph::Aabb;
+use framewright_vulkan::BufferRange;
+
+use super::{Layout, Mesh, MeshId, Topology, data::still_unless_given};
+use crate::renderer::{Error, Renderer};
+
+/// One vertex attribute in a host's buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct VertexStream {
+    /// A buffer with vertex usage.
+    pub buffer: vk::Buffer,
+    /// Of the first vertex's attribute, in bytes.
+    pub offset: u64,
+    /// From one vertex to the next, in bytes.
+    pub stride: u32,
+    /// Any vertex format that a shader reads as floats.
+    pub format: vk::Format,
+}
+
+/// Indices in a host's buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct HostIndices {
+    /// A buffer with index usage.
+    pub buffer: vk::Buffer,
+    /// Of the first index, in bytes.
+    pub offset: u64,
+    /// 16 or 32 bits.
+    pub index_type: vk::IndexType,
+}
+
+/// A mesh in a host's buffers, interleaved or not. The attributes are those of [`MeshData`](super::MeshData).
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "the attributes are documented once, on `MeshData`")]
+pub struct HostMesh {
+    pub positions: VertexStream,
+    pub normals: Option<VertexStream>,
+    pub tangents: Option<VertexStream>,
+    pub uvs: Option<VertexStream>,
+    pub uvs1: Option<VertexStream>,
+    pub colors: Option<VertexStream>,
+    pub previous_positions: Option<VertexStream>,
+    pub indices: Option<HostIndices>,
+    /// How many indices are drawn, or else vertices.
+    pub count: u32,
+    pub topology: Topology,
+    /// A box around it in object space. Without one it is never culled.
+    pub bounds: Option<Aabb>,
+}
+
+impl HostMesh {
+    /// Triangles of `count` vertices that have only positions.
+    pub fn new(positions: VertexStream, count: u32) -> Self {
+        Self {
+            positions,
+            normals: None,
+            tangents: None,
+            uvs: None,
+            uvs1: None,
+            colors: None,
+            previous_positions: None,
+            indices: None,
+            count,
+            topology: Topology::Triangles,
+            bounds: None,
+        }
+    }
+}
+
+impl Renderer {
+    /// Registers a mesh that stays in the host's buffers.
+    ///
+    /// # Safety
+    ///
+    /// The buffers are on the renderer's device and hold every vertex that is drawn. They stay alive until every frame
+    /// that was begun with the mesh has finished. The host's writes to them are visible to vertex input by the time
+    /// that a phase draws them.
+    pub unsafe fn import_mesh(&mut self, mesh: &HostMesh) -> Result<MeshId, Error> {
+        let mesh = self.borrow_mesh(mesh)?;
+        Ok(self.meshes.insert(mesh))
+    }
+
+    /// Points a mesh at other buffers from the next frame on, as when skinning swaps its two outputs.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Renderer::import_mesh`].
+    pub unsafe fn reimport_mesh(&mut self, id: MeshId, mesh: &HostMesh) -> Result<(), Error> {
+        self.between_frames()?;
+        self.meshes.editable(id)?;
+        let mesh = self.borrow_mesh(mesh)?;
+        self.meshes.replace(id, Some(mesh), self.backend.as_mut().map(|backend| &mut backend.executor.resources));
+        Ok(())
+    }
+
+    fn borrow_mesh(&mut self, mesh: &HostMesh) -> Result<Mesh, Error> {
+        let mut streams = [
+            Some(mesh.positions),
+            mesh.normals,
+            mesh.tangents,
+            mesh.uvs,
+            mesh.uvs1,
+            mesh.colors,
+            mesh.previous_positions,
+        ];
+        still_unless_given(&mut streams);
+        streams.iter().flatten().try_for_each(|stream| self.check_stream(stream))?;
+        if let Some(HostIndices { buffer, offset, index_type }) = mesh.indices {
+            let aligned = match index_type {
+                vk::IndexType::UINT16 => offset % 2 == 0,
+                vk::IndexType::UINT32 => offset % 4 == 0,
+                _ => false,
+            };
+            if buffer == vk::Buffer::null() || !aligned {
+                return Err(Error::invalid(
+                    "indices need a buffer, 16 or 32 bits each, and an offset of whole indices",
+                ));
+            }
+        }
+        let range = |buffer, offset| BufferRange { buffer, offset, bytes: vk::WHOLE_SIZE };
+        let inputs = streams.map(|stream| stream.map(|stream| (stream.format, stream.stride)));
+        Ok(Mesh {
+            layout: self.meshes.intern(Layout { inputs, topology: mesh.topology }),
+            streams: streams.map(|stream| stream.map(|stream| range(stream.buffer, stream.offset))),
+            indices: mesh.indices.map(|indices| (range(indices.buffer, indices.offset), indices.index_type)),
+            count: mesh.count,
+            bounds: mesh.bounds,
+            owned: None,
+        })
+    }
+
+    fn check_stream(&self, stream: &VertexStream) -> Result<(), Error> {
+        let VertexStream { buffer, stride, format, .. } = *stream;
+        if buffer == vk::Buffer::null() {
+            return Err(Error::invalid("a vertex attribute has no buffer"));
+        }
+        let Some(device) = self.device() else { return Ok(()) };
+        let core_format = (1..=vk::Format::E5B9G9R9_UFLOAT_PACK32.as_raw()).contains(&format.as_raw());
+        let features = core_format.then(|| {
+            // SAFETY: the physical device is this instance's, and the format is one of Vulkan 1.0's.
+            unsafe { device.instance().get_physical_device_format_properties(device.physical(), format) }
+                .buffer_features
+        });
+        if !features.is_some_and(|features| features.contains(vk::FormatFeatureFlags::VERTEX_BUFFER)) {
+            return Err(Error::invalid(format!("the device cannot read vertex attributes of format {format:?}")));
+        }
+        match device.limits().max_vertex_input_binding_stride {
+            most if stride > most => {
+                Err(Error::invalid(format!("a vertex stride is {stride}; the device's most is {most}")))
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! The built-in meshes: one unit across and centred, with `uv` (0, 0) at the top left of each face.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::Vec3;
+
+use super::MeshData;
+use crate::pass::BuiltinMesh;
+
+const SPHERE_COLUMNS: u32 = 48;
+const SPHERE_ROWS: u32 = 24;
+
+#[derive(Default)]
+pub(super) struct Primitive {
+    positions: Vec<[f32; 3]>,
+    normals: Vec<[f32; 3]>,
+    tangents: Vec<[f32; 4]>,
+    uvs: Vec<[f32; 2]>,
+    indices: Vec<u32>,
+}
+
+pub(super) fn build(kind: BuiltinMesh) -> Primitive {
+    let mut mesh = Primitive::default();
+    match kind {
+        BuiltinMesh::Quad => mesh.face(Vec3::Z, Vec3::X, 0.0),
+        BuiltinMesh::Plane => mesh.face(Vec3::Y, Vec3::X, 0.0),
+        BuiltinMesh::Cube => {
+            for normal in [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z] {
+                mesh.face(normal, Vec3::Y.cross(normal), 0.5);
+            }
+            mesh.face(Vec3::Y, Vec3::X, 0.5);
+            mesh.face(Vec3::NEG_Y, Vec3::X, 0.5);
+        }
+        BuiltinMesh::Sphere => mesh.grid(SPHERE_COLUMNS, SPHERE_ROWS, |u, v| {
+            // The seam and the poles must meet exactly, or light leaks through them.
+            let (east, north) = (u.fract() * TAU).sin_cos();
+            let radius = (v.min(1.0 - v) * PI).sin();
+            let normal = Vec3::new(-east * radius, (v * PI).cos(), -north * radius);
+            (normal * 0.5, normal, Vec3::new(-north, 0.0, east))
+        }),
+    }
+    mesh
+}
+
+impl Primitive {
+    pub fn data(&self) -> MeshData<'_> {
+        let Self { positions, normals, tangents, uvs, indices } = self;
+        MeshData { positions, normals, tangents, uvs, indices, ..MeshData::default() }
+    }
+
+    fn face(&mut self, normal: Vec3, right: Vec3, distance: f32) {
+        let up = normal.cross(right);
+        self.grid(1, 1, |u, v| (normal * distance + right * (u - 0.5) + up * (0.5 - v), normal, right));
+    }
+
+    /// `surface` gives the position, normal and tangent at each `uv`.
+    fn grid(&mut self, columns: u32, rows: u32, surface: impl Fn(f32, f32) -> (Vec3, Vec3, Vec3)) {
+        let first = self.positions.len() as u32;
+        for (row, column) in (0..=rows).flat_map(|row| (0..=columns).map(move |column| (row, column))) {
+            let uv = [column as f32 / columns as f32, row as f32 / rows as f32];
+            let (position, normal, tangent) = surface(uv[0], uv[1]);
+            self.positions.push(position.into());
+            self.normals.push(normal.into());
+            self.tangents.push(tangent.extend(1.0).into());
+            self.uvs.push(uv);
+            if row < rows && column < columns {
+                let top = first + row * (columns + 1) + column;
+                let bottom = top + columns + 1;
+                self.indices.extend([top, bottom, bottom + 1, top, bottom + 1, top + 1]);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn triangles_face_the_way_of_their_normals_and_u_follows_the_tangent() {
+        for kind in [BuiltinMesh::Cube, BuiltinMesh::Sphere, BuiltinMesh::Plane, BuiltinMesh::Quad] {
+            let mesh = build(kind);
+            assert_eq!(mesh.positions.as_flattened().iter().fold(0.0f32, |most, value| most.max(value.abs())), 0.5);
+            for &[a, b, c] in mesh.indices.as_chunks().0 {
+                let [a, b, c] = [a, b, c].map(|index| index as usize);
+                let edge = |from: usize, to: usize| Vec3::from(mesh.positions[to]) - Vec3::from(mesh.positions[from]);
+                assert!(edge(a, b).cross(edge(a, c)).dot(mesh.normals[a].into()) >= 0.0, "{kind:?}");
+                let along_u = edge(b, c) * (mesh.uvs[c][0] - mesh.uvs[b][0]);
+                assert!(along_u.dot(Vec3::from_slice(&mesh.tangents[b])) >= 0.0, "{kind:?}");
+            }
+        }
+    }
+}
