@@ -223,6 +223,7 @@ impl Assets {
             let file =
                 self.materials.folders.get(&id).map(|folder| folder.child(AssetKind::Material.main_file()).name());
             if material.creator.is_none() && file.as_ref().is_some_and(|file| changes.touch(file)) {
+                self.diagnostics.forget_files(|name| Some(name) == file.as_deref());
                 self.read_material(id);
                 any = true;
             } else if self.is_stale(&material) {

@@ -155,6 +155,7 @@ impl Assets {
         let any = retried + loaded.len() > 0;
         for (id, data) in loaded {
             let Some(texture) = self.textures.all.get_mut(&id) else { continue };
+            self.diagnostics.forget_files(|file| file == texture.name);
             match data {
                 Ok(data) => (texture.data, texture.generation) = (data, texture.generation + 1),
                 Err(error) => self.diagnostics.report(error.at(Location::file(texture.name.as_str()))),

@@ -47,6 +47,25 @@ pub struct FeatureEntry {
     pub location: Option<Location>,
 }
 
+impl FeatureEntry {
+    /// A feature that does not load keeps its values unchecked, for when it does.
+    fn check(mut self, asset: Arc<FeatureAsset>, errors: &mut Vec<Diagnostic>) -> Listed {
+        let refused = |setting: &SettingValue| {
+            let error = asset.check_one(&setting.name, &setting.value).err()?;
+            Some(error.at(setting.location.clone().or_else(|| self.location.clone())))
+        };
+        match asset.schema().map(|_| Vec::from_iter(self.settings.iter().filter_map(refused))) {
+            Err(error) => errors.push(error),
+            Ok(refusals) if refusals.is_empty() => {}
+            Ok(refusals) => {
+                errors.extend(refusals);
+                self.settings.clear();
+            }
+        }
+        Listed { asset, values: self.settings.into_iter().map(|setting| (setting.name, setting.value)).collect() }
+    }
+}
+
 /// A scene's features, in the order that their passes take effect.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct RenderFeatures {
@@ -142,32 +161,17 @@ impl Runtime {
     }
 
     pub(super) fn apply_render_features(&mut self, revive: bool) {
-        let mut list = Vec::new();
-        for FeatureEntry { feature, settings, location } in self.render_features.entries.clone() {
-            match self.load_feature(&feature) {
-                Ok(asset) => list.push(Listed { values: self.listed_values(&asset, settings, location), asset }),
-                Err(error) => self.assets.diagnostics.report(error.at(location)),
+        let (mut list, mut errors) = (Vec::new(), Vec::new());
+        for entry in self.render_features.entries.clone() {
+            match self.load_feature(&entry.feature) {
+                Ok(asset) => list.push(entry.check(asset, &mut errors)),
+                Err(error) => errors.push(error.at(entry.location)),
             }
         }
+        self.assets.diagnostics.forget(|old| self.list_errors.contains(old) && !errors.contains(old));
+        errors.iter().for_each(|error| self.assets.diagnostics.report(error.clone()));
+        self.list_errors = errors;
         self.shared.roster.set_list(list, revive);
-    }
-
-    /// A feature that does not load keeps its values unchecked, for when it does.
-    fn listed_values(
-        &mut self,
-        asset: &FeatureAsset,
-        settings: Vec<SettingValue>,
-        entry: Option<Location>,
-    ) -> Vec<(String, Value)> {
-        let refused = |setting: &SettingValue| {
-            let error = asset.check_one(&setting.name, &setting.value).err()?;
-            Some(error.at(setting.location.clone().or_else(|| entry.clone())))
-        };
-        let errors: Vec<_> =
-            asset.schema().map_or_else(|error| vec![error], |_| settings.iter().filter_map(refused).collect());
-        let usable = errors.is_empty() || asset.settings.is_err();
-        errors.into_iter().for_each(|error| self.assets.diagnostics.report(error));
-        settings.into_iter().filter(|_| usable).map(|setting| (setting.name, setting.value)).collect()
     }
 
     fn feature_folder(&self, feature: &FeatureRef) -> Result<Place, Diagnostic> {

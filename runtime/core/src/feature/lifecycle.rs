@@ -13,8 +13,13 @@ use crate::{
 /// Features that bring each other up and down in `setup` get this many turns a frame.
 const MOST_ROUNDS: usize = 16;
 
-/// A script's VM, or why it has none.
-pub(super) type Slot = Result<Script, Diagnostic>;
+/// Why a script has no VM, with the files whose change gives it another try.
+pub(super) struct Halt {
+    pub error: Diagnostic,
+    pub files: Vec<String>,
+}
+
+pub(super) type Slot = Result<Script, Halt>;
 
 /// A feature that the roster wants live.
 pub(super) struct Live {
@@ -47,13 +52,13 @@ impl Shared {
     /// Takes over what a script's last call did, and reports its error. An error that is `fatal`, or about a limit,
     /// ends the script.
     pub fn settle(&mut self, slot: &mut Slot, error: Option<Diagnostic>, fatal: bool, assets: &mut Assets) {
-        if let Ok(script) = slot {
-            script.commit(assets, &mut self.roster, &mut self.print);
-        }
+        let Ok(script) = slot else { return };
+        script.commit(assets, &mut self.roster, &mut self.print);
         let Some(error) = error else { return };
         assets.diagnostics.report(error.clone());
         if fatal || error.code == Code::ScriptLimit {
-            self.release(std::mem::replace(slot, Err(error)), assets);
+            let files = script.files().map(str::to_owned).collect();
+            self.release(std::mem::replace(slot, Err(Halt { error, files })), assets);
         }
     }
 
@@ -71,9 +76,11 @@ impl Shared {
         moment: Moment<'_>,
         step: impl FnOnce(&mut Script, &World<'_>) -> Result<(), Diagnostic>,
     ) {
-        let outcome =
-            slot.as_mut().map_err(|error| error.clone()).and_then(|script| step(script, &self.world(assets, moment)));
-        self.settle(slot, outcome.err(), true, assets);
+        let error = match slot {
+            Ok(script) => step(script, &self.world(assets, moment)).err(),
+            Err(halt) => return assets.diagnostics.report(halt.error.clone()),
+        };
+        self.settle(slot, error, true, assets);
     }
 }
 
@@ -113,7 +120,8 @@ impl Runtime {
         let Self { live, shared, assets, .. } = self;
         let first = live.len();
         for member in members {
-            let mut script = member.asset.schema().and_then(|_| member.asset.script(&assets.limits));
+            let script = member.asset.schema().and_then(|_| member.asset.script(&assets.limits));
+            let mut script = script.map_err(|error| Halt { error, files: member.asset.files.clone() });
             shared.run_vital(&mut script, assets, moment, |script, world| script.load(world).map(drop));
             live.push(Live { member, script, error: None });
         }

@@ -16,3 +16,6 @@ pub(crate) use roster::{Request, Roster, SettingValues};
 pub use runtime::Runtime;
 
 pub use crate::pass::frame::{CameraInfo, DeviceInfo, FormatSupport, FrameInfo, FrameResults, ShadedRow};
+
+/// The Luau type definitions of the whole script API, for editors.
+pub const LUAU_DEFINITIONS: &str = include_str!("../../assets/framewright.d.luau");

@@ -5,19 +5,22 @@ use std::path::PathBuf;
 use framewright_schema::{Code, Diagnostic};
 
 use super::{Runtime, lifecycle::Slot};
-use crate::project::Changes;
+use crate::{assets::Diagnostics, project::Changes};
 
-/// A script that is running starts again when one of its files changes. One that failed tries again after any change,
-/// which may be the asset that it missed, unless a limit stopped it.
-fn is_stale(slot: &Slot, files: &[String], changes: &Changes) -> bool {
-    let touched = files.iter().any(|file| changes.touch(file));
-    match slot {
-        Ok(script) => touched || script.files().any(|file| changes.touch(file)),
-        Err(Diagnostic { code: Code::ScriptLimit, location, .. }) => {
-            touched || location.as_ref().is_some_and(|at| changes.touch(&at.file))
-        }
-        Err(_) => true,
+/// Whether a script is to start again, in which case what was said about it is forgotten. One that failed tries again
+/// after any change, which may bring the asset that it missed, unless a limit stopped it.
+fn expire(slot: &Slot, changes: &Changes, diagnostics: &mut Diagnostics) -> bool {
+    let (files, error): (Vec<&str>, _) = match slot {
+        Ok(script) => (script.files().collect(), None),
+        Err(halt) => (halt.files.iter().map(String::as_str).collect(), Some(&halt.error)),
+    };
+    let stale =
+        files.iter().any(|file| changes.touch(file)) || error.is_some_and(|error| error.code != Code::ScriptLimit);
+    if stale {
+        diagnostics.forget(|diagnostic| Some(diagnostic) == error);
+        diagnostics.forget_files(|file| files.contains(&file));
     }
+    stale
 }
 
 impl Runtime {
@@ -30,51 +33,41 @@ impl Runtime {
         }
         let changes = self.assets.project.changes(paths);
         let before = self.assets.diagnostics.all().to_vec();
-        let reloaded = self.assets.reload(&changes) | self.reload_features(&changes) | self.reload_script(&changes);
+        let assets_changed = self.assets.reload(&changes);
+        if !assets_changed && !changes.may_be_assets() {
+            return false;
+        }
         // What a running script got wrong may have been another file's fault. If not, it is back in the next frame.
         let scene = self.script.iter_mut().flat_map(|script| &mut script.slot);
         for script in self.live.iter_mut().map(|live| &mut live.script).chain(scene).flatten() {
             script.forget_lookups();
-            self.assets.diagnostics.forget(|diagnostic| {
-                let is_own = |file: &str| script.files().any(|own| own == file);
-                before.contains(diagnostic) && diagnostic.location.as_ref().is_some_and(|at| is_own(&at.file))
-            });
+            let is_own =
+                |it: &Diagnostic| it.location.as_ref().is_some_and(|at| script.files().any(|file| file == &*at.file));
+            self.assets.diagnostics.forget(|it| (assets_changed || it.is_error()) && is_own(it) && before.contains(it));
         }
         self.host.warned.clear();
-        reloaded || before != self.assets.diagnostics.all()
+        let mut restarted = self.reload_features(&changes);
+        if let Some(script) = &mut self.script {
+            script.stale |=
+                script.slot.as_ref().is_some_and(|slot| expire(slot, &changes, &mut self.assets.diagnostics));
+            restarted |= script.stale;
+        }
+        assets_changed || restarted || before != self.assets.diagnostics.all()
     }
 
     fn reload_features(&mut self, changes: &Changes) -> bool {
         self.shared.catalog.forget(changes);
-        let mut any = false;
-        for member in self.shared.roster.members.clone() {
-            let (asset, live) = (&member.asset, self.live.iter().find(|live| live.member.instance == member.instance));
-            let unstarted = || asset.settings.is_err() || asset.files.iter().any(|file| changes.touch(file));
-            if live.map_or_else(unstarted, |live| is_stale(&live.script, &asset.files, changes)) {
-                let error = live.map_or(asset.settings.as_ref().err(), |live| live.script.as_ref().err());
-                self.assets.diagnostics.forget(|diagnostic| Some(diagnostic) == error);
-                self.assets.diagnostics.forget_files(|file| asset.files.iter().any(|own| own == file));
-                let asset = self.feature_at(asset.folder.clone());
+        let (mut any, members) = (false, self.shared.roster.members.clone());
+        for member in &members {
+            let live = self.live.iter().find(|live| live.member.instance == member.instance);
+            let expired = live.is_some_and(|live| expire(&live.script, changes, &mut self.assets.diagnostics));
+            let asset = self.feature_at(member.asset.folder.clone());
+            if expired || !std::sync::Arc::ptr_eq(&asset, &member.asset) {
                 self.shared.roster.restart(asset);
                 any = true;
             }
         }
-        let entries = &self.render_features.entries;
-        let settings = entries.iter().flat_map(|entry| &entry.settings).map(|setting| &setting.location);
-        let places = entries.iter().map(|entry| &entry.location).chain(settings).filter(|place| place.is_some());
-        self.assets.diagnostics.forget(|diagnostic| places.clone().any(|place| *place == diagnostic.location));
-        let live_before = self.shared.roster.members.len();
         self.apply_render_features(false);
-        any || self.shared.roster.members.len() != live_before
-    }
-
-    fn reload_script(&mut self, changes: &Changes) -> bool {
-        let Some(script) = &mut self.script else { return false };
-        let Some(slot) = script.slot.as_ref().filter(|slot| is_stale(slot, &[script.path.0.clone()], changes)) else {
-            return false;
-        };
-        self.assets.diagnostics.forget(|diagnostic| Some(diagnostic) == slot.as_ref().err());
-        script.stale = true;
-        true
+        any || self.shared.roster.members.len() != members.len()
     }
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{
     Catalog, FrameInfo, FrameResults, RenderFeatures, Roster, SceneCommand,
-    lifecycle::{Live, Moment, Shared, Slot},
+    lifecycle::{Halt, Live, Moment, Shared, Slot},
 };
 use crate::{
     assets::{Assets, bad_declaration},
@@ -26,6 +26,8 @@ pub(super) struct SceneScript {
     pub slot: Option<Slot>,
     /// Whether its files have changed.
     pub stale: bool,
+    /// The last version that loaded, while a newer one does not.
+    earlier: Option<Script>,
 }
 
 /// A project's assets and live features. It turns them into checked passes, and needs no GPU.
@@ -51,6 +53,8 @@ pub struct Runtime {
     pub(super) live: Vec<Live>,
     pub(super) script: Option<SceneScript>,
     pub(super) render_features: RenderFeatures,
+    /// What was wrong with that list when it was last applied.
+    pub(super) list_errors: Vec<Diagnostic>,
     pub(super) host: PassList,
     shared_resources: SharedResources,
     /// The frame's passes in the order that they take effect: the index in `live` plus one, or 0 for the host, and the
@@ -69,6 +73,7 @@ impl Runtime {
             live: Vec::new(),
             script: None,
             render_features: RenderFeatures::default(),
+            list_errors: Vec::new(),
             host: PassList::default(),
             shared_resources: SharedResources::default(),
             order: Vec::new(),
@@ -86,10 +91,10 @@ impl Runtime {
             script.path.1 = location;
             return;
         }
-        let new = path.map(|path| SceneScript { path: (path.to_owned(), location), slot: None, stale: true });
-        if let Some(old) = std::mem::replace(&mut self.script, new).and_then(|old| old.slot) {
-            self.shared.release(old, &mut self.assets);
-        }
+        let new =
+            path.map(|path| SceneScript { path: (path.to_owned(), location), slot: None, stale: true, earlier: None });
+        let Some(old) = std::mem::replace(&mut self.script, new) else { return };
+        old.slot.into_iter().chain(old.earlier.map(Ok)).for_each(|old| self.shared.release(old, &mut self.assets));
     }
 
     /// Runs the scene script's `update`, and gives what it asks of the host before this frame's hooks.
@@ -106,16 +111,18 @@ impl Runtime {
 
     /// A new version takes over what the old one made, which it may only make in frame 0.
     fn load_script(&mut self, moment: Moment<'_>) {
-        let Some(SceneScript { path: (path, location), slot, stale: stale @ true }) = &mut self.script else { return };
+        let Some(SceneScript { path: (path, location), slot, stale: stale @ true, earlier }) = &mut self.script else {
+            return;
+        };
         *stale = false;
+        *earlier = slot.take().and_then(Result::ok).or(earlier.take());
         let file = script_file(&mut self.assets.project, path).map_err(|error| error.at(location.clone()));
-        let mut new = file.and_then(|file| Script::new(Role::Scene, file, PassList::default(), &self.assets.limits));
-        match (&mut new, slot.take()) {
-            (Ok(new), Some(Ok(old))) => new.succeed(old),
-            (_, old) => old.into_iter().for_each(|old| self.shared.release(old, &mut self.assets)),
+        let new = file.and_then(|file| Script::new(Role::Scene, file, PassList::default(), &self.assets.limits));
+        let new = slot.insert(new.map_err(|error| Halt { error, files: Vec::new() }));
+        self.shared.run_vital(new, &mut self.assets, moment, |script, world| script.load(world).map(drop));
+        if let Ok(new) = new {
+            earlier.take().into_iter().for_each(|old| new.succeed(old, &mut self.assets));
         }
-        self.shared.run_vital(&mut new, &mut self.assets, moment, |script, world| script.load(world).map(drop));
-        *slot = Some(new);
     }
 
     /// Declares a private resource of the host's, which lives until its name is declared differently.

@@ -80,6 +80,16 @@ pub(super) fn relative_name(base: Option<&Path>, path: &Path) -> String {
 pub(crate) struct Changes(pub(super) Vec<String>);
 
 impl Changes {
+    /// False if they are all logs, editors' scratch files and the like.
+    pub fn may_be_assets(&self) -> bool {
+        const ENDINGS: [&str; 10] = ["luau", "lua", "wgsl", "wesl", "yaml", "png", "jpg", "jpeg", "hdr", "exr"];
+        self.0.iter().any(|name| {
+            let ending = Path::new(name).extension().map(|ending| ending.to_ascii_lowercase());
+            super::AssetKind::split(name).is_some()
+                || ending.is_none_or(|ending| ENDINGS.iter().any(|&known| ending == known))
+        })
+    }
+
     /// Whether `file`, or a folder that holds it, changed.
     pub fn touch(&self, file: &str) -> bool {
         let holds = |rest: &str| rest.is_empty() || rest.starts_with('/');

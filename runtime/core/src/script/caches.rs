@@ -145,6 +145,15 @@ impl TextureCache {
         self.views.clear();
     }
 
+    pub fn adopt(&mut self, old: Self, resources: &mut Resources, assets: &mut Assets) {
+        for (id, bytes) in old.held {
+            match self.held.insert(id, bytes) {
+                Some(_) => assets.release_texture(id),
+                None => resources.texture_bytes += bytes,
+            }
+        }
+    }
+
     pub fn release(self, assets: &mut Assets) {
         self.held.into_keys().for_each(|id| assets.release_texture(id));
     }

@@ -149,6 +149,11 @@ impl Drafts {
         self.ids.clear();
     }
 
+    pub fn adopt(&mut self, old: Self) {
+        self.owned.extend(old.owned);
+        self.owned_bytes = self.owned.values().sum();
+    }
+
     /// Destroys those that `creator` made and nobody has replaced.
     pub fn release(self, creator: u64, assets: &mut Assets) {
         for id in self.owned.into_keys() {

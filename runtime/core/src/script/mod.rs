@@ -144,13 +144,14 @@ pub(crate) struct Script {
 impl Script {
     /// A VM for `file`, which has run nothing yet.
     pub fn new(role: Role, file: Place, list: PassList, limits: &Limits) -> Result<Self, Diagnostic> {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         let no_thread =
             |error| Diagnostic::new(Code::ScriptLimit, format!("cannot start a thread to time it: {error}"));
         let alarm = Alarm::new().map_err(no_thread)?;
         let vm = Vm::new(limits, alarm.clone(), &api::globals(role), api::context(role))?;
         let state = State {
-            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            // Every version of the scene's script is the same owner.
+            id: if role == Role::Scene { 0 } else { NEXT_ID.fetch_add(1, Ordering::Relaxed) },
             role,
             list,
             modules: modules::Modules::default(),
@@ -257,11 +258,10 @@ impl Script {
         self.state.id
     }
 
-    /// Takes over what an earlier version of the script made.
-    pub fn succeed(&mut self, old: Self) {
-        let State { id, textures, materials, list, .. } = old.state;
-        (self.state.id, self.state.textures, self.state.materials) = (id, textures, materials);
-        self.state.list.resources.texture_bytes = list.resources.texture_bytes;
+    /// Takes over what an earlier version of the scene's script made.
+    pub fn succeed(&mut self, old: Self, assets: &mut Assets) {
+        self.state.materials.adopt(old.state.materials);
+        self.state.textures.adopt(old.state.textures, &mut self.state.list.resources, assets);
     }
 
     /// Looks every name up afresh, and warns again, after files have changed.

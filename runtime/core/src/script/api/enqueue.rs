@@ -159,7 +159,7 @@ impl Reader<'_, '_> {
             return self.resource(field, slot);
         }
         fields!(let { target, mip, layer, previous } = field);
-        part(self.resource(target, slot)?, mip, layer, previous)
+        Ok(View { previous: previous.flag(false)?, ..part(self.resource(target, slot)?, mip, layer)? })
     }
 
     #[inline]
@@ -214,8 +214,8 @@ impl Reader<'_, '_> {
         self.writer.begin_outputs();
         for output in outputs.items("a list such as { { target = \"@scene.shaded\", blend = \"alpha\" } }")? {
             if matches!(output.value, Val::Table(_)) {
-                fields!(let { target, blend, mip, layer, previous } = output);
-                let view = part(self.resource(target, None)?, mip, layer, previous)?;
+                fields!(let { target, blend, mip, layer } = output);
+                let view = part(self.resource(target, None)?, mip, layer)?;
                 self.writer.output(view, blend.optional(Field::keyword)?)?;
             } else {
                 let view = self.resource(output, None)?;
@@ -280,11 +280,6 @@ impl Reader<'_, '_> {
 }
 
 #[inline]
-fn part(whole: View, mip: Field<'_>, layer: Field<'_>, previous: Field<'_>) -> Result<View, Diagnostic> {
-    Ok(View {
-        mip: mip.optional(Field::count)?,
-        layer: layer.optional(Field::count)?,
-        previous: previous.flag(false)?,
-        ..whole
-    })
+fn part(whole: View, mip: Field<'_>, layer: Field<'_>) -> Result<View, Diagnostic> {
+    Ok(View { mip: mip.optional(Field::count)?, layer: layer.optional(Field::count)?, ..whole })
 }

@@ -44,11 +44,12 @@ fn create(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
     });
     let before = allowance.left();
     let desc = MaterialDesc {
-        shader: allowance.copy(shader).map_err(|_| shader.mismatch("a shader's identity, such as \"unlit\""))?,
+        shader: shader.text()?.to_owned(),
         render: render.optional(|render| allowance.copy(render))?.unwrap_or_default(),
         properties: allowance.copy_entries(properties)?,
         textures: allowance.copy_entries(textures)?,
     };
+    allowance.spend(desc.shader.len())?;
     let source = desc.into_source(host.loader.folder.clone(), call.location());
     allowance.spend(materials.create(&key, source, *id, before - allowance.left(), host.loader)?)?;
     Ok(Reply::of(key))

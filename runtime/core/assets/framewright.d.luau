@@ -1,0 +1,322 @@
+--!strict
+-- The types of everything that Framewright gives to features and scene scripts, for luau-lsp.
+
+export type Phase =
+	| "beforeScene" | "afterGBuffer" | "afterOpaque" | "afterLighting" | "afterTransparent" | "afterTonemap"
+
+export type Channel =
+	| "@scene.environment" | "@scene.depth" | "@scene.normal" | "@scene.material" | "@scene.emissive"
+	| "@scene.motion" | "@scene.entity" | "@scene.occlusion" | "@scene.shaded" | "@scene.display"
+
+export type PassKind = "fragment" | "compute" | "geometry"
+
+export type GeometryGroup = "@geometry.opaque" | "@geometry.transparent" | "@geometry.all"
+
+export type Mesh = "cube" | "sphere" | "plane" | "quad"
+
+export type Blend = "replace" | "alpha" | "premultiplied" | "additive" | "multiply"
+
+export type Cull = "back" | "front" | "none"
+
+export type DepthCompare = "nearerOrEqual" | "nearer" | "farther" | "equal" | "always"
+
+export type Polygon = "fill" | "line"
+
+export type Compare = "never" | "less" | "equal" | "lessEqual" | "greater" | "notEqual" | "greaterEqual" | "always"
+
+export type StencilOp =
+	| "keep" | "zero" | "replace" | "incrementClamp" | "decrementClamp" | "invert" | "incrementWrap"
+	| "decrementWrap"
+
+export type Filter = "linear" | "nearest"
+
+export type Wrap = "clamp" | "repeat" | "mirror"
+
+export type SettingType = "float" | "int" | "bool" | "string" | "color" | "vec2" | "vec3" | "vec4" | "list"
+
+export type Format =
+	| "r8unorm" | "r8snorm" | "r8uint" | "r8sint" | "rg8unorm" | "rg8snorm" | "rg8uint" | "rg8sint" | "rgba8unorm"
+	| "rgba8snorm" | "rgba8uint" | "rgba8sint" | "rgba8unorm-srgb" | "bgra8unorm" | "bgra8unorm-srgb"
+	| "bgr10a2unorm" | "rgb10a2unorm" | "rgb10a2uint" | "r16unorm" | "r16snorm" | "r16uint" | "r16sint"
+	| "r16float" | "rg16unorm" | "rg16snorm" | "rg16uint" | "rg16sint" | "rg16float" | "rgba16unorm"
+	| "rgba16snorm" | "rgba16uint" | "rgba16sint" | "rgba16float" | "r32uint" | "r32sint" | "r32float"
+	| "rg32uint" | "rg32sint" | "rg32float" | "rgba32uint" | "rgba32sint" | "rgba32float" | "rg11b10ufloat"
+	| "rgb9e5ufloat" | "depth16unorm" | "depth24plus" | "depth32float" | "depth24plus-stencil8"
+	| "depth32float-stencil8"
+
+--- Opaque handles. Each can be kept, compared and used as a table key.
+export type Target = { __target: never }
+export type Buffer = { __buffer: never }
+export type Texture = { __texture: never }
+export type FeatureHandle = { __feature: never }
+export type ShaderSchema = { __schema: never }
+
+export type Point = { number } | vector
+
+--- One mip, one layer or last frame's contents of a target.
+export type Part = {
+	target: Target | Texture | Channel | string,
+	mip: number?,
+	layer: number?,
+	previous: boolean?,
+}
+
+--- Text is a channel, "@frame.lights", "@shared.<name>" or the path of an image.
+export type Resource = Target | Buffer | Texture | Part | Channel | string
+
+export type Output = {
+	target: Target | Channel | string,
+	blend: Blend?,
+	mip: number?,
+	layer: number?,
+}
+
+--- In world space.
+export type Bounds = {
+	min: Point,
+	max: Point,
+}
+
+export type Stencil = {
+	compare: Compare?,
+	reference: number?,
+	pass: StencilOp?,
+	fail: StencilOp?,
+	depthFail: StencilOp?,
+	readMask: number?,
+	writeMask: number?,
+}
+
+export type RenderState = {
+	cull: Cull?,
+	depthWrite: boolean?,
+	depthCompare: DepthCompare?,
+	depthBias: number?,
+	blend: Blend?,
+	polygon: Polygon?,
+	stencil: Stencil?,
+}
+
+export type Indirect = { indirect: Buffer | string, offset: number? }
+
+export type Pass = {
+	kind: PassKind,
+	phase: Phase,
+	order: number?,
+	name: string?,
+	--- Give either a shader's identity or a material's key.
+	shader: string?,
+	material: string?,
+	properties: { [string]: any }?,
+	inputs: { [string]: Resource }?,
+	--- A list for a fragment or geometry pass; by slot name for a compute pass.
+	outputs: ({ Output | Target | Channel | string } | { [string]: Resource })?,
+	cameras: { string | CameraInfo }?,
+	once: boolean?,
+	bounds: Bounds?,
+	stencil: Stencil?,
+	--- False for no depth test, or a depth target in place of the scene's.
+	depth: (boolean | Resource)?,
+	render: RenderState?,
+	dispatch: ({ number } | { over: Resource } | Indirect)?,
+	geometry: GeometryGroup?,
+	select: { Entity | string }?,
+	mesh: Mesh?,
+	instances: (number | Indirect)?,
+}
+
+export type TargetDesc = {
+	name: string,
+	format: Format?,
+	scale: number?,
+	--- { width, height }, or { width, height, depth } for a 3D target.
+	size: { number }?,
+	layers: number?,
+	mips: (number | "all")?,
+	clear: (number | { number })?,
+	history: boolean?,
+	persistent: boolean?,
+	perCamera: boolean?,
+	shared: boolean?,
+}
+
+export type BufferDesc = {
+	name: string,
+	--- In bytes.
+	size: number,
+	persistent: boolean?,
+	perCamera: boolean?,
+	shared: boolean?,
+	readback: boolean?,
+}
+
+export type CameraInfo = {
+	name: string,
+	size: { number },
+}
+
+--- What a feature's hooks are given.
+export type Context = {
+	settings: { [string]: any },
+	frame: number,
+	time: number,
+	delta: number,
+	cameras: { CameraInfo },
+	enqueue: (pass: Pass) -> (),
+	target: (target: TargetDesc) -> Target,
+	buffer: (buffer: BufferDesc) -> Buffer,
+	--- The newest finished contents of a `readback` buffer. It never waits.
+	read: (buffer: Buffer) -> buffer?,
+	--- Shifts this frame's projection by pixels, for one camera or all of them.
+	jitter: (x: number, y: number, camera: (string | CameraInfo)?) -> (),
+}
+
+--- What a scene script's `update` is given.
+export type SceneContext = {
+	frame: number,
+	time: number,
+	delta: number,
+	cameras: { CameraInfo },
+}
+
+export type Setting = {
+	type: SettingType,
+	default: any?,
+	min: number?,
+	max: number?,
+	options: { any }?,
+	description: string?,
+}
+
+--- What `init.luau` returns.
+export type Feature = {
+	settings: { [string]: Setting }?,
+	setup: ((ctx: Context) -> ())?,
+	render: ((ctx: Context) -> ())?,
+	teardown: ((ctx: Context) -> ())?,
+}
+
+--- What a scene's script returns.
+export type SceneScript = {
+	update: ((ctx: SceneContext) -> ())?,
+}
+
+export type ShadedRow = {
+	--- Nil for the host's passes.
+	feature: string?,
+	pass: string,
+	--- Nil for a `once` pass.
+	camera: string?,
+	pixels: number,
+}
+
+export type FeatureApi = {
+	create: (feature: string | FeatureHandle, settings: { [string]: any }?) -> FeatureHandle,
+	destroy: (feature: string | FeatureHandle) -> boolean,
+	find: (feature: string | FeatureHandle) -> FeatureHandle?,
+	schema: (feature: string | FeatureHandle) -> { [string]: Setting },
+	configure: (feature: string | FeatureHandle, values: { [string]: any }) -> (),
+	shaded: () -> { ShadedRow },
+}
+
+export type MaterialDesc = {
+	shader: string,
+	render: RenderState?,
+	properties: { [string]: any }?,
+	textures: { [string]: Texture | string }?,
+}
+
+export type MaterialAsset = {
+	key: string,
+	getProperty: (self: MaterialAsset, name: string) -> any,
+	setProperty: (self: MaterialAsset, name: string, value: any) -> boolean,
+	setTexture: (self: MaterialAsset, slot: string, texture: (Texture | string)?) -> boolean,
+	--- Also saves the assignment into mat.yaml. Scene scripts only.
+	writeTexture: (self: MaterialAsset, slot: string, texture: Texture | string) -> boolean,
+}
+
+export type MaterialApi = {
+	--- Gives the key, and makes one up if there is none.
+	create: (material: MaterialDesc, key: string?) -> string,
+	setProperty: (key: string, name: string, value: any) -> boolean,
+	getProperty: (key: string, name: string) -> any,
+	setTexture: (key: string, slot: string, texture: (Texture | string)?) -> boolean,
+	destroy: (key: string) -> boolean,
+	asset: (identity: string) -> MaterialAsset,
+}
+
+export type TextureDesc = {
+	size: { number },
+	--- Each texel's linear components in turn, or its bytes in `format`.
+	pixels: { number } | buffer,
+	format: Format?,
+	layers: number?,
+	mips: boolean?,
+	filter: Filter?,
+	wrap: Wrap?,
+}
+
+export type TextureApi = {
+	load: (path: string, options: { srgb: boolean? }?) -> Texture,
+	create: (texture: TextureDesc) -> Texture,
+	destroy: (texture: Texture) -> boolean,
+}
+
+--- What `require("@modules/material_schema")` gives.
+export type MaterialSchema = {
+	forShader: (identity: string) -> ShaderSchema?,
+	route: (schema: ShaderSchema?, key: string, value: any) -> ("property" | "texture" | "unknown", string),
+	acceptsSlot: (schema: ShaderSchema?, slot: string) -> boolean,
+	declaredNamesList: (schema: ShaderSchema?) -> string,
+	declaredSlotsList: (schema: ShaderSchema?) -> string,
+	undeclaredMessage: (name: string, key: string, shader: string, schema: ShaderSchema?) -> string,
+	undeclaredSlotMessage: (name: string, slot: string, shader: string, schema: ShaderSchema?) -> string,
+	isTextureSlotType: (type: string) -> boolean,
+}
+
+--- The methods take three numbers, a list of three or a vector. They work in scene scripts only.
+export type Entity = {
+	id: string,
+	setPosition: (self: Entity, x: number | Point, y: number?, z: number?) -> (),
+	setRotation: (self: Entity, x: number | Point, y: number?, z: number?) -> (),
+	setScale: (self: Entity, x: number | Point, y: number?, z: number?) -> (),
+}
+
+export type Camera = {
+	name: string,
+	setPosition: (self: Camera, x: number | Point, y: number?, z: number?) -> (),
+	setTarget: (self: Camera, x: number | Point, y: number?, z: number?) -> (),
+	setSize: (self: Camera, width: number, height: number) -> (),
+	resetHistory: (self: Camera) -> (),
+}
+
+export type Capture = {
+	name: string,
+	source: "position" | "entity",
+	position: Point?,
+	target: Point?,
+	entity: (Entity | string)?,
+	size: { number }?,
+	fov: number?,
+	up: Point?,
+}
+
+declare renderer: {
+	feature: FeatureApi,
+	material: MaterialApi,
+	texture: TextureApi,
+}
+
+declare function entity(id: string): Entity
+
+--- Scene scripts only.
+declare function camera(name: string): Camera
+
+--- One more camera for this frame. Scene scripts only.
+declare function capture(capture: Capture): ()
+
+--- Scene scripts only.
+declare RenderFeatures: {
+	setEnabled: (enabled: boolean) -> (),
+	destroy: () -> (),
+}
