@@ -1,1 +1,77 @@
-//! Framewright's built-in host: a deferred PBR renderer for scene files and glTF.
+//! Framewright's built-in host: a deferred PBR renderer for scene files and glTF, written on the public API alone.
+//!
+//! A [`Scene`] feeds a [`Renderer`](framewright::Renderer) frame by frame. [`Offscreen`] pairs the two and reads
+//! pictures back, and [`check`], [`profile`] and [`verify`] are built on it.
+//!
+//! ```no_run
+//! use framewright::{GpuOptions, schema::Channel};
+//! use framewright_scene::{Offscreen, SceneSource};
+//!
+//! let mut offscreen = Offscreen::open(&SceneSource::new("scene.yaml"), Some(&GpuOptions::default()))?;
+//! offscreen.draw(Channel::Display, &[0], true)?;
+//! let shots = offscreen.finish()?;
+//! println!("{} has {} pixels", shots[0].camera, shots[0].pixels.rgba.len());
+//! # Ok::<(), framewright_scene::Error>(())
+//! ```
+#![forbid(unsafe_code)]
+
+mod bounds;
+mod camera;
+mod check;
+mod entity;
+mod environment;
+mod file;
+mod library;
+mod lights;
+mod model;
+mod offscreen;
+mod passes;
+mod profile;
+mod scene;
+mod source;
+mod verify;
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use framewright::schema::{Code, Diagnostic, Location};
+
+pub use crate::{
+    camera::{Lens, Viewpoint},
+    check::{Finding, check},
+    file::scene_json_schema,
+    offscreen::{Offscreen, Shot},
+    profile::{HookCost, PassCost, Profile, Timing, profile},
+    scene::{Scene, SceneCamera},
+    source::SceneSource,
+    verify::{Cause, Mismatch, verify},
+};
+
+/// Why a scene could not be drawn at all. Lesser faults go to the runtime's diagnostics.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The scene cannot be loaded.
+    #[error(transparent)]
+    Scene(#[from] Diagnostic),
+    /// The renderer or its device failed.
+    #[error(transparent)]
+    Renderer(#[from] framewright::Error),
+}
+
+fn bad_file(message: impl Into<String>, location: impl Into<Option<Location>>) -> Diagnostic {
+    Diagnostic::new(Code::BadFile, message).at(location)
+}
+
+/// Where a path that an author wrote leads, whichever slashes it has.
+fn locate(folder: &Path, written: &str) -> PathBuf {
+    folder.join(written.replace('\\', "/"))
+}
+
+/// Reads a regular file. A device or a pipe might never end.
+fn read_file(path: &Path) -> Result<Vec<u8>, String> {
+    let read =
+        || if path.metadata()?.is_file() { fs::read(path) } else { Err(std::io::Error::other("it is not a file")) };
+    read().map_err(|error| format!("cannot read `{}`: {error}", path.display()))
+}

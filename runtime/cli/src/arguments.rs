@@ -1,0 +1,254 @@
+//! The command line's commands and options.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use framewright::schema::{Channel, Keyword, Limits};
+
+const EXIT_STATUS: &str = "Exit status:
+  0  it worked, perhaps with warnings
+  1  the project has errors; a frame that could be drawn is still written
+  2  wrong usage
+  3  no usable Vulkan device, or a device fault";
+
+/// Renders, checks and explains frames made of Luau features and WGSL shaders.
+#[derive(Parser)]
+#[command(name = "framewright", version, after_help = EXIT_STATUS)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Draw a scene offscreen and write its last frame
+    #[command(after_help = "Examples:
+  framewright render scene.yaml -o frame.png
+  framewright render Helmet.gltf --feature Outline.renderFeature --environment sky.hdr -o helmet.png
+  framewright render scene.yaml --frames 60 --channel @scene.motion -o motion.exr --report frame.json")]
+    Render(Render),
+    /// Load and lint a folder, asset, scene, .wgsl or .spv file, with no GPU
+    #[command(after_help = "Examples:
+  framewright check .
+  framewright check blur.shader --deny-warnings
+  framewright check other_engine/fog.spv --format json")]
+    Check(Check),
+    /// Write a compiled frame as JSON, DOT, SVG or HTML, with no GPU
+    #[command(after_help = "Examples:
+  framewright graph scene.yaml -o frame.json
+  framewright graph frame.json -o frame.html")]
+    Graph(Graph),
+    /// Say what changed between two dumps, and exit with 1 if anything did
+    #[command(after_help = "Example:\n  framewright diff before.json after.json")]
+    Diff(Diff),
+    /// Measure each pass on the GPU and each hook on the CPU
+    #[command(after_help = "Examples:
+  framewright profile scene.yaml --size 1920x1080
+  framewright profile scene.yaml --budget blur=0.5 --format json")]
+    Profile(Profile),
+    /// Compare the optimised frame with the reference, and name the first pass that differs
+    #[command(after_help = "Example:\n  framewright verify scene.yaml --frames 10 -o difference.png")]
+    Verify(Verify),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(framewright completions bash)")]
+    Completions {
+        /// The shell to write it for
+        shell: clap_complete::Shell,
+    },
+}
+
+/// A scene, and changes to it.
+#[derive(Args)]
+pub struct SceneArguments {
+    /// A scene file, or a .gltf or .glb model
+    #[arg(value_name = "SCENE")]
+    pub path: PathBuf,
+    /// Use this size in place of the scene's
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub size: Option<[u32; 2]>,
+    /// Add a feature, whose project is its parent folder; may be repeated
+    #[arg(long = "feature", value_name = "PATH")]
+    pub features: Vec<PathBuf>,
+    /// Use this panorama in place of the scene's environment
+    #[arg(long, value_name = "FILE")]
+    pub environment: Option<PathBuf>,
+    /// When SCENE is a model, play this animation
+    #[arg(long, value_name = "NAME")]
+    pub animation: Option<String>,
+}
+
+#[derive(Args)]
+pub struct DeviceArguments {
+    /// Use the GPU whose name contains this
+    #[arg(long, value_name = "NAME")]
+    pub device: Option<String>,
+    /// Run Khronos validation with synchronisation checks; any message is an error
+    #[arg(long)]
+    pub validate: bool,
+}
+
+/// Ways to run a frame that must not change its pixels.
+#[derive(Args)]
+pub struct DebugArguments {
+    /// Debug: run passes in a random legal order
+    #[arg(long, value_name = "SEED")]
+    pub shuffle: Option<u64>,
+    /// Debug: overwrite memory with garbage once its contents are dead
+    #[arg(long)]
+    pub poison: bool,
+}
+
+#[derive(Args)]
+pub struct FrameCount {
+    /// How many frames to run; frame n has the time n/60
+    #[arg(long = "frames", value_name = "N", default_value_t = 1, value_parser = value_parser!(u64).range(1..))]
+    pub count: u64,
+}
+
+#[derive(Args)]
+pub struct Render {
+    #[command(flatten)]
+    pub scene: SceneArguments,
+    /// A .png or .exr file
+    #[arg(short, long, value_name = "FILE", value_parser = output(&["png", "exr"]))]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub frames: FrameCount,
+    /// The camera to write [default: the first]
+    #[arg(long, value_name = "NAME")]
+    pub camera: Option<String>,
+    /// The channel to write
+    #[arg(long, value_name = "NAME", default_value = "@scene.display", value_parser = channel)]
+    pub channel: Channel,
+    /// Also write the last frame's dump, with measured values
+    #[arg(long, value_name = "FILE", value_parser = output(&[]))]
+    pub report: Option<PathBuf>,
+    #[command(flatten)]
+    pub device: DeviceArguments,
+    /// Run every pass plainly: no skipping, scissors, aliasing, merging or reordering
+    #[arg(long, conflicts_with_all = ["shuffle", "poison"])]
+    pub reference: bool,
+    #[command(flatten)]
+    pub debug: DebugArguments,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Style {
+    Text,
+    Json,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// What to check
+    pub path: PathBuf,
+    /// How to print the diagnostics
+    #[arg(long, value_enum, default_value_t = Style::Text)]
+    pub format: Style,
+    /// Exit with 1 on warnings too
+    #[arg(long)]
+    pub deny_warnings: bool,
+}
+
+#[derive(Args)]
+#[command(mut_arg("path", |path| path.value_name("SCENE|DUMP").help("A scene file, a model, or a .json dump")))]
+pub struct Graph {
+    #[command(flatten)]
+    pub scene: SceneArguments,
+    /// A .json, .dot, .svg or .html file
+    #[arg(short, long, value_name = "FILE", value_parser = output(&["json", "dot", "svg", "html"]))]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub frames: FrameCount,
+    /// Compile the frame as `render --reference` does
+    #[arg(long)]
+    pub reference: bool,
+}
+
+#[derive(Args)]
+pub struct Diff {
+    /// The earlier dump
+    pub before: PathBuf,
+    /// The later dump
+    pub after: PathBuf,
+}
+
+#[derive(Args)]
+pub struct Profile {
+    #[command(flatten)]
+    pub scene: SceneArguments,
+    /// How many frames to measure
+    #[arg(long, value_name = "N", default_value_t = 60, value_parser = value_parser!(u64).range(1..))]
+    pub frames: u64,
+    /// How many frames to run first
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    pub warmup: u64,
+    /// Exit with 1 if passes of this name take more milliseconds a frame, by their median; may be repeated
+    #[arg(long = "budget", value_name = "PASS=MS", value_parser = budget)]
+    pub budgets: Vec<(String, f64)>,
+    /// How to print the figures
+    #[arg(long, value_enum, default_value_t = Style::Text)]
+    pub format: Style,
+    #[command(flatten)]
+    pub device: DeviceArguments,
+}
+
+#[derive(Args)]
+pub struct Verify {
+    #[command(flatten)]
+    pub scene: SceneArguments,
+    /// Where to write the difference, if there is one, as .png or .exr
+    #[arg(short, long, value_name = "FILE", default_value = "difference.png", value_parser = output(&["png", "exr"]))]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub frames: FrameCount,
+    /// The channel to compare, for every camera
+    #[arg(long, value_name = "NAME", default_value = "@scene.display", value_parser = channel)]
+    pub channel: Channel,
+    #[command(flatten)]
+    pub device: DeviceArguments,
+    #[command(flatten)]
+    pub debug: DebugArguments,
+}
+
+/// A path's extension in lower case, or nothing.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Refuses a file that cannot be written before any time is spent on its contents. No `extensions` allows any.
+fn output(extensions: &'static [&str]) -> impl Fn(&str) -> Result<PathBuf, String> + Clone {
+    move |text| {
+        let path = PathBuf::from(text);
+        if !extensions.is_empty() && !extensions.contains(&extension(&path).as_str()) {
+            return Err(format!("the name must end in one of .{}", extensions.join(", .")));
+        }
+        match path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
+            Some(folder) => Err(format!("the folder `{}` does not exist", folder.display())),
+            None if path.is_dir() => Err("it is a folder".into()),
+            None => Ok(path),
+        }
+    }
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let most = Limits::default().image_side;
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=most).contains(side));
+    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or_else(|| format!("write a width and a height from 1 to {most}, such as 1280x720"))
+}
+
+fn channel(text: &str) -> Result<Channel, String> {
+    match Channel::from_name(&format!("@scene.{text}")).map_or_else(|| Channel::parse(text), Ok)? {
+        Channel::Environment => Err("it is a cube map, not one of a camera's images".into()),
+        channel => Ok(channel),
+    }
+}
+
+fn budget(text: &str) -> Result<(String, f64), String> {
+    let parts =
+        text.rsplit_once('=').and_then(|(pass, time)| Some((pass.into(), time.trim_end_matches("ms").parse().ok()?)));
+    parts
+        .filter(|&(_, time): &(String, f64)| time >= 0.0)
+        .ok_or("write a pass's name and milliseconds, such as blur=0.5".into())
+}

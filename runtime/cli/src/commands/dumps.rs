@@ -1,0 +1,75 @@
+//! `framewright graph` and `framewright diff`.
+
+use std::{fs::File, io::Read, path::Path};
+
+use framewright::{
+    dump::{self, Dump, DumpError},
+    schema::Channel,
+};
+use framewright_scene::{Finding, Offscreen};
+
+use crate::{
+    arguments::{Diff, Graph, extension},
+    console::{Console, print},
+    failure::{Failure, Result},
+    picture::write_file,
+};
+
+pub fn graph(arguments: &Graph, console: &mut Console) -> Result {
+    let format = extension(&arguments.output);
+    let dump = if extension(&arguments.scene.path) == "json" {
+        stored(arguments, &format)?
+    } else {
+        compile(arguments, console)?
+    };
+    let text = match format.as_str() {
+        "dot" => dump.to_dot(),
+        "svg" => dump.to_svg(),
+        "html" => dump.to_html(),
+        _ => dump.to_json(),
+    };
+    write_file(&arguments.output, text.as_bytes())
+}
+
+pub fn diff(arguments: &Diff, console: &mut Console) -> Result {
+    let changes = dump::diff(&read(&arguments.before)?, &read(&arguments.after)?);
+    if !changes.is_empty() {
+        console.fail();
+    }
+    print(changes)
+}
+
+fn compile(arguments: &Graph, console: &mut Console) -> Result<Dump> {
+    let mut offscreen = Offscreen::open(&arguments.scene.source()?, None).map_err(arguments.scene.failure())?;
+    offscreen.renderer.options.graph.reference = arguments.reference;
+    console.expect_frames(&mut offscreen.renderer, arguments.frames.count);
+    for _ in 0..arguments.frames.count {
+        let drawn = offscreen.draw(Channel::Display, &[], false);
+        console.frame_drawn(&offscreen.renderer);
+        drawn.map_err(arguments.scene.failure())?;
+    }
+    Ok(offscreen.renderer.dump())
+}
+
+/// A dump is drawn as it is, and compiled again when it goes back to JSON.
+fn stored(Graph { scene, frames, reference, .. }: &Graph, format: &str) -> Result<Dump> {
+    let changed =
+        scene.size.is_some() || scene.environment.is_some() || scene.animation.is_some() || !scene.features.is_empty();
+    if changed || *reference || frames.count > 1 {
+        return Err(Failure::Usage("a dump holds one finished frame; options other than -o need a scene".into()));
+    }
+    let dump = read(&scene.path)?;
+    if format == "json" { dump.recompile().map_err(|error| refused(&scene.path, &error)) } else { Ok(dump) }
+}
+
+fn read(path: &Path) -> Result<Dump> {
+    let mut bytes = Vec::new();
+    // One byte past the limit is enough for the reader to refuse it.
+    let read = File::open(path).and_then(|file| file.take(dump::MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
+    read.map_err(|error| Failure::Other(format!("cannot read `{}`: {error}", path.display())))?;
+    Dump::from_json(&bytes).map_err(|error| refused(path, &error))
+}
+
+fn refused(path: &Path, error: &DumpError) -> Failure {
+    Failure::Project(Box::new(Finding::in_folder(error.diagnostic(&path.to_string_lossy()), Path::new("."))))
+}

@@ -1,0 +1,15 @@
+//! Runs the `framewright` binary on small projects and checks the pixels, dumps and messages that come out.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod bounds;
+mod faults;
+mod features;
+mod frame;
+mod geometry;
+mod gltf_file;
+mod harness;
+mod lighting;
+mod models;
+mod scenes;
+mod shaders;
+mod tools;

@@ -1,0 +1,4 @@
+depth: { type: texture, sample: depth }
+entity: { type: texture, sample: uint }
+panorama: { type: texture, wrap: repeat }
+turn: { type: float }

@@ -1,0 +1,2 @@
+shaded: { type: texture }
+curve: { type: uint }

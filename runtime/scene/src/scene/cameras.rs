@@ -1,0 +1,124 @@
+//! A scene's cameras: listed, brought by models, made up to frame it, or captures.
+
+use std::collections::HashSet;
+
+use framewright::{
+    Camera,
+    feature::{Capture, CaptureSource},
+    graph::MAX_CAMERAS,
+};
+use glam::Vec3;
+
+use super::Scene;
+use crate::{
+    bounds::Bounds,
+    camera::{Lens, Viewpoint},
+    entity::Entity,
+    file::SceneFile,
+};
+
+/// One of a scene's cameras.
+#[derive(Clone, Debug)]
+pub struct SceneCamera {
+    /// Unique in its scene.
+    pub name: String,
+    /// In pixels; `None` follows the scene's size.
+    pub size: Option<[u32; 2]>,
+    viewpoint: Viewpoint,
+    /// The entity and node that carry it, until it is moved some other way.
+    mount: Option<(usize, usize)>,
+}
+
+impl SceneCamera {
+    /// Where it stands and how it projects.
+    pub fn viewpoint(&self) -> &Viewpoint {
+        &self.viewpoint
+    }
+
+    /// Like [`SceneCamera::viewpoint`], to change. A model's camera then no longer follows its node.
+    pub fn viewpoint_mut(&mut self) -> &mut Viewpoint {
+        self.mount = None;
+        &mut self.viewpoint
+    }
+
+    pub(super) fn follow(&mut self, entities: &[Entity]) {
+        if let Some((entity, node)) = self.mount {
+            let Viewpoint { position, target, lens, .. } = self.viewpoint;
+            self.viewpoint = Viewpoint::mounted(entities[entity].node_transform(node), lens, position.distance(target));
+        }
+    }
+
+    pub(super) fn for_renderer(&self, scene_size: [u32; 2]) -> Camera {
+        let size = self.size.unwrap_or(scene_size);
+        Camera::new(self.name.as_str(), size, self.viewpoint.view(), self.viewpoint.lens.projection(aspect(size)))
+    }
+}
+
+fn aspect([width, height]: [u32; 2]) -> f32 {
+    width as f32 / height as f32
+}
+
+impl Scene {
+    pub(super) fn choose_cameras(&self, file: &SceneFile) -> Vec<SceneCamera> {
+        let listed = file.cameras.iter().map(|(name, entry)| SceneCamera {
+            name: name.value.clone(),
+            size: entry.size.map(|size| size.value),
+            viewpoint: entry.viewpoint(),
+            mount: None,
+        });
+        let mut cameras: Vec<_> = if file.cameras.is_empty() { self.model_cameras() } else { listed.collect() };
+        if cameras.is_empty() {
+            let viewpoint = Viewpoint::framing(self.bounds(), aspect(self.size), None);
+            cameras.push(SceneCamera { name: "main".into(), size: None, viewpoint, mount: None });
+        }
+        cameras
+    }
+
+    fn model_cameras(&self) -> Vec<SceneCamera> {
+        let (centre, radius) = self.bounds().sphere();
+        let mut names = HashSet::new();
+        let found = self
+            .entities
+            .iter()
+            .enumerate()
+            .flat_map(|(index, entity)| entity.cameras().map(move |camera| (index, camera)));
+        let camera = |(number, (entity, (node, name, lens))): (usize, (usize, (usize, Option<&str>, Lens)))| {
+            let mut name =
+                name.filter(|name| !name.is_empty()).map_or_else(|| format!("camera{number}"), str::to_owned);
+            while !names.insert(name.clone()) {
+                name = format!("{name}.{number}");
+            }
+            let transform = self.entities[entity].node_transform(node);
+            let distance = transform.w_axis.truncate().distance(centre).max(radius);
+            SceneCamera {
+                name,
+                size: None,
+                viewpoint: Viewpoint::mounted(transform, lens, distance),
+                mount: Some((entity, node)),
+            }
+        };
+        found.take(MAX_CAMERAS).enumerate().map(camera).collect()
+    }
+
+    /// `bounds` gives those of an entity, by its id.
+    pub(super) fn capture_camera(&self, capture: Capture, bounds: impl Fn(&str) -> Option<Bounds>) -> SceneCamera {
+        let first = &self.cameras[0];
+        let size = capture.size.or(first.size).unwrap_or(self.size);
+        let mut viewpoint = match capture.source {
+            CaptureSource::Position { position, target } => {
+                // The first camera's range suits the scene's scale.
+                let (fov, near, far) = match first.viewpoint.lens {
+                    Lens::Perspective { fov, near, far } => (fov, near, far),
+                    Lens::Orthographic { .. } => (60.0, 0.1, 1000.0),
+                };
+                let lens = Lens::Perspective { fov: capture.fov.unwrap_or(fov), near, far };
+                Viewpoint { position: position.into(), target: target.into(), up: Vec3::Y, lens }
+            }
+            CaptureSource::Entity(id) => {
+                Viewpoint::framing(bounds(&id).unwrap_or(Bounds::UNIT), aspect(size), capture.fov)
+            }
+        };
+        viewpoint.up = capture.up.map_or(viewpoint.up, Vec3::from);
+        SceneCamera { name: capture.name, size: Some(size), viewpoint, mount: None }
+    }
+}

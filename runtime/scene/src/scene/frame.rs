@@ -1,0 +1,105 @@
+//! One frame of a scene: its script, then its poses, cameras and lights.
+
+use framewright::{
+    Clock, Frame, Renderer, SunShadow,
+    feature::{Capture, SceneCommand},
+    schema::{Blend, Code, Diagnostic},
+};
+
+use super::Scene;
+use crate::{
+    Error,
+    entity::Entity,
+    lights::{Body, Lamp, shadow_view},
+};
+
+impl Scene {
+    /// Runs the script, hands the renderer the scene as it stands at `clock`, and begins a frame with the host's passes.
+    /// The caller names the frame's outputs, compiles it and submits.
+    pub fn begin_frame<'a>(&mut self, renderer: &'a mut Renderer, clock: Clock) -> Result<Frame<'a>, Error> {
+        renderer.scene.cameras = self.cameras.iter().map(|camera| camera.for_renderer(self.size)).collect();
+        let commands = renderer.update(clock);
+        let captures: Vec<Capture> = commands.into_iter().filter_map(|command| self.obey(renderer, command)).collect();
+
+        renderer.scene.objects.clear();
+        for (entity, number) in self.entities.iter_mut().zip(1..) {
+            entity.advance(renderer, clock.time, number)?;
+        }
+        self.place_cameras(renderer, captures);
+        let shadowed = self.place_lights(renderer);
+        let first = usize::from(self.shadow_map.is_some() && !shadowed);
+        Ok(renderer.begin_frame(clock, &self.passes[first..])?)
+    }
+
+    /// Carries out a command, unless it is a capture, which must wait for the frame's poses.
+    fn obey(&mut self, renderer: &mut Renderer, command: SceneCommand) -> Option<Capture> {
+        let (entities, cameras) = (&mut self.entities, &mut self.cameras);
+        let entity = |id: &str| entity_index(renderer, id);
+        let camera = |name: &str| cameras.iter().position(|camera| camera.name == name);
+        match command {
+            SceneCommand::SetPosition { entity: id, position } => entities[entity(&id)?].position = position.into(),
+            SceneCommand::SetRotation { entity: id, degrees } => entities[entity(&id)?].rotation = degrees.into(),
+            SceneCommand::SetScale { entity: id, scale } => entities[entity(&id)?].scale = scale.into(),
+            SceneCommand::SetCameraPosition { camera: name, position } => {
+                let index = camera(&name)?;
+                cameras[index].viewpoint_mut().position = position.into();
+            }
+            SceneCommand::SetCameraTarget { camera: name, target } => {
+                let index = camera(&name)?;
+                cameras[index].viewpoint_mut().target = target.into();
+            }
+            SceneCommand::SetCameraSize { camera: name, size } => {
+                let index = camera(&name)?;
+                cameras[index].size = Some(size);
+            }
+            SceneCommand::ResetHistory { camera: name } => renderer.reset_history(&name),
+            SceneCommand::Capture(capture) => return Some(capture),
+        }
+        None
+    }
+
+    fn place_cameras(&mut self, renderer: &mut Renderer, captures: Vec<Capture>) {
+        self.cameras.iter_mut().for_each(|camera| camera.follow(&self.entities));
+        let bounds = |id: &str| self.entities[entity_index(renderer, id)?].bounds();
+        self.captures = captures.into_iter().map(|capture| self.capture_camera(capture, bounds)).collect();
+        renderer.scene.cameras.clear();
+        for camera in self.cameras.iter().chain(&self.captures) {
+            if let Err(fault) = camera.viewpoint().check() {
+                let message = format!("camera `{}`: {fault}", camera.name);
+                renderer.runtime.assets.diagnostics.report(Diagnostic::new(Code::BadDeclaration, message));
+            }
+            renderer.scene.cameras.push(camera.for_renderer(self.size));
+        }
+    }
+
+    /// Returns whether there is a shadow to draw.
+    fn place_lights(&self, renderer: &mut Renderer) -> bool {
+        let lamps: Vec<Lamp> = self.lamps.iter().copied().chain(self.entities.iter().flat_map(Entity::lamps)).collect();
+        renderer.scene.lights = lamps.iter().map(Lamp::light).collect();
+
+        let shadow = self.shadow_map.zip(lamps.iter().position(Lamp::casts_shadow)).and_then(|(map, light)| {
+            let view = shadow_view(lamps[light].direction, &self.bodies(renderer))?;
+            Some(SunShadow { light: light as u32, view, map })
+        });
+        renderer.scene.views = shadow.iter().map(|shadow| shadow.view).collect();
+        renderer.scene.shadow = shadow;
+        renderer.scene.shadow.is_some()
+    }
+
+    fn bodies(&self, renderer: &Renderer) -> Vec<Body> {
+        let opaque =
+            |id| renderer.runtime.assets.material(id).is_some_and(|found| found.render().blend == Blend::Replace);
+        let parts = self.entities.iter().flat_map(|entity| entity.parts.iter().map(move |part| (entity, part)));
+        let bodies = parts.map(|(entity, part)| Body {
+            bounds: part.bounds,
+            transform: entity.part_transform(part),
+            casts: opaque(part.material),
+            convex: part.convex,
+        });
+        bodies.collect()
+    }
+}
+
+fn entity_index(renderer: &Renderer, id: &str) -> Option<usize> {
+    renderer.scene.entities.get(id).map(|&number| number as usize - 1)
+}
