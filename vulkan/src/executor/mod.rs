@@ -120,6 +120,7 @@ impl Executor {
             return Err(error);
         }
         self.frame = number;
+        self.resources.frame_is_open = true;
         self.device.open_frame(number);
         let (plan, passes, ring_chunks) = (compiled.plan.id, frame.passes().len(), self.resources.ring.full_chunks());
         self.open = Some(Open { plan, passes, next_step: 0, started: false, spoiled: false, ring_chunks });
@@ -213,6 +214,7 @@ impl Executor {
     /// Ends the open frame, and gives up the first of the ring's chunks.
     fn close(&mut self, ring_chunks: usize) {
         self.open = None;
+        self.resources.frame_is_open = false;
         self.device.close_frame(self.frame);
         self.resources.ring.seal(&self.device, |position, _| position < ring_chunks);
     }

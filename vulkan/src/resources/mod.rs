@@ -107,6 +107,8 @@ pub struct Resources {
     readbacks: Arena<Readback>,
     samplers: FxHashMap<SamplerDesc, Owned<vk::Sampler>>,
     frames_begun: u64,
+    /// Whether the last of them is still being recorded.
+    pub(crate) frame_is_open: bool,
     pub(crate) ring: Ring,
     pub(crate) uploads: Uploads,
 }
@@ -122,6 +124,7 @@ impl Resources {
             readbacks: Arena::default(),
             samplers: FxHashMap::default(),
             frames_begun: 0,
+            frame_is_open: false,
             ring: Ring::new("per-frame data", ANY_BUFFER_USAGE, align),
             uploads: Uploads::new(),
         }
@@ -172,7 +175,9 @@ impl Resources {
     /// All of an image for a shader to sample, without the graph's knowledge. No pass of that frame may write it.
     #[inline]
     pub fn sampled(&mut self, id: ImageId, view_type: vk::ImageViewType) -> Result<Descriptor> {
-        let image = self.images.get_mut(id.0)?.filled(self.frames_begun)?;
+        let Entry { item: image, born, .. } = self.images.get_mut(id.0)?;
+        let filled = *born < self.frames_begun || !self.frame_is_open;
+        ensure!(filled, "an image that is made during a frame cannot be used until the next");
         let (range, format) = (Extent::Image(image.info).whole(), image.info.format);
         let view = image.view(&self.device, ViewKey { range, view_type, aspects: convert::read_aspect(format) })?;
         Ok(Descriptor::SampledImage(view, convert::layout(resting(format).layout)))
@@ -288,13 +293,5 @@ impl Resources {
         });
         self.uploads.take(&self.device);
         self.uploads.staging.flush()
-    }
-}
-
-impl<T> Entry<T> {
-    #[inline]
-    fn filled(&mut self, frames_begun: u64) -> Result<&mut T> {
-        ensure!(self.born < frames_begun, "an image that is made during a frame cannot be used until the next");
-        Ok(&mut self.item)
     }
 }
