@@ -1,8 +1,9 @@
 //! What the compiler promises beyond being right.
 
 use framewright_compiler::graph::{
-    Access, Camera, ClearValue, Declarations, Handover, Hazard, ImageDesc, Layout, Load, Options, Origin, PassId, Plan,
-    Rect, Resource, Scope, Shaders, Split, Stages, State, Status, Step, Store, Usage, Use,
+    Access, Camera, ClearValue, Compiler, Declarations, Estimates, Handover, Hazard, ImageDesc, Layout, Load, Options,
+    Origin, PassId, Plan, Rect, Resource, ResourceId, Scope, Shaders, Split, Stages, State, Status, Step, Store, Usage,
+    Use,
 };
 use framewright_schema::Format;
 
@@ -23,7 +24,7 @@ fn splits(plan: &Plan) -> Vec<Split> {
 }
 
 /// Each pass samples the last one's new image.
-fn chain(frame: &mut Declarations, length: usize, output: framewright_compiler::graph::ResourceId) {
+fn chain(frame: &mut Declarations, length: usize, output: ResourceId) {
     let mut source = frame.resource("start", Resource::image(HDR));
     frame.graphics("start").uses(Use::color(source).overwrite());
     for link in 1..=length {
@@ -101,6 +102,18 @@ fn a_chain_takes_one_barrier_command_a_pass() {
     // Each image is made an attachment and then readable.
     assert_eq!(plan.barriers.len(), 2 * 51);
     assert_eq!(count(&plan, |step| matches!(step, Step::Barriers(_))), 51 + 1);
+}
+
+/// Were each layer to look at each layer of the image before it, this would take minutes.
+#[test]
+fn large_arrays_share_memory_behind_one_barrier_each() {
+    let (mut frame, _) = frame_with_output();
+    for _ in 0..20 {
+        let array = frame.resource("array", Resource::image(ImageDesc { mips: 7, layers: 2048, ..HDR }));
+        frame.transfer("fill").uses(Use::new(array, Usage::TransferWrite).overwrite()).keep();
+    }
+    let plan = Compiler::default().compile(&frame, &mut Estimates).unwrap().plan.clone();
+    assert_eq!(plan.barriers.iter().filter(|barrier| barrier.hazard == Hazard::Aliasing).count(), 19);
 }
 
 #[test]

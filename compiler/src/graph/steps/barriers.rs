@@ -73,13 +73,13 @@ pub(super) struct Tracker {
     cells: Vec<Pending>,
     wanted: Vec<Wanted>,
     /// For each physical, the stages in which its memory's earlier holders were last used.
-    inherited: Vec<Stages>,
+    inherited: Vec<Option<(Stages, Access)>>,
 }
 
 impl Tracker {
     pub fn reset(&mut self, plan: &Plan, work: &Work) {
         self.inherited.clear();
-        self.inherited.resize(plan.physicals.len(), Stages::empty());
+        self.inherited.resize(plan.physicals.len(), None);
         self.cells.clear();
         self.cells.resize(work.subresources, Pending::default());
     }
@@ -111,20 +111,11 @@ impl Tracker {
     #[inline]
     pub fn flush(&mut self, plan: &mut Plan, work: &Work, placer: &Placer, next: Next) {
         let start = plan.barriers.len();
-        for wanted in self.wanted.drain(..) {
+        let mut all_wanted = std::mem::take(&mut self.wanted);
+        for wanted in all_wanted.drain(..) {
             let mut pending = self.cells[wanted.cell.index];
             if !pending.used {
-                for &earlier in placer.predecessors(wanted.physical) {
-                    // The holders before it are ordered already, but through barriers on other resources, a chain
-                    // that the validation layers do not follow.
-                    pending.write_stages |= self.inherited[earlier.index()];
-                    for cell in work.all_cells(earlier, &plan.physicals[earlier.index()].extent) {
-                        let (stages, access) = self.cells[cell.index].latest();
-                        pending.write_stages |= stages;
-                        pending.write_access |= access;
-                    }
-                }
-                self.inherited[wanted.physical.index()] = pending.write_stages;
+                (pending.write_stages, pending.write_access) = self.inherit(plan, work, placer, wanted.physical);
             }
             if let Some(mut barrier) = advance(&mut pending, &wanted, next == Next::Cut) {
                 if next != Next::Group {
@@ -134,9 +125,29 @@ impl Tracker {
             }
             self.cells[wanted.cell.index] = pending;
         }
+        self.wanted = all_wanted;
         if plan.barriers.len() > start {
             plan.steps.push(Step::Barriers(Span::between(start, plan.barriers.len())));
         }
+    }
+
+    /// What the earlier holders of a resource's memory left pending. It is found once, however many layers ask.
+    #[inline]
+    fn inherit(&mut self, plan: &Plan, work: &Work, placer: &Placer, physical: PhysicalId) -> (Stages, Access) {
+        if let Some(known) = self.inherited[physical.index()] {
+            return known;
+        }
+        let (mut stages, mut access) = (Stages::empty(), Access::empty());
+        for &earlier in placer.predecessors(physical) {
+            // The holders before it are ordered already, but through barriers on other resources, a chain that the
+            // validation layers do not follow.
+            stages |= self.inherited[earlier.index()].unwrap_or_default().0;
+            for cell in work.all_cells(earlier, &plan.physicals[earlier.index()].extent) {
+                let latest = self.cells[cell.index].latest();
+                (stages, access) = (stages | latest.0, access | latest.1);
+            }
+        }
+        *self.inherited[physical.index()].insert((stages, access))
     }
 }
 
