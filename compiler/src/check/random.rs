@@ -174,7 +174,7 @@ impl Maker {
         self.rng.shuffle(&mut uses);
 
         let blends =
-            |used: &Use| !used.usage.writes() || (used.usage == Usage::Color && used.contents == Contents::Keep);
+            |used: &Use| !used.usage.writes() || (used.usage.is_attachment() && used.contents == Contents::Keep);
         let can_be_bounded = kind == PassKind::Graphics && scope == Scope::EachCamera && uses.iter().all(blends);
         let bounded = can_be_bounded && self.rng.bool();
         // Repeats make runs of decals, and also runs that only look like them.
@@ -231,6 +231,9 @@ impl Maker {
                 used.range.mip = first.range.mip;
             }
             uses.push(used);
+        }
+        if let [only] = &mut uses[..] {
+            only.range.layers = self.pick(&[1, 1, 1, 2, u16::MAX]);
         }
         !uses.is_empty()
     }

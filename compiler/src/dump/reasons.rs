@@ -90,25 +90,32 @@ impl Names<'_> {
         }
     }
 
+    fn label(&self, physical: PhysicalId) -> String {
+        match self.compiled.plan.physicals[physical.index()].origin {
+            Origin::Snapshot(_) => format!("the snapshot of `{}`", self.resource(physical)),
+            Origin::Declared | Origin::Renamed(_) => format!("`{}`", self.resource(physical)),
+        }
+    }
+
     pub fn clear(&self, target: PhysicalId, poison: bool) -> String {
-        let name = self.resource(target);
+        let name = self.label(target);
         if poison {
-            format!("nothing may read `{name}` now, so it is filled with garbage")
+            format!("nothing may read {name} now, so it is filled with garbage")
         } else {
-            format!("`{name}` is needed before anything has written it, so it is filled with its clear value")
+            format!("{name} is needed before anything has written it, so it is filled with its clear value")
         }
     }
 
     pub fn barrier(&self, barrier: &Barrier) -> String {
-        let name = self.resource(barrier.physical);
+        let name = self.label(barrier.physical);
         match barrier.hazard {
-            Hazard::FirstUse => format!("`{name}` needs a layout for its first use"),
-            Hazard::Aliasing => format!("`{name}` takes over memory, and waits for what was there to be finished with"),
-            Hazard::ReadAfterWrite => format!("a read of `{name}` must see the write before it"),
-            Hazard::WriteAfterRead => format!("a write to `{name}` must wait for the reads before it"),
-            Hazard::WriteAfterWrite => format!("a write to `{name}` must follow the write before it"),
-            Hazard::LayoutChange => format!("the next read of `{name}` needs another layout than the last one"),
-            Hazard::Handover => format!("`{name}` goes to the host, in the state that the host asked for"),
+            Hazard::FirstUse => format!("{name} needs a layout for its first use"),
+            Hazard::Aliasing => format!("{name} takes over memory, and waits for what was there to be finished with"),
+            Hazard::ReadAfterWrite => format!("a read of {name} must see the write before it"),
+            Hazard::WriteAfterRead => format!("a write to {name} must wait for the reads before it"),
+            Hazard::WriteAfterWrite => format!("a write to {name} must follow the write before it"),
+            Hazard::LayoutChange => format!("the next read of {name} needs another layout than the last one"),
+            Hazard::Handover => format!("{name} goes to the host, in the state that the host asked for"),
         }
     }
 

@@ -15,8 +15,8 @@ use crate::graph::{
     Requirements, Resource, ResourceId, Shape, Size, Usages, Use,
 };
 
-/// The most mips and layers that compiling a dump may visit, over all its cameras, resources and uses.
-const MAX_SUBRESOURCES: u64 = 1 << 25;
+/// The most [`work`] that compiling a dump may take: about ten times that of 65,536 decals for one camera.
+const MAX_WORK: f64 = 2e7;
 /// No device has a larger resource or alignment, and sums of these cannot overflow.
 const MAX_RESOURCE_BYTES: u64 = 1 << 40;
 
@@ -36,8 +36,8 @@ impl Dump {
         let input = &self.declarations;
         let super::OptionsInput { reference, shuffle, poison } = input.options;
         let frame = input.frame().map_err(DumpError::Inconsistent)?;
-        if subresources(&frame) > MAX_SUBRESOURCES {
-            return Err(DumpError::TooComplex(MAX_SUBRESOURCES));
+        if work(&frame, input) > MAX_WORK {
+            return Err(DumpError::TooComplex);
         }
         let memory = Recorded::new(input, self.estimated).map_err(DumpError::Inconsistent)?;
         Ok(Replay { frame, options: Options { reference, shuffle, poison, uncached: true }, memory: Box::new(memory) })
@@ -69,16 +69,22 @@ impl Dump {
     }
 }
 
-/// A few bytes of JSON can declare an image of thousands of layers, so the file's size does not bound this.
-fn subresources(frame: &Declarations) -> u64 {
-    let of = |resource: &Resource| match resource.shape {
-        Shape::Image(desc) => u64::from(desc.mips.min(17)) * u64::from(desc.layers),
-        Shape::Buffer(_) => 1,
+/// An upper estimate of the compiler's work. A few bytes of JSON can ask for a lot, so the file's size is no bound.
+fn work(frame: &Declarations, input: &Input) -> f64 {
+    let subresources = |resource: &Resource| match resource.shape {
+        Shape::Image(desc) => f64::from(desc.mips.min(17)) * f64::from(desc.layers),
+        Shape::Buffer(_) => 1.0,
     };
     let uses = frame.passes().iter().flat_map(|pass| frame.uses(pass));
     let used = uses.filter_map(|used| frame.resources().get(used.resource.index()));
-    let total = frame.resources().iter().chain(used).map(of).sum::<u64>() + frame.passes().len() as u64;
-    total.saturating_mul(frame.cameras().len().max(1) as u64)
+    let tracking: f64 = frame.resources().iter().chain(used).map(subresources).sum();
+    // The uses of one pass are compared with each other.
+    let comparing: f64 = frame.passes().iter().map(|pass| (frame.uses(pass).len() as f64 + 1.0).powi(2)).sum();
+    // Whatever does not fit in one heap is packed again for the next.
+    let resources = frame.resources().len() as f64;
+    let largest = input.memory.iter().map(|needs| needs.bytes.max(needs.align)).max().unwrap_or(MAX_RESOURCE_BYTES);
+    let heaps = resources * (largest as f64 / input.max_heap_bytes.unwrap_or(u64::MAX) as f64).min(1.0);
+    (tracking + comparing + resources * heaps) * frame.cameras().len().max(1) as f64
 }
 
 impl Input {

@@ -104,7 +104,7 @@ fn a_chain_takes_one_barrier_command_a_pass() {
     assert_eq!(count(&plan, |step| matches!(step, Step::Barriers(_))), 51 + 1);
 }
 
-/// Were each layer to look at each layer of the image before it, this would take minutes.
+/// Were each layer to look at each layer of the image before it, this would take billions of steps.
 #[test]
 fn large_arrays_share_memory_behind_one_barrier_each() {
     let (mut frame, _) = frame_with_output();

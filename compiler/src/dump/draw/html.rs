@@ -22,7 +22,7 @@ impl Dump {
         format!(
             include_str!("viewer/page.html"),
             graph_style = svg::STYLE,
-            style = include_str!("viewer/viewer.css"),
+            style = concat!(include_str!("viewer/page.css"), include_str!("viewer/views.css")),
             graphs = graphs.collect::<String>(),
             data = data,
             script = SCRIPT,

@@ -7,13 +7,18 @@ use super::dependencies::{Dependencies, Edge};
 pub(super) const NODE_WIDTH: f64 = 208.0;
 pub(super) const NODE_HEIGHT: f64 = 58.0;
 const LAYER_PITCH: f64 = NODE_HEIGHT + 30.0;
-const GAP: f64 = 14.0;
+/// The room that an edge takes on its way through a layer, and that a node keeps free on each side.
+const GAP: f64 = 7.0;
 /// More nodes than this spill into the next layer, so that a wide frame still reads from top to bottom.
 const LAYER_ROOM: usize = 5;
 /// A longer edge goes down the margin, since making room for it in each layer would cost quadratic time.
-const LONGEST_WOVEN: usize = 24;
+const LONGEST_WOVEN: usize = 16;
 const MARGIN_LANES: usize = 6;
-const SWEEPS: usize = 12;
+const SWEEPS: usize = 16;
+/// How much more a pass that ran counts than an edge or a skipped pass, so that the frame's spine stays straight.
+const SPINE_WEIGHT: f64 = 24.0;
+/// A pull towards the middle, without which a long chain drifts sideways.
+const GRAVITY: f64 = 0.12;
 
 pub(super) struct Layout {
     /// The middle of each node's top edge.
@@ -27,6 +32,7 @@ pub(super) struct Layout {
 #[derive(Default)]
 struct Slot {
     width: f64,
+    weight: f64,
     x: f64,
     /// The slots that it joins in the layers above and below.
     links: [Vec<usize>; 2],
@@ -36,7 +42,8 @@ impl Layout {
     pub fn new(graph: &Dependencies) -> Self {
         let layer_of = assign_layers(graph);
         let mut layers = vec![Vec::new(); layer_of.iter().max().map_or(0, |last| last + 1)];
-        let mut slots: Vec<_> = layer_of.iter().map(|_| Slot { width: NODE_WIDTH, ..Slot::default() }).collect();
+        let slot = |width, ran| Slot { width, weight: if ran { SPINE_WEIGHT } else { 1.0 }, ..Slot::default() };
+        let mut slots: Vec<_> = graph.nodes.iter().map(|node| slot(NODE_WIDTH + 2.0 * GAP, node.ran())).collect();
         layer_of.iter().enumerate().for_each(|(node, &layer)| layers[layer].push(node));
 
         let crossed = |edge: &Edge| Some(layer_of[edge.to] - layer_of[edge.from] - 1).filter(|&it| it <= LONGEST_WOVEN);
@@ -45,7 +52,7 @@ impl Layout {
             let trunk = &mut trunks[edge.from];
             while trunk.len() < count {
                 layers[layer_of[edge.from] + trunk.len() + 1].push(slots.len());
-                slots.push(Slot::default());
+                slots.push(slot(GAP, false));
                 let (above, new) = (trunk.last().copied().unwrap_or(edge.from), slots.len() - 1);
                 link(&mut slots, above, new);
                 trunk.push(new);
@@ -53,13 +60,15 @@ impl Layout {
             link(&mut slots, trunk[..count].last().copied().unwrap_or(edge.from), edge.to);
         }
 
+        let packed = layers.iter().map(|layer| layer.iter().map(|&slot| slots[slot].width).sum::<f64>());
+        let room = packed.fold(0.0, f64::max) + NODE_WIDTH / 2.0;
         for sweep in 0..=SWEEPS {
             // The early sweeps look one way and reorder. The later ones look both ways and only straighten.
             let (upwards, reorders) = (sweep % 2 == 1, sweep <= SWEEPS / 2);
             let sides = if reorders { usize::from(upwards)..usize::from(upwards) + 1 } else { 0..2 };
             for index in 0..layers.len() {
                 let index = if upwards { layers.len() - 1 - index } else { index };
-                settle(&mut layers[index], &mut slots, sides.clone(), reorders);
+                settle(&mut layers[index], &mut slots, sides.clone(), reorders, room);
             }
         }
 
@@ -121,13 +130,14 @@ fn assign_layers(graph: &Dependencies) -> Vec<usize> {
     layer_of
 }
 
-/// Moves each slot of a layer as near to the middle of its neighbours on `sides` as the others leave room for.
-fn settle(layer: &mut [usize], slots: &mut [Slot], sides: std::ops::Range<usize>, reorders: bool) {
+/// Moves each slot of a layer as near to the middle of its neighbours on `sides` as the others, and the `room`
+/// across the page, allow.
+fn settle(layer: &mut [usize], slots: &mut [Slot], sides: std::ops::Range<usize>, reorders: bool, room: f64) {
     for &slot in &*layer {
         let neighbours = slots[slot].links[sides.clone()].iter().flatten();
-        let (sum, count) = neighbours.fold((0.0, 0.0), |(sum, count), &other| (sum + slots[other].x, count + 1.0));
-        if count > 0.0 {
-            slots[slot].x = sum / count;
+        let pulls = neighbours.map(|&other| (slots[other].x * slots[other].weight, slots[other].weight));
+        if let Some((sum, weight)) = pulls.reduce(|a, b| (a.0 + b.0, a.1 + b.1)) {
+            slots[slot].x = sum / weight * (1.0 - GRAVITY * slots[slot].weight / SPINE_WEIGHT);
         }
     }
     if reorders {
@@ -137,20 +147,19 @@ fn settle(layer: &mut [usize], slots: &mut [Slot], sides: std::ops::Range<usize>
     let mut pools: Vec<(f64, f64, usize)> = Vec::new();
     let mut taken = 0.0;
     for &slot in &*layer {
-        let Slot { width, x, .. } = slots[slot];
-        // Nodes outweigh edges, so that a chain of passes stays in line.
-        let weight = 1.0 + width / 32.0;
+        let Slot { width, weight, x, .. } = slots[slot];
         let mut pool = ((x - taken - width / 2.0) * weight, weight, 1);
         while let Some(last) = pools.pop_if(|last| last.0 / last.1 > pool.0 / pool.1) {
             pool = (pool.0 + last.0, pool.1 + last.1, pool.2 + last.2);
         }
         pools.push(pool);
-        taken += width + GAP;
+        taken += width;
     }
-    let starts = pools.iter().flat_map(|&(sum, weight, count)| std::iter::repeat_n(sum / weight, count));
-    taken = 0.0;
+    let on_page = |start: f64| start.min(room / 2.0 - taken).max(-room / 2.0);
+    let starts = pools.iter().flat_map(|&(sum, weight, count)| std::iter::repeat_n(on_page(sum / weight), count));
+    let mut taken = 0.0;
     for (&slot, start) in layer.iter().zip(starts) {
         slots[slot].x = start + taken + slots[slot].width / 2.0;
-        taken += slots[slot].width + GAP;
+        taken += slots[slot].width;
     }
 }

@@ -55,11 +55,11 @@ fn long_and_wide_frames_stay_narrow_and_grow_linearly() {
             .uses(Use::color(output));
         frame
     };
-    for frame in [long_chain, wide] {
+    for (frame, widest) in [(long_chain as fn(usize) -> _, 450), (wide, 2000)] {
         let [small, large] = [200, 400].map(|count| dump_of(&frame(count)).to_svg());
         assert_laid_out(&small);
         assert!(large.len() < small.len() * 22 / 10, "{} against {}", large.len(), small.len());
-        assert_eq!(numbers(&large, "width"), numbers(&small, "width"));
+        assert!(numbers(&large, "width")[0] < widest, "{:?}", numbers(&large, "width"));
     }
 }
 

@@ -47,6 +47,7 @@ fn each_inconsistency_is_named() {
     let layered = json!({ "image": { "format": "r8unorm", "size": { "scaled": 1 }, "mips": 255, "layers": 65535, "kind": "2d" } });
     let many =
         vec![json!({ "name": "a", "shape": layered, "perCamera": true, "clear": [0, 0, 0, 0], "import": null }); 20];
+    let sound = sound();
     let cases = [
         ("/cameras/0/passes/0/id", json!(2), "no pass has id 1"),
         ("/cameras/0/resources/1/id", json!(0), "resource id 0 is used twice"),
@@ -64,8 +65,12 @@ fn each_inconsistency_is_named() {
         ("/declarations/resources/0/import/1/stages", json!("SIDEWAYS"), "`SIDEWAYS` is not a set of known stages"),
         ("/declarations/memory/0/align", json!(0), "must be from 1 byte to 1 TiB"),
         ("/declarations/resources", json!(many), "too complex"),
+        (
+            "/declarations/passes/1/uses",
+            json!(vec![&sound["declarations"]["passes"][1]["uses"][0]; 4000]),
+            "too complex",
+        ),
     ];
-    let sound = sound();
     for (pointer, value, expected) in cases {
         let mut json = sound.clone();
         *json.pointer_mut(pointer).unwrap() = value;

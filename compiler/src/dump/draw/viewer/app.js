@@ -16,19 +16,34 @@ const searchBox = /** @type {HTMLInputElement} */ (byId("search"));
 const cameraBox = /** @type {HTMLSelectElement} */ (byId("camera"));
 
 /** The text that a search looks in, by item. */
-const searchable = new Map([
-  ...passes.map((pass) => /** @type {const} */ ([
-    `pass:${pass.id}`,
-    [pass.name, pass.feature ?? "host", pass.kind, pass.phase, pass.status, pass.file, ...pass.reads, ...pass.writes],
-  ])),
-  ...resources.map((each) => /** @type {const} */ ([`resource:${each.id}`, [resourceName(each), extentText(each)]])),
-].map(([item, words]) => [String(item), words.join(" ").toLowerCase()]));
+const searchable = new Map(
+  [
+    ...passes.map(
+      (pass) =>
+        /** @type {const} */ ([
+          `pass:${pass.id}`,
+          [
+            pass.name,
+            pass.feature ?? "host",
+            pass.kind,
+            pass.phase,
+            pass.status,
+            pass.file,
+            ...pass.reads,
+            ...pass.writes,
+          ],
+        ]),
+    ),
+    ...resources.map((each) => /** @type {const} */ ([`resource:${each.id}`, [resourceName(each), extentText(each)]])),
+  ].map(([item, words]) => [String(item), words.join(" ").toLowerCase()]),
+);
 
 /** @param {string} item @returns {{ owner?: Section, details: Child[] } | undefined} */
 function lookUp(item) {
   const [type, id] = [item.split(":")[0], Number(item.split(":")[1])];
   if (type === "pass" && passes[id]) return { owner: sectionOf.get(passes[id]), details: passDetails(passes[id]) };
-  if (type === "resource" && resources[id]) return { owner: sectionOf.get(resources[id]), details: resourceDetails(resources[id]) };
+  if (type === "resource" && resources[id])
+    return { owner: sectionOf.get(resources[id]), details: resourceDetails(resources[id]) };
   if (type === "renderPass" && dump.renderPasses[id]) return { details: renderPassDetails(id) };
   if (type === "heap" && dump.heaps[id]) return { details: heapDetails(id) };
   return undefined;
@@ -54,14 +69,32 @@ function drawCamera() {
   cameraBox.selectedIndex = state.camera;
   /** @type {(classes: string, type: "pass" | "resource", id: number, name: string, note: Child) => HTMLElement} */
   const row = (classes, type, id, name, note) =>
-    make(`div.row.${classes}`, [make("span", name), make("small", note)], { ...picks(type, id, name), role: "option", id: `${type}:${id}` });
+    make(`div.row.${classes}`, [make("span", name), make("small", note)], {
+      ...picks(type, id, name),
+      role: "option",
+      id: `${type}:${id}`,
+    });
   fill("list", [
     make("h3", "Passes", { role: "presentation" }),
     ...shown.passes.map((pass) =>
-      row(looks(pass), "pass", pass.id, pass.name, ran(pass) ? pass.gpuMs !== null && timeText(pass.gpuMs) : pass.status)),
+      row(
+        looks(pass),
+        "pass",
+        pass.id,
+        pass.name,
+        ran(pass) ? pass.gpuMs !== null && timeText(pass.gpuMs) : pass.status,
+      ),
+    ),
     make("h3", "Resources", { role: "presentation" }),
     ...shown.resources.map((each) =>
-      row(each.steps ? "resource" : "resource.skipped", "resource", each.id, resourceName(each), each.steps ? bytesText(each.bytes) : "unused")),
+      row(
+        each.steps ? "resource" : "resource.skipped",
+        "resource",
+        each.id,
+        resourceName(each),
+        each.steps ? bytesText(each.bytes) : "unused",
+      ),
+    ),
   ]);
   drawView();
 }
@@ -103,7 +136,9 @@ function highlight(reveal) {
   row?.scrollIntoView({ block: "nearest" });
   byId("list").setAttribute("aria-activedescendant", row?.id ?? "");
 
-  const found = [...picked(byId("view"))].filter(({ items }) => items.includes(state.item)).map(({ element }) => element);
+  const found = [...picked(byId("view"))]
+    .filter(({ items }) => items.includes(state.item))
+    .map(({ element }) => element);
   found.forEach((element) => element.classList.add("selected"));
   const node = found[0]?.dataset.item;
   for (const edge of node ? byId("view").querySelectorAll(`[data-from="${node}"], [data-to="${node}"]`) : []) {
@@ -111,7 +146,8 @@ function highlight(reveal) {
     // Edges share their trunks, so these must be painted over the others.
     edge.parentNode?.insertBefore(edge, edge.parentNode.querySelector(".node"));
   }
-  const target = found.find((element) => element.matches(".cell, .life")) ?? found[0];
+  const target =
+    found.find((each) => each.matches(".write")) ?? found.find((each) => each.matches(".cell, .life")) ?? found[0];
   if (reveal) target?.scrollIntoView({ block: "nearest", inline: "nearest" });
   history.replaceState(null, "", `#${VIEWS[state.view].name.toLowerCase()}/${state.camera}/${state.item}`);
 }
@@ -158,7 +194,11 @@ function switchTheme() {
 }
 
 function goBack() {
-  if (document.activeElement === searchBox || document.activeElement === byId("list") || document.activeElement === document.body) {
+  if (
+    document.activeElement === searchBox ||
+    document.activeElement === byId("list") ||
+    document.activeElement === document.body
+  ) {
     if (searchBox.value) searchBox.value = "";
     else select("");
     filter();
@@ -194,7 +234,9 @@ function keyAction({ key, target }) {
   if (key === "Escape") return goBack;
   if (target === searchBox) return LIST_KEYS[key];
   if (target !== byId("list") && target !== document.body) return LETTER_KEYS[key];
-  return key === "Home" || key === "End" ? () => move(key === "End" ? Infinity : -Infinity) : LIST_KEYS[key] ?? LETTER_KEYS[key];
+  return key === "Home" || key === "End"
+    ? () => move(key === "End" ? Infinity : -Infinity)
+    : (LIST_KEYS[key] ?? LETTER_KEYS[key]);
 }
 
 function start() {
@@ -206,14 +248,26 @@ function start() {
     [dump.estimated ? "transient, estimated" : "transient", bytesText(dump.transientBytes)],
     ...(isTimed ? [["on the GPU", timeText(sum(passes.map((pass) => pass.gpuMs ?? 0)))]] : []),
   ];
-  fill("totals", totals.map(([label, value]) => make("div", [make("dt", label), make("dd", value)])));
-  fill("camera", shownByCamera.map(({ section }) => make("option", [section.name, section.size && ` · ${section.size.join("×")}`])));
-  fill("tabs", VIEWS.map(({ name, draw }, index) => {
-    const count = draw === diagnosticsView && dump.diagnostics.length > 0 && make("b.badge.warning", String(dump.diagnostics.length));
-    const tab = make("button", [name, count], { role: "tab" });
-    tab.addEventListener("click", () => showView(index));
-    return tab;
-  }));
+  fill(
+    "totals",
+    totals.map(([label, value]) => make("div", [make("dt", label), make("dd", value)])),
+  );
+  fill(
+    "camera",
+    shownByCamera.map(({ section }) => make("option", [section.name, section.size && ` · ${section.size.join("×")}`])),
+  );
+  fill(
+    "tabs",
+    VIEWS.map(({ name, draw }, index) => {
+      const count =
+        draw === diagnosticsView &&
+        dump.diagnostics.length > 0 &&
+        make("b.badge.warning", String(dump.diagnostics.length));
+      const tab = make("button", [name, count], { role: "tab" });
+      tab.addEventListener("click", () => showView(index));
+      return tab;
+    }),
+  );
 
   searchBox.addEventListener("input", filter);
   cameraBox.addEventListener("change", () => showCamera(cameraBox.selectedIndex));
@@ -233,7 +287,10 @@ function start() {
   });
 
   const [view, camera, item = ""] = location.hash.slice(1).split("/");
-  state.view = Math.max(0, VIEWS.findIndex(({ name }) => name.toLowerCase() === view));
+  state.view = Math.max(
+    0,
+    VIEWS.findIndex(({ name }) => name.toLowerCase() === view),
+  );
   showCamera(shownByCamera[Number(camera)] ? Number(camera) : 0);
   select(item);
 }

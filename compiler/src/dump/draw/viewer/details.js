@@ -19,7 +19,10 @@ function listing(heading, entries, describe) {
 /** A reason as a sentence, with what is in backticks as code. @param {string} why */
 function reason(why, tag = "p") {
   const parts = (why.charAt(0).toUpperCase() + why.slice(1)).split(/`([^`]*)`/);
-  return make(tag, parts.map((part, index) => (index % 2 ? make("code", part) : part)));
+  return make(
+    tag,
+    parts.map((part, index) => (index % 2 ? make("code", part) : part)),
+  );
 }
 
 /** @param {Block} range @param {number} id The resource that it is a part of. */
@@ -28,7 +31,9 @@ function blockText({ mip, mips, layer, layers }, id) {
   /** @type {(noun: string, first: number, count: number) => string} */
   const span = (noun, first, count) => (count > 1 ? `, ${noun}s ${first}–${first + count - 1}` : `, ${noun} ${first}`);
   if (!image) return "";
-  return (mips < image.mips ? span("mip", mip, mips) : "") + (layers < image.layers ? span("layer", layer, layers) : "");
+  return (
+    (mips < image.mips ? span("mip", mip, mips) : "") + (layers < image.layers ? span("layer", layer, layers) : "")
+  );
 }
 
 /** @param {Barrier} barrier */
@@ -47,9 +52,14 @@ function barrierDetails({ resource, range, src, dst, why }) {
 
 /** @param {string} heading @param {?number} pass */
 function preparationList(heading, pass) {
-  const entries = (preparations.get(pass) ?? []).flatMap((step) => /** @type {(Barrier | Step)[]} */ (step.barriers ?? [step]));
+  const entries = (preparations.get(pass) ?? []).flatMap(
+    (step) => /** @type {(Barrier | Step)[]} */ (step.barriers ?? [step]),
+  );
   return listing(heading, entries, (entry) =>
-    "kind" in entry ? reason(`${entry.kind.replace("fullBarrier", "full barrier")}: ${entry.why}`) : barrierDetails(entry));
+    "kind" in entry
+      ? reason(`${entry.kind.replace("fullBarrier", "full barrier")}: ${entry.why}`)
+      : barrierDetails(entry),
+  );
 }
 
 /** @param {number} index */
@@ -60,7 +70,9 @@ function passDetails(pass) {
   const area = pass.renderPass === null ? 0 : dump.renderPasses[pass.renderPass].size.reduce((a, b) => a * b);
   const share = area && pass.shaded ? ` (${((100 * pass.shaded) / area).toFixed(1)}% of its target)` : "";
   const [x, y, width, height] = pass.scissor ?? [];
-  const needed = readersOf[pass.id].some(ran) ? "a pass that runs reads what it writes" : "it writes an output, or is always kept";
+  const needed = readersOf[pass.id].some(ran)
+    ? "a pass that runs reads what it writes"
+    : "it writes an output, or is always kept";
   return [
     make("h2", [make("span", pass.name), make(ran(pass) ? "b.badge.ran" : "b.badge", pass.status)]),
     ran(pass) && reason(needed),
@@ -78,8 +90,12 @@ function passDetails(pass) {
     ]),
     listing("Uses", pass.uses, (use) => [
       resourceLink(use.resource),
-      make("span.note", ` ${use.usage}${use.contents === "keep" ? "" : `, ${use.contents}`}${blockText(use.range, use.resource)}`),
-      use.sees.length > 0 && make("div.note", ["from ", ...use.sees.slice(0, MOST_LISTED).map((id) => passLink(passes[id]))]),
+      make(
+        "span.note",
+        ` ${use.usage}${use.contents === "keep" ? "" : `, ${use.contents}`}${blockText(use.range, use.resource)}`,
+      ),
+      use.sees.length > 0 &&
+        make("div.note", ["from ", ...use.sees.slice(0, MOST_LISTED).map((id) => passLink(passes[id]))]),
     ]),
     preparationList("Before it", pass.id),
     listing("Read by", readersOf[pass.id], passLink),
@@ -90,9 +106,14 @@ function passDetails(pass) {
 function resourceDetails(resource) {
   const { id, heap, offset, bytes } = resource;
   const start = offset ?? 0;
-  const sharers = resources.filter((other) =>
-    heap !== null && other.heap === heap && other !== resource &&
-    (other.offset ?? 0) < start + bytes && start < (other.offset ?? 0) + other.bytes);
+  const sharers = resources.filter(
+    (other) =>
+      heap !== null &&
+      other.heap === heap &&
+      other !== resource &&
+      (other.offset ?? 0) < start + bytes &&
+      start < (other.offset ?? 0) + other.bytes,
+  );
   const barriers = dump.steps.flatMap((step) => step.barriers ?? []).filter((barrier) => barrier.resource === id);
   return [
     make("h2", resourceName(resource)),
@@ -101,15 +122,27 @@ function resourceDetails(resource) {
       ["Type", extentText(resource)],
       ["Size", bytesText(bytes) + (dump.estimated || heap === null ? ", estimated" : "")],
       ["Camera", sectionOf.get(resource) === dump.once ? "shared by all" : sectionOf.get(resource)?.name],
-      ["Memory", heap !== null && [make("button.link", `heap ${heap}`, picks("heap", heap, "Heap")), ` at ${countText(start)}`]],
+      [
+        "Memory",
+        heap !== null && [make("button.link", `heap ${heap}`, picks("heap", heap, "Heap")), ` at ${countText(start)}`],
+      ],
       ["In use", resource.steps && `steps ${resource.steps.join(" to ")}`],
     ]),
     listing("Used by", usersOf[id], (pass) => [
       passLink(pass),
-      make("span.note", ` ${pass.uses.filter((use) => use.resource === id).map((use) => use.usage).join(", ")}`),
+      make(
+        "span.note",
+        ` ${pass.uses
+          .filter((use) => use.resource === id)
+          .map((use) => use.usage)
+          .join(", ")}`,
+      ),
     ]),
     listing("Barriers", barriers, barrierDetails),
-    listing("Shares memory with", sharers, (other) => [resourceLink(other.id), make("span.note", ` ${sectionOf.get(other)?.name}`)]),
+    listing("Shares memory with", sharers, (other) => [
+      resourceLink(other.id),
+      make("span.note", ` ${sectionOf.get(other)?.name}`),
+    ]),
   ];
 }
 
@@ -121,7 +154,11 @@ function renderPassDetails(index) {
     reason(`it starts here because ${why}`),
     facts([["Size", size.join("×")]]),
     listing("Attachments", attachments, (each) => [resourceLink(each.resource), reason(each.why, "p.note")]),
-    listing("Passes", passes.filter((pass) => pass.renderPass === index), passLink),
+    listing(
+      "Passes",
+      passes.filter((pass) => pass.renderPass === index),
+      passLink,
+    ),
   ];
 }
 
@@ -131,16 +168,32 @@ function heapDetails(index) {
   const held = resources.filter((resource) => resource.heap === index).sort((a, b) => b.bytes - a.bytes);
   return [
     make("h2", `Heap ${index}`),
-    reason(heap.dedicated ? "its one resource asked for memory of its own" : `resources of memory class ${heap.class} share it`),
-    facts([["Size", bytesText(heap.bytes)], ["Unshared", bytesText(sum(held.map((resource) => resource.bytes)))]]),
-    listing("Holds", held, (resource) => [resourceLink(resource.id), make("span.note", ` ${bytesText(resource.bytes)}`)]),
+    reason(
+      heap.dedicated
+        ? "its one resource asked for memory of its own"
+        : `resources of memory class ${heap.class} share it`,
+    ),
+    facts([
+      ["Size", bytesText(heap.bytes)],
+      ["Unshared", bytesText(sum(held.map((resource) => resource.bytes)))],
+    ]),
+    listing("Holds", held, (resource) => [
+      resourceLink(resource.id),
+      make("span.note", ` ${bytesText(resource.bytes)}`),
+    ]),
   ];
 }
 
 function frameDetails() {
   const keys = [
-    ["/", "search"], ["↑ ↓", "previous, next"], ["Enter", "go to the details"], ["Esc", "back, then clear"],
-    ["1–6", "views"], ["[ ]", "cameras"], ["+ −", "zoom the graph"], ["t", "light or dark"],
+    ["/", "search"],
+    ["↑ ↓", "previous, next"],
+    ["Enter", "go to the details"],
+    ["Esc", "back, then clear"],
+    ["1–6", "views"],
+    ["[ ]", "cameras"],
+    ["+ −", "zoom the graph"],
+    ["t", "light or dark"],
   ];
   return [
     make("h2", "The frame"),

@@ -61,7 +61,11 @@ const resourceName = ({ name, origin }) => (origin === "declared" ? name : `${na
 function extentText({ extent: { image } }) {
   if (!image) return "buffer";
   const size = image.size.slice(0, image.size[2] > 1 ? 3 : 2).join("×");
-  const parts = [`${image.format} ${size}`, image.mips > 1 && `${image.mips} mips`, image.layers > 1 && `${image.layers} layers`];
+  const parts = [
+    `${image.format} ${size}`,
+    image.mips > 1 && `${image.mips} mips`,
+    image.layers > 1 && `${image.layers} layers`,
+  ];
   return parts.filter(Boolean).join(", ");
 }
 
@@ -75,12 +79,19 @@ function looks(pass) {
 const passLink = (pass) => make(`button.link.${looks(pass)}`, pass.name, picks("pass", pass.id, pass.name));
 
 /** @param {number} id */
-const resourceLink = (id) => make("button.link", resourceName(resources[id]), picks("resource", id, resources[id].name));
+const resourceLink = (id) =>
+  make("button.link", resourceName(resources[id]), picks("resource", id, resources[id].name));
 
 /** A table of the rows that have a value. @param {[string, Child | Child[]][]} rows */
 const facts = (rows) =>
-  make("dl.facts", rows.flatMap(([label, value]) => (value ? [make("dt", label), make("dd", value)] : [])));
+  make(
+    "dl.facts",
+    rows.flatMap(([label, value]) => (value ? [make("dt", label), make("dd", value)] : [])),
+  );
 
 /** @param {[string, string][]} entries A class and what it means. */
 const legend = (entries) =>
-  make("p.legend", entries.map(([classes, meaning]) => make("span", [make(`i.${classes}`), meaning])));
+  make(
+    "p.legend",
+    entries.map(([classes, meaning]) => make("span", [make(`i.${classes}`), meaning])),
+  );

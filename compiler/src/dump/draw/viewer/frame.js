@@ -33,7 +33,8 @@ const resources = sections.flatMap((section) => section.resources).sort((a, b) =
 
 /** @type {Map<Pass | Resource, Section>} */
 const sectionOf = new Map();
-for (const section of sections) for (const each of [...section.passes, ...section.resources]) sectionOf.set(each, section);
+for (const section of sections)
+  for (const each of [...section.passes, ...section.resources]) sectionOf.set(each, section);
 
 /** @type {Shown[]} */
 const shownByCamera = (dump.cameras.length ? dump.cameras : [dump.once]).map((section) => {
@@ -56,7 +57,10 @@ for (const pass of passes) {
 }
 
 /** The barriers, clears and copies, by the id of the pass that they come before. Null is the end of the frame. */
-const preparations = Map.groupBy(dump.steps.filter((step) => step.why || step.barriers), (step) => step.pass);
+const preparations = Map.groupBy(
+  dump.steps.filter((step) => step.why || step.barriers),
+  (step) => step.pass,
+);
 
 /** @param {Use} use */
 const isWrite = (use) => use.usage.endsWith("Write") || use.usage === "color" || use.usage === "host";

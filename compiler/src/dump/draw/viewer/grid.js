@@ -44,14 +44,20 @@ function gridView(shown) {
     const span = resource.imported ? [0, shown.passes.length - 1] : lives.get(resource.id);
     if (span) {
       const life = make(resource.imported ? "div.life.imported" : "div.life", null, pick);
-      body.append(placed(life, "px", [span[0] * CELL + 1, row * CELL + 7, (span[1] - span[0] + 1) * CELL - 2, CELL - 14]));
+      body.append(
+        placed(life, "px", [span[0] * CELL + 1, row * CELL + 7, (span[1] - span[0] + 1) * CELL - 2, CELL - 14]),
+      );
     }
     return make(span ? "div.grid-resource" : "div.grid-resource.skipped", resourceName(resource), pick);
   });
   marks.forEach((mark) => body.append(mark));
 
   const key = legend([
-    ["read", "read"], ["write", "write"], ["life", "lifetime"], ["life.imported", "imported"], ["tick", "barrier"],
+    ["read", "read"],
+    ["write", "write"],
+    ["life", "lifetime"],
+    ["life.imported", "imported"],
+    ["tick", "barrier"],
     ["merge", "render pass"],
   ]);
   return [make("div.grid", [make("div.grid-corner", key), heads, make("div.grid-resources", names), body])];

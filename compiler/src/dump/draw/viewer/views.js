@@ -4,7 +4,11 @@
 function graphView(shown) {
   const template = document.querySelectorAll("template")[shownByCamera.indexOf(shown)];
   const key = legend([
-    ["geometry", "geometry"], ["fragment", "fragment"], ["compute", "compute"], ["native", "other"], ["outline", "skipped"],
+    ["geometry", "geometry"],
+    ["fragment", "fragment"],
+    ["compute", "compute"],
+    ["native", "other"],
+    ["outline", "skipped"],
   ]);
   return [key, make("div.drawing", template.content.cloneNode(true))];
 }
@@ -18,7 +22,9 @@ function memoryView(shown) {
 
   const timeline = make("div.timeline");
   let start = 0;
-  for (const [step, group] of [...Map.groupBy(passes.filter(ran), (pass) => pass.step ?? 0)].sort((a, b) => a[0] - b[0])) {
+  for (const [step, group] of [...Map.groupBy(passes.filter(ran), (pass) => pass.step ?? 0)].sort(
+    (a, b) => a[0] - b[0],
+  )) {
     const pass = group[0];
     const title = `${pass.name} (${sectionOf.get(pass)?.name})`;
     const block = make(`div.moment.${looks(pass)}`, pass.name, picks("pass", pass.id, title));
@@ -33,8 +39,17 @@ function memoryView(shown) {
       const owner = sectionOf.get(resource);
       const classes = owner === shown.section || owner === dump.once ? resource.origin : "elsewhere";
       const title = `${resourceName(resource)} (${owner?.name}): ${bytesText(resource.bytes)}`;
-      const block = make(`div.block.${classes}`, make("span", resourceName(resource)), picks("resource", resource.id, title));
-      return placed(block, "%", [across(first), up(resource.offset ?? 0), across(last + 1 - first), up(resource.bytes)]);
+      const block = make(
+        `div.block.${classes}`,
+        make("span", resourceName(resource)),
+        picks("resource", resource.id, title),
+      );
+      return placed(block, "%", [
+        across(first),
+        up(resource.offset ?? 0),
+        across(last + 1 - first),
+        up(resource.bytes),
+      ]);
     });
     const map = make("div.heap", blocks);
     map.style.height = `max(48px, ${(62 * heap.bytes) / tallest}vh)`;
@@ -44,7 +59,10 @@ function memoryView(shown) {
   const chart = make("div.memory", [make("div.axis", "time →"), timeline, ...maps]);
   chart.style.minWidth = `${dump.steps.length * 3}px`;
   const key = legend([
-    ["declared", "declared"], ["renamed", "renamed"], ["snapshot", "snapshot"], ["elsewhere", "another camera's"],
+    ["declared", "declared"],
+    ["renamed", "renamed"],
+    ["snapshot", "snapshot"],
+    ["elsewhere", "another camera's"],
   ]);
   return [key, chart];
 }
@@ -58,11 +76,18 @@ function screensView() {
       return [{ pass, box: pass.scissor.map((pixels, index) => (100 * pixels) / size[index % 2]) }];
     });
     // Small ones go on top, where they can be clicked.
-    const bounded = drawn.filter(({ box }) => box[2] < 100 || box[3] < 100).sort((a, b) => b.box[2] * b.box[3] - a.box[2] * a.box[3]);
-    const boxes = bounded.map(({ pass, box }) => placed(make("div.scissor", make("span", pass.name), picks("pass", pass.id, pass.name)), "%", box));
+    const bounded = drawn
+      .filter(({ box }) => box[2] < 100 || box[3] < 100)
+      .sort((a, b) => b.box[2] * b.box[3] - a.box[2] * a.box[3]);
+    const boxes = bounded.map(({ pass, box }) =>
+      placed(make("div.scissor", make("span", pass.name), picks("pass", pass.id, pass.name)), "%", box),
+    );
     const [width, height] = camera.size ?? [1, 1];
     const picture = make("div.screen", boxes);
-    Object.assign(picture.style, { aspectRatio: `${width} / ${height}`, maxWidth: `${(60 * width) / height}vh` });
+    Object.assign(picture.style, {
+      aspectRatio: `${width} / ${height}`,
+      maxWidth: `${((dump.cameras.length > 1 ? 38 : 75) * width) / height}vh`,
+    });
     const offscreen = camera.passes.filter((pass) => pass.status === "offscreen").length;
     const summary = `${width}×${height} · ${bounded.length} scissored · ${offscreen} offscreen · ${drawn.length - bounded.length} whole`;
     return make("section.camera", [make("h3", [camera.name, make("span.note", ` ${summary}`)]), picture]);
@@ -76,12 +101,17 @@ function screensView() {
  */
 function bars(rows) {
   const most = largest(rows.map((row) => row.value)) || 1;
-  return make("div.bars", rows.sort((a, b) => b.value - a.value).map(({ label, value, figures, attributes, classes }) => {
-    const bar = make(`i.${classes}`);
-    bar.style.width = `${(100 * value) / most}%`;
-    const cells = [make("span", label), make("span", bar), ...figures.map((figure) => make("span.figure", figure))];
-    return make("div.bar", cells, attributes);
-  }));
+  return make(
+    "div.bars",
+    rows
+      .sort((a, b) => b.value - a.value)
+      .map(({ label, value, figures, attributes, classes }) => {
+        const bar = make(`i.${classes}`);
+        bar.style.width = `${(100 * value) / most}%`;
+        const cells = [make("span", label), make("span", bar), ...figures.map((figure) => make("span.figure", figure))];
+        return make("div.bar", cells, attributes);
+      }),
+  );
 }
 
 /** @param {Shown} shown */
@@ -89,7 +119,10 @@ function costView(shown) {
   const gpu = shown.passes.filter(ran).map((pass) => ({
     label: pass.name,
     value: (isTimed ? pass.gpuMs : pass.shaded) ?? 0,
-    figures: [pass.gpuMs === null ? "" : timeText(pass.gpuMs), pass.shaded === null ? "" : `${countText(pass.shaded)} px`],
+    figures: [
+      pass.gpuMs === null ? "" : timeText(pass.gpuMs),
+      pass.shaded === null ? "" : `${countText(pass.shaded)} px`,
+    ],
     attributes: picks("pass", pass.id, pass.name),
     classes: looks(pass),
   }));
@@ -107,10 +140,12 @@ function costView(shown) {
 }
 
 function diagnosticsView() {
-  const messages = dump.diagnostics.map((message) => make("section.message", [
-    make(`b.badge.${message.severity}`, message.code),
-    make("span.note", placeText(message)),
-    make("pre", message.message),
-  ]));
+  const messages = dump.diagnostics.map((message) =>
+    make("section.message", [
+      make(`b.badge.${message.severity}`, message.code),
+      make("span.note", placeText(message)),
+      make("pre", message.message),
+    ]),
+  );
   return messages.length ? messages : [make("p.empty", "No errors or warnings.")];
 }
