@@ -45,11 +45,11 @@ export type Format =
 	| "depth32float-stencil8"
 
 --- Opaque handles. Each can be kept, compared and used as a table key.
-export type Target = { __target: never }
-export type Buffer = { __buffer: never }
-export type Texture = { __texture: never }
-export type FeatureHandle = { __feature: never }
-export type ShaderSchema = { __schema: never }
+declare extern type Target with end
+declare extern type Buffer with end
+declare extern type Texture with end
+declare extern type FeatureHandle with end
+declare extern type ShaderSchema with end
 
 export type Point = { number } | vector
 
@@ -110,7 +110,7 @@ export type Pass = {
 	properties: { [string]: any }?,
 	inputs: { [string]: Resource }?,
 	--- A list for a fragment or geometry pass; by slot name for a compute pass.
-	outputs: ({ Output | Target | Channel | string } | { [string]: Resource })?,
+	outputs: { [any]: Output | Target | Buffer | string }?,
 	cameras: { string | CameraInfo }?,
 	once: boolean?,
 	bounds: Bounds?,

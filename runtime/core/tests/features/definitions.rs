@@ -64,6 +64,7 @@ fn a_scene_scripts_api_is_described() {
     assert_printed_keys(bench.step());
     let declared = LUAU_DEFINITIONS
         .lines()
+        .filter(|line| !line.starts_with("declare extern type "))
         .filter_map(|line| line.strip_prefix("declare ")?.trim_start_matches("function ").split([':', '(']).next());
     let mut bench = Bench::new();
     let live = bench.script(&format!("{SHOW} for name in globals() do print(name) end")).step().lines();
