@@ -52,7 +52,7 @@ build() {
 task_demo() {
   need_vulkan
   build --bin framewright
-  "$target/release/framewright" render samples/demo/scene.yaml -o demo.png "$@"
+  "$target/release/framewright" render samples/demo/scene.yaml --frames 8 -o demo.png "$@"
   echo "Wrote demo.png"
 }
 

@@ -1,0 +1,2 @@
+strength: { type: float }
+exposure: { type: texture, filter: nearest }

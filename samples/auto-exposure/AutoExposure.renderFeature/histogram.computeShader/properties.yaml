@@ -1,0 +1,2 @@
+shaded: { type: texture }
+histogram: { type: buffer, element: "atomic<u32>", access: read_write }

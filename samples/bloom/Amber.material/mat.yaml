@@ -1,0 +1,2 @@
+shader: unlit
+properties: { base_color: [40, 15, 2] }

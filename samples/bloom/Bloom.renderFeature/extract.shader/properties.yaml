@@ -1,0 +1,2 @@
+threshold: { type: float }
+source: { type: texture }

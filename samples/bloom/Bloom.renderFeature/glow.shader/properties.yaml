@@ -1,0 +1,3 @@
+strength: { type: float }
+tint: { type: color }
+source: { type: texture }

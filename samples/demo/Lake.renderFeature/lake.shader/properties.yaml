@@ -1,0 +1,3 @@
+sun: { type: vec3 }
+shaded: { type: texture }
+depth: { type: texture, sample: depth }

@@ -1,0 +1,3 @@
+# In pixels.
+jump: { type: int }
+offsets: { type: texture }

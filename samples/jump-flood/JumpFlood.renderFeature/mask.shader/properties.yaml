@@ -1,0 +1,2 @@
+through_walls: { type: bool }
+depth: { type: texture, sample: depth }

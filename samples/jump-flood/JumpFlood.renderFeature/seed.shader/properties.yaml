@@ -1,0 +1,1 @@
+mask: { type: texture }

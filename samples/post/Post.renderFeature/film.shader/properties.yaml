@@ -1,0 +1,2 @@
+grain: { type: float }
+vignette: { type: float }

@@ -1,0 +1,3 @@
+distortion: { type: float }
+fringe: { type: float }
+source: { type: texture, wrap: mirror }
