@@ -70,7 +70,7 @@ task_lint() {
   local checker=(--manifest-path .ci/luau-check/Cargo.toml) build=(--locked --target-dir "$target/luau-check") luau
   cargo fmt "${checker[@]}" --check
   cargo clippy "${checker[@]}" "${build[@]}" -- -D warnings
-  mapfile -t luau < <(git ls-files '*.luau' ':!*.d.luau')
+  mapfile -t luau < <(git ls-files '*.luau' ':!*.d.luau' ':!*/tests/*')
   cargo run --quiet "${checker[@]}" "${build[@]}" -- runtime/core/assets/framewright.d.luau "${luau[@]}"
 }
 

@@ -141,7 +141,8 @@ impl Tracker {
         for &earlier in placer.predecessors(physical) {
             // The holders before it are ordered already, but through barriers on other resources, a chain that the
             // validation layers do not follow.
-            stages |= self.inherited[earlier.index()].unwrap_or_default().0;
+            let before = self.inherited[earlier.index()].unwrap_or_default();
+            (stages, access) = (stages | before.0, access | before.1);
             for cell in work.all_cells(earlier, &plan.physicals[earlier.index()].extent) {
                 let latest = self.cells[cell.index].latest();
                 (stages, access) = (stages | latest.0, access | latest.1);

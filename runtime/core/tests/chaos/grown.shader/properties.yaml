@@ -1,0 +1,2 @@
+strength: { type: float }
+source: { type: texture }

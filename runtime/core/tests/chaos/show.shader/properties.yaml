@@ -1,0 +1,1 @@
+counts: { type: buffer, element: u32 }
