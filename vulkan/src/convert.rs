@@ -187,6 +187,8 @@ pub fn image(info: &ImageInfo, usage: vk::ImageUsageFlags) -> vk::ImageCreateInf
         ImageKind::D3 => (vk::ImageType::TYPE_3D, vk::ImageCreateFlags::empty()),
         ImageKind::Cube => (vk::ImageType::TYPE_2D, vk::ImageCreateFlags::CUBE_COMPATIBLE),
     };
+    // Depth is sampled in the read-only attachment layout, which needs this usage.
+    let usage = if info.format.is_depth() { usage | vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT } else { usage };
     vk::ImageCreateInfo::default()
         .flags(flags)
         .image_type(image_type)
