@@ -239,10 +239,7 @@ fn size(text: &str) -> Result<[u32; 2], String> {
 }
 
 fn channel(text: &str) -> Result<Channel, String> {
-    match Channel::from_name(&format!("@scene.{text}")).map_or_else(|| Channel::parse(text), Ok)? {
-        Channel::Environment => Err("it is a cube map, not one of a camera's images".into()),
-        channel => Ok(channel),
-    }
+    Channel::from_name(&format!("@scene.{text}")).map_or_else(|| Channel::parse(text), Ok)
 }
 
 fn budget(text: &str) -> Result<(String, f64), String> {

@@ -69,19 +69,27 @@ pub struct Viewpoint {
 }
 
 impl Viewpoint {
-    /// Looks from in front of `bounds`, a little to the right and above, at a distance where they just fit.
-    pub(crate) fn framing(bounds: Bounds, aspect: f32, fov: Option<f32>) -> Self {
+    /// Looks from in front of `points`, a little to the right and above, from where they just fit.
+    pub(crate) fn framing(mut points: Vec<Vec3>, aspect: f32, fov: Option<f32>) -> Self {
         const FILL: f32 = 0.92;
+        if points.is_empty() {
+            points.extend(Bounds::UNIT.corners());
+        }
         let fov = fov.unwrap_or(35.0);
         let back = Vec3::new(0.4, 0.25, 1.0).normalize();
         let right = Vec3::Y.cross(back).normalize();
-        let slope = (fov / 2.0).to_radians().tan() * FILL;
-        let (target, radius) = bounds.sphere();
-        let needed = |corner: Vec3| {
-            let offset = corner - target;
-            offset.dot(back) + (offset.dot(right).abs() / aspect).max(offset.dot(back.cross(right)).abs()) / slope
+        let (centre, radius) = Bounds::around(points.iter().copied()).unwrap_or(Bounds::UNIT).sphere();
+        // Slides the two sides of the view that face along `axis` inwards until each touches a point. They then meet at
+        // the eye, which this gives as a shift along `axis` and a distance back.
+        let fit = |axis: Vec3, slope: f32| {
+            let touch =
+                |normal: Vec3| points.iter().map(|&point| (point - centre).dot(normal)).fold(f32::MIN, f32::max);
+            let (high, low) = (touch(back * slope + axis), touch(back * slope - axis));
+            (axis * (high - low) / 2.0, (high + low) / (2.0 * slope))
         };
-        let distance = bounds.corners().map(needed).fold(radius * 1.1, f32::max);
+        let slope = (fov / 2.0).to_radians().tan() * FILL;
+        let (across, upward) = (fit(right, slope * aspect), fit(back.cross(right), slope));
+        let (target, distance) = (centre + across.0 + upward.0, across.1.max(upward.1).max(radius * 1.1));
         let lens = Lens::Perspective { fov, near: radius / 50.0, far: distance + radius * 100.0 };
         Self { position: target + back * distance, target, up: Vec3::Y, lens }
     }

@@ -157,9 +157,12 @@ impl Entity {
         self.transform() * self.instance.as_ref().map_or(Mat4::IDENTITY, |instance| instance.pose.transforms[node])
     }
 
-    /// In world space, unless it shows nothing.
-    pub fn bounds(&self) -> Option<Bounds> {
-        self.parts.iter().map(|part| part.bounds.transformed(self.part_transform(part))).reduce(Bounds::union)
+    /// The corners of each part's box, in world space.
+    pub fn corners(&self) -> impl Iterator<Item = Vec3> {
+        self.parts.iter().flat_map(|part| {
+            let transform = self.part_transform(part);
+            part.bounds.corners().map(move |corner| transform.transform_point3(corner))
+        })
     }
 
     /// Its model's lights, in world space.

@@ -66,7 +66,12 @@ fn every_container_gives_the_same_picture() {
 #[test]
 fn every_way_of_storing_a_square_covers_the_same_pixels() {
     type Variant = (&'static str, fn(&mut GltfFile));
-    let variants: [Variant; 6] = [
+    let variants: [Variant; 7] = [
+        ("beside an empty scene and a channel with no node", |file| {
+            file.push("scenes", json!({}));
+            let channel = json!({ "sampler": 0, "target": { "path": "pointer" } });
+            file.push("animations", json!({ "channels": [channel], "samplers": [] }));
+        }),
         ("strip", |file| {
             file.primitive()["indices"] = file.accessor(&[0, 0, 1, 0, 3, 0, 2, 0], SHORT, "SCALAR", 4).into();
             file.primitive()["mode"] = 5.into();
@@ -101,6 +106,20 @@ fn every_way_of_storing_a_square_covers_the_same_pixels() {
         let mut file = GltfFile::square();
         change(&mut file);
         assert_eq!(covered(&picture(&file)), [-1.0, -1.0, 1.0, 1.0], "{name}");
+    }
+}
+
+#[test]
+fn lines_and_points_without_normals_are_drawn_unlit() {
+    // A tenth of a unit puts the corners on pixel centres.
+    for (mode, pixels) in [(0, 4..=4), (1, 20..=22), (2, 40..=40), (3, 30..=31)] {
+        let mut file = GltfFile::square();
+        file.json["materials"][0] = json!({});
+        file.primitive()["indices"] = Value::Null;
+        file.primitive()["mode"] = mode.into();
+        let image = showing(&file, "position: [0.1, 0.1, 0]").render().image;
+        let drawn = image.mask(|red| red == 1.0).len();
+        assert!(pixels.contains(&drawn), "mode {mode} drew {drawn} pixels");
     }
 }
 

@@ -27,7 +27,8 @@ use crate::lights::Lamp;
 const SIDES: std::ops::RangeInclusive<usize> = 32..=256;
 
 /// The key light that goes with [`Environment::studio`].
-pub const STUDIO_SUN: Lamp = Lamp { direction: vec3(0.45, -0.7, -0.55), intensity: 1.8, ..Lamp::SUN };
+pub const STUDIO_SUN: Lamp =
+    Lamp { direction: vec3(0.55, -0.65, -0.52), color: vec3(1.0, 0.96, 0.9), intensity: 2.6, ..Lamp::SUN };
 
 pub struct Environment {
     /// Equirectangular, with −Z in the middle.
@@ -54,12 +55,12 @@ impl Environment {
         const ROWS: u32 = 64;
         // Each one's direction, the cosine of its radius, and its light.
         const BOXES: [(Vec3, f32, Vec3); 4] = [
-            (vec3(-0.6, 0.55, 0.6), 0.9, vec3(4.2, 4.0, 3.7)),
-            (vec3(0.9, 0.15, 0.45), 0.88, vec3(1.5, 1.65, 1.9)),
-            (vec3(0.35, 0.5, -0.8), 0.93, vec3(4.0, 4.1, 4.4)),
-            (vec3(0.0, 1.0, 0.0), 0.85, vec3(1.2, 1.2, 1.2)),
+            (vec3(-0.6, 0.55, 0.6), 0.9, vec3(2.2, 2.1, 2.0)),
+            (vec3(0.9, 0.15, 0.45), 0.88, vec3(1.3, 1.45, 1.7)),
+            (vec3(0.35, 0.5, -0.8), 0.93, vec3(3.2, 3.3, 3.6)),
+            (vec3(0.0, 1.0, 0.0), 0.85, vec3(0.5, 0.5, 0.5)),
         ];
-        let backdrop = |height: f32| vec3(0.2, 0.21, 0.23) * (1.0 + 0.45 * height);
+        let backdrop = |height: f32| vec3(0.17, 0.18, 0.2) * (1.0 + 0.45 * height);
         let light = |direction: Vec3| {
             let glow = |(towards, edge, color): (Vec3, f32, Vec3)| {
                 color * ((direction.dot(towards.normalize()) - edge) / (1.0 - edge) * 2.0).clamp(0.0, 1.0)

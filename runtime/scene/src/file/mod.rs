@@ -2,9 +2,13 @@
 
 mod values;
 
-use framewright::schema::{
-    Diagnostic, Limits, Value,
-    yaml::{self, Entries, Spanned},
+use framewright::{
+    graph::MAX_CAMERAS,
+    pass::BuiltinMesh,
+    schema::{
+        Diagnostic, Limits, Value,
+        yaml::{self, Entries, Spanned},
+    },
 };
 use glam::Vec3;
 use schemars::JsonSchema;
@@ -118,7 +122,7 @@ pub struct LightEntry {
 #[serde(deny_unknown_fields)]
 pub struct EntityEntry {
     /// A built-in mesh, one unit across.
-    pub mesh: Option<framewright::pass::BuiltinMesh>,
+    pub mesh: Option<BuiltinMesh>,
     /// A .gltf or .glb file.
     pub gltf: Option<Spanned<String>>,
     /// A material's identity. On a model it replaces the model's own.
@@ -154,6 +158,9 @@ impl SceneFile {
         for size in scene.size.into_iter().chain(camera_sizes).chain(shadow) {
             check_size(*size, limits).map_err(|fault| size.error(file, fault))?;
         }
+        if let Some((name, _)) = scene.cameras.get(MAX_CAMERAS) {
+            return Err(name.error(file, format!("a scene may have {MAX_CAMERAS} cameras")));
+        }
         for (name, camera) in scene.cameras.iter() {
             camera.check().map_err(|fault| name.error(file, format!("camera `{}`: {fault}", name.value)))?;
         }
@@ -177,7 +184,7 @@ impl SceneFile {
 }
 
 /// Says why an image cannot have this width and height.
-pub fn check_size(size: [u32; 2], limits: &Limits) -> Result<(), String> {
+fn check_size(size: [u32; 2], limits: &Limits) -> Result<(), String> {
     match size.into_iter().find(|side| !(1..=limits.image_side).contains(side)) {
         Some(side) => Err(format!("a side of {side} pixels is out of range; use 1 to {}", limits.image_side)),
         None => Ok(()),

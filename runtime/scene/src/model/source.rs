@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 
 use base64::Engine;
-use gltf::json::{self, Index, Root, root::Get, validation::Checked};
+use gltf::json::{self, Index, Root, Value, root::Get, validation::Checked};
 
 use super::{Error, Result};
 
@@ -117,7 +117,7 @@ pub fn slice(bytes: &[u8], offset: u64, length: u64) -> Option<&[u8]> {
 fn parse(bytes: &[u8]) -> Result<(Root, Option<Vec<u8>>)> {
     if !bytes.starts_with(b"glTF") {
         let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        let root = Root::from_slice(text).map_err(|error| Error {
+        let root = read_json(text).map_err(|error| Error {
             message: format!("it is not valid glTF: {error}"),
             position: (error.line() as u32, error.column() as u32),
         })?;
@@ -129,8 +129,27 @@ fn parse(bytes: &[u8]) -> Result<(Root, Option<Vec<u8>>)> {
         .and_then(|length| bytes.get(..length))
         .ok_or_else(|| format!("it is truncated or damaged: its header does not describe its {} bytes", bytes.len()))?;
     let glb = gltf::Glb::from_slice(whole).map_err(|error| format!("it is not a valid .glb: {error}"))?;
-    let root = Root::from_slice(&glb.json).map_err(|error| format!("its JSON chunk is not valid glTF: {error}"))?;
+    let root = read_json(&glb.json).map_err(|error| format!("its JSON chunk is not valid glTF: {error}"))?;
     Ok((root, glb.bin.map(|bin| bin.into_owned())))
+}
+
+/// The `gltf` crate insists on two keys that glTF leaves optional: a scene's `nodes`, and the `node` of a channel that an
+/// extension targets. A file that it refuses is read again with the first filled in and those channels dropped.
+fn read_json(text: &[u8]) -> serde_json::Result<Root> {
+    fn items<'a>(object: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
+        object.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten()
+    }
+    Root::from_slice(text).or_else(|with_line| {
+        let mut root: Value = serde_json::from_slice(text)?;
+        for scene in items(&mut root, "scenes").filter_map(Value::as_object_mut) {
+            scene.entry("nodes").or_insert(Value::Array(Vec::new()));
+        }
+        for channels in items(&mut root, "animations").filter_map(|each| each.get_mut("channels")?.as_array_mut()) {
+            channels.retain(|channel| channel.pointer("/target/node").is_some());
+        }
+        serde_json::from_value(root)
+            .map_err(|error| if with_line.to_string().starts_with(&error.to_string()) { with_line } else { error })
+    })
 }
 
 fn read_uri(folder: &Path, uri: &str) -> Result<Vec<u8>> {

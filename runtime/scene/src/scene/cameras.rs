@@ -68,14 +68,16 @@ impl Scene {
         });
         let mut cameras: Vec<_> = if file.cameras.is_empty() { self.model_cameras() } else { listed.collect() };
         if cameras.is_empty() {
-            let viewpoint = Viewpoint::framing(self.bounds(), aspect(self.size), None);
+            let viewpoint =
+                Viewpoint::framing(self.entities.iter().flat_map(Entity::corners).collect(), aspect(self.size), None);
             cameras.push(SceneCamera { name: "main".into(), size: None, viewpoint, mount: None });
         }
         cameras
     }
 
     fn model_cameras(&self) -> Vec<SceneCamera> {
-        let (centre, radius) = self.bounds().sphere();
+        let (centre, radius) =
+            Bounds::around(self.entities.iter().flat_map(Entity::corners)).unwrap_or(Bounds::UNIT).sphere();
         let mut names = HashSet::new();
         let found = self
             .entities
@@ -100,8 +102,8 @@ impl Scene {
         found.take(MAX_CAMERAS).enumerate().map(camera).collect()
     }
 
-    /// `bounds` gives those of an entity, by its id.
-    pub(super) fn capture_camera(&self, capture: Capture, bounds: impl Fn(&str) -> Option<Bounds>) -> SceneCamera {
+    /// `index` finds an entity by its id.
+    pub(super) fn capture_camera(&self, capture: Capture, index: impl Fn(&str) -> Option<usize>) -> SceneCamera {
         let first = &self.cameras[0];
         let size = capture.size.or(first.size).unwrap_or(self.size);
         let mut viewpoint = match capture.source {
@@ -114,9 +116,11 @@ impl Scene {
                 let lens = Lens::Perspective { fov: capture.fov.unwrap_or(fov), near, far };
                 Viewpoint { position: position.into(), target: target.into(), up: Vec3::Y, lens }
             }
-            CaptureSource::Entity(id) => {
-                Viewpoint::framing(bounds(&id).unwrap_or(Bounds::UNIT), aspect(size), capture.fov)
-            }
+            CaptureSource::Entity(id) => Viewpoint::framing(
+                index(&id).iter().flat_map(|&index| self.entities[index].corners()).collect(),
+                aspect(size),
+                capture.fov,
+            ),
         };
         viewpoint.up = capture.up.map_or(viewpoint.up, Vec3::from);
         SceneCamera { name: capture.name, size: Some(size), viewpoint, mount: None }

@@ -60,8 +60,8 @@ impl Scene {
 
     fn place_cameras(&mut self, renderer: &mut Renderer, captures: Vec<Capture>) {
         self.cameras.iter_mut().for_each(|camera| camera.follow(&self.entities));
-        let bounds = |id: &str| self.entities[entity_index(renderer, id)?].bounds();
-        self.captures = captures.into_iter().map(|capture| self.capture_camera(capture, bounds)).collect();
+        let index = |id: &str| entity_index(renderer, id);
+        self.captures = captures.into_iter().map(|capture| self.capture_camera(capture, index)).collect();
         renderer.scene.cameras.clear();
         for camera in self.cameras.iter().chain(&self.captures) {
             if let Err(fault) = camera.viewpoint().check() {

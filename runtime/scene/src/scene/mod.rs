@@ -17,7 +17,7 @@ use framewright::{
 };
 
 pub use self::cameras::SceneCamera;
-use crate::{Error, SceneSource, bounds::Bounds, entity::Entity, library::LoadedModel, lights::Lamp};
+use crate::{Error, SceneSource, entity::Entity, library::LoadedModel, lights::Lamp};
 
 /// A scene file or model, loaded into the renderer that each of its methods must then be given.
 pub struct Scene {
@@ -135,9 +135,5 @@ impl Scene {
     /// The names of the last frame's cameras and captures, in the renderer's order.
     pub fn drawn_cameras(&self) -> impl Iterator<Item = &str> {
         self.cameras.iter().chain(&self.captures).map(|camera| camera.name.as_str())
-    }
-
-    fn bounds(&self) -> Bounds {
-        self.entities.iter().filter_map(Entity::bounds).reduce(Bounds::union).unwrap_or(Bounds::UNIT)
     }
 }
