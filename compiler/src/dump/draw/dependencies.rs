@@ -68,13 +68,14 @@ impl Node<'_> {
     /// Its name, what it is, and what became of it.
     pub fn lines(&self) -> [String; 3] {
         let pass = self.pass();
-        let mut facts = vec![pass.feature.as_ref().map_or("host", String::as_str).to_owned(), pass.kind.clone()];
-        if self.passes.len() > 1 {
-            let ran = self.passes.iter().filter(|pass| pass.status == Status::Ran).count();
-            facts[1] = format!("{ran} of {} ran", self.passes.len());
-        }
         let time = self.passes.iter().filter_map(|pass| pass.gpu_ms).reduce(|sum, ms| sum + ms);
-        facts.extend(time.map(|ms| format!("{ms:.2} ms")));
+        // The feature comes last, since a long name is cut short.
+        let mut facts = Vec::from_iter(time.map(|ms| format!("{ms:.2} ms")));
+        facts.push(match (self.passes.iter().filter(|pass| pass.status == Status::Ran).count(), self.passes.len()) {
+            (_, 1) => pass.kind.clone(),
+            (ran, count) => format!("{ran} of {count} ran"),
+        });
+        facts.push(pass.feature.as_deref().unwrap_or("host").into());
         let outcome = match pass.status {
             Status::Ran if pass.writes.is_empty() => String::new(),
             Status::Ran => format!("→ {}", pass.writes.join(", ")),

@@ -85,7 +85,7 @@ fn node(node: &Node, [middle, top]: [f64; 2]) -> String {
     };
     let tip = lines.iter().chain([&pass.why]).filter(|line| !line.is_empty()).map(|line| escaped(line));
     let [name, facts, outcome] =
-        [0, 1, 2].map(|line| escaped(&shortened(&lines[line], if line == 0 { 22 } else { 30 })));
+        [0, 1, 2].map(|line| escaped(&shortened(&lines[line], if line == 0 { 21 } else { 28 })));
     format!(
         "<g class=\"node {kind}{}\" data-item=\"pass:{}\" data-first=\"{}\" data-count=\"{}\" \
          transform=\"translate({:.0} {top:.0})\"><title>{}</title>\

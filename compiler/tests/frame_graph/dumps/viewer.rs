@@ -51,6 +51,7 @@ fn clicks_give_reasons(browser: &mut Browser) {
 
     browser.click("#tabs :nth-child(5)");
     assert_eq!(browser.texts(".bars:first-of-type .bar")[0], "hooks of Decals300 µs");
+    assert_eq!(browser.texts(".bars:nth-of-type(2) .bar")[1], "Decals1.36 ms2 ran");
     browser.click("#tabs :nth-child(6)");
     assert_eq!(browser.texts(".message"), ["local-arraya.shader/shader.wgsl:3`taps` takes 36 bytes"]);
 }

@@ -27,7 +27,7 @@ function memoryView(shown) {
   )) {
     const pass = group[0];
     const title = `${pass.name} (${sectionOf.get(pass)?.name})`;
-    const block = make(`div.moment.${looks(pass)}`, pass.name, picks("pass", pass.id, title));
+    const block = make(`div.moment.${looks(pass)}`, make("span", pass.name), picks("pass", pass.id, title));
     timeline.append(placed(block, "%", [across(start), 0, across(step + 1 - start), 100]));
     start = step + 1;
   }
@@ -57,7 +57,7 @@ function memoryView(shown) {
     return [make("h3", make("button.link", `Heap ${index}`, picks("heap", index, "Heap"))), axis, map];
   });
   const chart = make("div.memory", [make("div.axis", "time →"), timeline, ...maps]);
-  chart.style.minWidth = `${dump.steps.length * 3}px`;
+  chart.style.minWidth = `${dump.steps.length * 1.5}px`;
   const key = legend([
     ["declared", "declared"],
     ["renamed", "renamed"],
@@ -126,6 +126,10 @@ function costView(shown) {
     attributes: picks("pass", pass.id, pass.name),
     classes: looks(pass),
   }));
+  const features = [...Map.groupBy(shown.passes, (pass) => pass.feature ?? "host")].map(([label, own]) => {
+    const value = sum(own.map((pass) => pass.gpuMs ?? 0));
+    return { label, value, figures: [timeText(value), `${countText(own.filter(ran).length)} ran`], classes: "native" };
+  });
   const spent = dump.cpu && [
     ...dump.cpu.hooks.map(({ feature, ms }) => ({ label: `hooks of ${feature}`, ms })),
     { label: "compile", ms: dump.cpu.compileMs },
@@ -134,7 +138,9 @@ function costView(shown) {
   return [
     spent && make("h3", "CPU time"),
     spent && bars(spent.map(({ label, ms }) => ({ label, value: ms, figures: [timeText(ms), ""], classes: "native" }))),
-    make("h3", isTimed ? "GPU time" : ["Shaded pixels", make("span.note", " This dump has no GPU times.")]),
+    isTimed && make("h3", "GPU time by feature"),
+    isTimed && bars(features),
+    make("h3", isTimed ? "GPU time by pass" : ["Shaded pixels", make("span.note", " This dump has no GPU times.")]),
     bars(gpu),
   ];
 }
