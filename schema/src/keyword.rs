@@ -11,7 +11,12 @@ pub trait Keyword: Copy + 'static {
     fn name(self) -> &'static str;
 
     /// The value that `word` spells.
-    fn from_name(word: &str) -> Option<Self>;
+    fn from_name(word: &str) -> Option<Self> {
+        Self::from_bytes(word.as_bytes())
+    }
+
+    /// The same, for bytes that may not be UTF-8.
+    fn from_bytes(word: &[u8]) -> Option<Self>;
 
     /// Like [`Keyword::from_name`], failing with a message that lists the choices and the nearest one.
     fn parse(word: &str) -> Result<Self, String> {
@@ -43,9 +48,10 @@ macro_rules! keywords {
                 }
             }
 
-            fn from_name(word: &str) -> Option<Self> {
+            #[inline]
+            fn from_bytes(word: &[u8]) -> Option<Self> {
                 match word {
-                    $($word => Some(Self::$variant),)+
+                    $(_ if word == $word.as_bytes() => Some(Self::$variant),)+
                     _ => None,
                 }
             }

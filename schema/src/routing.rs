@@ -21,6 +21,7 @@ pub fn is_texture_slot_type(ty: &str) -> bool {
 
 /// The surface of `key` and the name that it has there. With no schema, as for a shader that is not resolved yet,
 /// nothing is unknown.
+#[inline]
 pub fn route<'a>(schema: Option<&ShaderSchema>, key: &'a str, value_is_texture: bool) -> (Surface, &'a str) {
     let name = schema.map_or(key, |schema| schema.unalias(key));
     let surface = match schema {
@@ -39,16 +40,19 @@ pub fn accepts_slot(schema: Option<&ShaderSchema>, slot: &str) -> bool {
 
 impl ShaderSchema {
     /// The index of a property in [`ShaderSchema::properties`].
+    #[inline]
     pub fn property(&self, name: &str) -> Option<usize> {
         self.properties.iter().position(|property| property.name == name)
     }
 
     /// The index of a slot in [`ShaderSchema::textures`].
+    #[inline]
     pub fn texture(&self, name: &str) -> Option<usize> {
         self.textures.iter().position(|slot| slot.name == name)
     }
 
     /// The index of a buffer in [`ShaderSchema::buffers`].
+    #[inline]
     pub fn buffer(&self, name: &str) -> Option<usize> {
         self.buffers.iter().position(|slot| slot.name == name)
     }
@@ -83,6 +87,7 @@ impl ShaderSchema {
         )
     }
 
+    #[inline]
     fn unalias<'a>(&self, key: &'a str) -> &'a str {
         let declares = |name: &str| self.declared_names().any(|declared| declared == name);
         let applies = |&&(alias, name): &&(&str, &str)| alias == key && declares(name) && !declares(alias);

@@ -215,7 +215,8 @@ impl Pass {
             !(has_values && matches!(drawing, Drawing::Objects)),
             "properties and inputs need a shader or a material"
         );
-        let mut writer = Writer::new(list, frame, (kind, self.phase), drawing, self.name.as_deref(), None)?;
+        Writer::admit(kind, drawing, self.name.as_deref())?;
+        let mut writer = Writer::new(list, frame, self.phase, drawing, self.name.as_deref(), None);
         self.write_slots(&mut writer, assets)?;
         let mut work = self.work;
         if let Some(view) = work.view_mut() {

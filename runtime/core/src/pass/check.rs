@@ -12,7 +12,7 @@ use crate::assets::{ImageKind, ShaderAsset, bad_declaration, check_slot, require
 type Checked = Result<(), Diagnostic>;
 
 /// A channel's shape, if a pass of `list` can use it in `phase`. The host fills the channels, so it may at any time.
-#[inline]
+#[inline(always)]
 pub(super) fn channel_shape(
     list: &PassList,
     frame: &FrameInfo,
@@ -73,8 +73,8 @@ impl<'a> Checker<'a> {
 
     /// The image's shape, once the view's mip, layer and history are known to exist.
     #[inline]
-    fn image(&self, view: &View) -> Result<Option<ImageShape>, Diagnostic> {
-        let image = match view.shape {
+    fn image<'v>(&self, view: &'v View) -> Result<Option<&'v ImageShape>, Diagnostic> {
+        let image = match &view.shape {
             Shape::Unknown => return Ok(None),
             Shape::Image(image) => image,
             Shape::Buffer(_) => {
@@ -143,7 +143,7 @@ impl<'a> Checker<'a> {
                 let stored = earlier.filter(|(slot, _)| slot.access != SlotAccess::Read).map(|(_, view)| view);
                 self.writable(view, stored.chain(self.list.outputs(self.pass).iter().map(|output| &output.view)))?;
             }
-            let Some(ImageShape { format, kind, .. }) = self.image(view)? else { continue };
+            let Some(&ImageShape { format, kind, .. }) = self.image(view)? else { continue };
             let kind = if view.layer.is_some() { ImageKind::D2 } else { kind };
             check_slot(slot, format, kind)
                 .map_err(|problem| bad_declaration(format!("{} {problem}", self.name(view))))?;
@@ -175,7 +175,7 @@ impl<'a> Checker<'a> {
 
     /// Checks an image that is drawn into, beside the outputs that come before it.
     #[inline]
-    fn attachment(&self, view: &View, earlier: &[Output]) -> Result<Option<ImageShape>, Diagnostic> {
+    fn attachment<'v>(&self, view: &'v View, earlier: &[Output]) -> Result<Option<&'v ImageShape>, Diagnostic> {
         self.writable(view, earlier.iter().map(|output| &output.view))?;
         let Some(image) = self.image(view)? else { return Ok(None) };
         require!(image.kind != ImageKind::D3, "{} is 3D, so only a compute pass can write it", self.name(view));
@@ -200,7 +200,7 @@ impl<'a> Checker<'a> {
             "a fragment pass needs `outputs`, such as {{ {{ target = \"@scene.shaded\" }} }}"
         );
         for (index, Output { view, blend }) in outputs.iter().enumerate() {
-            let Some(ImageShape { format, .. }) = self.attachment(view, &outputs[..index])? else { continue };
+            let Some(&ImageShape { format, .. }) = self.attachment(view, &outputs[..index])? else { continue };
             require!(
                 !format.is_depth(),
                 "{} holds depth, not colour; a geometry pass writes it as its `depth`",
@@ -253,7 +253,7 @@ impl<'a> Checker<'a> {
             require!(!outputs.is_empty(), "this pass has neither `outputs` nor a `depth`, so it draws into nothing");
             return Ok(());
         };
-        let Some(ImageShape { format, .. }) = self.attachment(view, outputs)? else { return Ok(()) };
+        let Some(&ImageShape { format, .. }) = self.attachment(view, outputs)? else { return Ok(()) };
         require!(
             format.is_depth(),
             "`depth` takes a format such as `depth32float`, but {} is `{format}`",

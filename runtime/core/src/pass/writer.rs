@@ -24,6 +24,17 @@ pub(crate) enum Drawing<'a> {
     Objects,
 }
 
+impl<'a> Drawing<'a> {
+    #[inline]
+    fn shader(self) -> Option<&'a ShaderAsset> {
+        match self {
+            Self::Shader(shader) => Some(shader),
+            Self::Material(_, material) => material.own_shader.as_deref(),
+            Self::Objects => None,
+        }
+    }
+}
+
 /// Where a key of `properties` or `inputs` leads.
 pub(crate) enum Routed<'a> {
     Property(usize),
@@ -60,29 +71,31 @@ impl<'a> Writer<'a> {
     /// The dispatch of a compute pass that names none: over its one output image.
     pub const DEFAULT_DISPATCH: Dispatch = Dispatch::Over(View::NOTHING);
 
+    /// Checks what [`Writer::new`] takes for granted. They are apart because a writer is too large to move cheaply.
     #[inline]
-    pub fn new(
-        list: &'a mut PassList,
-        frame: &'a FrameInfo,
-        (kind, phase): (PassKind, Phase),
-        drawing: Drawing<'a>,
-        name: Option<&str>,
-        site: Option<Site>,
-    ) -> Result<Self, Diagnostic> {
-        let (shader, material) = match drawing {
-            Drawing::Shader(shader) => (Some(shader), None),
-            Drawing::Material(id, material) => (material.own_shader.as_deref(), Some((id, material))),
-            Drawing::Objects => (None, None),
-        };
-        if let (None, Some((_, material))) = (shader, material) {
+    pub fn admit(kind: PassKind, drawing: Drawing<'_>, name: Option<&str>) -> Result<(), Diagnostic> {
+        require!(name.is_none_or(|name| name.len() <= LONGEST_NAME), "`name` takes up to {LONGEST_NAME} bytes");
+        if let (None, Drawing::Material(_, material)) = (drawing.shader(), drawing) {
             let (key, missing) = (material.key(), &material.source.shader);
             require!(!missing.is_empty(), "the material `{key}` did not load; mend its mat.yaml");
             return Err(bad_declaration(format!(
                 "the material `{key}` names the shader `{missing}`, which does not exist"
             )));
         }
-        shader.map_or(Ok(()), |shader| check_kind(shader, kind))?;
-        require!(name.is_none_or(|name| name.len() <= LONGEST_NAME), "`name` takes up to {LONGEST_NAME} bytes");
+        drawing.shader().map_or(Ok(()), |shader| check_kind(shader, kind))
+    }
+
+    #[inline(always)]
+    pub fn new(
+        list: &'a mut PassList,
+        frame: &'a FrameInfo,
+        phase: Phase,
+        drawing: Drawing<'a>,
+        name: Option<&str>,
+        site: Option<Site>,
+    ) -> Self {
+        let shader = drawing.shader();
+        let material = if let Drawing::Material(id, material) = drawing { Some((id, material)) } else { None };
         let (mark, first_override) = (list.mark(), list.override_words.len());
         let name = list.add_text(&[name.or(shader.map(|shader| &*shader.name)).unwrap_or("geometry")]);
         let compiled = material.filter(|_| shader.is_some_and(|shader| shader.compiled.is_some())).map(|(_, it)| it);
@@ -117,7 +130,7 @@ impl<'a> Writer<'a> {
             default_depth: true,
         };
         let material = material.map(|(id, _)| id);
-        Ok(Self {
+        Self {
             list,
             pass,
             frame,
@@ -127,7 +140,7 @@ impl<'a> Writer<'a> {
             has_outputs: false,
             mark: Some(mark),
             first_override,
-        })
+        }
     }
 
     fn schema(&self) -> Option<&'a ShaderSchema> {
@@ -195,7 +208,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Binds `view` to the slot that a route led to.
-    #[inline]
+    #[inline(always)]
     pub fn bind(&mut self, routed: &Routed<'_>, view: View) -> Result<(), Diagnostic> {
         let index = match *routed {
             Routed::Texture(index, _) => self.pass.textures.range().start + index,
@@ -214,7 +227,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Gives a channel's view its shape, if the host has that channel in this phase.
-    #[inline]
+    #[inline(always)]
     pub fn shaped(&self, view: View) -> Result<View, Diagnostic> {
         let Source::Channel(channel) = view.source else { return Ok(view) };
         Ok(View { shape: channel_shape(self.list, self.frame, channel, self.pass.phase)?.into(), ..view })
@@ -227,7 +240,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Adds a colour target, which by default blends as the material does.
-    #[inline]
+    #[inline(always)]
     pub fn output(&mut self, view: View, blend: Option<Blend>) -> Result<(), Diagnostic> {
         let (first, most) = (self.pass.outputs.range().start, self.frame.device.outputs as usize);
         require!(self.list.outputs.len() - first < most, "a pass may have {most} outputs on this device");

@@ -7,7 +7,7 @@ use serde::de::{self, IntoDeserializer, Visitor};
 
 use super::{
     field::Field,
-    luau::{Handle, HandleKind, Val},
+    luau::{Entry, Handle, HandleKind, Raw, Val},
 };
 use crate::assets::bad_declaration;
 
@@ -35,19 +35,18 @@ impl Allowance {
 
     /// The field as a `T`.
     pub fn copy<T: de::DeserializeOwned>(&self, field: Field<'_>) -> Result<T, Diagnostic> {
-        T::deserialize(Reader { value: field.value, level: 0, allowance: self })
+        T::deserialize(Reader { value: field.raw, level: 0, allowance: self })
             .map_err(|error| error.within(field.name).0)
     }
 
     /// The entries of a table, which may be left out.
     pub fn copy_entries(&self, field: Field<'_>) -> Result<Vec<(String, Value)>, Diagnostic> {
-        let entry = |entry: Result<Field<'_>, Diagnostic>| {
-            let entry = entry?;
+        let mut entries = Vec::new();
+        for entry in field.optional(Field::entries)?.into_iter().flatten() {
+            let entry = field.named(entry)?;
             self.spend(entry.name.len())?;
-            Ok((entry.name.to_owned(), self.copy(entry)?))
-        };
-        let mut entries: Vec<(String, Value)> =
-            field.optional(|field| field.entries()?.map(entry).collect())?.unwrap_or_default();
+            entries.push((entry.name.to_owned(), self.copy::<Value>(entry)?));
+        }
         entries.sort_by(|(first, _), (second, _)| first.cmp(second));
         Ok(entries)
     }
@@ -106,13 +105,13 @@ impl de::Error for Error {
 
 #[derive(Clone, Copy)]
 struct Reader<'a> {
-    value: Val<'a>,
+    value: Raw<'a>,
     level: u32,
     allowance: &'a Allowance,
 }
 
 impl<'a> Reader<'a> {
-    fn nested(self, value: Val<'a>) -> Self {
+    fn nested(self, value: Raw<'a>) -> Self {
         Self { value, level: self.level + 1, ..self }
     }
 
@@ -120,11 +119,11 @@ impl<'a> Reader<'a> {
         if self.level > MOST_LEVELS {
             return Err(de::Error::custom(format!("tables may nest {MOST_LEVELS} deep, and cannot hold themselves")));
         }
-        let text = if let Val::Text(text) = self.value { text.len() } else { 0 };
+        let text = self.value.spelling().map_or(0, <[u8]>::len);
         self.allowance.spend(size_of::<Value>() + text).map_err(Error)
     }
 
-    fn list<'de, V: Visitor<'de>>(self, items: impl Iterator<Item = Val<'a>>, visitor: V) -> Result<V::Value, Error> {
+    fn list<'de, V: Visitor<'de>>(self, items: impl Iterator<Item = Raw<'a>>, visitor: V) -> Result<V::Value, Error> {
         visitor.visit_seq(de::value::SeqDeserializer::new(items.map(|item| self.nested(item))))
     }
 }
@@ -142,7 +141,7 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         self.enter()?;
-        match self.value {
+        match self.value.read() {
             Val::Nil => visitor.visit_unit(),
             Val::Bool(flag) => visitor.visit_bool(flag),
             Val::Number(number) if f64::from(number as u32).to_bits() == number.to_bits() => {
@@ -150,21 +149,21 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
             }
             Val::Number(number) => visitor.visit_f64(number),
             Val::Text(text) => visitor.visit_str(text),
-            Val::Vector(vector) => self.list(vector.into_iter().map(|number| Val::Number(number.into())), visitor),
+            Val::Vector(vector) => self.list(vector.into_iter().map(|number| f64::from(number).into()), visitor),
             Val::Handle(Handle(HandleKind::Texture, id)) => visitor.visit_newtype_struct(id.into_deserializer()),
-            Val::Table(table) if let Some(items) = table.as_list() => self.list(items.iter(), visitor),
+            Val::Table(table) if let Some(items) = table.as_list() => self.list(items.iter().copied(), visitor),
             Val::Table(_) => self.deserialize_map(visitor),
-            other => Err(de::Error::invalid_type(de::Unexpected::Other(&other.describe()), &visitor)),
+            _ => Err(de::Error::invalid_type(de::Unexpected::Other(&self.value.describe()), &visitor)),
         }
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         self.enter()?;
-        match self.value {
-            Val::Table(table) if let Some(entries) = table.as_map().filter(|_| !table.has_metatable()) => {
-                visitor.visit_map(Entries { entries, current: ("", self), table: self })
+        match self.value.table() {
+            Some(table) if table.is_map() && !table.has_metatable() => {
+                visitor.visit_map(Entries { entries: table.entries(), current: ("", self), table: self })
             }
-            other => Err(de::Error::invalid_type(de::Unexpected::Other(&other.describe()), &visitor)),
+            _ => Err(de::Error::invalid_type(de::Unexpected::Other(&self.value.describe()), &visitor)),
         }
     }
 
@@ -173,12 +172,12 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        if matches!(self.value, Val::Nil) { visitor.visit_none() } else { visitor.visit_some(self) }
+        if self.value.is_nil() { visitor.visit_none() } else { visitor.visit_some(self) }
     }
 
     fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value, Error> {
-        match self.value {
-            Val::Text(word) => visitor.visit_enum(word.into_deserializer()),
+        match self.value.text() {
+            Some(word) => visitor.visit_enum(word.into_deserializer()),
             _ => self.deserialize_any(visitor),
         }
     }
@@ -195,18 +194,14 @@ struct Entries<'a, I> {
     table: Reader<'a>,
 }
 
-impl<'de, 'a, I: Iterator<Item = (Val<'a>, Val<'a>)>> de::MapAccess<'de> for Entries<'a, I> {
+impl<'de, 'a, I: Iterator<Item = &'a Entry<'a>>> de::MapAccess<'de> for Entries<'a, I> {
     type Error = Error;
 
     fn next_key_seed<K: de::DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>, Error> {
-        match self.entries.next() {
-            None => Ok(None),
-            Some((key @ Val::Text(name), value)) => {
-                self.current = (name, self.table.nested(value));
-                seed.deserialize(self.table.nested(key)).map(Some)
-            }
-            Some((key, _)) => Err(de::Error::custom(format!("keys are names, but one is {}", key.describe()))),
-        }
+        let Some(&Entry { key, value }) = self.entries.next() else { return Ok(None) };
+        let unnamed = || <Error as de::Error>::custom(format!("keys are names, but one is {}", key.describe()));
+        self.current = (key.text().ok_or_else(unnamed)?, self.table.nested(value));
+        seed.deserialize(self.table.nested(key)).map(Some)
     }
 
     fn next_value_seed<V: de::DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, Error> {

@@ -180,25 +180,25 @@ impl Script {
     fn read_main(&mut self) -> Result<Settings, Diagnostic> {
         let (keys, modules) = (self.state.role.keys(), &self.state.modules);
         let at = |key: &str, message: String| bad_declaration(message).at(modules.first_mention(key));
-        let Val::Table(main) = self.vm.main() else {
+        let Some(main) = self.vm.main().table() else {
             return Err(bad_declaration(format!("this file must return a table with any of: {}", keys.join(", "))));
         };
-        let missing = || keys.iter().copied().filter(|key| matches!(main.get(key), Val::Nil));
+        let missing = || keys.iter().copied().filter(|key| main.get(key).is_nil());
         // Other keys are the script's own business, unless they look like a slip.
         if let Some((name, meant)) = main.names().find_map(|name| Some((name, nearest(name, missing())?))) {
             return Err(at(name, format!("nothing reads `{name}`; did you mean `{meant}`?")));
         }
         for &name in keys.iter().filter(|&&key| key != "settings") {
-            let hook = Field { name, value: main.get(name) };
-            if !matches!(hook.value, Val::Nil | Val::Function) {
+            let hook = Field { name, raw: main.get(name) };
+            if !matches!(hook.raw.read(), Val::Nil | Val::Function) {
                 return Err(at(name, hook.mismatch("a function").message));
             }
         }
-        let settings = Field { name: "settings", value: main.get("settings") };
+        let settings = Field { name: "settings", raw: main.get("settings") };
         let mut declared = BTreeMap::new();
         let entries = settings.optional(Field::entries).map_err(|error| at("settings", error.message))?;
         for setting in entries.into_iter().flatten().filter(|_| self.state.role == Role::Feature) {
-            let setting = setting?;
+            let setting = settings.named(setting)?;
             let read =
                 self.state.allowance.copy(setting).map_err(|error| error.at(modules.first_mention(setting.name)));
             declared.insert(setting.name.to_owned(), read?);

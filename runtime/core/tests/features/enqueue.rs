@@ -220,7 +220,7 @@ fn jitter_lasts_one_frame_and_can_be_per_camera() {
 fn random_declarations_never_crash() {
     let mut bench =
         Bench::with(Project::in_memory(), Limits { hook_time: Duration::from_secs(60), ..Limits::default() });
-    let render = 
+    let render =
         "local keys = { 'kind', 'phase', 'shader', 'outputs', 'properties', 'inputs', 'bounds', 'name', 'material', 'order', 'cameras',
             'once', 'stencil', 'depth', 'render', 'dispatch', 'geometry', 'select', 'mesh', 'instances', 'target', 'mip', 'layer',
             'blend', 'previous', 'source', 'result', 'tally', 'value', 'map', 'min', 'max', 'over', 'indirect', 'offset', 1, 2, 3 }

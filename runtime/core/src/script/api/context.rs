@@ -27,7 +27,7 @@ fn target(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
         size: dimensions.map(|_| [sides[0], sides[1]]),
         depth: (dimensions == Some(3)).then_some(sides[2]),
         layers: layers.optional(Field::count)?,
-        mips: match mips.value {
+        mips: match mips.raw.read() {
             Val::Nil => 1,
             Val::Text("all") => u32::MAX,
             _ => mips.count().map_err(|_| mips.mismatch("\"all\" or a count"))?,
@@ -43,7 +43,7 @@ fn target(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
 
 /// One number fills every component, and a colour of three has alpha 1.
 fn clear_value(clear: Field<'_>) -> Result<[f64; 4], Diagnostic> {
-    if let Val::Number(number) = clear.value {
+    if let Some(number) = clear.raw.number() {
         return Ok([number; 4]);
     }
     let mut values = [0.0; 4];

@@ -10,7 +10,7 @@ use crate::{
         Hook, Host, Loader, State,
         caches::TextureCache,
         field::{Field, fields},
-        luau::{Call, Handle, HandleKind, Reply, Val},
+        luau::{Call, Handle, HandleKind, Raw, Reply, Val},
     },
 };
 
@@ -24,13 +24,10 @@ pub(super) fn enqueue(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
     } = call.only("ctx.enqueue")?);
     let (kind, loader) = (kind.keyword()?, host.loader);
     let (State { list, shaders, textures, materials, allowance, .. }, world) = (&mut *host.state, loader.world);
-    let misplaced: &[&Field<'_>] = match kind {
-        PassKind::Fragment => &[&dispatch, &render, &geometry, &select, &mesh, &instances],
-        PassKind::Compute => &[&stencil, &depth, &render, &geometry, &select, &mesh, &instances],
-        PassKind::Geometry => &[&dispatch],
-    };
-    if let Some(field) = misplaced.iter().find(|field| field.is_given()) {
-        return Err(bad_declaration(format!("a {kind} pass has no use for `{}`", field.name)));
+    match kind {
+        PassKind::Fragment => refuse(kind, [dispatch, render, geometry, select, mesh, instances])?,
+        PassKind::Compute => refuse(kind, [stencil, depth, render, geometry, select, mesh, instances])?,
+        PassKind::Geometry => refuse(kind, [dispatch])?,
     }
     if list.passes().len() >= world.limits.passes || list.bytes() > world.limits.vm_bytes {
         let (passes, bytes) = (world.limits.passes, world.limits.vm_bytes >> 20);
@@ -42,9 +39,10 @@ pub(super) fn enqueue(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
         true => Drawing::Shader(shaders.get(shader.text()?, kind == PassKind::Compute, loader)?),
         false => materials.get(material.text()?, loader).map(|(id, material)| Drawing::Material(id, material))?,
     };
-    let writer =
-        Writer::new(list, world.frame, (kind, phase.keyword()?), drawing, name.optional(Field::text)?, call.site())?;
-    let mut reader = Reader { writer, textures, loader };
+    let (phase, name) = (phase.keyword()?, name.optional(Field::text)?);
+    Writer::admit(kind, drawing, name)?;
+    let mut reader =
+        Reader { writer: Writer::new(list, world.frame, phase, drawing, name, call.site()), textures, loader };
     let pass = &mut reader.writer.pass;
     pass.order = order.optional(Field::number)?.unwrap_or(0.0);
     pass.once = once.flag(false)?;
@@ -59,10 +57,15 @@ pub(super) fn enqueue(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
     if stencil.is_given() {
         pass.render.stencil = Some(allowance.copy(stencil)?);
     }
-    properties.optional(|properties| reader.properties(properties))?;
-    inputs.optional(|inputs| reader.inputs(inputs))?;
-    outputs
-        .optional(|outputs| if kind == PassKind::Compute { reader.stores(outputs) } else { reader.outputs(outputs) })?;
+    if properties.is_given() {
+        reader.properties(properties)?;
+    }
+    if inputs.is_given() {
+        reader.inputs(inputs)?;
+    }
+    if outputs.is_given() {
+        if kind == PassKind::Compute { reader.stores(outputs) } else { reader.outputs(outputs) }?;
+    }
     depth.optional(|depth| reader.depth(depth))?;
     let bounds = bounds.optional(read_bounds)?;
     if bounds.is_some() && kind != PassKind::Fragment {
@@ -81,27 +84,36 @@ pub(super) fn enqueue(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
     reader.writer.finish().map(|()| Reply::NIL)
 }
 
+/// Fails if any of these fields, which belong to other kinds of pass, is given.
+#[inline(always)]
+fn refuse<const N: usize>(kind: PassKind, fields: [Field<'_>; N]) -> Result<(), Diagnostic> {
+    for field in fields {
+        let name = field.name;
+        require!(!field.is_given(), "a {kind} pass has no use for `{name}`");
+    }
+    Ok(())
+}
+
 /// A camera's name, or its entry in `ctx.cameras`.
 pub(super) fn camera_name(camera: Field<'_>) -> Result<&str, Diagnostic> {
-    text_or_key(camera, "name").ok_or_else(|| camera.mismatch("the name of a camera"))
+    camera.text_or_key("name", "the name of a camera")
 }
 
 /// An entity's id, or its ref.
 pub(super) fn entity_id(entity: Field<'_>) -> Result<&str, Diagnostic> {
-    text_or_key(entity, "id").ok_or_else(|| entity.mismatch("an entity or its id"))
+    entity.text_or_key("id", "an entity or its id")
 }
 
-fn text_or_key<'a>(field: Field<'a>, key: &str) -> Option<&'a str> {
-    let value = if let Val::Table(table) = field.value { table.get(key) } else { field.value };
-    if let Val::Text(text) = value { Some(text) } else { None }
-}
-
+/// Whether a value goes to a texture slot, whatever its key.
 #[inline]
+pub(super) fn is_texture(value: Raw<'_>) -> bool {
+    matches!(value.handle(), Some(Handle(HandleKind::Texture | HandleKind::Target, _)))
+}
+
+#[inline(always)]
 fn read_bounds(bounds: Field<'_>) -> Result<Bounds, Diagnostic> {
     fields!(let { min, max } = bounds);
-    let point =
-        |corner: Field<'_>| corner.point().map_err(|error| bad_declaration(format!("in `bounds`: {}", error.message)));
-    Ok(Bounds { min: point(min)?, max: point(max)? })
+    Ok(Bounds { min: Field { name: "bounds.min", ..min }.point()?, max: Field { name: "bounds.max", ..max }.point()? })
 }
 
 /// Reads the fields that name resources into a pass.
@@ -113,14 +125,20 @@ struct Reader<'a, 'w> {
 
 impl Reader<'_, '_> {
     /// A whole resource. Textures can be named only where there is a `slot` to read them.
-    #[inline]
+    #[inline(always)]
     fn resource(&mut self, field: Field<'_>, slot: Option<&TextureSlot>) -> Result<View, Diagnostic> {
+        if let Some(Handle(HandleKind::Target | HandleKind::Buffer, handle)) = field.raw.handle() {
+            return Ok(self.writer.list.resources.get(handle, self.loader.world.budget())?.view());
+        }
+        match field.raw.spelling().and_then(Channel::from_bytes) {
+            Some(channel) => Ok(channel.into()),
+            None => self.other_resource(field, slot),
+        }
+    }
+
+    fn other_resource(&mut self, field: Field<'_>, slot: Option<&TextureSlot>) -> Result<View, Diagnostic> {
         let resources = &mut self.writer.list.resources;
-        match (field.value, slot) {
-            (Val::Text(name), _) if let Some(channel) = Channel::from_name(name) => Ok(channel.into()),
-            (Val::Handle(Handle(HandleKind::Target | HandleKind::Buffer, handle)), _) => {
-                Ok(resources.get(handle, self.loader.world.budget())?.view())
-            }
+        match (field.raw.read(), slot) {
             (Val::Text(name), _) if name.starts_with('@') => self.reserved(name),
             (Val::Text(path), Some(slot)) => {
                 let id = self.textures.load(path, (!slot.srgb).then_some(false), resources, self.loader)?;
@@ -153,16 +171,16 @@ impl Reader<'_, '_> {
     }
 
     /// A resource, or a table that picks a part of one.
-    #[inline]
+    #[inline(always)]
     fn view(&mut self, field: Field<'_>, slot: Option<&TextureSlot>) -> Result<View, Diagnostic> {
-        if !matches!(field.value, Val::Table(_)) {
+        if field.raw.table().is_none() {
             return self.resource(field, slot);
         }
         fields!(let { target, mip, layer, previous } = field);
         Ok(View { previous: previous.flag(false)?, ..part(self.resource(target, slot)?, mip, layer)? })
     }
 
-    #[inline]
+    #[inline(always)]
     fn bind(&mut self, routed: &Routed<'_>, field: Field<'_>) -> Result<(), Diagnostic> {
         let view = match routed {
             Routed::Texture(_, slot) => self.view(field, Some(slot))?,
@@ -172,24 +190,24 @@ impl Reader<'_, '_> {
         self.writer.bind(routed, view)
     }
 
-    #[inline]
+    #[inline(always)]
     fn properties(&mut self, properties: Field<'_>) -> Result<(), Diagnostic> {
         for entry in properties.entries()? {
-            let entry = entry?;
-            let is_texture = matches!(entry.value, Val::Handle(Handle(HandleKind::Texture | HandleKind::Target, _)));
-            match self.writer.route(entry.name, is_texture) {
-                Routed::Property(index) => self.writer.set(index, &entry.value)?,
+            let entry = properties.named(entry)?;
+
+            match self.writer.route(entry.name, is_texture(entry.raw)) {
+                Routed::Property(index) => self.writer.set(index, &entry.raw)?,
                 routed => self.bind(&routed, entry)?,
             }
         }
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn inputs(&mut self, inputs: Field<'_>) -> Result<(), Diagnostic> {
         for entry in inputs.entries()? {
-            let entry = entry?;
-            if !(entry.name == "camera" && matches!(entry.value, Val::Text("@frame.camera"))) {
+            let entry = inputs.named(entry)?;
+            if !(entry.name == "camera" && entry.raw.text() == Some("@frame.camera")) {
                 let routed = self.writer.route_input(entry.name);
                 self.bind(&routed, entry)?;
             }
@@ -202,18 +220,18 @@ impl Reader<'_, '_> {
         for entry in
             outputs.entries().map_err(|_| outputs.mismatch("slot names with their resources, in a compute pass"))?
         {
-            let entry = entry?;
+            let entry = outputs.named(entry)?;
             let routed = self.writer.route_output(entry.name)?;
             self.bind(&routed, entry)?;
         }
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn outputs(&mut self, outputs: Field<'_>) -> Result<(), Diagnostic> {
         self.writer.begin_outputs();
         for output in outputs.items("a list such as { { target = \"@scene.shaded\", blend = \"alpha\" } }")? {
-            if matches!(output.value, Val::Table(_)) {
+            if output.raw.table().is_some() {
                 fields!(let { target, blend, mip, layer } = output);
                 let view = part(self.resource(target, None)?, mip, layer)?;
                 self.writer.output(view, blend.optional(Field::keyword)?)?;
@@ -226,7 +244,7 @@ impl Reader<'_, '_> {
     }
 
     fn depth(&mut self, depth: Field<'_>) -> Result<(), Diagnostic> {
-        let view = match depth.value {
+        let view = match depth.raw.read() {
             Val::Bool(scene) => scene.then(|| Channel::Depth.into()),
             _ => Some(self.view(depth, None)?),
         };
@@ -240,7 +258,7 @@ impl Reader<'_, '_> {
 
     fn dispatch(&mut self, dispatch: Field<'_>) -> Result<Dispatch, Diagnostic> {
         const EXPECTED: &str = "{ x, y, z }, { over = target } or { indirect = buffer }";
-        if !matches!(dispatch.value, Val::Table(table) if table.names().next().is_some()) {
+        if dispatch.raw.table().is_none_or(|table| table.names().next().is_none()) {
             let mut groups = [1; 3];
             dispatch.fill(&mut groups, 1..=3, EXPECTED, Field::count)?;
             return Ok(Dispatch::Groups(groups));
@@ -260,7 +278,7 @@ impl Reader<'_, '_> {
             return geometry.keyword().map(Draw::Scene);
         }
         require!(!geometry.is_given(), "a pass draws either `geometry` or a `mesh`, not both");
-        let instances = match instances.value {
+        let instances = match instances.raw.read() {
             Val::Nil => Instances::Count(1),
             Val::Table(_) => {
                 fields!(let { indirect, offset } = instances);
@@ -279,7 +297,7 @@ impl Reader<'_, '_> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn part(whole: View, mip: Field<'_>, layer: Field<'_>) -> Result<View, Diagnostic> {
     Ok(View { mip: mip.optional(Field::count)?, layer: layer.optional(Field::count)?, ..whole })
 }

@@ -51,7 +51,7 @@ impl Host<'_, '_> {
         let in_a_hook = self.hook.is_some() || self.state.role == Role::Scene;
         require!(in_a_hook, "a feature can use `renderer.feature` only in its hooks, such as `setup`");
         let mut live = self.roster().assets();
-        Ok(match feature.value {
+        Ok(match feature.raw.read() {
             Val::Handle(Handle(HandleKind::Feature, index)) => live.find(|asset| asset.handle == FeatureHandle(index)),
             Val::Text(name) => match self
                 .loader
@@ -146,8 +146,8 @@ fn shaded(host: &mut Host<'_, '_>, _: &Call<'_>) -> Answer {
 
 fn set_enabled(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
     // It works with `:` as well as `.`.
-    let enabled = call.field(u8::from(matches!(call.arg(0), Val::Table(_))), "enabled");
-    let Val::Bool(enabled) = enabled.value else { return Err(enabled.mismatch("true or false")) };
+    let enabled = call.field(usize::from(call.arg(0).table().is_some()), "enabled");
+    let Some(enabled) = enabled.raw.flag() else { return Err(enabled.mismatch("true or false")) };
     require!(!enabled || !host.roster().list_is_destroyed(), "`RenderFeatures` was destroyed, so it cannot be enabled");
     host.request(Request::Enable(enabled)).map(|()| Reply::NIL)
 }

@@ -8,7 +8,7 @@ use crate::{
     script::{
         Host, Role, State,
         field::{Field, fields},
-        luau::{Call, Library, Reply, Val},
+        luau::{Call, Library, Reply},
     },
 };
 
@@ -30,9 +30,7 @@ const ASSET_METHODS: Library = &[
 
 /// The first argument: a key, or the object that `renderer.material.asset` gave.
 fn key<'a>(call: &Call<'a>) -> Result<&'a str, Diagnostic> {
-    let value = if let Val::Table(asset) = call.arg(0) { asset.get("key") } else { call.arg(0) };
-    let field = Field { name: "key", value };
-    field.text().map_err(|_| field.mismatch("a material's key"))
+    call.field(0, "key").text_or_key("key", "a material's key")
 }
 
 fn create(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
@@ -73,13 +71,13 @@ fn assign(host: &mut Host<'_, '_>, call: &Call<'_>, to_slot: bool) -> Result<Opt
         }
     };
     allowance.spend(name.len())?;
-    let value = match (call.arg(2), route(schema, name, to_slot)) {
+    let value = match (call.arg(2).text(), route(schema, name, to_slot)) {
         // The path is this script's, and the material may be another folder's.
-        (Val::Text(path), (Surface::Texture, slot)) => {
+        (Some(path), (Surface::Texture, slot)) => {
             let holds_data = schema.and_then(|schema| Some(!schema.textures[schema.texture(slot)?].srgb));
             textures.load(path, holds_data.filter(|&data| data).map(|_| false), &mut list.resources, loader)?.into()
         }
-        (value, _) => allowance.copy(Field { name, value })?,
+        _ => allowance.copy(call.field(2, name))?,
     };
     let assignment = Assignment { key: name.to_owned(), value, to_slot, location: call.location() };
     let value = assignment.value.clone();
@@ -96,7 +94,7 @@ fn set_texture(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
 
 fn write_texture(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
     require!(host.state.role == Role::Scene, "only a scene script can save with `writeTexture`; use `setTexture`");
-    require!(!matches!(call.arg(2), Val::Nil), "`writeTexture` takes a texture from a file, or its path");
+    require!(!call.arg(2).is_nil(), "`writeTexture` takes a texture from a file, or its path");
     let Some(Value::Texture(texture)) = assign(host, call, true)? else { return Ok(Reply::of(false)) };
     let ((id, _), slot) = (host.state.materials.get(key(call)?, host.loader)?, call.field(1, "slot").text()?);
     host.loader.with(|assets| assets.save_texture(id, slot, texture)).map(|()| Reply::of(true))

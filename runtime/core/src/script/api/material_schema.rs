@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use framewright_schema::{Diagnostic, Keyword, ShaderSchema, accepts_slot, is_texture_slot_type, route};
 
-use super::Answer;
+use super::{Answer, enqueue::is_texture};
 use crate::{
     assets::ShaderId,
     script::{
         Host,
-        luau::{Call, Handle, HandleKind, Library, Reply, Val},
+        luau::{Call, Handle, HandleKind, Library, Reply},
     },
 };
 
@@ -23,11 +23,11 @@ pub(super) const FUNCTIONS: Library = &[
     ("declaredSlotsList", |host, call| Ok(Reply::of(schema(host, call, 0)?.unwrap_or_default().declared_slots_list()))),
     ("undeclaredMessage", |host, call| message(host, call, ShaderSchema::undeclared_message)),
     ("undeclaredSlotMessage", |host, call| message(host, call, ShaderSchema::undeclared_slot_message)),
-    ("isTextureSlotType", |_, call| Ok(Reply::of(matches!(call.arg(0), Val::Text(ty) if is_texture_slot_type(ty))))),
+    ("isTextureSlotType", |_, call| Ok(Reply::of(call.arg(0).text().is_some_and(is_texture_slot_type)))),
 ];
 
 /// An argument that is what `forShader` gave, which may be nil.
-fn schema(host: &Host<'_, '_>, call: &Call<'_>, index: u8) -> Result<Option<Arc<ShaderSchema>>, Diagnostic> {
+fn schema(host: &Host<'_, '_>, call: &Call<'_>, index: usize) -> Result<Option<Arc<ShaderSchema>>, Diagnostic> {
     let id = call
         .field(index, "schema")
         .optional(|schema| schema.handle(HandleKind::Schema, "what `forShader` returned"))?;
@@ -41,8 +41,8 @@ fn for_shader(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
 }
 
 fn route_key(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
-    let is_texture = matches!(call.arg(2), Val::Handle(Handle(HandleKind::Texture | HandleKind::Target, _)));
-    let (surface, name) = route(schema(host, call, 0)?.as_deref(), call.field(1, "key").text()?, is_texture);
+    let (surface, name) =
+        route(schema(host, call, 0)?.as_deref(), call.field(1, "key").text()?, is_texture(call.arg(2)));
     Ok(Reply::Pair(Box::new([Reply::of(surface.name()), Reply::of(name)])))
 }
 

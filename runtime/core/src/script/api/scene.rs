@@ -56,7 +56,7 @@ fn finite(point: [f32; 3]) -> Result<[f32; 3], Diagnostic> {
 
 /// A method's arguments: three numbers, a list of three, or a vector.
 fn xyz(call: &Call<'_>) -> Result<[f32; 3], Diagnostic> {
-    if !matches!(call.arg(1), Val::Number(_)) {
+    if call.arg(1).number().is_none() {
         return finite(call.field(1, "the first argument").point()?);
     }
     let [x, y, z] = [(1, "x"), (2, "y"), (3, "z")].map(|(index, name)| call.field(index, name).number());
@@ -66,7 +66,7 @@ fn xyz(call: &Call<'_>) -> Result<[f32; 3], Diagnostic> {
 /// What a method was called on.
 fn receiver<'a>(call: &Call<'a>, key: &str) -> Result<Field<'a>, Diagnostic> {
     require!(
-        matches!(call.arg(0), Val::Table(own) if matches!(own.get(key), Val::Text(_))),
+        call.arg(0).table().is_some_and(|own| own.get(key).text().is_some()),
         "call this method with `:`, not `.`"
     );
     Ok(call.field(0, "self"))
@@ -142,7 +142,7 @@ pub(super) fn capture(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
         FrameInfo::MOST_CAMERAS
     );
     require!(cameras.all(|taken| taken != name), "this frame already has a camera or capture called `{name}`");
-    let source = match source.value {
+    let source = match source.raw.read() {
         Val::Text("position") => {
             require!(!entity.is_given(), "`entity` goes with `source = \"entity\"`");
             let (position, target) =

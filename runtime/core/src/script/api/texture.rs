@@ -41,7 +41,7 @@ fn create(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
     sides[2] = layers.unwrap_or(sides[2]);
     let format = format.optional(Field::keyword)?.unwrap_or(Format::Rgba16Float);
     require!(device.support(format).sampled, "this device cannot read `{format}` in a shader");
-    let data = match pixels.value {
+    let data = match pixels.raw.read() {
         Val::Bytes(bytes) => TextureData::from_bytes(format, sides, kind, bytes.to_vec()),
         _ => {
             let numbers = pixels.items("a flat list of numbers, or a buffer")?.map(Field::number);

@@ -9,7 +9,7 @@ use std::{
 use framewright_schema::{Code, Diagnostic, Location, Value};
 use mlua::ffi::{self, lua_State};
 
-use super::{Handle, HandleKind, Val, control::Control};
+use super::{Handle, HandleKind, Raw, control::Control};
 use crate::{pass::Site, script::Host};
 
 /// The registry's table of what each module returned, by its index.
@@ -57,7 +57,7 @@ impl Reply {
     /// Pushes it, and says how many values that made.
     ///
     /// # Safety
-    /// `state` must be in a protected call, with no [`Val`] or [`Host`] borrowed.
+    /// `state` must be in a protected call, with no [`Raw`] or [`Host`] borrowed.
     pub(super) unsafe fn push(&self, state: *mut lua_State, frozen: bool) -> c_int {
         // SAFETY: there is room for a table, a key and a value, and each arm leaves only its result.
         unsafe {
@@ -224,9 +224,9 @@ pub(crate) struct Call<'a> {
 impl<'a> Call<'a> {
     /// An argument, counted from 0.
     #[inline]
-    pub fn arg(&self, index: u8) -> Val<'a> {
+    pub fn arg(&self, index: usize) -> Raw<'a> {
         // SAFETY: a native function cannot reach the VM, so nothing changes while it runs.
-        unsafe { Val::at(self.state, c_int::from(index) + 1) }
+        unsafe { Raw::stack(self.state) }.get(index).copied().unwrap_or(Raw::NIL)
     }
 
     /// The calling line.

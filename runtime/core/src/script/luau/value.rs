@@ -1,37 +1,41 @@
 //! Reads Luau values where they lie.
 //!
 //! Going through the C API costs about as much as building a table does, so the structs below mirror Luau's
-//! `lobject.h`. Each new VM proves them against a table that it builds through the C API.
+//! `lobject.h` and `lstate.h`. Each new VM proves them against a table that it builds through the C API.
 
 use std::{
     ffi::{c_int, c_void},
-    slice,
+    marker::PhantomData,
+    ptr, slice,
 };
 
 use mlua::ffi::{self, lua_State};
 
-#[repr(C)]
+/// A Luau value as Luau stores it: two words, which travel in registers. It is borrowed for a stretch in which the VM
+/// neither runs nor allocates.
 #[derive(Clone, Copy)]
-union RawPayload {
-    pointer: *const c_void,
-    number: f64,
-    flag: c_int,
-    vector: [f32; 2],
+#[repr(C)]
+pub(crate) struct Raw<'a> {
+    /// A pointer, a number, a boolean, or a vector's x and y.
+    payload: u64,
+    /// Below, a light userdata's tag or a vector's z. Above, the type in four bits.
+    rest: u64,
+    vm: PhantomData<&'a *const ()>,
+}
+
+/// A key with its value.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(crate) struct Entry<'a> {
+    pub value: Raw<'a>,
+    pub key: Raw<'a>,
 }
 
 #[repr(C)]
-struct RawValue {
-    payload: RawPayload,
-    /// A light userdata's tag, or a vector's z.
-    extra: u32,
-    /// The type. A key has it in its lowest four bits.
-    tag: u32,
-}
-
-#[repr(C)]
-struct RawNode {
-    value: RawValue,
-    key: RawValue,
+struct RawThread {
+    _header: [u8; 7],
+    top: *const Raw<'static>,
+    base: *const Raw<'static>,
 }
 
 #[repr(C)]
@@ -42,8 +46,8 @@ struct RawTable {
     array_size: c_int,
     _last_free: c_int,
     metatable: *const c_void,
-    array: *const RawValue,
-    nodes: *const RawNode,
+    array: *const Raw<'static>,
+    nodes: *const Entry<'static>,
 }
 
 #[repr(C)]
@@ -89,7 +93,7 @@ impl HandleKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Handle(pub HandleKind, pub u32);
 
-/// A Luau value. It is borrowed for a stretch in which the VM neither runs nor allocates.
+/// A [`Raw`] value taken apart, for code that does not run for every pass.
 #[derive(Clone, Copy)]
 pub(crate) enum Val<'a> {
     Nil,
@@ -105,86 +109,103 @@ pub(crate) enum Val<'a> {
     Other,
 }
 
-impl<'a> Val<'a> {
-    #[inline]
-    fn text(bytes: &'a [u8]) -> Self {
-        if bytes.is_ascii() {
-            // SAFETY: ASCII is UTF-8.
-            return Self::Text(unsafe { str::from_utf8_unchecked(bytes) });
-        }
-        str::from_utf8(bytes).map_or(Self::Other, Self::Text)
-    }
-
-    fn handle(pointer: *const c_void, tag: u32) -> Self {
-        let kind = HandleKind::ALL.get((tag as usize).wrapping_sub(1));
-        kind.map_or(Self::Other, |&kind| Self::Handle(Handle(kind, pointer.addr() as u32)))
-    }
-
-    /// The value at a stack index.
-    ///
-    /// # Safety
-    /// The VM must not run, allocate or drop this stack slot during `'a`.
-    #[inline]
-    pub(super) unsafe fn at(state: *mut lua_State, index: c_int) -> Self {
-        let mut length = 0;
-        // SAFETY: each accessor is used on its own type only, so none converts or allocates.
-        unsafe {
-            match ffi::lua_type(state, index) {
-                ffi::LUA_TTABLE => Self::Table(Table(&*ffi::lua_topointer(state, index).cast())),
-                ffi::LUA_TNONE | ffi::LUA_TNIL => Self::Nil,
-                ffi::LUA_TBOOLEAN => Self::Bool(ffi::lua_toboolean(state, index) != 0),
-                ffi::LUA_TNUMBER => Self::Number(ffi::lua_tonumber(state, index)),
-                ffi::LUA_TVECTOR => Self::Vector(*ffi::lua_tovector(state, index).cast()),
-                ffi::LUA_TSTRING => {
-                    let start = ffi::lua_tolstring(state, index, &raw mut length);
-                    Self::text(slice::from_raw_parts(start.cast(), length))
-                }
-                ffi::LUA_TBUFFER => {
-                    let start = ffi::lua_tobuffer(state, index, &raw mut length);
-                    Self::Bytes(slice::from_raw_parts(start.cast(), length))
-                }
-                ffi::LUA_TLIGHTUSERDATA => {
-                    Self::handle(ffi::lua_tolightuserdata(state, index), ffi::lua_lightuserdatatag(state, index) as u32)
-                }
-                ffi::LUA_TFUNCTION => Self::Function,
-                _ => Self::Other,
-            }
-        }
+impl From<f64> for Raw<'_> {
+    #[inline(always)]
+    fn from(number: f64) -> Self {
+        Self { payload: number.to_bits(), rest: (ffi::LUA_TNUMBER as u64) << 32, vm: PhantomData }
     }
 }
 
-impl RawValue {
-    #[inline]
-    fn is_nil(&self) -> bool {
-        self.tag == ffi::LUA_TNIL as u32
+impl<'a> Raw<'a> {
+    pub const NIL: Self = Self { payload: 0, rest: 0, vm: PhantomData };
+
+    /// The running function's part of the stack.
+    ///
+    /// # Safety
+    /// The VM must not run, allocate or change its stack during `'a`.
+    #[inline(always)]
+    pub(super) unsafe fn stack(state: *mut lua_State) -> &'a [Self] {
+        // SAFETY: Luau keeps initialised values from `base` up to `top`.
+        unsafe {
+            let RawThread { top, base, .. } = *state.cast::<RawThread>();
+            slice::from_raw_parts(base, top.offset_from_unsigned(base))
+        }
     }
 
     #[inline(always)]
-    fn read(&self) -> Val<'_> {
-        // SAFETY: the tag says which member is set, and a table keeps what it holds alive. The bytes of a string or a
-        // buffer follow its header.
-        unsafe {
-            match (self.tag & 15) as c_int {
-                ffi::LUA_TNUMBER => Val::Number(self.payload.number),
-                ffi::LUA_TSTRING => {
-                    let string = self.payload.pointer.cast::<RawString>();
-                    Val::text(slice::from_raw_parts(string.add(1).cast(), (*string).length as usize))
-                }
-                ffi::LUA_TTABLE => Val::Table(Table(&*self.payload.pointer.cast())),
-                ffi::LUA_TNIL => Val::Nil,
-                ffi::LUA_TBOOLEAN => Val::Bool(self.payload.flag != 0),
-                ffi::LUA_TLIGHTUSERDATA => Val::handle(self.payload.pointer, self.extra),
-                ffi::LUA_TVECTOR => {
-                    Val::Vector([self.payload.vector[0], self.payload.vector[1], f32::from_bits(self.extra)])
-                }
-                ffi::LUA_TBUFFER => {
-                    let buffer = self.payload.pointer.cast::<RawBuffer>();
-                    Val::Bytes(slice::from_raw_parts(buffer.add(1).cast(), (*buffer).length as usize))
-                }
-                ffi::LUA_TFUNCTION => Val::Function,
-                _ => Val::Other,
-            }
-        }
+    fn is(self, kind: c_int) -> bool {
+        (self.rest >> 32) & 15 == kind as u64
+    }
+
+    #[inline(always)]
+    fn object<T>(self, kind: c_int) -> Option<*const T> {
+        self.is(kind).then_some(ptr::with_exposed_provenance(self.payload as usize))
+    }
+
+    #[inline(always)]
+    pub fn is_nil(self) -> bool {
+        self.is(ffi::LUA_TNIL)
+    }
+
+    #[inline(always)]
+    pub fn flag(self) -> Option<bool> {
+        self.is(ffi::LUA_TBOOLEAN).then_some(self.payload as u32 != 0)
+    }
+
+    #[inline(always)]
+    pub fn number(self) -> Option<f64> {
+        self.is(ffi::LUA_TNUMBER).then_some(f64::from_bits(self.payload))
+    }
+
+    #[inline(always)]
+    pub fn vector(self) -> Option<[f32; 3]> {
+        self.is(ffi::LUA_TVECTOR)
+            .then(|| [self.payload, self.payload >> 32, self.rest].map(|bits| f32::from_bits(bits as u32)))
+    }
+
+    #[inline(always)]
+    pub fn handle(self) -> Option<Handle> {
+        let kind = HandleKind::ALL.get((self.rest as u32 as usize).wrapping_sub(1));
+        kind.filter(|_| self.is(ffi::LUA_TLIGHTUSERDATA)).map(|&kind| Handle(kind, self.payload as u32))
+    }
+
+    #[inline(always)]
+    pub fn table(self) -> Option<Table<'a>> {
+        // SAFETY: the table is alive for `'a`.
+        self.object(ffi::LUA_TTABLE).map(|table| Table(unsafe { &*table }))
+    }
+
+    /// A string's bytes. Matching these needs no check that they are UTF-8.
+    #[inline(always)]
+    pub fn spelling(self) -> Option<&'a [u8]> {
+        let string = self.object::<RawString>(ffi::LUA_TSTRING)?;
+        // SAFETY: the string is alive for `'a`, and its bytes follow its header.
+        Some(unsafe { slice::from_raw_parts(string.add(1).cast(), (*string).length as usize) })
+    }
+
+    #[inline(always)]
+    pub fn text(self) -> Option<&'a str> {
+        let bytes = self.spelling()?;
+        // SAFETY: ASCII is UTF-8.
+        if bytes.is_ascii() { Some(unsafe { str::from_utf8_unchecked(bytes) }) } else { str::from_utf8(bytes).ok() }
+    }
+
+    fn bytes(self) -> Option<&'a [u8]> {
+        let buffer = self.object::<RawBuffer>(ffi::LUA_TBUFFER)?;
+        // SAFETY: the buffer is alive for `'a`, and its bytes follow its header.
+        Some(unsafe { slice::from_raw_parts(buffer.add(1).cast(), (*buffer).length as usize) })
+    }
+
+    pub fn read(self) -> Val<'a> {
+        (self.is_nil().then_some(Val::Nil))
+            .or_else(|| self.number().map(Val::Number))
+            .or_else(|| self.text().map(Val::Text))
+            .or_else(|| self.table().map(Val::Table))
+            .or_else(|| self.flag().map(Val::Bool))
+            .or_else(|| self.handle().map(Val::Handle))
+            .or_else(|| self.vector().map(Val::Vector))
+            .or_else(|| self.bytes().map(Val::Bytes))
+            .unwrap_or(if self.is(ffi::LUA_TFUNCTION) { Val::Function } else { Val::Other })
     }
 }
 
@@ -192,13 +213,9 @@ impl RawValue {
 #[derive(Clone, Copy)]
 pub(crate) struct Table<'a>(&'a RawTable);
 
-/// The items of a table that has the keys 1 to n and no others.
-#[derive(Clone, Copy)]
-pub(crate) struct List<'a>(&'a [RawValue]);
-
 impl<'a> Table<'a> {
-    #[inline]
-    fn array(self) -> &'a [RawValue] {
+    #[inline(always)]
+    fn array(self) -> &'a [Raw<'a>] {
         match self.0.array_size {
             0 => &[],
             // SAFETY: Luau keeps this many initialised values there.
@@ -206,56 +223,47 @@ impl<'a> Table<'a> {
         }
     }
 
-    #[inline]
-    fn nodes(self) -> impl Iterator<Item = &'a RawNode> {
+    /// The entries that are not in the array part.
+    #[inline(always)]
+    pub fn entries(self) -> impl Iterator<Item = &'a Entry<'a>> {
         // SAFETY: a table always has a power of two of initialised nodes; an empty one shares a single dummy.
-        unsafe { slice::from_raw_parts(self.0.nodes, 1 << self.0.log2_nodes) }
-            .iter()
-            .filter(|node| !node.value.is_nil())
+        let nodes: &'a [Entry<'a>] = unsafe { slice::from_raw_parts(self.0.nodes, 1 << self.0.log2_nodes) };
+        nodes.iter().filter(|node| !node.value.is_nil())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn has_metatable(self) -> bool {
         !self.0.metatable.is_null()
     }
 
-    /// Luau keeps the keys 1 to n in the array part whenever they have no gap.
-    #[inline]
-    pub fn as_list(self) -> Option<List<'a>> {
+    /// The items, if the keys are 1 to n and no others. Luau then keeps them all in the array part.
+    #[inline(always)]
+    pub fn as_list(self) -> Option<&'a [Raw<'a>]> {
         let array = self.array();
-        let (items, rest) = array.split_at(array.iter().position(RawValue::is_nil).unwrap_or(array.len()));
-        (rest.iter().all(RawValue::is_nil) && self.nodes().next().is_none()).then_some(List(items))
+        let (items, rest) = array.split_at(array.iter().position(|item| item.is_nil()).unwrap_or(array.len()));
+        (rest.iter().all(|item| item.is_nil()) && self.entries().next().is_none()).then_some(items)
     }
 
-    /// The keys and values, unless some are list items.
-    #[inline]
-    pub fn as_map(self) -> Option<impl Iterator<Item = (Val<'a>, Val<'a>)>> {
-        self.array().iter().all(RawValue::is_nil).then(|| self.nodes().map(|node| (node.key.read(), node.value.read())))
+    /// Whether [`Table::entries`] is all of it.
+    #[inline(always)]
+    pub fn is_map(self) -> bool {
+        self.array().iter().all(|item| item.is_nil())
     }
 
     /// The value of a named key.
-    #[inline]
-    pub fn get(self, name: &str) -> Val<'a> {
-        let named = |node: &&RawNode| matches!(node.key.read(), Val::Text(key) if key == name);
-        self.nodes().find(named).map_or(Val::Nil, |node| node.value.read())
+    pub fn get(self, name: &str) -> Raw<'a> {
+        self.entries().find(|entry| entry.key.spelling() == Some(name.as_bytes())).map_or(Raw::NIL, |entry| entry.value)
     }
 
     /// The keys that are text.
     pub fn names(self) -> impl Iterator<Item = &'a str> {
-        self.nodes().filter_map(|node| if let Val::Text(name) = node.key.read() { Some(name) } else { None })
+        self.entries().filter_map(|entry| entry.key.text())
     }
 
     /// A list's item, counted from 0.
-    #[inline]
-    pub fn item(self, index: usize) -> Val<'a> {
-        self.array().get(index).map_or(Val::Nil, RawValue::read)
-    }
-}
-
-impl<'a> List<'a> {
-    #[inline]
-    pub fn iter(self) -> impl ExactSizeIterator<Item = Val<'a>> {
-        self.0.iter().map(RawValue::read)
+    #[inline(always)]
+    pub fn item(self, index: usize) -> Raw<'a> {
+        self.array().get(index).copied().unwrap_or(Raw::NIL)
     }
 }
 
@@ -264,20 +272,24 @@ impl<'a> List<'a> {
 /// # Safety
 /// `state` must be in a protected call.
 pub(super) unsafe fn layout_matches(state: *mut lua_State) -> bool {
-    // SAFETY: the table stays on the stack while it is read, and its pointers are followed only once its sizes are
-    // found where they are expected.
+    // SAFETY: the table stays on the stack while it is read, and no pointer is followed until the numbers around it
+    // are found where they are expected.
     unsafe {
         ffi::lua_createtable(state, 3, 2);
         ffi::lua_pushvector(state, 1.0, 2.0, 3.0);
         ffi::lua_rawseti_(state, -2, 1);
         ffi::lua_newbuffer(state, 5);
         ffi::lua_rawseti_(state, -2, 2);
-        ffi::lua_pushlightuserdatatagged(state, std::ptr::without_provenance_mut(7), HandleKind::Texture as c_int);
+        ffi::lua_pushlightuserdatatagged(state, ptr::without_provenance_mut(7), HandleKind::Texture as c_int);
         ffi::lua_rawsetfield(state, -2, c"handle".as_ptr());
-        let matches = matches!(Val::at(state, -1), Val::Table(table)
-            if (table.0.array_size, table.0.log2_nodes, table.has_metatable()) == (3, 1, false)
-                && matches!((table.item(0), table.item(1)), (Val::Vector([1.0, 2.0, 3.0]), Val::Bytes([0, 0, 0, 0, 0])))
-                && matches!(table.get("handle"), Val::Handle(Handle(HandleKind::Texture, 7))));
+        let RawThread { top, base, .. } = *state.cast::<RawThread>();
+        let matches = top.addr().wrapping_sub(base.addr()) == ffi::lua_gettop(state) as usize * size_of::<Raw<'_>>()
+            && Raw::stack(state).last().and_then(|top| top.table()).is_some_and(|table| {
+                ptr::from_ref(table.0).cast() == ffi::lua_topointer(state, -1)
+                    && (table.0.array_size, table.0.log2_nodes, table.has_metatable()) == (3, 1, false)
+                    && (table.item(0).vector(), table.item(1).bytes()) == (Some([1.0, 2.0, 3.0]), Some(&[0; 5]))
+                    && table.get("handle").handle() == Some(Handle(HandleKind::Texture, 7))
+            });
         ffi::lua_pop(state, 1);
         matches
     }

@@ -11,7 +11,7 @@ use framewright_schema::{Code, Diagnostic, Limits, Location};
 use mlua::ffi::{self, lua_State};
 
 use super::{
-    Alarm, Chunk, Library, Reply, Val,
+    Alarm, Chunk, Library, Raw, Reply, Val,
     control::{Control, Interrupt, allocate, limit},
     native::{MODULES, add_functions},
     sandbox::open_libraries,
@@ -114,9 +114,9 @@ impl Vm {
     }
 
     /// What the main file returned.
-    pub fn main(&mut self) -> Val<'_> {
+    pub fn main(&mut self) -> Raw<'_> {
         // SAFETY: the slot is always there, and the borrow keeps the VM still.
-        unsafe { Val::at(self.state.as_ptr(), MAIN_MODULE) }
+        unsafe { Raw::stack(self.state.as_ptr())[MAIN_MODULE as usize - 1] }
     }
 
     /// Sets `fields` in the context table and passes it to a function of the main file, if that has one called `hook`.
@@ -166,7 +166,9 @@ impl Vm {
         let stopped = control.stopped.borrow().clone();
         // SAFETY: the call left one value, its result or its error, which is read before it is popped.
         let failure = unsafe {
-            let failure = stopped.or_else(|| (status != ffi::LUA_OK).then(|| explain(control, Val::at(state, -1))));
+            let failure = stopped.or_else(|| {
+                (status != ffi::LUA_OK).then(|| explain(control, Raw::stack(state)[MAIN_MODULE as usize].read()))
+            });
             if failure.is_none() {
                 ffi::lua_replace(state, MAIN_MODULE);
             }
@@ -187,7 +189,7 @@ fn explain(control: &Control, error: Val<'_>) -> Diagnostic {
     let text = match error {
         Val::Text(text) => text,
         Val::Number(number) => &number.to_string(),
-        Val::Table(table) if let Val::Text(message) = table.get("message") => message,
+        Val::Table(table) if let Some(message) = table.get("message").text() => message,
         _ => "the script raised an error that is not text",
     };
     if let Some((_, raised)) = control.raised.take().filter(|(seen, _)| text.ends_with(seen.as_str())) {
