@@ -21,6 +21,8 @@ pub(super) struct CameraState {
     pub size: [u32; 2],
     /// The view of the last frame that was recorded.
     previous: Option<View>,
+    /// What that was before this frame.
+    earlier: Option<View>,
     view: View,
     pub jitter: Vec2,
     pub uniform: CameraUniform,
@@ -44,13 +46,14 @@ pub(super) struct Cameras {
     pub frame: FrameUniform,
     pub previous_frame: FrameUniform,
     recorded_frame: Option<FrameUniform>,
+    earlier_frame: Option<FrameUniform>,
 }
 
 impl Cameras {
     pub fn reset(&mut self, name: &str) {
         for state in self.states.iter_mut().filter(|state| state.name == name) {
             state.epoch += 1;
-            state.previous = None;
+            (state.previous, state.earlier) = (None, None);
         }
     }
 
@@ -102,13 +105,22 @@ impl Cameras {
         let previous_uniform = CameraUniform::new(before, before, size, jitter);
         let declared = graph::Camera { size, view: camera.view, proj: uniform.proj };
         let frustum = Frustum::new(&declared);
-        (CameraState { name, key, epoch, size, previous, view, jitter, uniform, previous_uniform, frustum }, declared)
+        let earlier = previous;
+        let state =
+            CameraState { name, key, epoch, size, previous, earlier, view, jitter, uniform, previous_uniform, frustum };
+        (state, declared)
     }
 
     /// Makes this frame the previous one. A frame that fails is never that.
     pub fn commit(&mut self) {
-        self.recorded_frame = Some(self.frame);
+        self.earlier_frame = self.recorded_frame.replace(self.frame);
         self.states.iter_mut().for_each(|state| state.previous = Some(state.view));
+    }
+
+    /// Undoes [`Cameras::commit`].
+    pub fn roll_back(&mut self) {
+        self.recorded_frame = self.earlier_frame;
+        self.states.iter_mut().for_each(|state| state.previous = state.earlier);
     }
 }
 
@@ -124,6 +136,8 @@ pub(super) fn validate(cameras: &[Camera], longest_side: u32) -> Result<(), Erro
             format!("is {}×{}; each side must be 1 to {longest_side} pixels", size[0], size[1])
         } else if [view, proj].iter().any(|matrix| !matrix.as_dmat4().determinant().is_normal()) {
             "has a view or projection matrix that cannot be inverted".to_owned()
+        } else if proj.z_axis.w > 0.0 {
+            "looks down +Z; negate the third row of its view matrix and the third column of its projection".to_owned()
         } else if jitter.is_some_and(|jitter| !jitter.is_finite()) {
             "has a jitter that is not finite".to_owned()
         } else {

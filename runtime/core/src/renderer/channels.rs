@@ -1,6 +1,7 @@
 //! Where the `@scene.*` channels come from.
 
-use framewright_compiler::graph::Import;
+use ash::vk;
+use framewright_compiler::graph::{Access, Import, Layout, Stages, State};
 use framewright_schema::{Channel, Format, Keyword, Phase};
 use framewright_vulkan::HostImage;
 
@@ -30,6 +31,24 @@ impl ChannelSource {
         Self::Imported { format, states: [states; PHASES] }
     }
 
+    /// An imported channel that is handed over and returned in one layout. The host needs no barrier on either side.
+    ///
+    /// [`ChannelSource::imported`] takes exact stages and accesses, which lets the GPU overlap more work.
+    pub fn in_layout(format: Format, layout: vk::ImageLayout) -> Self {
+        let access = Access::MEMORY_READ | Access::MEMORY_WRITE;
+        let state = State { stages: Stages::ALL_COMMANDS, access, layout: Layout(layout.as_raw()) };
+        Self::imported(format, Import { entry: state, exit: state })
+    }
+
+    /// Gives an imported channel other states in `phase` and all later ones.
+    #[must_use]
+    pub fn starting_at(mut self, phase: Phase, later: Import) -> Self {
+        if let Self::Imported { states, .. } = &mut self {
+            states[phase as usize..].fill(later);
+        }
+        self
+    }
+
     /// Its format, unless it is absent.
     pub fn format(&self) -> Option<Format> {
         match *self {
@@ -40,11 +59,22 @@ impl ChannelSource {
 }
 
 /// The host's channels. By default all are transient, in the built-in host's formats.
+///
+/// ```
+/// use framewright::{ChannelSource, Channels, ash::vk::ImageLayout, schema::{Channel, Format, Phase}};
+///
+/// let channels = Channels::stopping_at([Phase::AfterOpaque, Phase::AfterTransparent])
+///     .with(Channel::Depth, ChannelSource::in_layout(Format::Depth32Float, ImageLayout::ATTACHMENT_OPTIMAL))
+///     .with(Channel::Shaded, ChannelSource::in_layout(Format::Rgba16Float, ImageLayout::ATTACHMENT_OPTIMAL));
+/// assert_eq!(channels[Channel::Normal], ChannelSource::Absent);
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Channels {
     sources: [ChannelSource; Channel::COUNT],
     /// The phases for which a host that keeps its own frame calls [`record_phase`](super::Renderer::record_phase).
     /// Passes of any other phase run at the next stop, or else the last. Empty for a frame that is recorded whole.
+    ///
+    /// A channel is handed over at each stop from [`Channel::valid_from`] on, and always at the last.
     pub stops: Vec<Phase>,
 }
 
@@ -59,6 +89,18 @@ impl Channels {
     /// No channels, for a host that adds those it has.
     pub fn none() -> Self {
         Self { sources: [ChannelSource::Absent; Channel::COUNT], stops: Vec::new() }
+    }
+
+    /// No channels, and these [`Channels::stops`].
+    pub fn stopping_at(stops: impl IntoIterator<Item = Phase>) -> Self {
+        Self { stops: stops.into_iter().collect(), ..Self::none() }
+    }
+
+    /// Adds or replaces one channel.
+    #[must_use]
+    pub fn with(mut self, channel: Channel, source: ChannelSource) -> Self {
+        self[channel] = source;
+        self
     }
 
     /// Every host has an environment, if only a black one.
@@ -77,6 +119,11 @@ impl Channels {
     /// The stop at which the passes of `phase` are recorded.
     pub(super) fn stop_for(&self, phase: Phase) -> Option<Phase> {
         self.stops.iter().copied().filter(|&stop| stop >= phase).min().or(self.last_stop())
+    }
+
+    /// Whether the host hands a channel over at `stop`. The last stop also runs the phases after it, so it gets all.
+    pub(super) fn hands_over(&self, channel: Channel, stop: Option<Phase>) -> bool {
+        stop >= Some(channel.valid_from()) || stop == self.last_stop()
     }
 
     pub(super) fn last_stop(&self) -> Option<Phase> {
@@ -105,9 +152,16 @@ pub struct ChannelImage {
     pub image: HostImage,
     /// Its width and height.
     pub size: [u32; 2],
-    /// The top left of the camera's viewport. If that is not the whole image, features work on a copy of it, and the
-    /// image needs both transfer usages.
+    /// The top left of the camera's viewport. If any camera's is not its whole image, features work on copies of that
+    /// channel, and its images need both transfer usages.
     pub origin: [u32; 2],
+}
+
+impl ChannelImage {
+    /// An image that was created with this usage and size, with the viewport at its top left.
+    pub const fn new(image: vk::Image, usage: vk::ImageUsageFlags, size: [u32; 2]) -> Self {
+        Self { image: HostImage::new(image, usage), size, origin: [0, 0] }
+    }
 }
 
 /// One camera's imported images.

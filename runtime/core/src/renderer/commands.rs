@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ash::vk;
 use framewright_compiler::{
-    graph::{PassId, Span},
+    graph::{CameraMask, PassId, Span},
     shader::{DrawConstants, Verdict},
 };
 use framewright_schema::{Location, Phase, Stencil};
@@ -75,6 +75,8 @@ pub(super) enum Action {
         lists: u32,
         repeat: Repeat,
         counted: bool,
+        /// The cameras that see front faces wind the other way.
+        mirrored: CameraMask,
     },
     /// All of use 0 to use 1.
     Copy,

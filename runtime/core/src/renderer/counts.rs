@@ -24,7 +24,7 @@ pub(super) struct Counts {
     namesakes: FxHashMap<u64, u64>,
     counters: Option<Counters>,
     counters_used: u64,
-    measured_frame: Option<u64>,
+    pub measured_frame: Option<u64>,
     counted_frame: Option<u64>,
     samples: FxHashMap<(u64, usize), u64>,
     groups: FxHashMap<(u64, usize), u64>,

@@ -5,6 +5,7 @@ use std::time::Instant;
 use framewright_compiler::graph::{
     self, CompileError, Declarations, Estimates, Memory, PassId, Resource, State, Usage, Use,
 };
+use framewright_compiler::shader::CameraUniform;
 use framewright_schema::{Channel, Code, Diagnostic, Keyword, Phase};
 use framewright_vulkan::Bind;
 use glam::Vec2;
@@ -41,7 +42,11 @@ impl Renderer {
     /// Runs every feature's hooks, and starts declaring their frame. `host_passes` are the host's own shader passes:
     /// each runs just ahead of the features' passes of its phase.
     pub fn begin_frame(&mut self, clock: Clock, host_passes: &[Pass]) -> Result<Frame<'_>, Error> {
+        if self.recording.stage == Stage::Recording {
+            return Err(Error::invalid("the last frame is only partly recorded: record the rest, or discard it"));
+        }
         self.abandon_frame();
+        self.recording.committed = false;
         cameras::validate(&self.scene.cameras, self.runtime.assets.limits.image_side.min(self.info.device.image_side))?;
         let hooks = Instant::now();
         self.before_scripts(clock);
@@ -64,6 +69,12 @@ impl Renderer {
     /// [`Camera::jitter`](super::Camera::jitter) unset shifts its projection by this.
     pub fn jitter(&self, camera: usize) -> Vec2 {
         self.cameras.states.get(camera).map_or(Vec2::ZERO, |state| state.jitter)
+    }
+
+    /// What shaders know of a camera this frame. A host that draws with its `view_proj` has the features' jitter, and
+    /// can reproduce their depth.
+    pub fn camera_uniform(&self, camera: usize) -> Option<&CameraUniform> {
+        self.cameras.states.get(camera).map(|state| &state.uniform)
     }
 
     fn compile_graph(&mut self) -> Result<(), CompileError> {

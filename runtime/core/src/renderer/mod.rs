@@ -1,5 +1,6 @@
 //! The [`Renderer`] that hosts call. It lowers checked passes to the graph, and records the plan.
 
+mod borrowed;
 mod cameras;
 mod channels;
 mod commands;
@@ -14,6 +15,7 @@ mod record;
 mod report;
 mod scene;
 mod targets;
+mod timings;
 
 use std::{ops::Range, time::Duration};
 
@@ -87,6 +89,7 @@ pub struct Renderer {
     compiler: Compiler,
     recording: record::Recording,
     times: CpuTimes,
+    timings: timings::Timings,
     device_name: Option<String>,
     backend: Option<Backend>,
 }
@@ -112,6 +115,7 @@ impl Renderer {
             compiler: Compiler::default(),
             recording: Default::default(),
             times: CpuTimes::default(),
+            timings: Default::default(),
             device_name: None,
             backend: None,
         }

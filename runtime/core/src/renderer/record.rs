@@ -5,7 +5,6 @@ use std::time::Instant;
 
 use ash::vk;
 use framewright_compiler::graph::Span;
-use framewright_schema::Phase;
 use framewright_vulkan::{self as vulkan, Descriptor, DrawState, PassContext, Progress};
 
 use super::{
@@ -34,17 +33,13 @@ pub(super) struct Recording {
     /// The device's number for the frame.
     pub frame: Option<u64>,
     /// How many of the host's stops are recorded, over all cameras.
-    stops_done: usize,
+    pub stops_done: usize,
+    /// Whether the frame was recorded to its end, and so is the next one's history.
+    pub committed: bool,
     descriptors: Vec<Descriptor>,
 }
 
 impl Renderer {
-    /// The number of the frame that is being recorded or was recorded last. A host that lent its device passes it
-    /// to [`Device::finish_frame`](vulkan::Device::finish_frame) once the frame has run.
-    pub fn frame_number(&self) -> Option<u64> {
-        self.recording.frame
-    }
-
     /// Records the compiled frame up to its next cut point or its end. `native` records the host's native passes.
     ///
     /// After an error the frame is over, and none of its command buffers may be submitted.
@@ -96,46 +91,6 @@ impl Renderer {
         Ok(unsafe { executor.record(command_buffer, declarations, compiler.compiled(), each_pass) }?)
     }
 
-    /// Records the features' passes of one of [`Channels::stops`](super::Channels::stops) for one camera.
-    ///
-    /// Call it for every stop of the first camera in frame order, then for every stop of the second, and so on.
-    ///
-    /// # Safety
-    ///
-    /// As for [`Renderer::record`]. Each imported channel that is valid in `phase` is in that phase's entry state.
-    pub unsafe fn record_phase(
-        &mut self,
-        commands: vk::CommandBuffer,
-        camera: usize,
-        phase: Phase,
-    ) -> Result<(), Error> {
-        let done = match self.recording.stage {
-            Stage::Compiled => Some(0),
-            Stage::Recording => Some(self.recording.stops_done),
-            Stage::Done | Stage::Declaring => None,
-        };
-        // Each stop has two cuts, and the second ends it.
-        let cuts = &self.commands.cuts;
-        let of_camera = |camera| cuts.iter().filter(move |cut| cut.1 == camera).skip(1).step_by(2);
-        let mut ends = (0..self.declarations.cameras().len()).flat_map(of_camera).copied();
-        let (Some(done), Some((end, next_camera, next_phase))) = (done, done.and_then(|done| ends.nth(done))) else {
-            return Err(Error::invalid(format!("{phase} cannot be recorded: no compiled frame has a stop left")));
-        };
-        if (camera, phase) != (next_camera, next_phase) {
-            return Err(Error::invalid(format!(
-                "{phase} of camera {camera} cannot be recorded now: the next stop is {next_phase} of camera {next_camera}"
-            )));
-        }
-        // The last stop goes on to the end of the frame.
-        let end = ends.next().map(|_| end);
-        // SAFETY: the caller's promises are the same.
-        while let Progress::Cut { pass, .. } = unsafe { self.record(commands, no_native_passes) }?
-            && Some(pass) != end
-        {}
-        self.recording.stops_done = done + 1;
-        Ok(())
-    }
-
     /// Records the compiled frame and submits it to the renderer's own device. Without a device it only ends the frame.
     pub fn submit(&mut self) -> Result<(), Error> {
         self.submit_with(no_native_passes)
@@ -162,7 +117,7 @@ impl Renderer {
         Ok(())
     }
 
-    /// Drops the open frame. None of what was recorded for it may be submitted. Beginning another frame does this too.
+    /// Drops the frame if it is not recorded to its end. None of what was recorded for it may be submitted.
     pub fn abandon_frame(&mut self) {
         if std::mem::take(&mut self.recording.stage) != Stage::Done
             && let Some(backend) = &mut self.backend
@@ -174,11 +129,13 @@ impl Renderer {
     fn commit(&mut self) {
         self.recording.stage = Stage::Done;
         self.cameras.commit();
-        self.targets.commit();
+        self.targets.swap_histories();
+        self.recording.committed = true;
+        self.await_timings();
     }
 }
 
-fn no_native_passes(_: &mut PassContext<'_>) -> Result<(), vulkan::Error> {
+pub(super) fn no_native_passes(_: &mut PassContext<'_>) -> Result<(), vulkan::Error> {
     Err(vulkan::Error::Invalid("the frame has native passes, so record it with a callback for them".into()))
 }
 
@@ -207,11 +164,12 @@ impl Recorder<'_> {
                     Groups::Indirect(arguments) => context.dispatch_indirect(context.buffer(arguments as usize)?),
                 }
             }
-            Action::Geometry { lists, repeat, counted, .. } => {
+            Action::Geometry { lists, repeat, counted, mirrored, .. } => {
                 if counted {
                     context.count_samples();
                 }
-                self.draw_meshes(self.commands.draw_lists[lists as usize + camera], repeat, context)?;
+                let visible = self.commands.draw_lists[lists as usize + camera];
+                self.draw_meshes(visible, repeat, mirrored >> camera & 1 != 0, context)?;
             }
             Action::Copy => context.copy(0, 1)?,
             Action::CopyRegion { from, to, size } => context.copy_region(0, 1, from, to, size)?,
@@ -223,6 +181,7 @@ impl Recorder<'_> {
         &mut self,
         visible: Span,
         repeat: Repeat,
+        mirrored: bool,
         context: &mut PassContext<'_>,
     ) -> Result<(), vulkan::Error> {
         let Some(fallbacks) = self.commands.vertex_fallbacks else { return Ok(()) };
@@ -230,7 +189,8 @@ impl Recorder<'_> {
         for draw in visible.of(&self.commands.visible).iter().map(|&index| &self.commands.draws[index as usize]) {
             // The host may have removed the mesh since the frame was declared.
             let Some(mesh) = self.meshes.get(draw.mesh) else { continue };
-            context.bind_with(self.pipelines.get(draw.pipeline)?, &draw.state);
+            let state = DrawState { mirrored: draw.state.mirrored != mirrored, ..draw.state };
+            context.bind_with(self.pipelines.get(draw.pipeline)?, &state);
             if pushed.replace((draw.pipeline, draw.slots)) != Some((draw.pipeline, draw.slots)) {
                 self.push(draw.slots, context)?;
             }

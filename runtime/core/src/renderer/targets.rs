@@ -185,8 +185,8 @@ impl Targets {
         &self.name
     }
 
-    /// Makes what this frame wrote the previous contents.
-    pub fn commit(&mut self) {
+    /// Makes what this frame wrote the previous contents, or undoes that.
+    pub fn swap_histories(&mut self) {
         self.half = !self.half;
     }
 

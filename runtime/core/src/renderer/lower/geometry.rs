@@ -89,9 +89,12 @@ impl<'a> Lowering<'a> {
 
         let draws = Span::between(first, self.commands.draws.len());
         let lists = self.commands.draw_lists.len() as u32;
+        let fixed_view = eye.as_ref().map(|(_, uniform)| mirrors(uniform));
         let eye = eye.map(|(camera, _)| (camera.view, Frustum::new(&camera)));
-        let mut empty = 0;
+        let (mut empty, mut mirrored) = (0, 0);
         for (camera, _) in self.columns(pass) {
+            let own_view = || !pass.once && mirrors(&self.cameras.states[camera].uniform);
+            mirrored |= CameraMask::from(fixed_view.unwrap_or_else(own_view)) << camera;
             let state = self.cameras.states.get(camera).map(|state| (state.view_matrix(), &state.frustum));
             let eye = eye.as_ref().map(|(view, frustum)| (*view, frustum)).or(state.filter(|_| !pass.once));
             let visible = self.list_visible(draws, eye, geometry.back_to_front);
@@ -99,7 +102,7 @@ impl<'a> Lowering<'a> {
             self.commands.draw_lists.push(visible);
         }
         let counted = self.options.count_pixels || subject.list.feature().is_some();
-        let lowered = Lowered::new(PassKind::Graphics, Action::Geometry { draws, lists, repeat, counted });
+        let lowered = Lowered::new(PassKind::Graphics, Action::Geometry { draws, lists, repeat, counted, mirrored });
         Ok(Lowered { empty, failed: self.mismatched(pass), tag: self.tag(subject), ..lowered })
     }
 
@@ -237,6 +240,12 @@ impl<'a> Lowering<'a> {
         self.commands.visible.extend(order.iter().map(|&(_, _, draw)| draw));
         Span::between(first, self.commands.visible.len())
     }
+}
+
+/// Whether a camera turns the picture over, as a reflection or a left-handed world does.
+fn mirrors(CameraUniform { view, proj, .. }: &CameraUniform) -> bool {
+    let on_screen = proj.x_axis.truncate().truncate().perp_dot(proj.y_axis.truncate().truncate());
+    (Mat3::from_mat4(*view).determinant() < 0.0) != (on_screen < 0.0)
 }
 
 /// A box around `bounds` in world space, with room for the vertex shader's rounding.

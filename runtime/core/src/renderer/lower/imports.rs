@@ -1,11 +1,14 @@
 //! The channels as graph resources, and how the host's images come into the graph and go back.
 
 use ash::vk;
-use framewright_compiler::graph::{CameraMask, Handover, ImageDesc, Import, Resource, ResourceId, State, Usage, Use};
+use framewright_compiler::graph::{
+    CameraMask, Handover, ImageDesc, Import, Layout, Rect, Resource, ResourceId, State, Usage, Usages, Use,
+};
 use framewright_schema::{Channel, Format, Keyword, Phase};
-use framewright_vulkan::Bind;
+use framewright_vulkan::{Bind, convert};
+use glam::UVec2;
 
-use super::Lowering;
+use super::{Lowering, Trouble};
 use crate::renderer::{Camera, ChannelImage, ChannelSource, Error, commands::Action, targets::clear_value};
 
 /// An import behind a channel: every camera's images, or one larger image that some cameras have viewports in.
@@ -15,6 +18,8 @@ struct HostResource {
     resource: ResourceId,
     larger: Option<vk::Image>,
     cameras: CameraMask,
+    /// What all of its images were created with.
+    usage: vk::ImageUsageFlags,
 }
 
 #[derive(Default)]
@@ -26,6 +31,7 @@ pub(super) struct Imports {
 }
 
 impl Lowering<'_> {
+    /// Also opens the first stop, so that every pass that follows is inside one.
     pub(super) fn declare_channels(&mut self) -> Result<(), Error> {
         self.scratch.channels.fill(None);
         self.scratch.imports.resources.clear();
@@ -47,7 +53,7 @@ impl Lowering<'_> {
             };
             self.scratch.channels[channel as usize] = Some(resource);
         }
-        Ok(())
+        self.reach_phase(Phase::BeforeScene)
     }
 
     fn import_channel(
@@ -57,24 +63,28 @@ impl Lowering<'_> {
         transient: Resource,
         states: &[Import],
     ) -> Result<ResourceId, Error> {
-        // Between stops the host has the image, so the frame neither starts nor ends with anything to do for it.
-        let Import { entry, exit } = match self.channels.last_stop() {
-            Some(last) => Import { entry: State::UNDEFINED, exit: State::resting(states[last as usize].exit.layout) },
-            None => Import { entry: states[0].entry, exit: states[states.len() - 1].exit },
-        };
-        let cameras = &self.scene.cameras;
-        let mut whole = true;
-        for camera in cameras {
-            whole &= host_image(camera, channel)?.size == camera.size;
-        }
-        let name = channel.name();
-        let resource = self.graph.resource(name, if whole { transient.imported(entry, exit) } else { transient });
-        let known = &mut self.scratch.imports.resources;
-        if whole {
-            known.push(HostResource { channel, resource, larger: None, cameras: CameraMask::MAX });
-        }
+        let Import { entry, exit } = self.frame_states(channel, states)?;
+        let (cameras, name) = (&self.scene.cameras, channel.name());
+        let (mut whole, mut usage) = (true, !vk::ImageUsageFlags::empty());
         for (index, camera) in cameras.iter().enumerate() {
-            let ChannelImage { image, size, .. } = *host_image(camera, channel)?;
+            let ChannelImage { image, size, .. } = self.host_image(camera, channel)?;
+            let same = |other: &Camera| other.images.get(channel).is_some_and(|it| it.image.image == image.image);
+            // With no stop between them, only one resource of the graph can order two cameras' uses of an image.
+            whole &= size == camera.size && !(self.channels.stops.is_empty() && cameras[..index].iter().any(same));
+            usage &= image.usage;
+        }
+        let resource = self.graph.resource(name, if whole { transient.imported(entry, exit) } else { transient });
+        if whole {
+            let all = HostResource { channel, resource, larger: None, cameras: CameraMask::MAX, usage };
+            self.scratch.imports.resources.push(all);
+        } else if !usage.contains(vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST) {
+            return Err(Error::invalid(format!(
+                "cameras have viewports in {channel}, so its images need the usages TRANSFER_SRC and TRANSFER_DST"
+            )));
+        }
+        let known = &mut self.scratch.imports.resources;
+        for (index, camera) in cameras.iter().enumerate() {
+            let Some(&ChannelImage { image, size, .. }) = camera.images.get(channel) else { continue };
             if whole {
                 self.commands.binds.push(Bind::new(resource, image).camera(index));
             } else if let Some(shared) =
@@ -84,39 +94,102 @@ impl Lowering<'_> {
             } else {
                 let larger = Resource::image(ImageDesc::fixed(format, size)).frame_wide().cleared_to(transient.clear);
                 let resource = self.graph.resource(name, larger.imported(entry, exit));
-                known.push(HostResource { channel, resource, larger: Some(image.image), cameras: 1 << index });
+                known.push(HostResource { channel, resource, larger: Some(image.image), cameras: 1 << index, usage });
                 self.commands.binds.push(Bind::new(resource, image));
             }
         }
         Ok(resource)
     }
 
+    /// The states in which the frame as a whole takes and leaves a channel.
+    fn frame_states(&self, channel: Channel, states: &[Import]) -> Result<Import, Error> {
+        let Some(last) = self.channels.last_stop() else {
+            return Ok(Import { entry: states[0].entry, exit: states[states.len() - 1].exit });
+        };
+        let undefined = |stop: Phase| {
+            let Import { entry, exit } = states[stop as usize];
+            self.channels.hands_over(channel, Some(stop)) && [entry.layout, exit.layout].contains(&Layout::UNDEFINED)
+        };
+        match self.channels.stops.iter().find(|&&stop| undefined(stop)) {
+            Some(stop) => Err(Error::invalid(format!(
+                "{channel} is handed over at {stop}, so its entry and exit there need a layout other than UNDEFINED"
+            ))),
+            // Between stops the host has the image, so the frame neither starts nor ends with anything to do for it.
+            None => Ok(Import { entry: State::UNDEFINED, exit: State::resting(states[last as usize].exit.layout) }),
+        }
+    }
+
+    fn host_image(&self, camera: &Camera, channel: Channel) -> Result<ChannelImage, Error> {
+        let refuse = |problem: &str| Error::invalid(format!("{channel} of camera `{}` {problem}", camera.name));
+        let given = camera.images.get(channel).filter(|given| given.image.image != vk::Image::null());
+        let given = *given.ok_or_else(|| refuse("is imported, but has no image"))?;
+        if given.image.samples != vk::SampleCountFlags::TYPE_1 {
+            return Err(refuse("is multisampled; resolve it and import the result"));
+        }
+        if (0..2).any(|axis| given.origin[axis].saturating_add(camera.size[axis]) > given.size[axis]) {
+            let ([width, height], [x, y], [most_x, most_y]) = (camera.size, given.origin, given.size);
+            return Err(refuse(&format!("is {most_x}×{most_y}, too small for {width}×{height} pixels at {x}, {y}")));
+        }
+        let shares = |known: &&HostResource| {
+            camera.images.get(known.channel).is_some_and(|other| other.image.image == given.image.image)
+        };
+        match self.scratch.imports.resources.iter().find(shares) {
+            Some(other) => Err(refuse(&format!("is the same image as {}; import it only once", other.channel))),
+            None => Ok(given),
+        }
+    }
+
+    /// Fails the pass being lowered, and not the frame, if the host's images were not made for what it does.
+    pub(super) fn check_host_usage(&self) -> Result<(), Trouble> {
+        for import in self.scratch.imports.resources.iter().filter(|import| import.larger.is_none()) {
+            let uses = self.scratch.uses.iter().filter(|used| used.resource == import.resource);
+            let written = uses.clone().any(|used| used.usage.writes());
+            let mut usages = Usages::default();
+            // A pass that reads what it writes reads a copy.
+            uses.for_each(|used| {
+                usages.insert(if written && !used.usage.writes() { Usage::TransferRead } else { used.usage });
+            });
+            let lacking = convert::image_usage(usages) & !import.usage;
+            if !lacking.is_empty() {
+                return Err(Trouble::Pass(format!("the host's {} lacks the image usage {lacking:?}", import.channel)));
+            }
+        }
+        Ok(())
+    }
+
     /// Moves on to the stop that `phase` is recorded at.
-    pub(super) fn reach_phase(&mut self, phase: Phase) {
+    pub(super) fn reach_phase(&mut self, phase: Phase) -> Result<(), Error> {
         let stop = self.channels.stop_for(phase);
         if self.scratch.imports.open.is_some_and(|(open, _)| open == stop) {
-            return;
+            return Ok(());
         }
-        self.leave_stop();
+        self.leave_stop()?;
         if let Some(stop) = stop {
             self.cut(stop, "from the host", |states| (None, states.entry));
         }
         self.copy_viewports(stop, None);
         self.scratch.imports.open = Some((stop, self.graph.passes().len()));
+        Ok(())
     }
 
     /// Ends the open stop.
-    pub(super) fn leave_stop(&mut self) {
-        let Some((stop, first_pass)) = self.scratch.imports.open.take() else { return };
+    pub(super) fn leave_stop(&mut self) -> Result<(), Error> {
+        let Some((stop, first_pass)) = self.scratch.imports.open.take() else { return Ok(()) };
         self.copy_viewports(stop, Some(first_pass));
-        if let Some(stop) = stop {
-            self.cut(stop, "to the host", |states| (Some(states.exit), State::resting(states.exit.layout)));
+        let Some(stop) = stop else { return Ok(()) };
+        for &HostResource { channel, .. } in &self.scratch.imports.resources {
+            let mut uses = self.graph.passes()[first_pass..].iter().flat_map(|pass| self.graph.uses(pass));
+            if !self.channels.hands_over(channel, Some(stop))
+                && uses.any(|used| Some(used.resource) == self.scratch.channel(channel))
+            {
+                let first = channel.valid_from();
+                return Err(Error::invalid(format!(
+                    "a pass uses {channel} at {stop}, but the host hands it over only from {first} on"
+                )));
+            }
         }
-    }
-
-    /// Whether the host hands a channel over at `stop`. The last stop also runs the phases after it, so it gets all.
-    fn is_handed_over(&self, channel: Channel, stop: Option<Phase>) -> bool {
-        stop == self.channels.last_stop() || stop >= Some(channel.valid_from())
+        self.cut(stop, "to the host", |states| (Some(states.exit), State::resting(states.exit.layout)));
+        Ok(())
     }
 
     /// Declares a cut for each camera, since their viewports may lie in different images.
@@ -126,7 +199,7 @@ impl Lowering<'_> {
             handovers.clear();
             for import in self.scratch.imports.resources.iter().filter(|import| import.cameras >> camera & 1 != 0) {
                 if let ChannelSource::Imported { states: by_phase, .. } = &self.channels[import.channel]
-                    && self.is_handed_over(import.channel, Some(stop))
+                    && self.channels.hands_over(import.channel, Some(stop))
                 {
                     let (give, take) = states(&by_phase[stop as usize]);
                     handovers.push(Handover { resource: import.resource, give, take });
@@ -139,31 +212,32 @@ impl Lowering<'_> {
         self.scratch.imports.handovers = handovers;
     }
 
-    /// Copies each viewport out of the host's larger image, or back if a pass since `written_since` changes it.
-    /// Culling drops a copy that nothing reads.
+    /// Copies each viewport out of the host's larger image, or back as far as the passes since `written_since` change
+    /// it. Culling drops a copy that nothing reads.
     fn copy_viewports(&mut self, stop: Option<Phase>, written_since: Option<usize>) {
         for index in 0..self.scratch.imports.resources.len() {
-            let HostResource { channel, resource: larger, larger: Some(_), cameras } =
+            let HostResource { channel, resource: larger, larger: Some(_), cameras, .. } =
                 self.scratch.imports.resources[index]
             else {
                 continue;
             };
-            let Some(own) = self.scratch.channel(channel).filter(|_| self.is_handed_over(channel, stop)) else {
+            let Some(own) = self.scratch.channel(channel).filter(|_| self.channels.hands_over(channel, stop)) else {
                 continue;
             };
             for (camera, host) in self.scene.cameras.iter().enumerate().filter(|(camera, _)| cameras >> camera & 1 != 0)
             {
-                let (origin, size) = (host.images.get(channel).map_or([0, 0], |image| image.origin), host.size);
-                let (name, from, to, action) = match written_since {
+                let origin = host.images.get(channel).map_or([0, 0], |image| image.origin);
+                let (name, from, to, action) = match written_since.map(|first| self.written_part(own, camera, first)) {
                     None => {
-                        let to = Use::new(own, Usage::TransferWrite).overwrite();
-                        ("copy viewport in", larger, to, Action::CopyRegion { from: origin, to: [0, 0], size })
+                        let action = Action::CopyRegion { from: origin, to: [0, 0], size: host.size };
+                        ("copy viewport in", larger, Use::new(own, Usage::TransferWrite).overwrite(), action)
                     }
-                    Some(first) if self.may_write(own, camera, first) => {
-                        let to = Use::new(larger, Usage::TransferWrite);
-                        ("copy viewport out", own, to, Action::CopyRegion { from: [0, 0], to: origin, size })
+                    Some(Some((start, end))) => {
+                        let (to, size) = ((UVec2::from(origin) + start).into(), (end - start).into());
+                        let action = Action::CopyRegion { from: start.into(), to, size };
+                        ("copy viewport out", own, Use::new(larger, Usage::TransferWrite), action)
                     }
-                    Some(_) => continue,
+                    Some(None) => continue,
                 };
                 let pass =
                     self.graph.transfer(name).cameras(1 << camera).uses(Use::new(from, Usage::TransferRead)).uses(to);
@@ -172,30 +246,18 @@ impl Lowering<'_> {
         }
     }
 
-    /// Whether a pass from `first` on writes `resource` for this camera and is not skipped.
-    fn may_write(&self, resource: ResourceId, camera: usize, first: usize) -> bool {
-        let frustum = &self.cameras.states[camera].frustum;
-        self.graph.passes()[first..].iter().any(|pass| {
+    /// The corners of the rectangle around what the passes from `first` on write to `resource` for this camera.
+    fn written_part(&self, resource: ResourceId, camera: usize, first: usize) -> Option<(UVec2, UVec2)> {
+        let state = &self.cameras.states[camera];
+        let writers = self.graph.passes()[first..].iter().filter(|pass| {
             (pass.cameras & !(pass.idle | pass.empty | pass.failed)) >> camera & 1 != 0
                 && self.graph.uses(pass).iter().any(|used| used.resource == resource && used.usage.writes())
-                && pass.bounds.is_none_or(|bounds| frustum.meets(&bounds))
-        })
+        });
+        let parts = writers.filter_map(|pass| {
+            pass.bounds.map_or(Some(Rect::covering(state.size)), |bounds| state.frustum.scissor(&bounds, state.size))
+        });
+        parts
+            .map(|Rect { x, y, width, height }| (UVec2::new(x, y), UVec2::new(x + width, y + height)))
+            .reduce(|all, part| (all.0.min(part.0), all.1.max(part.1)))
     }
-}
-
-fn host_image(camera: &Camera, channel: Channel) -> Result<&ChannelImage, Error> {
-    let name = &camera.name;
-    let image = camera
-        .images
-        .get(channel)
-        .ok_or_else(|| Error::invalid(format!("{channel} is imported, but camera `{name}` has no image for it")))?;
-    if image.image.samples != vk::SampleCountFlags::TYPE_1 {
-        return Err(Error::invalid(format!(
-            "{channel} of camera `{name}` is multisampled; resolve it and import the result"
-        )));
-    }
-    if (0..2).any(|axis| image.origin[axis].saturating_add(camera.size[axis]) > image.size[axis]) {
-        return Err(Error::invalid(format!("the viewport of camera `{name}` reaches outside its image for {channel}")));
-    }
-    Ok(image)
 }

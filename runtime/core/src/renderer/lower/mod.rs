@@ -165,7 +165,7 @@ impl<'a> Lowering<'a> {
     /// Declares the passes of one phase, which come after the first `done` passes. Gives how many there were.
     pub fn phase(renderer: &mut Renderer, phase: Phase, done: usize) -> Result<usize, Error> {
         Self::run(renderer, |lowering| {
-            lowering.reach_phase(phase);
+            lowering.reach_phase(phase)?;
             let mut count = 0;
             for (list, pass) in lowering.runtime.passes().skip(done).take_while(|(_, pass)| pass.phase == phase) {
                 lowering.pass(list, pass)?;
@@ -178,7 +178,7 @@ impl<'a> Lowering<'a> {
     /// Hands the imports back.
     pub fn end(renderer: &mut Renderer) -> Result<(), Error> {
         Self::run(renderer, |lowering| {
-            lowering.leave_stop();
+            lowering.leave_stop()?;
             if lowering.options.count_pixels || lowering.runtime.wants_shaded() {
                 lowering.counts.declare_readback(lowering.graph, lowering.commands);
             }
@@ -196,7 +196,7 @@ impl<'a> Lowering<'a> {
             (None, Work::Compute(dispatch)) => self.compute(subject, dispatch),
             (None, Work::Geometry(geometry)) => self.geometry(subject, geometry),
         };
-        let (lowered, failure) = match lowered {
+        let (lowered, failure) = match lowered.and_then(|lowered| self.check_host_usage().map(|()| lowered)) {
             Ok(lowered) if lowered.failed & pass.cameras == 0 => (lowered, None),
             Ok(lowered) => {
                 let camera = self.graph.camera_name((lowered.failed & pass.cameras).trailing_zeros() as usize);

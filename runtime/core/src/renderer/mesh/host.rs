@@ -108,6 +108,9 @@ impl Renderer {
         ];
         still_unless_given(&mut streams);
         streams.iter().flatten().try_for_each(|stream| self.check_stream(stream))?;
+        if mesh.bounds.is_some_and(|Aabb { min, max }| !(min.is_finite() && max.is_finite() && min.cmple(max).all())) {
+            return Err(Error::invalid("a mesh's bounds must be finite, with `min` no greater than `max`"));
+        }
         if let Some(HostIndices { buffer, offset, index_type }) = mesh.indices {
             let aligned = match index_type {
                 vk::IndexType::UINT16 => offset % 2 == 0,
@@ -133,18 +136,22 @@ impl Renderer {
     }
 
     fn check_stream(&self, stream: &VertexStream) -> Result<(), Error> {
-        let VertexStream { buffer, stride, format, .. } = *stream;
+        let VertexStream { buffer, offset, stride, format } = *stream;
         if buffer == vk::Buffer::null() {
             return Err(Error::invalid("a vertex attribute has no buffer"));
         }
+        let align = float_alignment(format).ok_or_else(|| {
+            Error::invalid(format!("a vertex attribute is {format:?}; use a float, normalised or scaled format"))
+        })?;
+        if !(offset | u64::from(stride)).is_multiple_of(align) {
+            return Err(Error::invalid(format!(
+                "a {format:?} attribute has offset {offset} and stride {stride}; both must be multiples of {align}"
+            )));
+        }
         let Some(device) = self.device() else { return Ok(()) };
-        let core_format = (1..=vk::Format::E5B9G9R9_UFLOAT_PACK32.as_raw()).contains(&format.as_raw());
-        let features = core_format.then(|| {
-            // SAFETY: the physical device is this instance's, and the format is one of Vulkan 1.0's.
-            unsafe { device.instance().get_physical_device_format_properties(device.physical(), format) }
-                .buffer_features
-        });
-        if !features.is_some_and(|features| features.contains(vk::FormatFeatureFlags::VERTEX_BUFFER)) {
+        // SAFETY: the physical device is this instance's, and the format is one of Vulkan 1.0's.
+        let support = unsafe { device.instance().get_physical_device_format_properties(device.physical(), format) };
+        if !support.buffer_features.contains(vk::FormatFeatureFlags::VERTEX_BUFFER) {
             return Err(Error::invalid(format!("the device cannot read vertex attributes of format {format:?}")));
         }
         match device.limits().max_vertex_input_binding_stride {
@@ -154,4 +161,19 @@ impl Renderer {
             _ => Ok(()),
         }
     }
+}
+
+/// The alignment of an attribute that shaders read as 32-bit floats, or `None` for any other format.
+fn float_alignment(format: vk::Format) -> Option<u64> {
+    // Vulkan numbers the formats of one width in families of equal length, with the two integer ones side by side.
+    let raw = format.as_raw();
+    let (first, family, integers, align) = match raw {
+        9..=50 => (vk::Format::R8_UNORM, 7, 4..6, 1),
+        51..=57 => (vk::Format::A8B8G8R8_UNORM_PACK32, 7, 4..6, 4),
+        58..=69 => (vk::Format::A2R10G10B10_UNORM_PACK32, 6, 4..6, 4),
+        70..=97 => (vk::Format::R16_UNORM, 7, 4..6, 2),
+        98..=109 => (vk::Format::R32_UINT, 3, 0..2, 4),
+        _ => return (format == vk::Format::B10G11R11_UFLOAT_PACK32).then_some(4),
+    };
+    (!integers.contains(&((raw - first.as_raw()) % family))).then_some(align)
 }

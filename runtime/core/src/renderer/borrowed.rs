@@ -1,0 +1,111 @@
+//! What a host calls when it lends its device and submits for itself.
+#![allow(unsafe_code, reason = "records into raw Vulkan command buffers")]
+
+use ash::vk;
+use framewright_compiler::graph::PassId;
+use framewright_schema::Phase;
+use framewright_vulkan::{self as vulkan, PassContext, Progress};
+
+use super::{
+    Error, Renderer,
+    record::{Stage, no_native_passes},
+};
+
+impl Renderer {
+    /// Records the passes of one of [`Channels::stops`](super::Channels::stops) for one camera.
+    ///
+    /// Call it for every stop of the first camera in frame order, then for every stop of the second, and so on. A call
+    /// out of order is refused and changes nothing. After any other error the frame is over, and none of its command
+    /// buffers may be submitted.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Renderer::record`]. Each imported channel that is handed over at this stop is in its entry state.
+    pub unsafe fn record_phase(
+        &mut self,
+        commands: vk::CommandBuffer,
+        camera: usize,
+        phase: Phase,
+    ) -> Result<(), Error> {
+        // SAFETY: the caller's promises are the same.
+        unsafe { self.record_phase_with(commands, camera, phase, no_native_passes) }
+    }
+
+    /// Like [`Renderer::record_phase`], with a callback that records the host's native passes.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Renderer::record_phase`].
+    pub unsafe fn record_phase_with(
+        &mut self,
+        commands: vk::CommandBuffer,
+        camera: usize,
+        phase: Phase,
+        mut native: impl FnMut(&mut PassContext<'_>) -> Result<(), vulkan::Error>,
+    ) -> Result<(), Error> {
+        let (done, end) = self.next_stop(camera, phase)?;
+        // SAFETY: the caller's promises are the same.
+        while let Progress::Cut { pass, .. } = unsafe { self.record(commands, &mut native) }?
+            && Some(pass) != end
+        {
+            if self.commands.get(pass).is_none() {
+                self.abandon_frame();
+                return Err(Error::invalid("a frame with cuts of the host's own cannot be recorded by phase"));
+            }
+        }
+        self.recording.stops_done = done + 1;
+        Ok(())
+    }
+
+    /// How many stops are recorded, and the cut that ends this one. The last stop goes on to the end of the frame.
+    fn next_stop(&self, camera: usize, phase: Phase) -> Result<(usize, Option<PassId>), Error> {
+        let refuse = |why: &str| Error::invalid(format!("{phase} of camera {camera} cannot be recorded: {why}"));
+        let done = match self.recording.stage {
+            Stage::Compiled => 0,
+            Stage::Recording => self.recording.stops_done,
+            Stage::Done | Stage::Declaring => return Err(refuse("no frame is open; begin one and compile it first")),
+        };
+        // Each stop has two cuts, and the second ends it.
+        let of_camera = |camera| self.commands.cuts.iter().filter(move |cut| cut.1 == camera).skip(1).step_by(2);
+        let mut ends = (0..self.declarations.cameras().len()).flat_map(of_camera).skip(done);
+        match ends.next() {
+            None => Err(refuse("the frame has no stops or no cameras, so record it whole")),
+            Some(&(end, next_camera, next)) if (next_camera, next) == (camera, phase) => {
+                Ok((done, ends.next().map(|_| end)))
+            }
+            Some((_, camera, phase)) => Err(refuse(&format!("the next stop is {phase} of camera {camera}"))),
+        }
+    }
+
+    /// The number of the frame that is being recorded or was recorded last, for [`Renderer::finish_frame`].
+    pub fn frame_number(&self) -> Option<u64> {
+        self.recording.frame
+    }
+
+    /// Says that the device has run this frame and all before it. That frees what they held, and makes their readbacks
+    /// and measurements available.
+    ///
+    /// # Safety
+    ///
+    /// Each of those frames has completed, as a fence or semaphore wait has shown, or will never be submitted.
+    pub unsafe fn finish_frame(&mut self, frame: u64) {
+        if let Some(device) = self.device() {
+            // SAFETY: the caller's promise.
+            unsafe { device.finish_frame(frame) };
+        }
+        self.collect_results();
+    }
+
+    /// Says that none of the newest frame will be submitted, however much of it is recorded. The next frame repeats its
+    /// uploads, and takes its history and motion from the frame before.
+    pub fn discard_frame(&mut self) {
+        self.abandon_frame();
+        if let (true, Some(frame), Some(backend)) =
+            (std::mem::take(&mut self.recording.committed), self.recording.frame, &self.backend)
+        {
+            backend.executor.device().discard_frame(frame);
+            self.cameras.roll_back();
+            self.targets.swap_histories();
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! The renderer inside a host's engine, on a borrowed device under synchronisation validation.
+#![allow(unsafe_code, clippy::undocumented_unsafe_blocks, reason = "the tests are a Vulkan host")]
+#![allow(clippy::unwrap_used, clippy::panic, reason = "their helpers fail by panicking")]
+
+mod cameras;
+mod engine;
+mod lifecycle;
+mod meshes;
+mod native;
+mod project;
+mod refusals;
+mod stops;
+mod viewports;
