@@ -1,0 +1,148 @@
+//! Beginning, recording and finishing a frame.
+
+use std::ffi::c_void;
+
+use framewright::{Clock, ash::vk::Handle, graph::PassKind};
+
+use crate::{boundary::*, vulkan_names::*, *};
+
+/// Adds the host's resources and native passes to a frame with the `fw_graph_` calls. Returning `VK_FALSE` fails it.
+pub type FwDeclareFn = Option<unsafe extern "C" fn(user: *mut c_void, graph: *mut FwGraph<'_>) -> VkBool32>;
+
+/// One frame.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct FwFrame {
+    /// `sizeof(FwFrame)`.
+    pub size: usize,
+    /// `ctx.frame`, from 0.
+    pub index: u64,
+    /// Seconds since frame 0.
+    pub time: f64,
+    /// Seconds since the frame before.
+    pub delta: f64,
+    /// Null if the host has no native passes.
+    pub declare: FwDeclareFn,
+    /// Passed to it.
+    pub user: *mut c_void,
+}
+
+versioned!(FwFrame);
+
+/// Runs every feature's hooks, and compiles their passes with the host's. A mistake in a feature is a diagnostic, and
+/// does not fail the frame.
+///
+/// Ownership: `frame` is not kept, and the graph lasts for the callback.
+/// Threading: one thread at a time. Hooks may run on the library's own threads; callbacks run on this one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fw_begin_frame(renderer: *mut FwRenderer, frame: *const FwFrame) -> FwResult {
+    // SAFETY: the caller keeps the header's rules.
+    unsafe {
+        with(renderer, |host| {
+            let FwFrame { index, time, delta, declare, user, .. } = read(frame)?;
+            let frame = host.renderer.begin_frame(Clock { index, time, delta }, &host.shader_passes)?;
+            host.native_passes.clear();
+            let mut graph = FwGraph { frame, recorders: &mut host.native_passes };
+            if declare.is_some_and(|declare| declare(user, &mut graph) == 0) {
+                return Err(invalid("the host's `declare` callback failed"));
+            }
+            Ok(graph.frame.compile()?)
+        })
+    }
+}
+
+fn recording(commands: VkCommandBuffer) -> Outcome<VkCommandBuffer> {
+    required((!commands.is_null()).then_some(commands), "commands")
+}
+
+/// Records one stop for one camera. Call it for every stop of the first camera in frame order, then of the second,
+/// and so on. A call out of order is refused and changes nothing. After any other error, submit none of the frame.
+///
+/// `commands` is a primary command buffer that is recording, outside any render pass. Its bound pipelines, descriptors
+/// and dynamic state are undefined afterwards. A frame's command buffers run in the order recorded, on one queue.
+///
+/// Ownership: `commands` stays the host's.
+/// Threading: one thread at a time. Record callbacks run on this one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fw_record_phase(
+    renderer: *mut FwRenderer,
+    commands: VkCommandBuffer,
+    camera: usize,
+    phase: FwPhase,
+) -> FwResult {
+    // SAFETY: the caller keeps the header's rules, which repeat those of `record_phase`.
+    unsafe {
+        with(renderer, |Host { renderer, native_passes, .. }| {
+            let (commands, phase) = (recording(commands)?, phase.get()?);
+            Ok(renderer.record_phase_with(commands, camera, phase, |pass| record_native(native_passes, pass))?)
+        })
+    }
+}
+
+/// Records the whole of a frame that has no stops. `commands` and errors are as for `fw_record_phase`.
+///
+/// Ownership: `commands` stays the host's.
+/// Threading: one thread at a time. Record callbacks run on this one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fw_record(renderer: *mut FwRenderer, commands: VkCommandBuffer) -> FwResult {
+    // SAFETY: the caller keeps the header's rules, which repeat those of `record`.
+    unsafe {
+        with(renderer, |Host { renderer, native_passes, .. }| {
+            let passes = renderer.compiled().map_or(&[][..], |(declared, _)| declared.passes());
+            if passes.iter().any(|pass| pass.kind == PassKind::Cut) {
+                return Err(invalid("the frame has stops, so record it with `fw_record_phase`"));
+            }
+            renderer.record(recording(commands)?, |pass| record_native(native_passes, pass))?;
+            Ok(())
+        })
+    }
+}
+
+/// Gives the number of the frame that is being recorded or was recorded last, for `fw_finish_frame`.
+///
+/// Ownership: nothing is kept.
+/// Threading: one thread at a time.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fw_frame_number(renderer: *mut FwRenderer, number: *mut u64) -> FwResult {
+    // SAFETY: the caller keeps the header's rules.
+    unsafe {
+        with(renderer, |host| {
+            let recorded =
+                host.renderer.frame_number().ok_or_else(|| invalid("a frame has no number until it is recorded"));
+            output(number, "number")?.write(recorded?);
+            Ok(())
+        })
+    }
+}
+
+/// Says that the device has run this frame and all before it, as a fence or semaphore has shown. That makes their
+/// readbacks and measurements available.
+///
+/// Ownership: frees what those frames held.
+/// Threading: one thread at a time.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fw_finish_frame(renderer: *mut FwRenderer, number: u64) -> FwResult {
+    // SAFETY: the caller keeps the header's rules, which repeat those of `finish_frame`.
+    unsafe {
+        with(renderer, |host| {
+            host.renderer.finish_frame(number);
+            Ok(())
+        })
+    }
+}
+
+/// Says that none of the newest frame will be submitted, however much of it is recorded. The next frame repeats its
+/// uploads, and takes its history and motion from the frame before.
+///
+/// Ownership: nothing is kept.
+/// Threading: one thread at a time.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fw_discard_frame(renderer: *mut FwRenderer) -> FwResult {
+    // SAFETY: the caller keeps the header's rules.
+    unsafe {
+        with(renderer, |host| {
+            host.renderer.discard_frame();
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,236 @@
+//! Making a renderer, and reaching it safely from C.
+
+use std::{
+    collections::HashMap,
+    ffi::{c_char, c_void},
+    sync::{Mutex, TryLockError},
+    time::Duration,
+};
+
+use framewright::{
+    Renderer,
+    feature::Runtime,
+    pass::{Pass, View},
+    project::{Project, Watcher},
+    schema::{Diagnostic, Keyword, Limits},
+};
+
+use crate::{boundary::*, vulkan_names::*, *};
+
+/// An error or a warning about the project. Its pointers last for the callback.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct FwDiagnostic {
+    /// `sizeof(FwDiagnostic)`.
+    pub size: usize,
+    /// Unset for a warning.
+    pub is_error: VkBool32,
+    /// Its kind, such as "shader-error".
+    pub code: *const c_char,
+    /// What is wrong, and what would work.
+    pub message: *const c_char,
+    /// The path from the project's root, or "".
+    pub file: *const c_char,
+    /// From 1, or 0 for the whole file.
+    pub line: u32,
+    /// From 1, or 0 for the whole line.
+    pub column: u32,
+    /// All of that as one line for a log.
+    pub text: *const c_char,
+}
+
+/// Receives each diagnostic once.
+pub type FwDiagnosticFn = Option<unsafe extern "C" fn(user: *mut c_void, diagnostic: *const FwDiagnostic)>;
+
+/// Receives a line that a script printed, without its line break. It lasts for the callback.
+pub type FwPrintFn = Option<unsafe extern "C" fn(user: *mut c_void, line: *const c_char)>;
+
+/// What a renderer is made from. A limit of 0 keeps its default.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct FwRendererDesc {
+    /// `sizeof(FwRendererDesc)`.
+    pub size: usize,
+    /// With null, frames are checked and compiled but cannot be recorded.
+    pub device: *const FwDevice,
+    /// The project's root. With null, it has only the files of `fw_insert_file`.
+    pub folder: *const c_char,
+    /// With null, diagnostics go to standard error.
+    pub on_diagnostic: FwDiagnosticFn,
+    /// With null, scripts print to standard output.
+    pub on_print: FwPrintFn,
+    /// Passed to both.
+    pub user: *mut c_void,
+    /// How long one hook may run.
+    pub hook_milliseconds: u32,
+    /// The passes that one feature may enqueue in a frame.
+    pub feature_passes: usize,
+    /// The memory of one feature's Luau VM.
+    pub feature_vm_bytes: usize,
+    /// The GPU memory of one feature.
+    pub feature_gpu_bytes: u64,
+    /// The longest side of a camera, target or texture.
+    pub image_side: u32,
+}
+
+/// How frames are compiled and measured. None of it changes a pixel.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct FwOptions {
+    /// `sizeof(FwOptions)`.
+    pub size: usize,
+    /// Times each pass on the GPU, for `fw_visit_timed_passes`.
+    pub time_passes: VkBool32,
+    /// Counts the pixels of the host's shader passes too. Features' are always counted.
+    pub count_pixels: VkBool32,
+    /// Draws the plain frame, with no skipping, aliasing or reordering.
+    pub reference: VkBool32,
+    /// Fills dead memory with garbage, to expose a false promise to overwrite.
+    pub poison: VkBool32,
+    /// Unless 0, the seed of a random legal schedule, to expose a use that was not declared.
+    pub shuffle: u64,
+}
+
+versioned!(FwDiagnostic, FwRendererDesc, FwOptions);
+
+/// A project's features, and the host's scene that they run over.
+pub struct FwRenderer(Mutex<Host>);
+
+// The header lets any thread use a renderer or a device.
+/// cbindgen:ignore
+const _: &dyn Sync = &(None::<&FwRenderer>, None::<&FwDevice>);
+
+pub(crate) struct Host {
+    pub renderer: Renderer,
+    pub watcher: Watcher,
+    /// Each camera's convention.
+    pub y_up: Vec<bool>,
+    pub shader_passes: Vec<Pass>,
+    /// Those of the shader passes, by name.
+    pub targets: HashMap<String, View>,
+    /// This frame's, by tag.
+    pub native_passes: Vec<Recorder>,
+}
+
+/// Runs the body of a call on a renderer. The lock turns overlapping calls and calls after a panic into errors.
+pub(crate) unsafe fn with(renderer: *mut FwRenderer, call: impl FnOnce(&mut Host) -> Outcome) -> FwResult {
+    // SAFETY: the caller's pointer is null or a live renderer.
+    let renderer = unsafe { renderer.as_ref() };
+    guard(|| match required(renderer, "renderer")?.0.try_lock() {
+        Ok(mut host) => call(&mut host),
+        Err(TryLockError::WouldBlock) => Err(busy()),
+        Err(TryLockError::Poisoned(_)) => Err(Failure(FW_ERROR_PANIC, "an earlier call broke this renderer".into())),
+    })
+}
+
+fn busy() -> Failure {
+    Failure(FW_ERROR_BUSY, "the renderer is inside another call".into())
+}
+
+fn report(callback: FwDiagnosticFn, user: User, diagnostic: &Diagnostic) {
+    let Some(callback) = callback else {
+        // A closed pipe is no reason to lose the frame.
+        let _ = std::io::Write::write_all(&mut std::io::stderr(), format!("{diagnostic}\n").as_bytes());
+        return;
+    };
+    let (file, line, column) = diagnostic.location.as_ref().map_or(("", 0, 0), |at| (&*at.file, at.line, at.column));
+    let texts = [diagnostic.code.name(), &diagnostic.message, file, &diagnostic.to_string()].map(c_text);
+    let [code, message, file, text] = texts.each_ref().map(|text| text.as_ptr());
+    let is_error = diagnostic.is_error().into();
+    // SAFETY: the host's callback, with pointers that last for the call.
+    unsafe {
+        callback(user.0, &FwDiagnostic { is_error, code, message, file, line, column, text, ..Default::default() })
+    };
+}
+
+/// Makes a renderer. It has no features or cameras, and no channels until `fw_set_channels`.
+///
+/// Ownership: the caller destroys `*renderer`, which keeps the device borrowed. `user` must outlive it.
+/// Threading: any thread. The callbacks run inside the renderer's calls, on the calling thread.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fw_renderer_create(desc: *const FwRendererDesc, renderer: *mut *mut FwRenderer) -> FwResult {
+    // SAFETY: the caller keeps the header's rules.
+    guard(|| unsafe {
+        let (desc, made) = (read(desc)?, output(renderer, "renderer")?);
+        let project = optional_text(desc.folder, "folder")?.map_or_else(|| Ok(Project::in_memory()), Project::open)?;
+        let usual = Limits::default();
+        let limits = Limits {
+            hook_time: or_default(Duration::from_millis(desc.hook_milliseconds.into()), usual.hook_time),
+            passes: or_default(desc.feature_passes, usual.passes),
+            vm_bytes: or_default(desc.feature_vm_bytes, usual.vm_bytes),
+            feature_gpu_bytes: or_default(desc.feature_gpu_bytes, usual.feature_gpu_bytes),
+            image_side: or_default(desc.image_side, usual.image_side),
+            ..usual
+        };
+        let mut runtime = Runtime::new(project, limits);
+        let (on_diagnostic, user) = (desc.on_diagnostic, User(desc.user));
+        runtime.assets.diagnostics.set_callback(move |diagnostic| report(on_diagnostic, user, diagnostic));
+        if let Some(print) = desc.on_print {
+            runtime.set_print(move |line| print(user.get(), c_text(line).as_ptr()));
+        }
+        let mut renderer = match desc.device.as_ref() {
+            Some(device) => Renderer::on_device(runtime, &device.0),
+            None => Renderer::new(runtime),
+        };
+        renderer.channels = framewright::Channels::none();
+        let (watcher, y_up, shader_passes, targets, native_passes) = Default::default();
+        let host = Host { renderer, watcher, y_up, shader_passes, targets, native_passes };
+        made.write(Box::into_raw(Box::new(FwRenderer(Mutex::new(host)))));
+        Ok(())
+    })
+}
+
+/// Destroys a renderer, or does nothing with null. What frames in flight use stays until they finish or the device is
+/// released.
+///
+/// Ownership: takes `renderer`, unless it returns `FW_ERROR_BUSY`.
+/// Threading: any thread, once no other thread can call with `renderer`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fw_renderer_destroy(renderer: *mut FwRenderer) -> FwResult {
+    // SAFETY: it came from `fw_renderer_create`, and the caller gives it up.
+    guard(|| unsafe {
+        if renderer.as_ref().is_some_and(|renderer| matches!(renderer.0.try_lock(), Err(TryLockError::WouldBlock))) {
+            return Err(busy());
+        }
+        drop((!renderer.is_null()).then(|| Box::from_raw(renderer)));
+        Ok(())
+    })
+}
+
+/// Sets the options, from the next frame on.
+///
+/// Ownership: they are copied.
+/// Threading: one thread at a time.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fw_set_options(renderer: *mut FwRenderer, options: *const FwOptions) -> FwResult {
+    // SAFETY: the caller keeps the header's rules.
+    unsafe {
+        with(renderer, |host| {
+            let (given, options) = (read(options)?, &mut host.renderer.options);
+            (options.time_passes, options.count_pixels) = (given.time_passes != 0, given.count_pixels != 0);
+            (options.graph.reference, options.graph.poison) = (given.reference != 0, given.poison != 0);
+            options.graph.shuffle = (given.shuffle != 0).then_some(given.shuffle);
+            Ok(())
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ffi::CStr;
+
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_an_error_and_retires_the_renderer() {
+        let mut renderer = std::ptr::null_mut();
+        // SAFETY: each pointer is valid.
+        unsafe {
+            assert_eq!(fw_renderer_create(&FwRendererDesc::default(), &mut renderer), FW_OK);
+            assert_eq!(with(renderer, |_| panic!("planted")), FW_ERROR_PANIC);
+            assert_eq!(CStr::from_ptr(fw_last_error()), c"Framewright has a bug: planted");
+            assert_eq!(fw_discard_frame(renderer), FW_ERROR_PANIC);
+            assert_eq!(fw_renderer_destroy(renderer), FW_OK);
+        }
+    }
+}

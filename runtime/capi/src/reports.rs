@@ -1,0 +1,105 @@
+//! What a frame did.
+
+use std::ffi::{c_char, c_void};
+
+use framewright::PassReport;
+
+use crate::{boundary::*, *};
+
+/// Receives some bytes, all in one call. They last for the callback.
+pub type FwWriteFn = Option<unsafe extern "C" fn(user: *mut c_void, bytes: *const c_void, count: usize)>;
+
+/// One pass for one camera. Its pointers last for the callback.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct FwPassReport {
+    /// `sizeof(FwPassReport)`.
+    pub size: usize,
+    /// The number of its frame, or 0 if that is not recorded.
+    pub frame: u64,
+    /// Its name.
+    pub name: *const c_char,
+    /// Its feature's name, or "" for the host's.
+    pub feature: *const c_char,
+    /// Its camera, or -1 if it runs once a frame.
+    pub camera: i32,
+    /// "ran", "filtered", "offscreen", "idle", "empty", "unused" or "failed".
+    pub status: *const c_char,
+    /// The scissor's area, the samples drawn or the invocations; 0 if it was skipped or is not counted yet.
+    pub shaded: u64,
+    /// Its time on the GPU, or -1 if that is not known.
+    pub gpu_milliseconds: f64,
+}
+
+versioned!(FwPassReport);
+
+/// Receives one pass.
+pub type FwPassFn = Option<unsafe extern "C" fn(user: *mut c_void, pass: *const FwPassReport)>;
+
+pub(crate) unsafe fn deliver(write: FwWriteFn, user: *mut c_void, bytes: &[u8]) -> Outcome {
+    // SAFETY: the host's callback, with a pointer that lasts for the call.
+    unsafe { required(write, "write")?(user, bytes.as_ptr().cast(), bytes.len()) };
+    Ok(())
+}
+
+unsafe fn visit_all(visit: FwPassFn, user: *mut c_void, (frame, passes): (u64, Vec<PassReport>)) -> Outcome {
+    let visit = required(visit, "visit")?;
+    for pass in passes {
+        let texts = [&pass.name, pass.feature.as_deref().unwrap_or_default(), pass.status.name()].map(c_text);
+        let [name, feature, status] = texts.each_ref().map(|text| text.as_ptr());
+        let report = FwPassReport {
+            frame,
+            name,
+            feature,
+            camera: pass.camera.map_or(-1, |camera| camera as i32),
+            status,
+            shaded: pass.shaded,
+            gpu_milliseconds: pass.gpu_time.map_or(-1.0, |time| time.as_secs_f64() * 1e3),
+            ..Default::default()
+        };
+        // SAFETY: the host's callback, with pointers that last for the call.
+        unsafe { visit(user, &report) };
+    }
+    Ok(())
+}
+
+/// Visits every pass of the frame that was begun last. Counts that only the GPU knows are those of the newest finished
+/// frame. It never waits.
+///
+/// Ownership: nothing is kept.
+/// Threading: one thread at a time. `visit` runs on this one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fw_visit_passes(renderer: *mut FwRenderer, visit: FwPassFn, user: *mut c_void) -> FwResult {
+    // SAFETY: the caller keeps the header's rules.
+    unsafe {
+        with(renderer, |Host { renderer, .. }| {
+            visit_all(visit, user, (renderer.frame_number().unwrap_or(0), renderer.passes()))
+        })
+    }
+}
+
+/// Visits every pass of the newest finished frame, with its GPU time, if `FwOptions::time_passes` was set for that
+/// frame. It never waits.
+///
+/// Ownership: nothing is kept.
+/// Threading: one thread at a time. `visit` runs on this one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fw_visit_timed_passes(
+    renderer: *mut FwRenderer,
+    visit: FwPassFn,
+    user: *mut c_void,
+) -> FwResult {
+    // SAFETY: the caller keeps the header's rules.
+    unsafe { with(renderer, |host| visit_all(visit, user, host.renderer.timed_passes().unwrap_or_default())) }
+}
+
+/// Passes the dump of the frame that was begun last to `write`, as JSON with no terminating zero. `framewright graph`
+/// draws it, and `framewright diff` compares two.
+///
+/// Ownership: nothing is kept.
+/// Threading: one thread at a time. `write` runs on this one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fw_dump(renderer: *mut FwRenderer, write: FwWriteFn, user: *mut c_void) -> FwResult {
+    // SAFETY: the caller keeps the header's rules.
+    unsafe { with(renderer, |host| deliver(write, user, host.renderer.dump().to_json().as_bytes())) }
+}

@@ -1,0 +1,17 @@
+//! ash's types under their names in `vulkan_core.h`, which is how they reach the header.
+
+use framewright::ash::vk;
+pub use vk::{
+    AccessFlags2 as VkAccessFlags2, Bool32 as VkBool32, Buffer as VkBuffer, BufferUsageFlags as VkBufferUsageFlags,
+    CommandBuffer as VkCommandBuffer, Device as VkDevice, DeviceCreateInfo as VkDeviceCreateInfo,
+    DeviceMemory as VkDeviceMemory, Format as VkFormat, Image as VkImage, ImageLayout as VkImageLayout,
+    ImageUsageFlags as VkImageUsageFlags, ImageView as VkImageView, IndexType as VkIndexType, Instance as VkInstance,
+    MemoryRequirements as VkMemoryRequirements, PhysicalDevice as VkPhysicalDevice,
+    PhysicalDeviceFeatures as VkPhysicalDeviceFeatures,
+    PhysicalDeviceVulkan12Features as VkPhysicalDeviceVulkan12Features,
+    PhysicalDeviceVulkan13Features as VkPhysicalDeviceVulkan13Features, PipelineStageFlags2 as VkPipelineStageFlags2,
+    Rect2D as VkRect2D, Result as VkResult, SampleCountFlags as VkSampleCountFlags,
+};
+
+#[allow(non_camel_case_types, reason = "it is Vulkan's name")]
+pub type PFN_vkGetInstanceProcAddr = Option<vk::PFN_vkGetInstanceProcAddr>;
