@@ -164,6 +164,14 @@ pub fn image_usage(usages: Usages) -> vk::ImageUsageFlags {
     Flags::from_raw(usage_bits(usages, table.map(|(usage, flag)| (usage, flag.as_raw()))))
 }
 
+/// Like [`image_usage`], for an image that was made elsewhere. Depth is sampled in a layout of attachments.
+pub fn import_usage(format: Format, mut usages: Usages) -> vk::ImageUsageFlags {
+    if format.is_depth() && usages.contains(Usage::Sampled) {
+        usages.insert(Usage::DepthRead);
+    }
+    image_usage(usages)
+}
+
 /// The flags that a buffer needs to be used in these ways.
 pub fn buffer_usage(usages: Usages) -> vk::BufferUsageFlags {
     use vk::BufferUsageFlags as Flags;

@@ -13,7 +13,7 @@ use crate::{Outcome, invalid, vulkan_names::VkFormat};
 /// Far more than any struct will have. It catches a `size` that was never set.
 const LARGEST_STRUCT: usize = 4096;
 
-/// A struct that a later version may extend.
+/// A struct that a later version may extend. A new field starts at the old size, since padding may hold anything.
 ///
 /// # Safety
 /// It is `repr(C)`, starts with its size as a `usize`, and is valid whatever its bytes.

@@ -170,7 +170,9 @@ pub unsafe extern "C" fn fw_set_environment(renderer: *mut FwRenderer, environme
                 (None, false) if given.view_mips > 0 => Some(Environment::from_view(given.view, given.view_mips)),
                 (Some(texture), true) if is_cube(texture) => Some(texture.into()),
                 _ => {
-                    return Err(invalid("an environment takes a cube `texture`, or else a `view` with its `view_mips`"));
+                    return Err(invalid(
+                        "an environment takes a cube `texture`, or else a `view` with its `view_mips`",
+                    ));
                 }
             };
             let ambient = LightingUniform::uniform_irradiance(given.ambient.into());

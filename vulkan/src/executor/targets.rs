@@ -194,7 +194,7 @@ impl Targets {
             (Extent::Image(info), Target::Image(id)) => {
                 let image = resources.image(id)?;
                 ensure!(image.info == info, "it is declared as {info:?}, but bound to {:?}", image.info);
-                check_usage(physical, image.usage)?;
+                check_usage(convert::image_usage(physical.usages), image.usage)?;
                 let rest = resting(info.format).layout;
                 let import = frame.resources().get(physical.resource.index()).and_then(|declared| declared.import);
                 let rests = import
@@ -206,7 +206,7 @@ impl Targets {
                 ensure!(host.image != vk::Image::null(), "its image is null");
                 let single = host.samples == vk::SampleCountFlags::TYPE_1;
                 ensure!(single, "it has {} samples; resolve it to an image with one first", host.samples.as_raw());
-                check_usage(physical, host.usage)?;
+                check_usage(convert::import_usage(info.format, physical.usages), host.usage)?;
                 Ok(Slot::image(host.image, info.format, Owner::Host(self.borrow(host, info, now))))
             }
             (Extent::Buffer(bytes), Target::Buffer(id)) => first_bytes(resources.buffer(id)?, bytes),
@@ -243,8 +243,8 @@ fn most_colors(plan: &Plan) -> usize {
     attachments.map(|all| all.iter().filter(|one| one.binding.usage == Usage::Color).count()).max().unwrap_or(0)
 }
 
-fn check_usage(physical: &Physical, usage: vk::ImageUsageFlags) -> Result<()> {
-    let lacking = convert::image_usage(physical.usages) & !usage;
+fn check_usage(needed: vk::ImageUsageFlags, usage: vk::ImageUsageFlags) -> Result<()> {
+    let lacking = needed & !usage;
     ensure!(lacking.is_empty(), "the frame needs its image to have the usage {lacking:?}");
     Ok(())
 }

@@ -25,7 +25,7 @@ fn a_feature_that_needs_what_the_host_lacks_is_reported_once_and_the_others_draw
         (
             "Sample",
             "shader = 'where', inputs = { depth = '@scene.depth' }",
-            "@scene.depth lacks the image usage SAMPLED",
+            "@scene.depth lacks the image usage SAMPLED | DEPTH_STENCIL_ATTACHMENT",
         ),
         ("Copy", "shader = 'show', inputs = { source = '@scene.shaded' }", "lacks the image usage TRANSFER_SRC"),
     ];
@@ -42,11 +42,7 @@ fn a_feature_that_needs_what_the_host_lacks_is_reported_once_and_the_others_draw
     let depth = engine.plate(Format::Depth32Float, SIZE, &[0.5]);
     let camera = &mut renderer.scene.cameras[0];
     Plate { usage: vk::ImageUsageFlags::COLOR_ATTACHMENT, ..shaded.clone() }.give(camera, Channel::Shaded, [0, 0]);
-    Plate { usage: vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT, ..depth.clone() }.give(
-        camera,
-        Channel::Depth,
-        [0, 0],
-    );
+    Plate { usage: vk::ImageUsageFlags::TRANSFER_DST, ..depth.clone() }.give(camera, Channel::Depth, [0, 0]);
     renderer.channels[Channel::Depth] = depth.source();
     for _ in 0..2 {
         assert_eq!(reds(&engine.frame(&mut renderer, &[&shaded, &depth])), [1.0; 4]);

@@ -149,7 +149,7 @@ impl Lowering<'_> {
             uses.for_each(|used| {
                 usages.insert(if written && !used.usage.writes() { Usage::TransferRead } else { used.usage });
             });
-            let lacking = convert::image_usage(usages) & !import.usage;
+            let lacking = convert::import_usage(import.channel.default_format(), usages) & !import.usage;
             if !lacking.is_empty() {
                 return Err(Trouble::Pass(format!("the host's {} lacks the image usage {lacking:?}", import.channel)));
             }
