@@ -111,8 +111,8 @@ fn every_way_of_storing_a_square_covers_the_same_pixels() {
 
 #[test]
 fn lines_and_points_without_normals_are_drawn_unlit() {
-    // A tenth of a unit puts the corners on pixel centres.
-    for (mode, pixels) in [(0, 4..=4), (1, 20..=22), (2, 40..=40), (3, 30..=31)] {
+    // A side is ten pixels long, and drivers differ over the pixels at its ends.
+    for (mode, pixels) in [(0, 4..=4), (1, 18..=22), (2, 36..=44), (3, 27..=33)] {
         let mut file = GltfFile::square();
         file.json["materials"][0] = json!({});
         file.primitive()["indices"] = Value::Null;
