@@ -52,6 +52,8 @@ pub use error::{Error, Result};
 pub use executor::{
     Bind, Callbacks, Executor, HostBuffer, HostImage, Measurement, Measurements, PassContext, Progress, Queries, Target,
 };
+#[cfg(feature = "window")]
+pub use gpu::WindowImage;
 pub use gpu::{Gpu, GpuOptions, Messages};
 pub use pipeline::{
     ColorTarget, Descriptor, DrawState, GraphicsDesc, MAX_DESCRIPTORS, Pipeline, PipelineLayout, Topology,

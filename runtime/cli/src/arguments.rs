@@ -49,6 +49,16 @@ pub enum Command {
     /// Compare the optimised frame with the reference, and name the first pass that differs
     #[command(after_help = "Example:\n  framewright verify scene.yaml --frames 10 -o difference.png")]
     Verify(Verify),
+    /// Open a scene in a window, with an orbit camera, settings, pass costs and hot reload
+    #[command(after_help = "Examples:
+  framewright view scene.yaml
+  framewright view Helmet.gltf --feature Outline.renderFeature --size 960x540")]
+    View(View),
+    /// Make a starter project, with set-up for editors
+    #[command(after_help = "Examples:
+  framewright new effects && framewright view effects/scene.yaml
+  framewright new existing_project --editor-only")]
+    New(New),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(framewright completions bash)")]
     Completions {
@@ -209,6 +219,24 @@ pub struct Verify {
     pub device: DeviceArguments,
     #[command(flatten)]
     pub debug: DebugArguments,
+}
+
+#[derive(Args)]
+pub struct View {
+    #[command(flatten)]
+    pub scene: SceneArguments,
+    #[command(flatten)]
+    pub device: DeviceArguments,
+}
+
+#[derive(Args)]
+pub struct New {
+    /// The project's folder, which is made if need be; nothing in it is overwritten
+    #[arg(value_name = "DIR")]
+    pub folder: PathBuf,
+    /// Write only the editor set-up, leaving out any of its files that exist
+    #[arg(long)]
+    pub editor_only: bool,
 }
 
 /// A path's extension in lower case, or nothing.

@@ -66,6 +66,19 @@ impl Console {
         }
     }
 
+    /// Like [`Console::catch_up`], for a project that changes. What was mended no longer fails the run, and is shown
+    /// again if it comes back.
+    pub fn follow(&mut self, findings: &[Finding]) {
+        self.shown.retain(|shown| findings.iter().any(|finding| finding.diagnostic == *shown));
+        self.failed = false;
+        findings.iter().for_each(|finding| self.show(finding.clone()));
+    }
+
+    /// Prints a remark beside the diagnostics.
+    pub fn note(&self, message: impl Display) {
+        self.write_error(&format!("{message}\n"));
+    }
+
     /// Starts a progress bar, and keeps scripts' `print` from writing over it.
     pub fn expect_frames(&mut self, renderer: &mut Renderer, frames: u64) {
         self.progress.set_length(frames);

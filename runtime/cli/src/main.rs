@@ -5,6 +5,7 @@ mod commands;
 mod console;
 mod failure;
 mod picture;
+mod window;
 
 use std::process::ExitCode;
 
@@ -24,6 +25,8 @@ fn main() -> ExitCode {
         Command::Diff(arguments) => commands::diff(&arguments, &mut console),
         Command::Profile(arguments) => commands::profile(&arguments, &mut console),
         Command::Verify(arguments) => commands::verify(&arguments, &mut console),
+        Command::View(arguments) => window::view(&arguments, &mut console),
+        Command::New(arguments) => commands::new(&arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "framewright", &mut script);

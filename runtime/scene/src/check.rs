@@ -19,6 +19,7 @@ use crate::{Error, Offscreen, SceneSource, bad_file, read_file, source::read_tex
 const SCENE_FILE: &str = "scene.yaml";
 
 /// A diagnostic with the text that it points into.
+#[derive(Clone, Debug)]
 pub struct Finding {
     /// What is wrong, and where.
     pub diagnostic: Diagnostic,

@@ -1,7 +1,8 @@
 //! Framewright's built-in host: a deferred PBR renderer for scene files and glTF, written on the public API alone.
 //!
 //! A [`Scene`] feeds a [`Renderer`](framewright::Renderer) frame by frame. [`Offscreen`] pairs the two and reads
-//! pictures back, and [`check`], [`profile`] and [`verify`] are built on it.
+//! pictures back, and [`check`], [`profile`] and [`verify`] are built on it. [`LiveScene`], [`Orbit`] and [`Preview`]
+//! are the parts of a viewer.
 //!
 //! ```no_run
 //! use framewright::{GpuOptions, schema::Channel};
@@ -23,9 +24,12 @@ mod environment;
 mod file;
 mod library;
 mod lights;
+mod live;
 mod model;
 mod offscreen;
+mod orbit;
 mod passes;
+mod preview;
 mod profile;
 mod scene;
 mod source;
@@ -42,7 +46,10 @@ pub use crate::{
     camera::{Lens, Viewpoint},
     check::{Finding, check},
     file::scene_json_schema,
+    live::LiveScene,
     offscreen::{Offscreen, Shot},
+    orbit::Orbit,
+    preview::{Preview, Screen},
     profile::{HookCost, PassCost, Profile, Timing, profile},
     scene::{Scene, SceneCamera},
     source::SceneSource,

@@ -1,14 +1,14 @@
 //! The host's own passes. Each runs just before the features' passes of its phase.
 
 use framewright::{
-    assets::Assets,
+    assets::{Assets, ShaderId},
     pass::{GeometryGroup, Pass, SurfaceProgram, View},
     project::Project,
     schema::{Blend, Channel, Diagnostic, Phase, TextureId},
     shader::GBUFFER,
 };
 
-use crate::file::Tonemap;
+use crate::{Preview, file::Tonemap};
 
 /// Keeps the host's shaders apart from a project's, which would otherwise hide any of the same name.
 const FOLDER: &str = "@host";
@@ -27,10 +27,20 @@ macro_rules! shaders {
 const SHADERS: [(&str, &str, &str); 4] = shaders!("sky_motion", "lighting", "sky", "tonemap");
 
 pub fn insert_shaders(project: &mut Project) {
-    for (name, code, properties) in SHADERS {
+    let mut insert = |name: &str, code: &str, properties: &str| {
         project.insert_builtin(&format!("{FOLDER}/{name}.shader/shader.wgsl"), code);
         project.insert_builtin(&format!("{FOLDER}/{name}.shader/properties.yaml"), properties);
+    };
+    SHADERS.into_iter().for_each(|(name, code, properties)| insert(name, code, properties));
+    // One for each preview, since a software driver runs every case of a switch on a uniform.
+    let [(_, code, properties)] = shaders!("preview");
+    for preview in Preview::ALL {
+        insert(&preview.shader(), &format!("{code}const MODE = {}u;", preview as u32), properties);
     }
+}
+
+pub fn load_shader(assets: &mut Assets, name: &str) -> Result<ShaderId, Diagnostic> {
+    assets.load_shader(&format!("{FOLDER}/{name}"))
 }
 
 /// Draws the first of the renderer's extra views into `map`, once for all cameras.
@@ -48,7 +58,7 @@ pub fn per_camera(assets: &mut Assets, sky: TextureId, sky_turn: f32, curve: Ton
     let identities = SHADERS.map(|(name, ..)| format!("{FOLDER}/{name}"));
     assets.compile_shaders(&identities.each_ref().map(String::as_str));
     let mut fragment = |name: &str, phase, output: Channel| {
-        let shader = assets.load_shader(&format!("{FOLDER}/{name}"))?;
+        let shader = load_shader(assets, name)?;
         Ok::<_, Diagnostic>(Pass::fragment(phase, shader).output(output, Blend::Replace))
     };
     let gbuffer =

@@ -64,6 +64,17 @@ impl SceneSource {
         self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
+    /// Editors empty a file before they write it. Taking that for a scene would end every feature, and its settings.
+    pub(crate) fn refuse_empty(&self) -> Result<(), Diagnostic> {
+        if !self.is_model() && read_text(&self.path, self.limits.yaml_bytes)?.trim().is_empty() {
+            return Err(bad_file(
+                "this file is empty; a scene with nothing in it is `{}`",
+                Location::file(self.name()),
+            ));
+        }
+        Ok(())
+    }
+
     /// The scene file, or for a model one that shows it.
     pub(crate) fn read(&self) -> Result<SceneFile, Diagnostic> {
         let name = self.name();

@@ -4,8 +4,8 @@
 use std::fs;
 
 use framewright::{GpuOptions, schema::Channel};
-use framewright_scene::{Offscreen, SceneSource, scene_json_schema};
-use glam::Vec3;
+use framewright_scene::{Lens, Offscreen, Orbit, SceneSource, Viewpoint, scene_json_schema};
+use glam::{Vec2, Vec3};
 use tempfile::TempDir;
 
 const CAMERA: &str = "size: [8, 8]\ncameras: { main: { orthographic: 4 } }\n";
@@ -93,4 +93,49 @@ fn the_json_schema_describes_each_key_and_allows_no_other() {
     assert_eq!(schema["additionalProperties"], false);
     let keys = schema["properties"].as_object().unwrap();
     assert!(keys.contains_key("RenderFeatures") && keys.values().all(|key| key["description"].is_string()), "{schema}");
+}
+
+#[test]
+fn an_orbit_starts_at_its_camera_stops_at_the_poles_and_pans_with_the_pointer() {
+    let perspective = Lens::Perspective { fov: 50.0, near: 0.1, far: 100.0 };
+    let flat = Lens::Orthographic { height: 7.0, near: 0.1, far: 100.0 };
+    let target = Vec3::new(1.0, 2.0, 3.0);
+    for (offset, up, pole, lens) in [
+        (Vec3::new(3.0, 2.0, 4.0), Vec3::Y, Vec3::Y, perspective),
+        (Vec3::Y * 9.0, Vec3::Y, Vec3::Y, flat),
+        (Vec3::Y * 9.0, Vec3::NEG_Z, Vec3::Y, perspective),
+        (Vec3::new(3.0, -4.0, 2.0), Vec3::Z, Vec3::Z, flat),
+    ] {
+        let start = Viewpoint { position: target + offset, target, up, lens };
+        let mut orbit = Orbit::new(&start);
+        assert!(orbit.viewpoint(lens).view().abs_diff_eq(start.view(), 1e-4), "{start:?}");
+
+        orbit.turn(Vec2::new(1.0, 9.0));
+        assert!(orbit.viewpoint(lens).position.abs_diff_eq(target + pole * offset.length(), 1e-3), "{start:?}");
+        orbit.turn(Vec2::new(0.0, -1.0));
+        orbit.magnify(2.0);
+        orbit.pan(Vec2::new(0.25, 0.1), lens);
+        let moved = orbit.viewpoint(lens);
+        let seen = (moved.lens.projection(1.0) * moved.view()).project_point3(target).truncate();
+        assert!(seen.abs_diff_eq(Vec2::new(0.5, -0.2), 1e-3), "{start:?} has its target at {seen}");
+
+        for factor in [f32::INFINITY, 0.0] {
+            orbit.magnify(factor);
+            assert_eq!(orbit.viewpoint(lens).check(), Ok(()));
+        }
+    }
+}
+
+#[test]
+fn an_orbit_wins_over_the_script_and_outlives_a_reload() {
+    let scene = "entities: { box: { mesh: cube, position: [9, 0, 0], scale: 2 } }\nscript: home.luau";
+    let mut live = Live::open("");
+    live.save("home.luau", "return { update = function() camera('main'):setTarget(0, 0, 0) end }");
+    let camera = &mut live.offscreen.scene.cameras_mut()[0];
+    let aside = Viewpoint { position: Vec3::new(9.0, 0.0, 5.0), target: Vec3::X * 9.0, ..*camera.viewpoint() };
+    camera.orbit = Some(Orbit::new(&aside));
+    assert!(live.save("scene.yaml", format!("{CAMERA}{scene}")));
+    assert_eq!((live.look(Channel::Entity).1, live.errors()), (1.0, vec![]));
+    live.offscreen.scene.cameras_mut()[0].orbit = None;
+    assert_eq!(live.look(Channel::Entity).1, 0.0);
 }

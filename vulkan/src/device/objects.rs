@@ -51,6 +51,7 @@ objects! {
     PipelineLayout "vkCreatePipelineLayout" destroy_pipeline_layout,
     QueryPool "vkCreateQueryPool" destroy_query_pool,
     Sampler "vkCreateSampler" destroy_sampler,
+    Semaphore "vkCreateSemaphore" destroy_semaphore,
     ShaderModule "vkCreateShaderModule" destroy_shader_module,
 }
 

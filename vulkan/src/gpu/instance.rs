@@ -16,11 +16,16 @@ use crate::{
 pub(super) struct Instance {
     device: Option<ash::Device>,
     messenger: Option<vk::DebugUtilsMessengerEXT>,
-    raw: ash::Instance,
-    entry: ash::Entry,
+    /// What has to go after the device and before the instance, such as a surface.
+    pub dependent: Option<Box<dyn Send + Sync>>,
+    pub raw: ash::Instance,
+    pub entry: ash::Entry,
     debug_utils: bool,
     pub messages: Messages,
 }
+
+/// Whether a queue family of a device can present to the window, if there is one.
+pub(super) type Presents<'a> = &'a dyn Fn(vk::PhysicalDevice, u32) -> bool;
 
 struct Candidate {
     physical: vk::PhysicalDevice,
@@ -87,7 +92,7 @@ impl Instance {
             _ => Error::NoDevice(format!("no driver could be started ({result:?})")),
         })?;
 
-        let mut instance = Self { device: None, messenger: None, raw, entry, debug_utils, messages };
+        let mut instance = Self { device: None, messenger: None, dependent: None, raw, entry, debug_utils, messages };
         if options.validate {
             // SAFETY: the extension is enabled, and the messenger is destroyed before the messages.
             let made = unsafe { instance.debug().create_debug_utils_messenger(&instance.messages.messenger(), None) };
@@ -101,8 +106,8 @@ impl Instance {
     }
 
     /// Creates the device, with every feature that Framewright can use.
-    pub fn open(&mut self, options: &GpuOptions) -> Result<HostDevice> {
-        let Candidate { physical, family, mut features } = self.pick(options)?;
+    pub fn open(&mut self, options: &GpuOptions, presents: Presents<'_>) -> Result<HostDevice> {
+        let Candidate { physical, family, mut features } = self.pick(options, presents)?;
         let (mut v10, mut v12, mut v13) = Default::default();
         features.enable(&mut v10, &mut v12, &mut v13);
         let mut extensions = [features.extensions(), &options.device_extensions].concat();
@@ -131,7 +136,7 @@ impl Instance {
         })
     }
 
-    fn pick(&self, options: &GpuOptions) -> Result<Candidate> {
+    fn pick(&self, options: &GpuOptions, presents: Presents<'_>) -> Result<Candidate> {
         use vk::PhysicalDeviceType as Type;
         const PREFERRED: [Type; 3] = [Type::DISCRETE_GPU, Type::INTEGRATED_GPU, Type::VIRTUAL_GPU];
         // SAFETY: queries on a live instance.
@@ -150,7 +155,7 @@ impl Instance {
                 Some(wanted) if !spelt(&name).contains(&spelt(wanted)) => {
                     refusals.push(format!("`{name}` does not match `{wanted}`"));
                 }
-                _ => match self.examine(physical, properties.api_version, options) {
+                _ => match self.examine(physical, properties.api_version, options, presents) {
                     Ok(candidate) => return Ok(candidate),
                     Err(Error::MissingFeatures(missing)) => refusals.push(format!("`{name}` lacks {missing}")),
                     Err(error) => refusals.push(format!("`{name}`: {error}")),
@@ -160,7 +165,13 @@ impl Instance {
         Err(Error::NoDevice(if refusals.is_empty() { "no driver has a device".into() } else { refusals.join("; ") }))
     }
 
-    fn examine(&self, physical: vk::PhysicalDevice, version: u32, options: &GpuOptions) -> Result<Candidate> {
+    fn examine(
+        &self,
+        physical: vk::PhysicalDevice,
+        version: u32,
+        options: &GpuOptions,
+        presents: Presents<'_>,
+    ) -> Result<Candidate> {
         require_version(version)?;
         // SAFETY: the device is this instance's, and new enough.
         let (features, families) = unsafe {
@@ -169,9 +180,11 @@ impl Instance {
         features.require(Features::REQUIRED)?;
         require_extensions(&self.device_extensions(physical)?, &options.device_extensions)?;
         let both = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
-        let family = families.iter().position(|family| family.queue_flags.contains(both));
-        let family = family.ok_or_else(|| Error::MissingFeatures("a queue for graphics and compute".into()))?;
-        Ok(Candidate { physical, family: family as u32, features })
+        let mut able = (0..).zip(&families).filter(|(_, family)| family.queue_flags.contains(both)).peekable();
+        able.peek().ok_or_else(|| Error::MissingFeatures("a queue for graphics and compute".into()))?;
+        let family = able.map(|(index, _)| index).find(|&index| presents(physical, index));
+        let family = family.ok_or_else(|| Error::MissingFeatures("a queue that can present to this window".into()))?;
+        Ok(Candidate { physical, family, features })
     }
 
     fn device_extensions(&self, physical: vk::PhysicalDevice) -> Result<Vec<vk::ExtensionProperties>> {
@@ -188,6 +201,7 @@ impl Drop for Instance {
             if let Some(device) = &self.device {
                 device.destroy_device(None);
             }
+            self.dependent = None;
             if let Some(messenger) = self.messenger {
                 self.debug().destroy_debug_utils_messenger(messenger, None);
             }

@@ -1,13 +1,19 @@
 //! The thin layer that owns a device: the only code here that submits or waits.
 
 mod instance;
+#[cfg(feature = "window")]
+mod swapchain;
 mod validation;
+#[cfg(feature = "window")]
+mod window;
 
 use std::{ffi::CStr, sync::Arc};
 
 use ash::vk;
 
 pub use validation::Messages;
+#[cfg(feature = "window")]
+pub use window::WindowImage;
 
 use crate::{
     Device, Error, Result,
@@ -89,15 +95,20 @@ pub struct Gpu {
     open: Option<u64>,
     queue: vk::Queue,
     messages: Messages,
+    #[cfg(feature = "window")]
+    swapchain: Option<swapchain::Swapchain>,
     device: Device,
 }
 
 impl Gpu {
     /// Loads Vulkan and opens a device.
     pub fn new(options: &GpuOptions) -> Result<Self> {
+        Self::open(instance::Instance::new(options)?, options, &|_, _| true)
+    }
+
+    fn open(mut instance: instance::Instance, options: &GpuOptions, presents: instance::Presents<'_>) -> Result<Self> {
         ensure!(options.frames_in_flight > 0, "at least one frame must be in flight");
-        let mut instance = instance::Instance::new(options)?;
-        let host = instance.open(options)?;
+        let host = instance.open(options, presents)?;
         let messages = instance.messages.clone();
         let owner = Arc::new(instance);
         // SAFETY: the device keeps its handles alive, and `Gpu` waits for every frame when it is dropped.
@@ -105,7 +116,16 @@ impl Gpu {
         // SAFETY: the device was created with this queue.
         let queue = unsafe { device.raw().get_device_queue(device.queue_family(), 0) };
         let flights = (0..options.frames_in_flight).map(|_| Flight::new(&device)).collect::<Result<_>>()?;
-        Ok(Self { flights, next: 0, open: None, queue, messages, device })
+        Ok(Self {
+            flights,
+            next: 0,
+            open: None,
+            queue,
+            messages,
+            #[cfg(feature = "window")]
+            swapchain: None,
+            device,
+        })
     }
 
     /// The device.
@@ -139,13 +159,19 @@ impl Gpu {
         Ok(flight.commands)
     }
 
-    /// Ends and submits the open command buffer.
+    /// Ends and submits the open command buffer, and presents the window's image if one was acquired.
     pub fn submit(&mut self) -> Result<()> {
+        #[cfg(feature = "window")]
+        if let Some([arrival, drawn]) = self.swapchain.as_ref().and_then(swapchain::Swapchain::semaphores) {
+            // SAFETY: the acquisition signals the first, and the second is free because its image came back.
+            unsafe { self.submit_with(&[arrival], &[drawn]) }?;
+            return self.swapchain.as_mut().map_or(Ok(()), swapchain::Swapchain::present);
+        }
         // SAFETY: there are no semaphores.
         unsafe { self.submit_with(&[], &[]) }
     }
 
-    /// Like [`Gpu::submit`], with semaphores such as a swapchain's.
+    /// Like [`Gpu::submit`], with semaphores of the caller's. It presents nothing.
     ///
     /// # Safety
     /// The semaphores are valid for `vkQueueSubmit2`.
@@ -195,6 +221,8 @@ impl Gpu {
 
 impl Drop for Gpu {
     fn drop(&mut self) {
+        #[cfg(feature = "window")]
+        drop(self.swapchain.take());
         // SAFETY: the one queue is this value's. A lost device counts as idle.
         unsafe {
             let _ = self.device.raw().device_wait_idle();

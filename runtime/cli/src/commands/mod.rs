@@ -2,6 +2,7 @@
 
 mod check;
 mod dumps;
+mod new;
 mod profile;
 mod render;
 mod verify;
@@ -14,6 +15,7 @@ use framewright_scene::SceneSource;
 pub use self::{
     check::check,
     dumps::{diff, graph},
+    new::new,
     profile::profile,
     render::render,
     verify::verify,

@@ -12,4 +12,5 @@ mod lighting;
 mod models;
 mod scenes;
 mod shaders;
+mod starter;
 mod tools;

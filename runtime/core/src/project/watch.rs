@@ -2,7 +2,7 @@
 
 use std::{
     collections::BTreeSet,
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError},
     time::{Duration, Instant},
 };
@@ -15,13 +15,23 @@ use super::Project;
 /// Editors save in several steps. Waiting this long after the last avoids loading half a file.
 const QUIET: Duration = Duration::from_millis(40);
 
-type Pending = Arc<Mutex<(BTreeSet<PathBuf>, Option<Instant>)>>;
+#[derive(Default)]
+struct Pending {
+    paths: BTreeSet<PathBuf>,
+    /// When the newest of them came.
+    last: Option<Instant>,
+    /// Whether the system dropped events, so that anything may have changed.
+    overflowed: bool,
+}
 
 /// Watches every root of a project, for [`Runtime::reload`](crate::feature::Runtime::reload).
 #[derive(Default)]
 pub struct Watcher {
-    roots: Vec<(PathBuf, Option<RecommendedWatcher>)>,
-    pending: Pending,
+    system: Option<RecommendedWatcher>,
+    roots: Vec<PathBuf>,
+    /// The folders of [`Watcher::watch_files`] that are not watched yet.
+    wanted: BTreeSet<PathBuf>,
+    pending: Arc<Mutex<Pending>>,
 }
 
 impl Watcher {
@@ -30,41 +40,60 @@ impl Watcher {
         Self::default()
     }
 
+    /// Also watches files that may lie outside the project, and those beside them. They need not exist yet.
+    pub fn watch_files<'a>(&mut self, files: impl IntoIterator<Item = &'a Path>) {
+        for file in files {
+            // Its folder and not the file, which a save by renaming replaces.
+            let path = file.canonicalize().or_else(|_| std::path::absolute(file)).unwrap_or_default();
+            self.wanted.extend(path.ancestors().skip(1).find_map(|folder| folder.canonicalize().ok()));
+        }
+    }
+
     /// The paths that changed since the last call. It never waits. A folder that cannot be watched is an error once.
     pub fn changes(&mut self, project: &Project) -> Result<Vec<PathBuf>, Diagnostic> {
         for folder in project.folders() {
-            if self.roots.iter().any(|(watched, _)| folder.starts_with(watched)) {
-                continue;
-            }
-            match watch(&folder, self.pending.clone()) {
-                Ok(watcher) => self.roots.push((folder, Some(watcher))),
-                Err(error) => {
-                    let message = format!("cannot watch `{}` for changes: {error}", folder.display());
-                    self.roots.push((folder, None));
-                    return Err(Diagnostic::new(Code::BadFile, message));
-                }
+            if !self.covers(&folder) {
+                self.roots.push(folder.clone());
+                self.watch(&folder, RecursiveMode::Recursive)?;
             }
         }
-        let (paths, last) = &mut *self.pending.lock().unwrap_or_else(PoisonError::into_inner);
-        Ok(last
-            .take_if(|last| last.elapsed() >= QUIET)
-            .map_or_else(Vec::new, |_| Vec::from_iter(std::mem::take(paths))))
+        while let Some(folder) = self.wanted.pop_first() {
+            if !self.covers(&folder) {
+                self.watch(&folder, RecursiveMode::NonRecursive)?;
+            }
+        }
+        let mut pending = self.pending.lock().unwrap_or_else(PoisonError::into_inner);
+        if pending.last.is_none_or(|last| last.elapsed() < QUIET) {
+            return Ok(Vec::new());
+        }
+        let Pending { paths, overflowed, .. } = std::mem::take(&mut *pending);
+        Ok(paths.into_iter().chain(self.roots.iter().filter(|_| overflowed).cloned()).collect())
+    }
+
+    fn covers(&self, folder: &Path) -> bool {
+        self.roots.iter().any(|root| folder.starts_with(root))
+    }
+
+    fn watch(&mut self, folder: &Path, mode: RecursiveMode) -> Result<(), Diagnostic> {
+        let system = self.system.take().map_or_else(|| start(self.pending.clone()), Ok);
+        system.and_then(|system| self.system.insert(system).watch(folder, mode)).map_err(|error| {
+            Diagnostic::new(Code::BadFile, format!("cannot watch `{}` for changes: {error}", folder.display()))
+        })
     }
 }
 
-fn watch(folder: &std::path::Path, pending: Pending) -> notify::Result<RecommendedWatcher> {
+fn start(pending: Arc<Mutex<Pending>>) -> notify::Result<RecommendedWatcher> {
     let record = move |event: notify::Result<notify::Event>| {
         if let Some(event) = event.ok().filter(|event| !event.kind.is_access()) {
-            let (paths, last) = &mut *pending.lock().unwrap_or_else(PoisonError::into_inner);
-            let known = paths.len();
-            paths.extend(event.paths);
+            let mut pending = pending.lock().unwrap_or_else(PoisonError::into_inner);
+            let (known, overflowed) = (pending.paths.len(), event.need_rescan());
+            pending.paths.extend(event.paths);
+            pending.overflowed |= overflowed;
             // A file that is written all the time, such as a log, must not hold the others back.
-            if paths.len() > known {
-                *last = Some(Instant::now());
+            if pending.paths.len() > known || overflowed {
+                pending.last = Some(Instant::now());
             }
         }
     };
-    let mut watcher = RecommendedWatcher::new(record, notify::Config::default().with_follow_symlinks(false))?;
-    watcher.watch(folder, RecursiveMode::Recursive)?;
-    Ok(watcher)
+    RecommendedWatcher::new(record, notify::Config::default().with_follow_symlinks(false))
 }

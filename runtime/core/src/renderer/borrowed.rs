@@ -104,8 +104,10 @@ impl Renderer {
             (std::mem::take(&mut self.recording.committed), self.recording.frame, &self.backend)
         {
             backend.executor.device().discard_frame(frame);
-            self.cameras.roll_back();
-            self.targets.swap_histories();
+            if !self.recording.native {
+                self.cameras.roll_back();
+                self.targets.swap_histories();
+            }
         }
     }
 }

@@ -42,11 +42,7 @@ impl Renderer {
     /// Runs every feature's hooks, and starts declaring their frame. `host_passes` are the host's own shader passes:
     /// each runs just ahead of the features' passes of its phase.
     pub fn begin_frame(&mut self, clock: Clock, host_passes: &[Pass]) -> Result<Frame<'_>, Error> {
-        if self.recording.stage == Stage::Recording {
-            return Err(Error::invalid("the last frame is only partly recorded: record the rest, or discard it"));
-        }
-        self.abandon_frame();
-        self.recording.committed = false;
+        self.leave_last_frame()?;
         cameras::validate(&self.scene.cameras, self.runtime.assets.limits.image_side.min(self.info.device.image_side))?;
         let hooks = Instant::now();
         self.before_scripts(clock);
@@ -54,15 +50,38 @@ impl Renderer {
         self.runtime.run_frame(&self.info, &last, host_passes);
         self.times = CpuTimes { hooks: hooks.elapsed(), ..CpuTimes::default() };
 
-        let started = Instant::now();
-        self.recording.stage = Stage::Declaring;
-        self.recording.frame = None;
-        self.recording.compiled = false;
-        self.declarations.clear();
-        self.commands.clear();
+        let started = self.start_declaring(false);
         self.cameras.advance(&self.scene, clock, &self.runtime, &mut self.declarations)?;
         Lowering::begin(self)?;
         Ok(Frame { renderer: self, started, phases: 0, passes: 0, outputs: Vec::new() })
+    }
+
+    /// Starts a frame that has only the host's native passes, such as a loading screen. It has no cameras or channels,
+    /// no hook runs, and histories carry over to the next frame of the usual kind.
+    pub fn begin_native_frame(&mut self) -> Result<Frame<'_>, Error> {
+        self.leave_last_frame()?;
+        self.collect_results();
+        let started = self.start_declaring(true);
+        Ok(Frame { renderer: self, started, phases: Phase::ALL.len(), passes: 0, outputs: Vec::new() })
+    }
+
+    fn leave_last_frame(&mut self) -> Result<(), Error> {
+        if self.recording.stage == Stage::Recording {
+            return Err(Error::invalid("the last frame is only partly recorded: record the rest, or discard it"));
+        }
+        self.abandon_frame();
+        self.recording.committed = false;
+        Ok(())
+    }
+
+    fn start_declaring(&mut self, native: bool) -> Instant {
+        self.recording.stage = Stage::Declaring;
+        self.recording.frame = None;
+        self.recording.compiled = false;
+        self.recording.native = native;
+        self.declarations.clear();
+        self.commands.clear();
+        Instant::now()
     }
 
     /// The offset in pixels that a camera is drawn with this frame. A host that draws its own geometry and leaves
@@ -139,6 +158,7 @@ impl Frame<'_> {
         self.renderer
             .lowering
             .channel(channel)
+            .filter(|_| !self.renderer.recording.native)
             .ok_or_else(|| Error::invalid(format!("{channel} is not an image in this frame's graph")))
     }
 
@@ -228,8 +248,10 @@ impl Frame<'_> {
             };
             renderer.commands.add(pass.id(), action, None);
         }
-        Lowering::end(renderer)?;
-        renderer.build_pipelines()?;
+        if !renderer.recording.native {
+            Lowering::end(renderer)?;
+            renderer.build_pipelines()?;
+        }
         renderer.times.declare = self.started.elapsed();
 
         let started = Instant::now();

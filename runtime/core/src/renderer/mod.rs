@@ -24,7 +24,7 @@ pub use error::Error;
 pub use frame::Frame;
 use framewright_compiler::graph::{self, Compiler, Declarations};
 use framewright_schema::{Code, Diagnostic};
-use framewright_vulkan::Device;
+use framewright_vulkan::{Device, Gpu, Resources};
 pub use gpu::GpuOptions;
 pub use mesh::{HostIndices, HostMesh, MeshData, MeshId, Topology, VertexStream};
 pub use pixels::{Pixels, Readback};
@@ -128,7 +128,12 @@ impl Renderer {
 
     /// A renderer with a device of its own, which [`Renderer::submit`] draws on.
     pub fn with_gpu(runtime: Runtime, options: &GpuOptions) -> Result<Self, Error> {
-        Ok(Self::new(runtime).with_backend(Backend::owning(options)?))
+        Self::owning(runtime, Gpu::new(&options.for_device())?, options)
+    }
+
+    /// Like [`Renderer::with_gpu`], on a device that the caller opened, such as one for a window.
+    pub fn owning(runtime: Runtime, gpu: Gpu, options: &GpuOptions) -> Result<Self, Error> {
+        Ok(Self::new(runtime).with_backend(Backend::owning(gpu, options)?))
     }
 
     fn with_backend(mut self, backend: Backend) -> Self {
@@ -141,6 +146,16 @@ impl Renderer {
     /// The device, if there is one.
     pub fn device(&self) -> Option<&Device> {
         self.backend.as_ref().map(|backend| backend.executor.device())
+    }
+
+    /// Its own device, if it has one.
+    pub fn gpu(&mut self) -> Option<&mut Gpu> {
+        self.backend.as_mut()?.owned().ok()
+    }
+
+    /// Where a host keeps the images and buffers of its native passes, if there is a device.
+    pub fn resources(&mut self) -> Option<&mut Resources> {
+        self.backend.as_mut().map(|backend| &mut backend.executor.resources)
     }
 
     /// The name of the device that it was made with.

@@ -30,6 +30,8 @@ pub(super) struct Recording {
     pub stage: Stage,
     /// Whether the compiler's result is that of the declarations. A frame that is dropped half way has none.
     pub compiled: bool,
+    /// Whether the frame has nothing but the host's native passes.
+    pub native: bool,
     /// The device's number for the frame.
     pub frame: Option<u64>,
     /// How many of the host's stops are recorded, over all cameras.
@@ -128,8 +130,10 @@ impl Renderer {
 
     fn commit(&mut self) {
         self.recording.stage = Stage::Done;
-        self.cameras.commit();
-        self.targets.swap_histories();
+        if !self.recording.native {
+            self.cameras.commit();
+            self.targets.swap_histories();
+        }
         self.recording.committed = true;
         self.await_timings();
     }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use framewright_compiler::{
     dump::{self, Dump, Message, Note},
-    graph::{Compiled, Declarations, Estimates, Memory, PassId, PassKind, Scope, Status},
+    graph::{Compiled, Declarations, Estimates, Memory, PassId, PassKind, Rect, Scope, Status},
 };
 use framewright_schema::Location;
 
@@ -34,6 +34,8 @@ pub struct PassReport {
     pub camera: Option<usize>,
     /// Whether it ran.
     pub status: Status,
+    /// The part of its attachments that a graphics pass was confined to.
+    pub scissor: Rect,
     /// Whether it had bounds.
     pub bounded: bool,
     /// The scissor's area, the samples drawn or the invocations; 0 if it was skipped or is not counted yet.
@@ -142,6 +144,7 @@ impl Renderer {
             location: last.author(id).and_then(|author| author.location.clone()),
             camera,
             status: last.compiled.status(id, camera.unwrap_or(0)),
+            scissor: last.compiled.outcomes[id.index() * last.compiled.columns + camera.unwrap_or(0)].scissor,
             bounded: self.declarations.passes()[id.index()].bounds.is_some(),
             shaded: last.pixels(id, camera.unwrap_or(0)).unwrap_or(0),
             gpu_time: self.counts.time(self.recording.frame, id, camera.unwrap_or(0)),

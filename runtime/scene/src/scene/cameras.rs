@@ -11,6 +11,7 @@ use glam::Vec3;
 
 use super::Scene;
 use crate::{
+    Orbit,
     bounds::Bounds,
     camera::{Lens, Viewpoint},
     entity::Entity,
@@ -24,6 +25,8 @@ pub struct SceneCamera {
     pub name: String,
     /// In pixels; `None` follows the scene's size.
     pub size: Option<[u32; 2]>,
+    /// While it is set, the camera is drawn from here, wherever the file, a script or a model puts it.
+    pub orbit: Option<Orbit>,
     viewpoint: Viewpoint,
     /// The entity and node that carry it, until it is moved some other way.
     mount: Option<(usize, usize)>,
@@ -41,6 +44,11 @@ impl SceneCamera {
         &mut self.viewpoint
     }
 
+    /// Where it is drawn from, given its [`SceneCamera::orbit`].
+    pub fn drawn_viewpoint(&self) -> Viewpoint {
+        self.orbit.map_or(self.viewpoint, |orbit| orbit.viewpoint(self.viewpoint.lens))
+    }
+
     pub(super) fn follow(&mut self, entities: &[Entity]) {
         if let Some((entity, node)) = self.mount {
             let Viewpoint { position, target, lens, .. } = self.viewpoint;
@@ -49,8 +57,8 @@ impl SceneCamera {
     }
 
     pub(super) fn for_renderer(&self, scene_size: [u32; 2]) -> Camera {
-        let size = self.size.unwrap_or(scene_size);
-        Camera::new(self.name.as_str(), size, self.viewpoint.view(), self.viewpoint.lens.projection(aspect(size)))
+        let (size, viewpoint) = (self.size.unwrap_or(scene_size), self.drawn_viewpoint());
+        Camera::new(self.name.as_str(), size, viewpoint.view(), viewpoint.lens.projection(aspect(size)))
     }
 }
 
@@ -63,6 +71,7 @@ impl Scene {
         let listed = file.cameras.iter().map(|(name, entry)| SceneCamera {
             name: name.value.clone(),
             size: entry.size.map(|size| size.value),
+            orbit: None,
             viewpoint: entry.viewpoint(),
             mount: None,
         });
@@ -70,7 +79,10 @@ impl Scene {
         if cameras.is_empty() {
             let viewpoint =
                 Viewpoint::framing(self.entities.iter().flat_map(Entity::corners).collect(), aspect(self.size), None);
-            cameras.push(SceneCamera { name: "main".into(), size: None, viewpoint, mount: None });
+            cameras.push(SceneCamera { name: "main".into(), size: None, orbit: None, viewpoint, mount: None });
+        }
+        for camera in &mut cameras {
+            camera.orbit = self.cameras.iter().find(|old| old.name == camera.name).and_then(|old| old.orbit);
         }
         cameras
     }
@@ -95,6 +107,7 @@ impl Scene {
             SceneCamera {
                 name,
                 size: None,
+                orbit: None,
                 viewpoint: Viewpoint::mounted(transform, lens, distance),
                 mount: Some((entity, node)),
             }
@@ -123,6 +136,6 @@ impl Scene {
             ),
         };
         viewpoint.up = capture.up.map_or(viewpoint.up, Vec3::from);
-        SceneCamera { name: capture.name, size: Some(size), viewpoint, mount: None }
+        SceneCamera { name: capture.name, size: Some(size), orbit: None, viewpoint, mount: None }
     }
 }

@@ -3,6 +3,7 @@
 use framewright::{
     Clock, Frame, Renderer, SunShadow,
     feature::{Capture, SceneCommand},
+    pass::Pass,
     schema::{Blend, Code, Diagnostic},
 };
 
@@ -17,6 +18,16 @@ impl Scene {
     /// Runs the script, hands the renderer the scene as it stands at `clock`, and begins a frame with the host's passes.
     /// The caller names the frame's outputs, compiles it and submits.
     pub fn begin_frame<'a>(&mut self, renderer: &'a mut Renderer, clock: Clock) -> Result<Frame<'a>, Error> {
+        self.begin_frame_with(renderer, clock, &[])
+    }
+
+    /// Like [`Scene::begin_frame`], with `more` passes of the caller's.
+    pub fn begin_frame_with<'a>(
+        &mut self,
+        renderer: &'a mut Renderer,
+        clock: Clock,
+        more: &[Pass],
+    ) -> Result<Frame<'a>, Error> {
         renderer.scene.cameras = self.cameras.iter().map(|camera| camera.for_renderer(self.size)).collect();
         let commands = renderer.update(clock);
         let captures: Vec<Capture> = commands.into_iter().filter_map(|command| self.obey(renderer, command)).collect();
@@ -28,7 +39,11 @@ impl Scene {
         self.place_cameras(renderer, captures);
         let shadowed = self.place_lights(renderer);
         let first = usize::from(self.shadow_map.is_some() && !shadowed);
-        Ok(renderer.begin_frame(clock, &self.passes[first..])?)
+        let own = self.passes.len();
+        self.passes.extend_from_slice(more);
+        let frame = renderer.begin_frame(clock, &self.passes[first..]);
+        self.passes.truncate(own);
+        Ok(frame?)
     }
 
     /// Carries out a command, unless it is a capture, which must wait for the frame's poses.

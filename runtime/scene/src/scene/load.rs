@@ -70,7 +70,7 @@ impl Scene {
             let shown = self.show(renderer, entry, &mut entity);
             self.entities.push(entity);
             match shown {
-                Err(Error::Scene(diagnostic)) if !self.source.is_model() => {
+                Err(Error::Scene(diagnostic)) if self.forgiving || !self.source.is_model() => {
                     renderer.runtime.assets.diagnostics.report(diagnostic)
                 }
                 other => other?,

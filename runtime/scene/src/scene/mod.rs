@@ -34,6 +34,8 @@ pub struct Scene {
     /// By the path in the scene file. These outlive a reload unless their own files change.
     models: HashMap<String, Cached<Arc<LoadedModel>>>,
     sky: Option<Cached<Sky>>,
+    /// Whether a bare model that cannot be loaded is only reported, as it is for a scene that will be loaded again.
+    forgiving: bool,
 }
 
 /// What some files gave, if they could be loaded.
@@ -58,14 +60,25 @@ impl<T> Cached<T> {
 
 /// Whether `file` is one of the absolute paths `changed`, or lies in one.
 fn is_among(file: &Path, changed: &[PathBuf]) -> bool {
-    let real = file.canonicalize().or_else(|_| std::path::absolute(file));
-    real.is_ok_and(|real| changed.iter().any(|path| real.starts_with(path)))
+    let real = real_path(file);
+    changed.iter().any(|path| real.starts_with(path))
+}
+
+/// What a watcher calls `file`, even if it was deleted.
+pub fn real_path(file: &Path) -> PathBuf {
+    let whole = std::path::absolute(file).unwrap_or_default();
+    let resolve = |part: &Path| Some(part.canonicalize().ok()?.join(whole.strip_prefix(part).ok()?));
+    whole.ancestors().find_map(resolve).unwrap_or_default()
 }
 
 impl Scene {
     /// Loads `source` into a renderer made from [`SceneSource::runtime`]. A model, material, panorama or feature that
     /// cannot be loaded is reported in the runtime's diagnostics and left out.
     pub fn load(renderer: &mut Renderer, source: &SceneSource) -> Result<Self, Error> {
+        Self::load_as(renderer, source, false)
+    }
+
+    pub(crate) fn load_as(renderer: &mut Renderer, source: &SceneSource, forgiving: bool) -> Result<Self, Error> {
         let file = source.read()?;
         let mut scene = Self {
             source: source.clone(),
@@ -78,13 +91,15 @@ impl Scene {
             passes: Vec::new(),
             models: HashMap::new(),
             sky: None,
+            forgiving,
         };
         scene.build(renderer, &file)?;
         Ok(scene)
     }
 
     /// Loads the scene again if it depends on any of the `changed` files, and says whether it did. Cameras and entities
-    /// go back to where the file puts them. A scene file with an error is reported, and the scene stays as it was.
+    /// go back to where the file puts them, but orbits are kept. A scene file that is empty or has an error is
+    /// reported, and the scene stays as it was.
     ///
     /// Shaders, materials and scripts are the runtime's: pass the same paths to its `reload`.
     pub fn reload(&mut self, renderer: &mut Renderer, changed: &[PathBuf]) -> Result<bool, Error> {
@@ -102,13 +117,20 @@ impl Scene {
             self.models.entry(name.clone()).and_modify(|model| model.files.clear());
         }
         self.sky.iter_mut().filter(|_| sky_changed).for_each(|sky| sky.files.clear());
-        match self.source.read() {
+        self.forgiving = true;
+        match self.source.refuse_empty().and_then(|()| self.source.read()) {
             Ok(file) => self.build(renderer, &file).map(|()| true),
             Err(diagnostic) => {
                 diagnostics.report(diagnostic);
                 Ok(false)
             }
         }
+    }
+
+    /// The files that [`Scene::reload`] follows besides the scene's own: models, what they name, and the panorama.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let of_models = self.models.values().flat_map(|model| &model.files);
+        of_models.chain(self.sky.iter().flat_map(|sky| &sky.files)).map(PathBuf::as_path)
     }
 
     /// The size of cameras that have none of their own.

@@ -27,6 +27,13 @@ pub struct GpuOptions {
     pub pipeline_cache: Option<PathBuf>,
 }
 
+impl GpuOptions {
+    /// The part that opens the device.
+    pub fn for_device(&self) -> vulkan::GpuOptions {
+        vulkan::GpuOptions { name: self.device.clone(), validate: self.validate, ..Default::default() }
+    }
+}
+
 pub(super) struct Backend {
     pub pipelines: Pipelines,
     pub textures: Textures,
@@ -41,12 +48,7 @@ impl Backend {
         Self { pipelines, textures, executor: Executor::new(device), cache_file: None, owned: None }
     }
 
-    pub fn owning(options: &GpuOptions) -> Result<Self, vulkan::Error> {
-        let gpu = Gpu::new(&vulkan::GpuOptions {
-            name: options.device.clone(),
-            validate: options.validate,
-            ..Default::default()
-        })?;
+    pub fn owning(gpu: Gpu, options: &GpuOptions) -> Result<Self, vulkan::Error> {
         if let Some(bytes) = options.pipeline_cache.as_ref().and_then(|file| std::fs::read(file).ok()) {
             gpu.device().load_pipeline_cache(&bytes)?;
         }
