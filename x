@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # The project's tasks. Each one first installs what it needs. All use the release profile, so they share one build.
 set -euo pipefail
+caller=$PWD
 cd "$(dirname "$0")"
 target=${CARGO_TARGET_DIR:-target}
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/framewright
@@ -14,6 +15,8 @@ usage: ./x TASK [ARGUMENTS]
   lint     run rustfmt, clippy, rustdoc, and the Luau, JavaScript and shell checkers
   bench    run the benchmarks; see ./x bench --help
   hosts    build and run the Rust and C++ sample hosts
+  capi     build the C libraries and install them: ./x capi PREFIX
+  package  package the crates, then install and run the binary from them and from git
   soak     run the seeded tests at full length
   newer    run a task on conda-forge's newer lavapipe and validation layer: ./x newer test
 END
@@ -57,7 +60,7 @@ task_demo() {
 }
 
 task_test() {
-  need_vulkan spirv-tools chromium xvfb xdotool x11-apps libxkbcommon-x11-0 libxcursor1 libxi6
+  need_vulkan libvulkan-dev spirv-tools chromium xvfb xdotool x11-apps libxkbcommon-x11-0 libxcursor1 libxi6
   cargo test --release --locked --workspace "$@"
 }
 
@@ -65,7 +68,8 @@ task_lint() {
   need g++ shellcheck
   cargo fmt --all --check
   cargo clippy --release --locked --workspace --all-targets -- -D warnings
-  shellcheck x .ci/run
+  RUSTDOCFLAGS='-D warnings' cargo doc --release --locked --workspace --no-deps
+  shellcheck x .ci/run samples/hosts/check
 
   local checker=(--manifest-path .ci/luau-check/Cargo.toml) build=(--locked --target-dir "$target/luau-check") luau
   cargo fmt "${checker[@]}" --check
@@ -78,6 +82,79 @@ task_bench() {
   need_vulkan
   build --bin framewright-benches
   "$target/release/framewright-benches" "$@"
+}
+
+install_capi() {
+  cmake -S runtime/capi -B "$target/capi" -DCMAKE_INSTALL_LIBDIR=lib \
+    -DFRAMEWRIGHT_BUILD_DIR="$(realpath "$target/release")" >/dev/null
+  cmake --install "$target/capi" --prefix "$1"
+}
+
+task_capi() {
+  local prefix
+  prefix=$(cd "$caller" && realpath -m "${1:?usage: ./x capi PREFIX}")
+  need g++ cmake make
+  build --lib
+  install_capi "$prefix"
+}
+
+task_hosts() {
+  need_vulkan libvulkan-dev cmake make glslang-tools imagemagick pkg-config
+  local out link flags
+  out=$(realpath -m "$target/hosts")
+  build --lib --bin framewright-sample-host
+  install_capi "$out/prefix" >/dev/null
+  samples/hosts/check "$out/rust.png" "$target/release/framewright-sample-host"
+
+  for link in static shared; do
+    cmake -S samples/hosts/cpp -B "$out/cpp" -DCMAKE_PREFIX_PATH="$out/prefix" -DLINK=$link \
+      -DCMAKE_CXX_FLAGS='-Wall -Werror' >/dev/null
+    cmake --build "$out/cpp" >/dev/null
+    samples/hosts/check "$out/cpp-$link.ppm" "$out/cpp/host"
+  done
+
+  read -ra flags < <(PKG_CONFIG_PATH=$out/prefix/lib/pkgconfig pkg-config --cflags --libs framewright vulkan)
+  c++ -std=c++20 -I"$out/cpp" samples/hosts/cpp/*.cpp "${flags[@]}" -Wl,-rpath,"$out/prefix/lib" -o "$out/host"
+  samples/hosts/check "$out/cpp-pkg-config.ppm" "$out/host"
+}
+
+# Makes a project in a new folder and renders it, with the binary that is installed there.
+render_installed() {
+  (cd "$1" && bin/framewright new project && bin/framewright render project/scene.yaml --size 64x64 -o frame.png)
+  [[ -s $1/frame.png ]]
+}
+
+task_package() {
+  need_vulkan git
+  local tree work crate name install=(--locked --target-dir "$(realpath -m "$target")")
+  tree=$(cargo tree --locked --package framewright-vulkan --edges normal,build --prefix none)
+  if grep -E '^(mlua|luau|naga|rspirv)' <<<"$tree"; then
+    echo "The lower level must not depend on these." >&2
+    exit 1
+  fi
+  rm -f "$target"/package/*.crate
+  CARGO_PROFILE_DEV_DEBUG=false cargo package --locked --workspace --target-dir "$target" "$@"
+
+  # Outside the checkout, the unpacked crates stand in for a registry.
+  work=$(mktemp -d)
+  # shellcheck disable=SC2064
+  trap "rm -rf '$work'" EXIT
+  mkdir -p "$work/crates/.cargo"
+  echo '[patch.crates-io]' >"$work/crates/.cargo/config.toml"
+  for name in framewright framewright-{schema,compiler,vulkan,scene,cli}; do
+    crate=$(echo "$target/package/$name"-[0-9]*.crate)
+    mkdir "$work/crates/$name"
+    tar -xf "$crate" -C "$work/crates/$name" --strip-components 1
+    [[ $name == *-cli ]] || echo "$name = { path = '$work/crates/$name' }" >>"$work/crates/.cargo/config.toml"
+  done
+  # Reading the metadata moves those crates' entries in the lock file to the patches, and keeps all others.
+  (cd "$work/crates/framewright-cli" && cargo metadata --format-version 1 >/dev/null &&
+    cargo install "${install[@]}" --path . --root "$work/packaged")
+  rm -r "$work/crates"
+  render_installed "$work/packaged"
+
+  cargo install "${install[@]}" --git "file://$PWD" framewright-cli --root "$work/git"
+  render_installed "$work/git"
 }
 
 task_newer() {
