@@ -17,8 +17,8 @@ entities:
   dais: { mesh: cube, material: Paving, position: [0, 0.41, 0], scale: [4.8, 0.22, 4.8] }
   altar_foot: { mesh: cube, material: Stone, position: [0, 0.59, 0], scale: [1.1, 0.14, 1.1] }
   altar: { mesh: cube, material: Stone, position: [0, 0.84, 0], scale: [0.75, 0.36, 0.75] }
-  relic: { mesh: cube, material: Relic, position: [0, 2.45, 0], scale: 0.85, rotation: [35.3, 38, 45] }
-  shard1: { mesh: cube, material: Relic, position: [-0.55, 3.2, 0.1], scale: 0.2, rotation: [20, 40, 10] }
+  relic: { mesh: cube, material: Relic, position: [0, 2.45, 0], scale: 0.85, rotation: [35.3, 20, 45] }
+  shard1: { mesh: cube, material: Relic, position: [-0.42, 3.3, 0.1], scale: 0.2, rotation: [20, 40, 10] }
   shard2: { mesh: cube, material: Relic, position: [1.1, 2.05, 0.2], scale: 0.24, rotation: [50, 10, 30] }
   shard3: { mesh: cube, material: Relic, position: [0.85, 3.2, -0.3], scale: 0.14, rotation: [10, 70, 40] }
   left_shoe: { mesh: cube, material: Slate, position: [-1.85, 0.72, -1.75], scale: [0.58, 0.4, 0.58] }
@@ -79,7 +79,12 @@ RenderFeatures:
         - &halo { shape: light, position: [-2.9, 1.4, 2.9], size: 3, color: [1, 0.4, 0.1], density: 4 }
         - { <<: *halo, position: [2.9, 1.4, 2.9] }
   - feature: ../outline/Outline
-    settings: { select: [relic, shard1, shard2, shard3], color: [0.4, 3.2, 4.5] }
+    settings:
+      select: [relic, shard1, shard2, shard3]
+      color: [0.4, 3.2, 4.5]
+      width: 3
+      wireframe: 0.5
+      wireframe_color: [0.2, 1.2, 1.6]
   - { feature: ../taa/TemporalAA }
   - feature: ../particles/Particles
     settings:
@@ -95,7 +100,7 @@ RenderFeatures:
       ground: 0.52
       young: [1, 6, 8]
       old: [0.15, 0.8, 2.4]
-      size: 0.013
+      size: 0.02
       streak: 0
   - { feature: ../bloom/Bloom, settings: { strength: 0.6, threshold: 0.8 } }
   - { feature: ../post/Post, settings: { distortion: 0, fringe: 0.002, shadows: [0.9, 1, 1.1], grain: 0.02 } }

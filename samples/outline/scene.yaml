@@ -22,6 +22,7 @@ RenderFeatures:
   - feature: Outline
     settings:
       select: [body, head, visor, aerial, tip, crate]
+      width: 3
       xray: 0.85
       wireframe: 0.22
       wireframe_color: [0.02, 0.04, 0.08]

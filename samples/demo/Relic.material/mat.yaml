@@ -1,2 +1,2 @@
 shader: pbr
-properties: { base_color: [0.03, 0.2, 0.32], roughness: 0.35, metallic: 0.9, emissive: [0, 0.035, 0.08] }
+properties: { base_color: [0.02, 0.13, 0.26], roughness: 0.3, metallic: 0.5, emissive: [0, 0.015, 0.05] }

@@ -10,7 +10,7 @@ local settings: { [string]: Setting } = {
 	strength = { type = "float", default = 1, min = 0, max = 1, description = "Fades all three effects" },
 	select = { type = "list", description = "Entity ids. With none, everything is selected" },
 	color = { type = "color", default = { 1, 0.42, 0.04 }, min = 0 },
-	width = { type = "float", default = 3, min = 0, max = 12, description = "In pixels" },
+	width = { type = "float", default = 2, min = 0, max = 12, description = "In pixels" },
 	style = {
 		type = "string",
 		options = { "silhouette", "contours" },
@@ -80,7 +80,7 @@ local function render(ctx: Context)
 	-- Inflating along normals follows curves and thin parts, but tears a mesh open at its hard edges. Copies shifted
 	-- around a circle cannot tear. Neither goes past the width, so together they keep it even.
 	redraw("hull", "hull", state, { color = color, pull = pull, inflate = s.width })
-	local copies = 4 * math.ceil(s.width / 1.5)
+	local copies = 8 * math.ceil(s.width / 2)
 	for copy = 1, copies do
 		local angle = 2 * math.pi * copy / copies
 		local shift = { s.width * math.cos(angle), s.width * math.sin(angle) }

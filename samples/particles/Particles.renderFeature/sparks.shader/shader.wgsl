@@ -17,14 +17,16 @@ fn vertex(v: VertexData) -> VertexData {
     let sideways = cross(particle.velocity, to_eye);
     let speed = length(sideways);
     let across = select(camera.inv_view[0].xyz, sideways / speed, speed > 1e-6);
-    let along = cross(to_eye, across) * (width + speed * material.streak);
+    let trail = speed * material.streak;
+    let along = cross(to_eye, across) * (width + trail);
+    // A spark that was widened is dimmed to match.
+    let dimming = size * (size + trail) / (width * (width + trail));
 
     let fade = saturate(particle.age * 20.0) * saturate(3.0 - 3.0 * particle.age);
     let color = mix(material.old, material.young, (1.0 - particle.age) * (1.0 - particle.age) * mix(0.3, 1.0, chance.y));
     var out = v;
     out.position = particle.position + across * (width * v.position.x) + along * v.position.y;
-    // A spark that was widened is dimmed to match.
-    out.color = vec4f(color.rgb * (color.a * fade * material.strength * size / width), 0.0);
+    out.color = vec4f(color.rgb * (color.a * fade * material.strength * dimming), 0.0);
     return out;
 }
 
