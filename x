@@ -17,7 +17,8 @@ usage: ./x TASK [ARGUMENTS]
   hosts    build and run the Rust and C++ sample hosts
   capi     build the C libraries and install them: ./x capi PREFIX
   package  package the crates, then install and run the binary from them and from git
-  soak     run the seeded tests at full length
+  frames   compare 2,000 random frames with the reference, under validation
+  soak     run the seeded tests at full length, on both lavapipes if micromamba is present
   newer    run a task on conda-forge's newer lavapipe and validation layer: ./x newer test
 END
 }
@@ -66,10 +67,13 @@ task_test() {
 
 task_lint() {
   need g++ shellcheck
+  command -v npx >/dev/null || need npm
   cargo fmt --all --check
   cargo clippy --release --locked --workspace --all-targets -- -D warnings
   RUSTDOCFLAGS='-D warnings' cargo doc --release --locked --workspace --no-deps
   shellcheck x .ci/run samples/hosts/check
+  npx --yes --package typescript@5.9 tsc --allowJs --checkJs --noEmit --strict --target es2024 \
+    --lib es2024,dom,dom.iterable compiler/src/dump/draw/viewer/*.js
 
   local checker=(--manifest-path .ci/luau-check/Cargo.toml) build=(--locked --target-dir "$target/luau-check") luau
   cargo fmt "${checker[@]}" --check
@@ -155,6 +159,22 @@ task_package() {
 
   cargo install "${install[@]}" --git "file://$PWD" framewright-cli --root "$work/git"
   render_installed "$work/git"
+}
+
+task_soak() {
+  need_vulkan
+  local tests=(cargo test --release --locked --workspace)
+  FRAMEWRIGHT_CASES=1000000 "${tests[@]}" --test frame_graph -- the_optimised_plan a_scissor_holds
+  FRAMEWRIGHT_FRAMES=100000 "${tests[@]}" --test endurance -- --nocapture
+  task_frames
+  if command -v micromamba >/dev/null; then
+    task_newer frames
+  fi
+}
+
+task_frames() {
+  need_vulkan
+  FRAMEWRIGHT_FRAMES=2000 cargo test --release --locked --workspace --test device -- --nocapture random_frames
 }
 
 task_newer() {
