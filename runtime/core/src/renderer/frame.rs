@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use framewright_compiler::check::check;
 use framewright_compiler::graph::{
     self, CompileError, Declarations, Estimates, Memory, PassId, Resource, State, Usage, Use,
 };
@@ -121,6 +122,15 @@ impl Renderer {
                 return Err(error);
             }
             guilty.into_iter().for_each(|pass| self.fail_pass(pass, Code::BadDeclaration, error.to_string()));
+        }
+    }
+
+    /// Under validation, proves each new plan, since the layer misses some missing barriers.
+    fn check_plan(&mut self) {
+        let compiled = self.compiler.compiled();
+        if !compiled.cached && self.backend.as_ref().is_some_and(|backend| backend.validates) {
+            let violation = check(&self.declarations, compiled).err();
+            self.report_validation(violation.map(|violation| vec![format!("the plan is unsound: {violation}")]));
         }
     }
 
@@ -257,6 +267,7 @@ impl Frame<'_> {
         let started = Instant::now();
         renderer.compile_graph()?;
         renderer.times.compile = started.elapsed();
+        renderer.check_plan();
         (renderer.recording.stage, renderer.recording.compiled) = (Stage::Compiled, true);
         Ok(())
     }

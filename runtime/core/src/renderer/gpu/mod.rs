@@ -21,7 +21,7 @@ use crate::{
 pub struct GpuOptions {
     /// Part of the device's name. By default a discrete GPU is preferred.
     pub device: Option<String>,
-    /// Turns on Khronos validation with synchronisation checks. Its messages become diagnostics.
+    /// Turns on Khronos validation with synchronisation checks, and the plan checker. Their messages become diagnostics.
     pub validate: bool,
     /// A file that keeps compiled pipelines between runs. A damaged one is ignored.
     pub pipeline_cache: Option<PathBuf>,
@@ -38,6 +38,7 @@ pub(super) struct Backend {
     pub pipelines: Pipelines,
     pub textures: Textures,
     pub executor: Executor,
+    pub validates: bool,
     cache_file: Option<PathBuf>,
     owned: Option<Gpu>,
 }
@@ -45,7 +46,7 @@ pub(super) struct Backend {
 impl Backend {
     pub fn borrowing(device: &Device) -> Self {
         let (pipelines, textures) = Default::default();
-        Self { pipelines, textures, executor: Executor::new(device), cache_file: None, owned: None }
+        Self { pipelines, textures, executor: Executor::new(device), validates: false, cache_file: None, owned: None }
     }
 
     pub fn owning(gpu: Gpu, options: &GpuOptions) -> Result<Self, vulkan::Error> {
@@ -54,6 +55,7 @@ impl Backend {
         }
         let mut backend = Self::borrowing(gpu.device());
         backend.cache_file.clone_from(&options.pipeline_cache);
+        backend.validates = options.validate;
         backend.owned = Some(gpu);
         Ok(backend)
     }
