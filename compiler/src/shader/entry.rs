@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use framewright_schema::{Diagnostic, Location};
+use framewright_schema::{Diagnostic, Location, nearest};
+use rustc_hash::FxHashSet;
 
 use super::{
     ShaderKind, error,
@@ -53,8 +54,14 @@ impl Entry {
         }
         let [fragment, surface, vertex, vertex_clip] =
             ["fragment", "surface", "vertex", "vertex_clip"].map(|name| Signature::find(linker, name));
+        refuse_misspelt_hooks(linker)?;
         let entry = match (fragment, surface) {
             (Some(fragment), _) if fragment.parameter == "ScreenData" => {
+                let mut hooks = [vertex, vertex_clip].into_iter().flatten();
+                if let Some(hook) = hooks.find(|hook| hook.parameter == "VertexData") {
+                    let message = format!("only meshes have `{}`; remove it, or take `in: FragmentData`", hook.name);
+                    return Err(error(hook.location, message));
+                }
                 return Ok(new(ShaderKind::PostProcess, fragment.location.clone(), fragment.returns()?));
             }
             (Some(_), Some(surface)) if surface.parameter == "FragmentData" => {
@@ -180,6 +187,27 @@ fn compute_entry(root: &Unit) -> Result<Option<Location>, Diagnostic> {
         }
     }
     Ok(found)
+}
+
+/// A hook whose name is slightly wrong would otherwise be an unused function.
+fn refuse_misspelt_hooks(linker: &Linker) -> Result<(), Diagnostic> {
+    let Unit { file, declarations, .. } = &linker.units[ROOT];
+    let mentions = declarations.iter().flat_map(|declaration| {
+        declaration.uses.iter().filter(|used| Some(used.start) != declaration.name).map(|used| file.token(used.start))
+    });
+    let called: FxHashSet<&str> = mentions.collect();
+    let missing = ["vertex", "vertex_clip"].map(|hook| Some(hook).filter(|hook| !linker.root_names(hook)));
+    for &Declaration { keyword, .. } in declarations {
+        let name = file.token(keyword + 1);
+        if (file.token(keyword), file.token(keyword + 5)) == ("fn", "VertexData")
+            && !matches!(name, "vertex" | "vertex_clip")
+            && !called.contains(name)
+            && let Some(hook) = nearest(name, missing.into_iter().flatten())
+        {
+            return Err(file.error(keyword + 1, format!("nothing calls `{name}`; did you mean `{hook}`?")));
+        }
+    }
+    Ok(())
 }
 
 /// The head of a function that the shader's own file declares or imports.

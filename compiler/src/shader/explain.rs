@@ -12,7 +12,7 @@ use naga::{
 
 use super::{
     error, ir,
-    link::{BUILT_IN, Linked, PRELUDE},
+    link::{BUILT_IN, Linked, PRELUDE, tokenize},
 };
 
 /// `schema` is absent for a stand-alone file, which has nothing generated for it.
@@ -96,7 +96,14 @@ pub fn validation_error(failure: &WithSpan<ValidationError>, module: &Module, li
     {
         return linked.error(span, message);
     }
-    let spans: Vec<Span> = failure.spans().map(|(span, _)| *span).collect();
+    let mut spans: Vec<Span> = failure.spans().map(|(span, _)| *span).collect();
+    // A fault in an entry point's attributes comes with no place.
+    if let ValidationError::EntryPoint { name, .. } = failure.as_inner()
+        && spans.is_empty()
+        && let Some(span) = tokenize(&linked.text).flatten().find(|token| linked.text[token.clone()] == *name)
+    {
+        spans.push(span.into());
+    }
     let causes = std::iter::successors(Some(failure.as_inner() as &dyn Error), |&error| error.source());
     let cause = causes.last().map(ToString::to_string).unwrap_or_default();
     let mut message = reword(failure.as_inner(), module).unwrap_or_else(|| without_handles(&cause));

@@ -5,6 +5,7 @@
 
 mod budget;
 mod entry;
+mod expansion;
 mod explain;
 mod idle;
 mod interface;
@@ -120,8 +121,9 @@ fn link(linker: &mut Linker, source: Source, schema: &ShaderSchema) -> Result<(E
 }
 
 fn build(entry: &Entry, linked: &Linked, schema: &ShaderSchema) -> Result<(Shader, Vec<Diagnostic>), Diagnostic> {
+    expansion::check(linked)?;
     let checked = Checked::new(linked, schema)?;
-    budget::check(&checked.module, linked)?;
+    budget::check(&checked)?;
     let material = MaterialLayout::reflect(&checked, schema)?;
     let programs = spirv::programs(&checked, entry)?;
     let (idle, warnings) = match checked.authors_function(entry.kind) {

@@ -43,6 +43,7 @@ fn mistakes_in_a_function_body() {
         ("let a = 1.0\nreturn vec4f(a);", "3:1", "expected `;`"),
         ("return\u{a0}vec4f();", "2:7", "U+00A0"),
         ("/* return vec4f();", "2:1", "never closed"),
+        ("return vec4f(array<f32, 100000>()[frame.index]);", "2", "400000 bytes"),
         ("var big: array<f32, 100000>; return vec4f(big[0]);", "2", "400000 bytes"),
     ] {
         for text in [post(body), format!("\u{feff}{}", post(body).replace('\n', "\r\n"))] {
@@ -88,6 +89,14 @@ fn mistakes_in_main_functions_still_tell_the_kind() {
         ("\nfn surface(in: FragmentData) -> vec4f { return vec4f(); }".into(), 2, "-> Surface", surface),
         ("\nfn surface(in: FragmentData) -> Surface { return (; }".into(), 2, "needs a `)`", surface),
         (format!("{unlit}fn vertex(v: VertexData) -> vec4f {{ return vec4f(); }}"), 2, "-> VertexData", surface),
+        (format!("{unlit}fn vertexClip(v: VertexData) -> vec4f {{ return vec4f(); }}"), 2, "`vertex_clip`?", surface),
+        (
+            "fn fragment(in: ScreenData) {}\nfn vertex(v: VertexData) -> VertexData { return v; }".into(),
+            2,
+            "only meshes",
+            Some(ShaderKind::PostProcess),
+        ),
+        ("\n@compute @workgroup_size(100000) fn main() {}".into(), 2, "out of range", Some(ShaderKind::Compute)),
         (hook("data[0] = 1.0;"), 2, "cannot write `data`", surface),
         (hook("let c = textureSample(source, source_sampler, v.uv);"), 2, "textureSampleLevel", surface),
         (
@@ -181,6 +190,14 @@ fn long_chains_within_the_limits_compile_on_a_small_stack() {
         + "fn g0() -> f32 { return 1.0; }";
     let thread = std::thread::Builder::new().stack_size(256 << 10).spawn(move || attempt(&text, "", &[]).diagnostics);
     assert_eq!(thread.unwrap().join().unwrap(), []);
+}
+
+#[test]
+fn tables_and_long_arithmetic_on_constants_are_within_the_limits() {
+    let squares: String = (1..60).map(|n| format!("const c{n} = c{0} * c{0};", n - 1)).collect();
+    let table = format!("const c0 = 1.0; const table = array({});", "vec3(c59, 0.5, 2.0), ".repeat(256));
+    let body = format!("var sum = vec3f(); {} return vec4f(sum, 1);", "sum += table[7] * c59;".repeat(200));
+    assert_eq!(attempt(&(post(&body) + &squares + &table), "", &[]).diagnostics, []);
 }
 
 #[test]

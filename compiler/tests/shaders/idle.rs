@@ -144,8 +144,11 @@ fn every_output_the_format_and_the_stencil_count() {
     };
     assert!(verdict(0.0, Format::Rg16Float, false) && verdict(1.0, Format::Rgba8UnormSrgb, true));
     assert!(!verdict(0.0, Format::Rgba16Float, false) && !verdict(0.0, Format::Rg16Float, true));
-    let srgb = IdleOutput { format: Format::Rgba8UnormSrgb, ..output(Alpha) };
-    assert!(!judge(&compiled("return vec4f();"), [0.0; 3], 0, &[srgb], false).is_idle());
+    for format in [Format::Rgba8UnormSrgb, Format::R32Float, Format::Rg32Float, Format::Rgba32Float] {
+        let inexact = [IdleOutput { format, ..output(Alpha) }];
+        assert!(!judge(&compiled("return vec4f();"), [0.0; 3], 0, &inexact, false).is_idle(), "{format}");
+        assert!(judge(&compiled("discard;"), [0.0; 3], 0, &inexact, false).is_idle(), "{format}");
+    }
 }
 
 #[test]

@@ -179,3 +179,34 @@ fn damaged_spirv_is_refused_or_read_without_a_panic() {
         assert!(lint_spirv("damaged.spv", &damaged).len() < 10);
     }
 }
+
+#[test]
+fn glsl_is_linted_with_either_kind_of_debug_information_or_none() {
+    let text = "#version 450
+        layout(binding = 0) uniform sampler2D image; layout(binding = 1) uniform U { float gain; vec4 taps[8]; int n; } u;
+        layout(location = 0) in vec2 uv; layout(location = 0) out vec4 color;
+        void main() {
+            vec4 seen = texture(image, uv);
+            if (u.gain <= 0.0) { color = vec4(0); return; }
+            vec4 taps[8] = u.taps;
+            if (uv.x < 0.5) { color = seen; return; }
+            color = taps[u.n] * fwidth(uv.x);
+        }";
+    let clean =
+        text.replace("texture(image, uv)", "uv.xyxy").replace("fwidth", "").replace("vec4 taps[8] = u.taps;", "");
+    let folder = tempfile::tempdir().unwrap();
+    let lint = |text: &str, debug: &str| {
+        std::fs::write(folder.path().join("fx.frag"), text).unwrap();
+        let mut glslang = std::process::Command::new("glslangValidator");
+        let output = glslang.args(["-V", debug, "fx.frag"]).current_dir(folder.path()).output();
+        assert!(output.unwrap_or_else(|why| panic!("cannot run glslangValidator: {why}")).status.success());
+        places(&lint_spirv("frag.spv", &std::fs::read(folder.path().join("frag.spv")).unwrap()))
+    };
+    let expected = [(Code::LateEarlyOut, 6), (Code::LocalArray, 7), (Code::DerivativeAfterEarlyOut, 9)];
+    for debug in ["-g", "-gVS", "-g0"] {
+        let found = lint(text, debug);
+        let mut expected = expected.iter().map(|&(code, line)| (code, if debug == "-g0" { 0 } else { line }));
+        assert!(found.len() == 3 && expected.all(|each| found.contains(&each)), "{debug}: {found:?}");
+        assert_eq!(lint(&clean.replace("taps[u.n]", "u.taps[u.n]"), debug), [], "{debug}");
+    }
+}

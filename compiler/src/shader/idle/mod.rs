@@ -74,6 +74,7 @@ impl Verdict {
 enum Obstacle {
     Color,
     Encoding,
+    Denormals,
     Stencil,
     Store,
     Loop,
@@ -155,6 +156,14 @@ impl IdleProof {
         Verdict { test: open.or(evaluator.last_test.map(|(test, outcome)| (test, Some(outcome)))), ..verdict }
     }
 
+    /// Puts `prefix` before each file's name in [`IdleProof::explain`], for a shader from another project.
+    pub fn prefix_files(&mut self, prefix: &str) {
+        let exits = self.exits.iter_mut().map(|exit| &mut exit.location);
+        for location in exits.chain(self.tests.iter_mut().map(|(_, location)| location)) {
+            location.file = format!("{prefix}{}", location.file).into();
+        }
+    }
+
     /// Names the test that made a pass idle, or says why that could not be proved.
     pub fn explain(&self, verdict: Verdict) -> String {
         let Some(exit) = self.exits.get(verdict.exit as usize) else {
@@ -167,6 +176,7 @@ impl IdleProof {
             (None, _) => "returns what leaves its target as it is",
             (Some(Obstacle::Color | Obstacle::Geometry), _) => "may return a colour that changes its target",
             (Some(Obstacle::Encoding), _) => "may return a colour to an sRGB target, whose encoding can round",
+            (Some(Obstacle::Denormals), _) => "may return a colour to a 32-bit float target, which can lose denormals,",
             (Some(Obstacle::Stencil), _) => "may keep a pixel, which writes the stencil,",
             (Some(Obstacle::Store), _) => "may write a buffer or texture",
             (Some(Obstacle::Loop), _) => "may reach a loop, which the proof does not follow,",
@@ -227,7 +237,11 @@ impl IdleOutput {
         if !is_identity {
             return Some(Obstacle::Color);
         }
-        matches!(self.format, Format::Rgba8UnormSrgb | Format::Bgra8UnormSrgb).then_some(Obstacle::Encoding)
+        match self.format {
+            Format::Rgba8UnormSrgb | Format::Bgra8UnormSrgb => Some(Obstacle::Encoding),
+            Format::R32Float | Format::Rg32Float | Format::Rgba32Float => Some(Obstacle::Denormals),
+            _ => None,
+        }
     }
 }
 

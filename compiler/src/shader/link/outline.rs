@@ -6,8 +6,6 @@ use framewright_schema::Diagnostic;
 
 use super::{file::File, token::is_word};
 
-/// naga takes time that grows with the square of a function's length.
-const MAX_FUNCTION_TOKENS: usize = 32_768;
 const MAX_SEGMENTS: usize = 32;
 const QUOTED_PREFIX: &str = "\"@builtin::shaderModules.";
 
@@ -133,11 +131,6 @@ impl Outline {
                 _ => end += 1,
             }
         };
-        if file.token(keyword) == "fn" && end - start > MAX_FUNCTION_TOKENS {
-            return Err(
-                file.error(keyword, format!("a function has at most {MAX_FUNCTION_TOKENS} tokens; split this up"))
-            );
-        }
         let is_directive = name.is_none() && file.token(keyword) != "const_assert";
         let uses = if is_directive { Vec::new() } else { uses(file, start..end, file.token(keyword) == "struct")? };
         self.declarations.push(Declaration { tokens: start..end, keyword, name, uses });

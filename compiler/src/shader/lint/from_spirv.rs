@@ -14,6 +14,11 @@ use super::{
 };
 
 const HEADER_WORDS: usize = 5;
+/// Instructions of `NonSemantic.Shader.DebugInfo.100`.
+const DEBUG_SOURCE: u32 = 35;
+const DEBUG_LINE: u32 = 103;
+/// What glslang calls its copy of an array value.
+const GLSLANG_COPY: &str = "indexable";
 
 /// The source file's id, line and column from the latest `OpLine`; the index of the instruction keeps sites apart.
 pub type Site = (Option<[Word; 3]>, usize);
@@ -28,6 +33,9 @@ pub struct Module {
     /// The storage class and defining instruction of each variable outside a function.
     globals: FxHashMap<Word, (StorageClass, usize)>,
     function_numbers: FxHashMap<Word, usize>,
+    constants: FxHashMap<Word, Word>,
+    /// The `OpString` that names the file of each `DebugSource`.
+    sources: FxHashMap<Word, Word>,
 }
 
 impl Consumer for Module {
@@ -92,7 +100,6 @@ impl Module {
     }
 
     fn index(&mut self) {
-        let mut constants = FxHashMap::default();
         for (index, instruction) in self.instructions.iter().enumerate() {
             let id = instruction.result_id.or(ids(instruction).next()).unwrap_or(0);
             let parts: Vec<(u64, bool)> = ids(instruction).filter_map(|part| self.types.get(&part)).copied().collect();
@@ -105,7 +112,7 @@ impl Module {
                     (bytes.saturating_mul((*count).into()), false)
                 }
                 (Op::TypeArray, [_, Operand::IdRef(length)]) => {
-                    (bytes.saturating_mul(constants.get(length).copied().unwrap_or(1)), true)
+                    (bytes.saturating_mul(self.constants.get(length).map_or(1, |&length| length.into())), true)
                 }
                 (Op::TypeStruct | Op::TypePointer, _) => (bytes, holds_array),
                 (op, operands) => {
@@ -114,7 +121,10 @@ impl Module {
                             _ = self.names.insert(id, name.clone());
                         }
                         (Op::Constant | Op::SpecConstant, [Operand::LiteralBit32(value)]) => {
-                            _ = constants.insert(id, u64::from(*value));
+                            _ = self.constants.insert(id, *value);
+                        }
+                        (Op::ExtInst, [_, Operand::LiteralExtInstInteger(DEBUG_SOURCE), Operand::IdRef(file), ..]) => {
+                            _ = self.sources.insert(id, *file);
                         }
                         (Op::Variable, [Operand::StorageClass(class), ..]) if *class != StorageClass::Function => {
                             self.globals.insert(id, (*class, index));
@@ -147,6 +157,12 @@ impl Module {
                 (Op::Line, &[Operand::IdRef(file), Operand::LiteralBit32(row), Operand::LiteralBit32(column)]) => {
                     line = Some([file, row, column])
                 }
+                (
+                    Op::ExtInst,
+                    [_, Operand::LiteralExtInstInteger(DEBUG_LINE), Operand::IdRef(source), Operand::IdRef(row), ..],
+                ) => {
+                    line = self.sources.get(source).zip(self.constants.get(row)).map(|(&file, &row)| [file, row, 0]);
+                }
                 (Op::NoLine, _) => line = None,
                 (Op::Function, _) => current = instruction.result_id.and_then(|id| self.function_numbers.get(&id)),
                 (Op::FunctionEnd, _) => (current, line) = (None, None),
@@ -172,7 +188,8 @@ impl Module {
             let Some(arrays) = arrays[number].take() else { continue };
             for (variable, bytes, site) in arrays.into_iter().filter(|array| reported.insert(array.0)) {
                 let name = self.names.get(&variable).cloned().unwrap_or_else(|| format!("%{variable}"));
-                findings.push(Finding::Array { site, name, bytes, holder: Holder::Variable });
+                let holder = if name == GLSLANG_COPY { Holder::IndexedValue } else { Holder::Variable };
+                findings.push(Finding::Array { site, name, bytes, holder });
             }
             pending.extend(functions[number].steps.iter().filter_map(|step| match step {
                 Step::Call { function, .. } => Some(*function),

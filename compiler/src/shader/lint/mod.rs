@@ -11,7 +11,7 @@ use naga::{
 };
 
 use super::{
-    Source, explain, ir,
+    Source, expansion, explain, ir,
     link::{File, Linked},
 };
 
@@ -33,6 +33,7 @@ enum Holder {
 pub fn lint_wgsl(source: Source, limits: &Limits) -> Vec<Diagnostic> {
     let lint = || {
         let linked = Linked::verbatim(File::authored(source, source.text.len(), limits)?);
+        expansion::check(&linked)?;
         let module =
             naga::front::wgsl::parse_str(&linked.text).map_err(|error| explain::parse_error(&error, &linked, None))?;
         let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module);
