@@ -24,7 +24,7 @@ pub enum DumpError {
     Version(u64),
     #[error("the dump does not hold together: {0}")]
     Inconsistent(String),
-    #[error("the dump is too complex to compile: it declares too many cameras, uses, mips, layers or heaps")]
+    #[error("the dump is too complex to compile: it declares too many cameras, resources, uses, mips, layers or heaps")]
     TooComplex,
     #[error("the dump's declarations do not compile: {0}")]
     Compile(#[from] CompileError),

@@ -84,7 +84,9 @@ fn work(frame: &Declarations, input: &Input) -> f64 {
     let resources = frame.resources().len() as f64;
     let largest = input.memory.iter().map(|needs| needs.bytes.max(needs.align)).max().unwrap_or(MAX_RESOURCE_BYTES);
     let heaps = resources * (largest as f64 / input.max_heap_bytes.unwrap_or(u64::MAX) as f64).min(1.0);
-    (tracking + comparing + resources * heaps) * frame.cameras().len().max(1) as f64
+    // Each resource that is placed may shift the lists of holes and of occupants, a thousand entries to a step.
+    let shifting = resources * resources / 1000.0;
+    (tracking + comparing + shifting + resources * heaps) * frame.cameras().len().max(1) as f64
 }
 
 impl Input {

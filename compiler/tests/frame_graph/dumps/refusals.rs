@@ -79,6 +79,14 @@ fn each_inconsistency_is_named() {
     }
 }
 
+#[test]
+fn a_dump_with_too_many_resources_to_place_quickly_is_refused() {
+    let mut dump = measured(&deferred());
+    dump.declarations.max_heap_bytes = None;
+    dump.declarations.resources.resize(150_000, dump.declarations.resources[1].clone());
+    assert!(matches!(dump.recompile(), Err(DumpError::TooComplex)));
+}
+
 /// Changes one value, somewhere under `value`.
 fn damage(value: &mut Value, rng: &mut fastrand::Rng) {
     match value {

@@ -4,6 +4,9 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 
 use super::Item;
 
+/// Alignment can leave a sliver beside every live resource, so only this many of the highest holes are tried.
+const MOST_SEARCHED: usize = 1024;
+
 #[derive(Default)]
 pub(super) struct Sweep {
     /// The start and end of each gap below the top, by address.
@@ -43,7 +46,8 @@ impl Sweep {
     #[inline]
     fn allocate(&mut self, bytes: u64, align: u64) -> u64 {
         let mut best = None;
-        for (index, &(start, end)) in self.holes.iter().enumerate() {
+        for (index, &(start, end)) in self.holes.iter().enumerate().skip(self.holes.len().saturating_sub(MOST_SEARCHED))
+        {
             let size = end - start;
             if size >= bytes
                 && best.is_none_or(|(_, smallest)| size < smallest)
