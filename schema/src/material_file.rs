@@ -15,7 +15,7 @@ pub struct MaterialFile {
     /// The shader's identity, such as `pbr`, `unlit` or `fx/hull`.
     pub shader: Spanned<String>,
     /// How it is rasterised.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "default_if_empty")]
     pub render: RenderState,
     /// An image file for each texture slot.
     #[serde(default)]
@@ -29,6 +29,11 @@ pub struct MaterialFile {
     /// Values of any type.
     #[serde(default)]
     pub properties: Entries<Value>,
+}
+
+/// A key whose entries are all commented out is as good as none.
+fn default_if_empty<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<RenderState, D::Error> {
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
 }
 
 impl MaterialFile {

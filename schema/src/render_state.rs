@@ -86,6 +86,7 @@ pub struct Stencil {
     /// The test.
     pub compare: Compare,
     /// The value tested, and written by [`StencilOp::Replace`].
+    #[serde(deserialize_with = "crate::yaml::whole_number")]
     pub reference: u8,
     /// Applied when the stencil and depth tests pass.
     pub pass: StencilOp,
@@ -94,8 +95,10 @@ pub struct Stencil {
     /// Applied when only the depth test fails.
     pub depth_fail: StencilOp,
     /// The bits that the test compares.
+    #[serde(deserialize_with = "crate::yaml::whole_number")]
     pub read_mask: u8,
     /// The bits that may change.
+    #[serde(deserialize_with = "crate::yaml::whole_number")]
     pub write_mask: u8,
 }
 

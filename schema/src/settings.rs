@@ -131,6 +131,9 @@ impl Setting {
         if !numeric && (self.min.is_some() || self.max.is_some()) {
             return Err(format!("the setting `{name}` has type `{}`, which has no `min` or `max`", self.ty));
         }
+        if [self.min, self.max].into_iter().flatten().any(f64::is_nan) {
+            return Err(format!("the setting `{name}` has a `min` or `max` that is NaN"));
+        }
         if self.min.zip(self.max).is_some_and(|(min, max)| min > max) {
             return Err(format!("the setting `{name}` has a `min` above its `max`"));
         }

@@ -2,14 +2,18 @@
 
 pub(crate) mod decimal_comma;
 pub(crate) mod edit;
+mod hex_color;
 mod spanned;
 
-use serde::de::DeserializeOwned;
+use serde::{
+    Deserialize, Deserializer,
+    de::{self, DeserializeOwned},
+};
 use serde_saphyr::{Error, MessageFormatter, UserMessageFormatter, budget::BudgetBreach};
 
 pub use spanned::{Entries, Spanned};
 
-use crate::{Code, Diagnostic, Limits, Location, unknown_name};
+use crate::{Authored, Code, Diagnostic, Limits, Location, Value, unknown_name};
 
 /// Reads `text`, the contents of `file`. Give structs `#[serde(deny_unknown_fields)]`, so that a misspelt key is
 /// refused with the nearest name. An empty file reads as an empty mapping.
@@ -30,6 +34,7 @@ pub fn read<T: DeserializeOwned>(file: &str, text: &str, limits: &Limits) -> Res
         return Err(Diagnostic::new(Code::BadFile, message).at(Location::file(file)));
     }
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    hex_color::check(text).map_err(|found| found.error(file, &found.value))?;
     let or_empty = |value: Option<T>| value.map_or_else(|| serde_saphyr::from_str("{}"), Ok);
     let value = serde_saphyr::from_str_with_options(text, options(limits)).and_then(or_empty).map_err(|error| {
         let (line, column) = error.location().map_or((0, 0), |at| (at.line() as u32, at.column() as u32));
@@ -38,10 +43,23 @@ pub fn read<T: DeserializeOwned>(file: &str, text: &str, limits: &Limits) -> Res
         if source.is_some_and(|source| decimal_comma::is_near(source, column as usize)) {
             message = format!("{message}. {}", decimal_comma::ADVICE);
         }
+        if let Some(space) = source.and_then(|source| source.chars().find(|c| c.is_whitespace() && !c.is_ascii())) {
+            message = format!("{message}. This line has U+{:04X}, which YAML does not take for a space", space as u32);
+        }
         Diagnostic::new(Code::BadFile, message).at(Location::new(file, line, column))
     })?;
     decimal_comma::check_lists(text).map_err(|found| found.error(file, &found.value))?;
     Ok(value)
+}
+
+/// Reads a whole number however it is spelt, so that `2.0` is as good as `2`. For `#[serde(deserialize_with)]`.
+pub fn whole_number<'de, D: Deserializer<'de>, T: TryFrom<i64> + Into<u64>>(deserializer: D) -> Result<T, D::Error> {
+    let value = Value::deserialize(deserializer)?;
+    let whole = value.as_number().filter(|number| number.fract() == 0.0);
+    whole.and_then(|number| T::try_from(number as i64).ok()).ok_or_else(|| {
+        let most = u64::MAX >> (64 - 8 * size_of::<T>());
+        de::Error::custom(format!("expected a whole number from 0 to {most}, but got {}", value.describe()))
+    })
 }
 
 fn options(limits: &Limits) -> serde_saphyr::Options {
@@ -75,10 +93,16 @@ fn explain(error: &Error, limits: &Limits) -> String {
         Error::DuplicateMappingKey { key: Some(key), .. } => format!("duplicate key `{key}`; keep one of the two"),
         Error::MultipleDocuments { .. } => "this file holds several YAML documents; keep one".into(),
         Error::InvalidScalar { ty, .. } if ty.starts_with('f') => "expected a number".into(),
-        Error::InvalidScalar { ty, .. } if ty.starts_with(['u', 'i']) => {
-            format!("expected a whole number that fits in `{ty}`")
+        Error::Unexpected { expected: "mapping start", .. } => {
+            "expected keys with their values here, each as `key: value`, or `{}` for none".into()
+        }
+        Error::Unexpected { expected: "sequence start", .. } => {
+            "expected a list here, as `[a, b]` or as lines that start with `- `".into()
         }
         Error::Budget { breach: BudgetBreach::Depth { .. }, .. } => too_deep(),
+        Error::Budget { .. } | Error::AliasReplayLimitExceeded { .. } => {
+            "this file's anchors and aliases expand to too much; repeat less".into()
+        }
         Error::ExternalMessage { msg, .. } if msg == "recursion limit exceeded" => too_deep(),
         other => UserMessageFormatter.format_message(other).into_owned(),
     }

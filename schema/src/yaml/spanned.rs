@@ -1,6 +1,12 @@
 //! Values that remember where they were typed.
 
-use std::{borrow::Cow, collections::BTreeMap, fmt, marker::PhantomData, ops::Deref};
+use std::{
+    borrow::Cow,
+    collections::{BTreeMap, HashSet},
+    fmt,
+    marker::PhantomData,
+    ops::Deref,
+};
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer, de};
@@ -80,7 +86,15 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Entries<T> {
             }
 
             fn visit_map<A: de::MapAccess<'de>>(self, mut map: A) -> Result<Entries<T>, A::Error> {
-                std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Entries)
+                // To YAML, `1` and `"1"` are different keys.
+                let (mut entries, mut names) = (Vec::new(), HashSet::new());
+                while let Some(name) = map.next_key::<Spanned<String>>()? {
+                    if !names.insert(name.value.clone()) {
+                        return Err(de::Error::custom(format!("duplicate key `{}`; keep one of the two", name.value)));
+                    }
+                    entries.push((name, map.next_value()?));
+                }
+                Ok(Entries(entries))
             }
         }
 

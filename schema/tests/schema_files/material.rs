@@ -18,10 +18,28 @@ fn the_render_block_and_values_are_read() {
 }
 
 #[test]
+fn other_spellings_of_the_same_thing_are_read() {
+    let stencil =
+        material("shader: pbr\nrender: { stencil: { reference: 2.0, readMask: 0x80 } }").unwrap().render.stencil;
+    assert_eq!(stencil.map(|stencil| (stencil.reference, stencil.read_mask)), Some((2, 128)));
+    assert_eq!(material("shader: pbr\nrender:\n  # cull: none\n").unwrap().render, Default::default());
+    let commented = material("shader: pbr\nfloats: #facade\n  a: 1\n  b: 'c: #ff8000'\n# d: #ff8000").unwrap();
+    assert_eq!(commented.values().count(), 2);
+}
+
+#[test]
 fn mistakes_are_refused_at_their_line() {
     assert_refused(material("shader: pbr\nrender: { depth_write: false }"), 2, "did you mean `depthWrite`?");
     assert_refused(material("shader: pbr\nrender:\n  depthBias: 0,5"), 3, "not a comma");
     assert_refused(material("shader: pbr\nfloats: { a: 1 }\nproperties: { a: 2 }"), 3, "line 2");
+    assert_refused(material("shader: pbr\nrender:\n  stencil: { reference: 1.5 }"), 3, "from 0 to 255");
+    assert_refused(material("shader: pbr\nrender:\n  stencil: { readMask: 256 }"), 3, "from 0 to 255");
+    assert_refused(material("shader: pbr\nrender: none"), 2, "`key: value`");
+    assert_refused(material("shader:\u{a0}pbr"), 1, "U+00A0");
+    assert_refused(material("shader: pbr\nfloats:\n  1: 1\n  '1': 2"), 3, "duplicate key `1`");
+    for color in ["colors:\n  tint: #ff8000\n", "colors:\n  é: #F80\r\n  b: 1", "\ncolors: { tint: #ff8000 }"] {
+        assert_refused(material(&format!("shader: pbr\n{color}")), 3, "`#` starts a comment");
+    }
     assert!(material("").unwrap_err().message.contains("`shader` is missing"));
 }
 

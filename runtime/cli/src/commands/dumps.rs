@@ -63,8 +63,11 @@ fn stored(Graph { scene, frames, reference, .. }: &Graph, format: &str) -> Resul
 }
 
 fn read(path: &Path) -> Result<Dump> {
+    if path.metadata().is_ok_and(|file| file.len() > dump::MAX_BYTES as u64) {
+        return Err(refused(path, &DumpError::TooLarge));
+    }
     let mut bytes = Vec::new();
-    // One byte past the limit is enough for the reader to refuse it.
+    // A pipe has no size. One byte past the limit is enough for the reader to refuse it.
     let read = File::open(path).and_then(|file| file.take(dump::MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
     read.map_err(|error| Failure::Other(format!("cannot read `{}`: {error}", path.display())))?;
     Dump::from_json(&bytes).map_err(|error| refused(path, &error))

@@ -154,6 +154,52 @@ fn one_dispatch_sizes_the_next() {
 }
 
 #[test]
+fn a_dispatch_is_never_larger_than_the_device_allows() {
+    let mut project = counting(
+        "local sum, groups = ctx.buffer { name = 'sum', size = 4 }, ctx.buffer { name = 'groups', size = 12 }
+        assert(not pcall(add, sum, { dispatch = { 1, 2 ^ 32 - 1, 1 } }))
+        fx.enqueue(ctx, { kind = 'compute', shader = 'decide', phase = 'beforeScene', outputs = { groups = groups }, dispatch = { 1 } })
+        add(sum, { name = 'huge', dispatch = { indirect = groups } }) show(sum)",
+    );
+    project.shader(
+        "decide",
+        "groups: { type: buffer, element: u32, access: read_write }",
+        "@compute @workgroup_size(1) fn decide() { groups[0] = 1u; groups[1] = 0xffffffffu; groups[2] = 1u; }",
+    );
+    // Desktop devices allow 65,535 groups along y.
+    assert_eq!(project.render_once("scene.yaml", 0).passes("main", "huge")[0]["shaded"], 65_535);
+}
+
+#[test]
+fn a_stray_index_stays_inside_its_array_buffer_or_texture() {
+    let mut project = Project::new();
+    project.feature(
+        "Stray",
+        "local before, data = ctx.buffer { name = 'before', size = 16 }, ctx.buffer { name = 'data', size = 16 }
+        local after = ctx.buffer { name = 'after', size = 16 }
+        for _, far in { 4, 64, 2 ^ 20, 2 ^ 31 - 1 } do
+            fx.enqueue(ctx, { kind = 'compute', shader = 'spill', properties = { far = far }, outputs = { data = data }, dispatch = { 64 } })
+        end
+        fx.enqueue(ctx, { shader = 'peek', properties = { far = 2 ^ 30, list = { 1, 2 } }, outputs = { '@scene.shaded' },
+            inputs = { before = before, data = data, after = after, image = '@scene.shaded' } })",
+    );
+    project.shader(
+        "spill",
+        "far: { type: int }\ndata: { type: buffer, element: f32, access: read_write }",
+        "@compute @workgroup_size(1) fn spill(@builtin(workgroup_id) at: vec3u) {
+            data[material.far + i32(at.x)] = 7.0; data[-material.far - i32(at.x)] = 7.0; }",
+    );
+    project.post(
+        "peek",
+        "far: { type: int }\nlist: { type: float, count: 2 }\nimage: { type: texture }
+before: &floats { type: buffer, element: f32 }\ndata: *floats\nafter: *floats",
+        "let untouched = before[0] + before[3] + data[0] + data[2] + after[0] + after[3] + data[material.far] % 7.0;
+        return vec4f(untouched, material.list[material.far], textureLoad(image, vec2i(material.far), material.far).r, 1);",
+    );
+    project.render().image.assert_all([0.0, 2.0, SKY]);
+}
+
+#[test]
 fn a_shared_target_reads_as_cleared_for_a_camera_that_its_writer_skips() {
     let mut project = Project::new();
     project.camera("map", FLAT_ON).feature("Use", "fx.affine(ctx, '@shared.mist', '@scene.shaded', 1, 0)").feature(

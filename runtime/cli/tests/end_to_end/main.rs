@@ -9,6 +9,8 @@ mod geometry;
 mod gltf_file;
 mod harness;
 mod lighting;
+#[cfg(target_os = "linux")]
+mod limits;
 mod models;
 mod scenes;
 mod shaders;

@@ -14,6 +14,12 @@ fn a_mistake_is_refused_at_its_line_with_what_would_work() {
         ("tonemap: Neutral", 2, "`neutral`"),
         (&deep, 2, ""),
         ("size: [64, 0]", 2, "1 to 16384"),
+        ("size: [64, 64.5]", 2, "whole number"),
+        ("size: 64", 2, "a list"),
+        ("background: #ff8000", 2, "starts a comment"),
+        ("cameras:\n  eye:\nsize: [8, 8]", 3, "`{}`"),
+        ("entities:\n  '': { mesh: cube }", 3, "1 to 256 bytes"),
+        ("RenderFeatures:\n  - feature: Twice\n  - feature: Twice", 4, "line 3"),
         ("background: [0,5, 1, 1]", 2, "0.5"),
         ("background: [1, -1, 1]", 2, "from 0 up"),
         ("environment: absent.hdr", 2, "absent.hdr"),
@@ -53,12 +59,13 @@ fn an_empty_file_is_a_scene_and_anchors_and_merges_work() {
     project.material("White", "shader: unlit").write(
         "merged.yaml",
         "background: [0, 0, 0]
+size: [40.0, 3e1]
 cameras: { main: { orthographic: 6 } }
 entities:
   x: &box { mesh: cube, material: White, position: [-2, 0, 0] }
   y: { <<: *box, position: [2, 0, 0] }",
     );
-    let image = project.render_once("merged.yaml --size 40x30", 0).image;
+    let image = project.render_once("merged.yaml", 0).image;
     assert_eq!([-2.0, 0.0, 2.0].map(|x| image.at(x, 0.0)[0]), [1.0, 0.0, 1.0]);
 }
 

@@ -168,6 +168,13 @@ impl Material {
             past: None,
             own_shader,
         };
+        for Assignment { key, location, .. } in assignments.iter().take(MOST_ASSIGNMENTS) {
+            let (_, name) = route(material.schema(), key, false);
+            if name != key && assignments.iter().any(|other| other.key == name) {
+                let message = format!("`{key}` stands for `{name}`, so only one of the two is read; keep one");
+                assets.diagnostics.report(Diagnostic::new(Code::UndeclaredProperty, message).at(location.clone()));
+            }
+        }
         let mut errors = Vec::new();
         for assignment in assignments.into_iter().take(MOST_ASSIGNMENTS + 1) {
             let outcome = material.assign(assets, assignment.clone());

@@ -65,6 +65,13 @@ impl ShaderAsset {
             Ok(text) => asset.compile(project, limits, Source { file: &wgsl.path, text: &text }),
             Err(error) => asset.diagnostics.push(error),
         }
+        if asset.compiled.is_none()
+            && !project.is_file(&yaml)
+            && let Some(found) = project.lookalike(&yaml).filter(|_| asset.schema.is_some())
+        {
+            let message = "nothing reads this file; name it `properties.yaml`".to_owned();
+            asset.diagnostics.insert(0, bad_file(message).at(Location::file(found.name())));
+        }
         asset
     }
 
@@ -79,6 +86,7 @@ impl ShaderAsset {
         // Without its schema only the kind means anything: each use of `material` would be an error.
         if self.schema.is_some() {
             self.compiled = compilation.shader;
+            self.compiled.iter_mut().for_each(|shader| shader.idle.prefix_files(&root.name()));
             self.files.extend(compilation.files.iter().map(|path| root.child(path).name()));
             compilation.diagnostics.into_iter().for_each(|diagnostic| self.add_diagnostic(diagnostic));
         }

@@ -120,7 +120,13 @@ impl Project {
                     format!("letter case matters, and it is spelt `{near}`")
                 }
                 Some(near) => format!("did you mean `{near}`?"),
-                None => format!("`{expected}` does not exist"),
+                None => match candidates().find_map(|(folder, ending)| {
+                    let wanted = folder.join(&format!("{name}{ending}"))?;
+                    Some((self.lookalike(&wanted)?, wanted))
+                }) {
+                    Some((found, wanted)) => format!("there is a `{}`, but no `{}`", found.name(), wanted.name()),
+                    None => format!("`{expected}` does not exist"),
+                },
             };
             format!("no {noun} `{name:.200}`: {advice:.400}")
         })
@@ -141,6 +147,26 @@ impl Project {
         }
         let spelt = spelt.join("/");
         self.is_file(&folder.join(&format!("{spelt}{ending}"))?).then_some(spelt)
+    }
+
+    /// A file whose path differs from that of the missing `place` only in letter case, or in what follows a dot.
+    pub(crate) fn lookalike(&self, place: &Place) -> Option<Place> {
+        let stem = |name: &str| name.split('.').next().unwrap_or_default().to_lowercase();
+        let found = place.path.split('/').try_fold(Place::root_of(&place.root), |here, part| {
+            let children = self.children(&here);
+            let alike = children.iter().map(String::as_str).filter(|child| stem(child) == stem(part));
+            Some(here.child(if children.contains(part) { part } else { nearest(part, alike)? }))
+        })?;
+        let same_folder = found.parent().path.to_lowercase() == place.parent().path.to_lowercase();
+        (same_folder && found != *place && self.is_file(&found)).then_some(found)
+    }
+
+    /// Fails if the missing `place` would be found on a file system that ignores letter case.
+    pub(super) fn refuse_other_case(&self, place: &Place) -> Result<(), String> {
+        match self.lookalike(place).filter(|found| found.path.to_lowercase() == place.path.to_lowercase()) {
+            Some(found) => Err(format!("`{}` differs in letter case from the file `{}`", place.path, found.path)),
+            None => Ok(()),
+        }
     }
 
     fn children(&self, folder: &Place) -> BTreeSet<String> {

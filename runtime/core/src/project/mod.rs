@@ -31,6 +31,8 @@ const BUILTIN_FILES: [(&str, &str); 5] = builtin_files!(
     "unlit.shader/shader.wgsl"
 );
 
+const LONGEST_SOURCE: u64 = 16 << 20;
+
 /// Where assets come from: the main root, the built-ins, and the parent folder of each feature that lies elsewhere.
 #[derive(Debug)]
 pub struct Project {
@@ -81,9 +83,12 @@ impl Project {
         self.memory.insert(self.builtins().child(path).name(), contents.into());
     }
 
-    /// The text of the file that a diagnostic names.
+    /// The text of the file that a diagnostic names, if it has at most 16 MiB.
     pub fn source(&self, file: &str) -> Option<String> {
-        let on_disk = || fs::read(self.locate(Path::new(file))).ok();
+        // SPIR-V names its own source, which could be any path.
+        let path = self.locate(Path::new(file));
+        let is_source = path.metadata().is_ok_and(|found| found.is_file() && found.len() <= LONGEST_SOURCE);
+        let on_disk = || is_source.then(|| fs::read(&path).ok())?;
         into_text(self.memory.get(file).cloned().or_else(on_disk)?).ok()
     }
 
@@ -148,7 +153,7 @@ impl Project {
         if let Some(bytes) = self.memory.get(&place.name()) {
             return within_limit(bytes.len() as u64).map(|()| Some(bytes.clone()));
         }
-        let Some(path) = real_path(place)? else { return Ok(None) };
+        let Some(path) = real_path(place)? else { return self.refuse_other_case(place).map(|()| None) };
         let failed = |error: io::Error| format!("cannot read `{}`: {error}", place.name());
         within_limit(path.metadata().map_err(failed)?.len())?;
         fs::read(path).map(Some).map_err(failed)

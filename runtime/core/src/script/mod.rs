@@ -188,6 +188,13 @@ impl Script {
         if let Some((name, meant)) = main.names().find_map(|name| Some((name, nearest(name, missing())?))) {
             return Err(at(name, format!("nothing reads `{name}`; did you mean `{meant}`?")));
         }
+        let (other, owner) = match self.state.role {
+            Role::Feature => (Role::Scene, "a scene's script"),
+            Role::Scene => (Role::Feature, "a feature"),
+        };
+        if let Some(name) = other.keys().iter().find(|name| matches!(main.get(name).read(), Val::Function)) {
+            return Err(at(name, format!("only {owner} has the hook `{name}`; this file has: {}", keys.join(", "))));
+        }
         for &name in keys.iter().filter(|&&key| key != "settings") {
             let hook = Field { name, raw: main.get(name) };
             if !matches!(hook.raw.read(), Val::Nil | Val::Function) {

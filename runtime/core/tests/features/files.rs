@@ -143,3 +143,79 @@ fn the_watcher_reports_a_save_and_reload_takes_it() {
     assert_eq!(bench.step().assert_clean().lines(), ["new"]);
     assert_eq!(fs::read_dir(folder.path().join("F.renderFeature")).unwrap().count(), 1);
 }
+
+#[test]
+fn a_file_with_nearly_the_right_name_is_pointed_out() {
+    let tinted = "fn fragment(in: ScreenData) -> vec4f { return material.tint; }";
+    let importing = "import package::lib::noise::hash; fn fragment(in: ScreenData) {}";
+    for (files, mentions) in [
+        (&[("fx.shader/shader.wgsl", tinted), ("fx.shader/properties.yml", "")][..], "name it `properties.yaml`"),
+        (&[("fx.shader/shader.wgsl", tinted), ("fx.shader/Properties.yaml", "")], "differs in letter case"),
+        (&[("fx.shader/shader.wgsl", importing), ("Lib/noise.wgsl", "fn hash() {}")], "case from the file `Lib/"),
+        (&[("fx.shader/shader.wesl", tinted)], "there is a `fx.shader/shader.wesl`"),
+        (&[("fx.Shader/Shader.wgsl", tinted)], "there is a `fx.Shader/Shader.wgsl`"),
+    ] {
+        let mut bench = Bench::new();
+        files.iter().for_each(|(path, text)| _ = bench.file(path, *text));
+        let first = &bench.feature("F", "fill { shader = 'fx' }", "").step().diagnostics()[0];
+        assert!(first.message.contains(mentions), "{first}");
+    }
+}
+
+#[test]
+fn a_hook_of_the_other_kind_of_script_is_refused() {
+    let mut bench = Bench::new();
+    bench.feature("F", "", "update = function() end").step();
+    assert_eq!(bench.assert_only(Code::BadDeclaration, "only a scene's script"), ("F.renderFeature/init.luau", 4));
+    let mut bench = Bench::new();
+    bench.script("end,\nsetup = function()").step();
+    assert_eq!(bench.assert_only(Code::BadDeclaration, "only a feature"), ("drive.luau", 3));
+}
+
+#[test]
+fn a_property_that_is_set_under_both_of_its_names_warns() {
+    let mut bench = Bench::new();
+    bench.file("M.material/mat.yaml", "shader: unlit\ncolors:\n  base_color: [1, 0, 0]\n  color: [0, 1, 0]");
+    bench.runtime.assets.load_material("M").unwrap();
+    assert_eq!(bench.assert_only(Code::UndeclaredProperty, "keep one"), ("M.material/mat.yaml", 4));
+}
+
+#[test]
+fn an_image_outside_the_project_is_refused_however_it_is_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let root = folder.path().join("project");
+    write(folder.path(), "beyond.png", crate::png(1, 1, |_, _| [255; 4]));
+    write(&root, "M.material/mat.yaml", "shader: flat\ntextures: { map: ../../beyond.png }");
+    let absolute = format!("renderer.texture.load([[{}]])", folder.path().join("beyond.png").display());
+    let calls = [
+        "renderer.texture.load('../../beyond.png')",
+        "renderer.texture.load('..\\\\..\\\\beyond.png')",
+        "copy { inputs = { source = 'a/../../../beyond.png' } }",
+        &absolute,
+    ];
+    let with_root = |render: &str| {
+        let mut bench = open(&root);
+        bench.feature("F", render, "").step();
+        bench
+    };
+    assert_each_fails(with_root, "", &calls.map(|call| (call, "outside the project")));
+    let mut bench = open(&root);
+    bench.runtime.assets.load_material("M").unwrap();
+    assert!(bench.diagnostics()[0].message.contains("outside the project"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_is_replaced_in_one_step_and_keeps_its_links_and_permissions() {
+    use std::{io::read_to_string, os::unix::fs::PermissionsExt};
+    let folder = tempfile::tempdir().unwrap();
+    let (file, link) = (folder.path().join("file"), folder.path().join("link"));
+    fs::write(&file, "old").unwrap();
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
+    std::os::unix::fs::symlink(&file, &link).unwrap();
+    let opened_before = fs::File::open(&file).unwrap();
+    write_atomically(&link, b"new").unwrap();
+    assert_eq!([read_to_string(opened_before).unwrap(), fs::read_to_string(&file).unwrap()], ["old", "new"]);
+    assert!(link.is_symlink() && file.metadata().unwrap().permissions().mode() & 0o777 == 0o640);
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+}

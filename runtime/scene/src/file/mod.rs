@@ -2,6 +2,8 @@
 
 mod values;
 
+use std::collections::HashMap;
+
 use framewright::{
     graph::MAX_CAMERAS,
     pass::BuiltinMesh,
@@ -14,11 +16,14 @@ use glam::Vec3;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use self::values::{Amount, Color, Scale, Triple};
+use self::values::{Amount, Color, Scale, Side, Size, Triple};
 use crate::{
     camera::{Lens, Viewpoint, parallel},
     lights::{Lamp, LampKind},
 };
+
+/// Each change that a script makes to a camera or an entity carries its name.
+const LONGEST_NAME: usize = 256;
 
 /// The JSON Schema of a scene file, for editors.
 pub fn scene_json_schema() -> schemars::Schema {
@@ -30,7 +35,7 @@ pub fn scene_json_schema() -> schemars::Schema {
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct SceneFile {
     /// Width and height in pixels, for cameras with no size of their own. The default is [1280, 720].
-    pub size: Option<Spanned<[u32; 2]>>,
+    pub size: Option<Spanned<Size>>,
     /// The colour of the sky and of ambient light, unless there is an environment.
     pub background: Option<Color>,
     /// An equirectangular panorama, usually .hdr or .exr, that is the sky and lights the scene.
@@ -42,7 +47,7 @@ pub struct SceneFile {
     /// How linear colour is brought into the display's range.
     pub tonemap: Option<Tonemap>,
     /// The side of the sun's shadow map in texels. The default is 2048.
-    pub shadow_size: Option<Spanned<u32>>,
+    pub shadow_size: Option<Spanned<Side>>,
     /// Cameras by name. All are drawn, in this order.
     #[serde(default)]
     pub cameras: Entries<CameraEntry>,
@@ -90,7 +95,7 @@ pub struct CameraEntry {
     /// The farthest distance drawn, or .inf. The default is 1000.
     far: Option<f32>,
     /// Width and height in pixels. The default is the scene's.
-    pub size: Option<Spanned<[u32; 2]>>,
+    pub size: Option<Spanned<Size>>,
 }
 
 /// A light, as in KHR_lights_punctual but with angles in degrees.
@@ -153,13 +158,27 @@ impl SceneFile {
     pub fn parse(file: &str, text: &str, limits: &Limits) -> Result<Self, Diagnostic> {
         let scene: Self = yaml::read(file, text, limits)?;
         let camera_sizes = scene.cameras.iter().filter_map(|(_, camera)| camera.size);
-        let shadow =
-            scene.shadow_size.map(|Spanned { value, line, column }| Spanned { value: [value; 2], line, column });
+        let shadow = scene.shadow_size.map(|Spanned { value, line, column }| Spanned {
+            value: Size([value.0; 2]),
+            line,
+            column,
+        });
         for size in scene.size.into_iter().chain(camera_sizes).chain(shadow) {
-            check_size(*size, limits).map_err(|fault| size.error(file, fault))?;
+            check_size(size.0, limits).map_err(|fault| size.error(file, fault))?;
         }
         if let Some((name, _)) = scene.cameras.get(MAX_CAMERAS) {
             return Err(name.error(file, format!("a scene may have {MAX_CAMERAS} cameras")));
+        }
+        let mut names = scene.cameras.iter().map(|(name, _)| name).chain(scene.entities.iter().map(|(id, _)| id));
+        if let Some(name) = names.find(|name| !(1..=LONGEST_NAME).contains(&name.len())) {
+            return Err(name.error(file, format!("a camera's or entity's name takes 1 to {LONGEST_NAME} bytes")));
+        }
+        let mut lines = HashMap::new();
+        for FeatureEntry { feature, .. } in scene.features.iter().flatten() {
+            if let Some(line) = lines.insert(feature.as_str(), feature.line) {
+                let message = format!("`{}` is also listed on line {line}, and a feature runs once", feature.value);
+                return Err(feature.error(file, format!("{message}; keep one, or copy its folder")));
+            }
         }
         for (name, camera) in scene.cameras.iter() {
             camera.check().map_err(|fault| name.error(file, format!("camera `{}`: {fault}", name.value)))?;

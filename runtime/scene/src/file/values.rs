@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use framewright::schema::Value;
+use framewright::schema::{Value, yaml};
 use glam::Vec3;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
@@ -81,5 +81,27 @@ impl JsonSchema for Scale {
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         json_schema!({ "anyOf": [{ "type": "number" }, generator.subschema_for::<Triple>()] })
+    }
+}
+
+/// A number of pixels.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[schemars(inline)]
+pub struct Side(#[serde(deserialize_with = "yaml::whole_number")] pub u32);
+
+/// `[width, height]`.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(try_from = "Vec<Side>")]
+#[schemars(with = "[u32; 2]", inline)]
+pub struct Size(pub [u32; 2]);
+
+impl TryFrom<Vec<Side>> for Size {
+    type Error = &'static str;
+
+    fn try_from(sides: Vec<Side>) -> Result<Self, Self::Error> {
+        match sides[..] {
+            [width, height] => Ok(Self([width.0, height.0])),
+            _ => Err("expected a width and a height, such as [1280, 720]"),
+        }
     }
 }

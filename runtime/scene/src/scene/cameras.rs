@@ -70,7 +70,7 @@ impl Scene {
     pub(super) fn choose_cameras(&self, file: &SceneFile) -> Vec<SceneCamera> {
         let listed = file.cameras.iter().map(|(name, entry)| SceneCamera {
             name: name.value.clone(),
-            size: entry.size.map(|size| size.value),
+            size: entry.size.map(|size| size.0),
             orbit: None,
             viewpoint: entry.viewpoint(),
             mount: None,

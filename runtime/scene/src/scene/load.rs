@@ -38,7 +38,7 @@ pub enum SkyChoice {
 
 impl Scene {
     pub(super) fn build(&mut self, renderer: &mut Renderer, file: &SceneFile) -> Result<(), Error> {
-        self.size = self.source.size.or(file.size.map(|size| size.value)).unwrap_or(DEFAULT_SIZE);
+        self.size = self.source.size.or(file.size.map(|size| size.0)).unwrap_or(DEFAULT_SIZE);
         self.build_entities(renderer, file)?;
         self.cameras = self.choose_cameras(file);
 
@@ -172,7 +172,7 @@ impl Scene {
         self.sky = Some(Cached { files, loaded: Some(sky) });
 
         let mut lamps = self.lamps.iter().copied().chain(self.entities.iter().flat_map(Entity::lamps));
-        let side = file.shadow_size.map_or(DEFAULT_SHADOW_SIZE, |side| side.value);
+        let side = file.shadow_size.map_or(DEFAULT_SHADOW_SIZE, |side| side.0);
         let map =
             TargetDesc { format: Format::Depth32Float, size: Some([side; 2]), per_camera: false, ..Default::default() };
         self.shadow_map =
