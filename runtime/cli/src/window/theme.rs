@@ -45,6 +45,8 @@ pub fn install(context: &Context) {
         style.spacing.item_spacing = vec2(5.0, 5.0);
         style.spacing.button_padding = vec2(7.0, 2.0);
         style.spacing.interact_size.y = 20.0;
+        // Otherwise nothing says that a list goes on until the pointer is over it.
+        style.spacing.scroll.dormant_handle_opacity = 0.5;
         style.interaction.selectable_labels = false;
         let visuals = &mut style.visuals;
         (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, CARD, INK);

@@ -48,6 +48,23 @@ fn the_mouse_orbits_pans_and_zooms_and_the_picture_follows_the_window() {
 }
 
 #[test]
+fn a_minimised_window_draws_nothing_and_still_reloads() {
+    let project = Project::new();
+    let mut view = Session::start(&project, &["scene.yaml"]);
+    view.see_color(BLOCK, RED);
+    view.set_minimised(true);
+    let frames = ["first", "second", "third"].map(|key| {
+        project.save_by_rename("scene.yaml", format!("{key}: 1"));
+        view.wait(key, |it| it.stderr().contains(key).then(|| it.frames()))
+    });
+    assert_eq!(frames[1], frames[2]);
+    project.save("scene.yaml", SCENE.replace("0.2", "0"));
+    view.set_minimised(false);
+    view.see_recovery(SKY, BLACK);
+    assert_eq!(view.quit(), Some(0));
+}
+
+#[test]
 fn keys_switch_channels_cameras_and_the_overlay() {
     let project = Project::new();
     let mut view = Session::start(&project, &["scene.yaml"]);

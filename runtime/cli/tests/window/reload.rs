@@ -56,6 +56,8 @@ fn a_broken_or_missing_file_shows_its_error_until_it_is_mended() {
         ("Block.material/mat.yaml", "", "mat.yaml", BLOCK, RED),
         ("tile.png", "", "tile.png", TILE, [200, 100, 50]),
         ("../models/model.gltf", "{", "model.gltf", MODEL, YELLOW),
+        // It loads, but no frame can be drawn with it.
+        ("scene.yaml", "cameras: { main: { orthographic: 1e-44 } }", "camera `main`", BLOCK, RED),
         ("scene.yaml", "\nentitis: {}", "scene.yaml:2:", BLOCK, RED),
     ] {
         let good = fs::read(project.path(file)).unwrap();

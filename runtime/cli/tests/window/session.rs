@@ -61,8 +61,20 @@ impl<'a> Session<'a> {
         self.display.xdotool(&format!("windowfocus --sync {}", self.window));
     }
 
-    pub fn stdout(&self) -> String {
-        fs::read_to_string(self.project.path("../stdout")).unwrap()
+    /// How many frames the project's script has run for.
+    pub fn frames(&self) -> usize {
+        fs::read_to_string(self.project.path("../stdout")).unwrap().matches("frame\n").count()
+    }
+
+    /// Marks the window as a window manager does.
+    pub fn set_minimised(&self, minimised: bool) {
+        let change = match minimised {
+            true => "-f _NET_WM_STATE 32a -set _NET_WM_STATE _NET_WM_STATE_HIDDEN",
+            false => "-remove _NET_WM_STATE",
+        };
+        let mut xprop = self.display.command("xprop");
+        let status = xprop.args(["-id", &self.window]).args(change.split(' ')).status();
+        assert!(status.expect("xprop is installed by `./x test`").success());
     }
 
     pub fn stderr(&self) -> String {
@@ -120,9 +132,8 @@ impl<'a> Session<'a> {
     #[track_caller]
     pub fn input(&mut self, words: &str) {
         self.display.xdotool(words);
-        let frames = |session: &Self| session.stdout().matches("frame\n").count();
-        let wanted = frames(self) + 3;
-        self.wait("more frames", |it| (frames(it) >= wanted).then_some(()));
+        let wanted = self.frames() + 3;
+        self.wait("more frames", |it| (it.frames() >= wanted).then_some(()));
     }
 
     #[track_caller]
