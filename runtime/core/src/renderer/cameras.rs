@@ -4,7 +4,7 @@ use framewright_compiler::{
     graph::{self, Declarations, Frustum},
     shader::{CameraUniform, FrameUniform, View},
 };
-use glam::{Mat4, Vec2};
+use glam::{Mat4, Vec2, Vec3};
 
 use super::{Camera, Clock, Error, Scene};
 use crate::feature::{CameraInfo, Runtime};
@@ -101,7 +101,8 @@ impl Cameras {
         };
         let (view, size) = (View { view: camera.view, proj: camera.proj }, camera.size);
         let before = previous.unwrap_or(view);
-        let uniform = CameraUniform::new(view, before, size, jitter);
+        let mut uniform = CameraUniform::new(view, before, size, jitter);
+        uniform.position = camera.position.unwrap_or(uniform.position);
         let previous_uniform = CameraUniform::new(before, before, size, jitter);
         let declared = graph::Camera { size, view: camera.view, proj: uniform.proj };
         let frustum = Frustum::new(&declared);
@@ -129,7 +130,7 @@ pub(super) fn validate(cameras: &[Camera], longest_side: u32) -> Result<(), Erro
     if cameras.len() > graph::MAX_CAMERAS {
         return Err(graph::CompileError::TooManyCameras(cameras.len()).into());
     }
-    for (index, Camera { name, size, view, proj, jitter, .. }) in cameras.iter().enumerate() {
+    for (index, Camera { name, size, view, proj, position, jitter, .. }) in cameras.iter().enumerate() {
         let problem = if cameras[..index].iter().any(|earlier| earlier.name == *name) {
             "has the same name as an earlier one".to_owned()
         } else if size.iter().any(|side| !(1..=longest_side).contains(side)) {
@@ -138,8 +139,8 @@ pub(super) fn validate(cameras: &[Camera], longest_side: u32) -> Result<(), Erro
             "has a view or projection matrix that cannot be inverted".to_owned()
         } else if proj.z_axis.w > 0.0 {
             "looks down +Z; negate the third row of its view matrix and the third column of its projection".to_owned()
-        } else if jitter.is_some_and(|jitter| !jitter.is_finite()) {
-            "has a jitter that is not finite".to_owned()
+        } else if !(position.is_none_or(Vec3::is_finite) && jitter.is_none_or(Vec2::is_finite)) {
+            "has a position or jitter that is not finite".to_owned()
         } else {
             continue;
         };

@@ -59,6 +59,8 @@ pub struct Camera {
     pub view: Mat4,
     /// View to clip space, without jitter. Y is up; depth runs from 0 to 1 in either direction.
     pub proj: Mat4,
+    /// The eye, exactly. `None` works it out from `view`, which has already rounded it.
+    pub position: Option<Vec3>,
     /// The offset in pixels that the host draws with. `None` follows what features ask for.
     pub jitter: Option<Vec2>,
     /// The host's images behind its imported channels.
@@ -68,7 +70,7 @@ pub struct Camera {
 impl Camera {
     /// A camera with no imported channels.
     pub fn new(name: impl Into<String>, size: [u32; 2], view: Mat4, proj: Mat4) -> Self {
-        Self { name: name.into(), size, view, proj, jitter: None, images: ChannelImages::default() }
+        Self { name: name.into(), size, view, proj, position: None, jitter: None, images: ChannelImages::default() }
     }
 
     /// Converts a projection whose clip space has Y down, as Vulkan's own does, to the form of [`Camera::proj`].

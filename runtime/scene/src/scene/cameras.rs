@@ -58,7 +58,8 @@ impl SceneCamera {
 
     pub(super) fn for_renderer(&self, scene_size: [u32; 2]) -> Camera {
         let (size, viewpoint) = (self.size.unwrap_or(scene_size), self.drawn_viewpoint());
-        Camera::new(self.name.as_str(), size, viewpoint.view(), viewpoint.lens.projection(aspect(size)))
+        let camera = Camera::new(self.name.as_str(), size, viewpoint.view(), viewpoint.lens.projection(aspect(size)));
+        Camera { position: Some(viewpoint.position), ..camera }
     }
 }
 
