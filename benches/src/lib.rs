@@ -1,1 +1,0 @@
-//! Framewright's benchmarks.

@@ -1,0 +1,81 @@
+//! Framewright's benchmarks. Each row of [`rows::ALL`] adds figures to one report.
+#![allow(unsafe_code, reason = "the benchmarks record Vulkan, read the thread's clock and count allocations")]
+
+mod peers;
+mod real_graph;
+mod report;
+mod rows;
+mod shaders;
+mod timing;
+mod workload;
+
+use std::{path::PathBuf, process::ExitCode};
+
+use clap::Parser;
+use framewright_vulkan::{Gpu, GpuOptions, Messages};
+
+use report::Report;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// Measures Framewright beside other ways to draw the same frames. Compare figures within one run only.
+#[derive(Parser)]
+struct Options {
+    /// Run only these rows.
+    #[arg(value_parser = rows::ALL.iter().map(|(name, _)| *name).collect::<Vec<_>>())]
+    rows: Vec<String>,
+    /// Compile and check this frame from a game. Unless rows are named too, no row runs.
+    #[arg(long, value_name = "FILE")]
+    graph: Vec<PathBuf>,
+    /// How many interleaved rounds each median is taken over.
+    #[arg(long, default_value_t = 21, value_parser = clap::value_parser!(u32).range(1..))]
+    rounds: u32,
+    /// Part of the name of the GPU to use.
+    #[arg(long, value_name = "NAME")]
+    device: Option<String>,
+    /// Fail on any message from the validation layer. The times then mean nothing.
+    #[arg(long)]
+    validate: bool,
+    /// Where the figures go, as one flat JSON object.
+    #[arg(short, long, value_name = "FILE", default_value = "target/bench.json")]
+    output: PathBuf,
+}
+
+/// What every row is given.
+struct Bench {
+    options: Options,
+    report: Report,
+    messages: Vec<Messages>,
+}
+
+impl Bench {
+    /// A device for one contender, so that none pays for another's commands.
+    fn gpu(&mut self) -> Result<Gpu> {
+        let (name, validate) = (self.options.device.clone(), self.options.validate);
+        let gpu = Gpu::new(&GpuOptions { name, validate, labels: false, frames_in_flight: 1, ..Default::default() })?;
+        self.messages.push(gpu.messages().clone());
+        Ok(gpu)
+    }
+
+    fn run(&mut self) -> Result<()> {
+        println!("Device: {}", self.gpu()?.device().name());
+        let everything = self.options.rows.is_empty() && self.options.graph.is_empty();
+        for (name, row) in rows::ALL {
+            if everything || self.options.rows.iter().any(|chosen| chosen == name) {
+                row(self)?;
+            }
+        }
+        for path in self.options.graph.clone() {
+            real_graph::run(self, &path).map_err(|error| format!("{}: {error}", path.display()))?;
+        }
+        if let Some(message) = self.messages.iter().flat_map(Messages::take).next() {
+            return Err(message.into());
+        }
+        self.report.finish(&self.options.output)
+    }
+}
+
+fn main() -> ExitCode {
+    let outcome = Bench { options: Options::parse(), report: Report::default(), messages: Vec::new() }.run();
+    outcome.inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,66 @@
+//! The table of worst cases, and its JSON.
+
+use std::path::Path;
+
+use framewright_vulkan::graph::Plan;
+
+use crate::Result;
+
+/// The most that each figure should be. Figures that are not here are only reported.
+const TARGETS: &[(&str, f64)] = &[
+    ("vs_ash", 1.3),
+    ("vs_vulkano", 0.8),
+    ("vs_wgpu", 0.3),
+    ("recompile_vs_vulkano", 0.25),
+    ("enqueue_vs_table", 2.0),
+    ("idle_vs_ash", 0.3),
+    ("bounded_vs_fullscreen", 0.03),
+    ("growth", 12.0),
+    ("memory_vs_peak_live", 1.05),
+    ("two_threads", 0.65),
+    ("allocations", 0.0),
+];
+
+struct Figure {
+    key: String,
+    value: f64,
+    case: String,
+}
+
+#[derive(Default)]
+pub struct Report {
+    worst: Vec<Figure>,
+}
+
+impl Report {
+    /// Prints one case of a figure with how it came about, and keeps the highest.
+    pub fn add(&mut self, key: &str, case: &str, value: f64, detail: &str) {
+        println!("{key:<22} {case:<24} {value:>8.3}   {detail}");
+        let figure = Figure { key: key.into(), value, case: case.into() };
+        match self.worst.iter_mut().find(|known| known.key == key) {
+            Some(known) if known.value < value => *known = figure,
+            Some(_) => {}
+            None => self.worst.push(figure),
+        }
+    }
+
+    pub fn add_memory(&mut self, case: &str, plan: &Plan) {
+        let (heaps, peak, unaliased) = (plan.heap_bytes(), plan.peak_live_bytes(), plan.unaliased_bytes());
+        let detail = format!("{heaps} bytes of heaps; {peak} live at once; {unaliased} unaliased");
+        self.add("memory_vs_peak_live", case, heaps.max(1) as f64 / peak.max(1) as f64, &detail);
+    }
+
+    pub fn finish(&self, output: &Path) -> Result<()> {
+        println!("\n{:<22} {:<24} {:>8} {:>8}", "Figure", "Worst case", "Value", "At most");
+        for Figure { key, value, case } in &self.worst {
+            let target = TARGETS.iter().find(|(name, _)| name == key);
+            let verdict =
+                target.map(|(_, most)| format!("{most:>8}   {}", if value <= most { "met" } else { "MISSED" }));
+            println!("{key:<22} {case:<24} {value:>8.3} {}", verdict.unwrap_or_default());
+        }
+        let json: serde_json::Map<_, _> = self.worst.iter().map(|it| (it.key.clone(), it.value.into())).collect();
+        let written = output.parent().map_or(Ok(()), std::fs::create_dir_all);
+        let written = written.and(std::fs::write(output, serde_json::to_string_pretty(&json)? + "\n"));
+        Ok(written.map_err(|error| format!("{}: {error}", output.display()))?)
+    }
+}

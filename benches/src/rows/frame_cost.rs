@@ -1,0 +1,66 @@
+//! What a frame costs the calling thread, beside the other ways to draw it.
+
+use crate::{
+    Bench, Result,
+    peers::{ByHand, Constructor, Native, OTHERS, Peer},
+    timing::interleave,
+    workload::{Kind, Workload},
+};
+
+const COUNTS: [usize; 2] = [100, 1000];
+
+pub fn steady(bench: &mut Bench) -> Result<()> {
+    for kind in [Kind::Chain, Kind::Decals] {
+        COUNTS.into_iter().try_for_each(|passes| race(bench, Workload { kind, passes }, "vs", OTHERS))?;
+    }
+    Ok(())
+}
+
+pub fn moving(bench: &mut Bench) -> Result<()> {
+    COUNTS
+        .into_iter()
+        .try_for_each(|passes| race(bench, Workload { kind: Kind::Moving, passes }, "moving_vs", &OTHERS[..1]))
+}
+
+fn race(bench: &mut Bench, workload: Workload, prefix: &str, others: &[(&str, Constructor)]) -> Result<()> {
+    let mut peers: Vec<Box<dyn Peer>> = vec![Box::new(Native::new(bench, workload)?)];
+    for (_, make) in others {
+        peers.push(make(bench, workload)?);
+    }
+    let times = interleave(peers.len(), bench.options.rounds, |peer, round| peers[peer].cost(round))?;
+    let ours = peers[0].picture()?;
+    if ours.chunks(4).all(|texel| *texel == ours[..4]) {
+        return Err(format!("the picture of {workload} is blank").into());
+    }
+    for (index, (name, _)) in (1..).zip(others) {
+        if peers[index].picture()? != ours {
+            return Err(format!("{name} and Framewright draw {workload} differently").into());
+        }
+        let detail =
+            format!("{} a pass; {name} {}", times[0].each(workload.passes), times[index].each(workload.passes));
+        bench.report.add(
+            &format!("{prefix}_{name}"),
+            &workload.to_string(),
+            times[0].median() / times[index].median(),
+            &detail,
+        );
+    }
+    Ok(())
+}
+
+/// The whole of a frame of skipped passes is charged to them, its clear and submission included.
+pub fn idle(bench: &mut Bench) -> Result<()> {
+    const PASSES: usize = 1000;
+    for kind in [Kind::Idle, Kind::Offscreen] {
+        let workload = Workload { kind, passes: PASSES };
+        let decals = Workload { kind: Kind::Decals, ..workload };
+        let peers: [&mut dyn Peer; 2] = [&mut Native::new(bench, workload)?, &mut ByHand::new(bench, decals)?];
+        let times = interleave(2, bench.options.rounds, |peer, round| peers[peer].cost(round))?;
+        if peers[0].picture()?.iter().any(|&byte| byte != 0) {
+            return Err(format!("{workload} drew something").into());
+        }
+        let detail = format!("{} a pass; a decal in ash {}", times[0].each(PASSES), times[1].each(PASSES));
+        bench.report.add("idle_vs_ash", &workload.to_string(), times[0].median() / times[1].median(), &detail);
+    }
+    Ok(())
+}

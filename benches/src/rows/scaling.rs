@@ -1,0 +1,45 @@
+//! How time and memory grow with the number of passes.
+
+use crate::{
+    Bench, Result,
+    peers::{Native, Peer},
+    timing::{cpu_time, interleave},
+    workload::{Kind, Workload},
+};
+
+/// With the plan cache off, so that every step of the compiler is in it.
+pub fn growth(bench: &mut Bench) -> Result<()> {
+    const COUNTS: [usize; 2] = [1000, 10_000];
+    for kind in [Kind::Chain, Kind::Decals, Kind::Wide] {
+        let mut make = |passes| Native::new(bench, Workload { kind, passes });
+        let mut peers = [make(COUNTS[0])?, make(COUNTS[1])?];
+        peers.iter_mut().for_each(|peer| peer.compiler.options.uncached = true);
+        // A software driver takes a second or so to draw the larger frame.
+        let frames = interleave(2, bench.options.rounds.div_ceil(3), |peer, round| peers[peer].cost(round))?;
+        let compiles = interleave(2, bench.options.rounds, |peer, round| {
+            let native = &mut peers[peer];
+            cpu_time(|| {
+                native.declare(round);
+                Ok(native.compiler.compile(&native.frame, &mut native.executor).map(drop)?)
+            })
+        })?;
+        for (key, times) in [("growth", frames), ("compile_growth", compiles)] {
+            let detail = format!("{} a pass; at 1,000 {}", times[1].each(COUNTS[1]), times[0].each(COUNTS[0]));
+            let case = Workload { kind, passes: COUNTS[1] }.to_string();
+            bench.report.add(key, &case, times[1].median() / times[0].median(), &detail);
+        }
+    }
+    Ok(())
+}
+
+pub fn memory(bench: &mut Bench) -> Result<()> {
+    for (kind, passes) in [(Kind::Chain, 1000), (Kind::Wide, 100), (Kind::Wide, 1000), (Kind::Wide, 10_000)] {
+        let workload = Workload { kind, passes };
+        let mut native = Native::new(bench, workload)?;
+        native.declare(0);
+        bench
+            .report
+            .add_memory(&workload.to_string(), &native.compiler.compile(&native.frame, &mut native.executor)?.plan);
+    }
+    Ok(())
+}

@@ -1,0 +1,69 @@
+//! The calling thread's clock, and medians over interleaved rounds.
+
+use std::time::Duration;
+
+use crate::Result;
+
+/// Rounds that fill caches and compile the driver's shaders.
+const WARM_UP: u32 = 3;
+
+/// The CPU time that this thread has had. A driver's own threads, and other processes, add nothing to it.
+#[cfg(unix)]
+fn now() -> Duration {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the pointer is to a live value.
+    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}
+
+/// Wall time, since Windows counts a thread's time in whole scheduler ticks.
+#[cfg(not(unix))]
+fn now() -> Duration {
+    static START: std::sync::LazyLock<std::time::Instant> = std::sync::LazyLock::new(std::time::Instant::now);
+    START.elapsed()
+}
+
+/// The time that `work` takes on this thread.
+pub fn cpu_time(work: impl FnOnce() -> Result<()>) -> Result<Duration> {
+    let start = now();
+    work()?;
+    Ok(now() - start)
+}
+
+/// One contender's times, in order of size.
+pub struct Times(Vec<Duration>);
+
+impl Times {
+    fn quartile(&self, which: usize) -> f64 {
+        self.0[(self.0.len() - 1) * which / 4].as_secs_f64()
+    }
+
+    /// In seconds.
+    pub fn median(&self) -> f64 {
+        self.quartile(2)
+    }
+
+    /// The median and the middle half, for each of `count` passes.
+    pub fn each(&self, count: usize) -> String {
+        let [low, median, high] = [1, 2, 3].map(|which| self.quartile(which) * 1e6 / count as f64);
+        format!("{median:.3} µs ({low:.3}–{high:.3})")
+    }
+}
+
+/// Calls `sample(contender, round)` for each contender in every round, each round starting with another.
+pub fn interleave(
+    contenders: usize,
+    rounds: u32,
+    mut sample: impl FnMut(usize, u32) -> Result<Duration>,
+) -> Result<Vec<Times>> {
+    let mut all: Vec<_> = (0..contenders).map(|_| Times(Vec::new())).collect();
+    for round in 0..WARM_UP + rounds {
+        for turn in 0..contenders {
+            let contender = (round as usize + turn) % contenders;
+            let time = sample(contender, round)?;
+            all[contender].0.extend((round >= WARM_UP).then_some(time));
+        }
+    }
+    all.iter_mut().for_each(|times| times.0.sort_unstable());
+    Ok(all)
+}
