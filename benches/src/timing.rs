@@ -23,6 +23,16 @@ fn now() -> Duration {
     START.elapsed()
 }
 
+/// Stops glibc from handing freed memory back to the system. A software driver frees each command with its frame, and
+/// the page faults of getting that memory again would fall on whichever contender happened to be last on the heap.
+pub fn keep_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it only sets a threshold.
+    unsafe {
+        libc::mallopt(libc::M_TRIM_THRESHOLD, i32::MAX);
+    }
+}
+
 /// The time that `work` takes on this thread.
 pub fn cpu_time(work: impl FnOnce() -> Result<()>) -> Result<Duration> {
     let start = now();

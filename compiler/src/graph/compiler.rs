@@ -168,9 +168,10 @@ impl Compiler {
             .map_err(|fault| self.name(frame, fault))?;
 
         let caching = !(self.options.uncached || self.options.reference);
-        self.compiled.cached = caching && self.recall();
+        self.compiled.cached = caching && self.recall(frame);
         if !self.compiled.cached {
             std::mem::swap(&mut self.structure, &mut self.incoming);
+            self.structure.keep_resources(frame);
             self.compiled.plan.id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
             steps::run(&self.structure, memory, &mut self.scratch, &mut self.compiled.plan)
                 .map_err(|fault| self.name(frame, fault))?;
@@ -179,14 +180,14 @@ impl Compiler {
     }
 
     /// Makes the plan for the incoming structure current, or else makes room for it. Keys are compared in full.
-    fn recall(&mut self) -> bool {
+    fn recall(&mut self, frame: &Declarations) -> bool {
         if self.compiled.plan.id == 0 {
             return false;
         }
-        if self.incoming == self.structure {
+        if self.structure.is(&self.incoming, frame) {
             return true;
         }
-        let hit = self.cache.iter().rposition(|(structure, _)| *structure == self.incoming);
+        let hit = self.cache.iter().rposition(|(structure, _)| structure.is(&self.incoming, frame));
         let (structure, plan) = match hit {
             Some(index) => self.cache.remove(index),
             None if self.cache.len() == CACHED_PLANS => self.cache.remove(0),

@@ -105,18 +105,19 @@ impl<'a> PassContext<'a> {
     }
 
     /// The descriptor for a sampled, storage or uniform use.
-    #[inline]
+    #[inline(always)]
     pub fn descriptor(&mut self, used: usize) -> Result<Descriptor> {
         self.describe(used, None)
     }
 
     /// Like [`PassContext::descriptor`], with another type of view if it is an image.
-    #[inline]
+    #[inline(always)]
     pub fn descriptor_as(&mut self, used: usize, view_type: vk::ImageViewType) -> Result<Descriptor> {
         self.describe(used, Some(view_type))
     }
 
-    #[inline]
+    // Returned through memory, a descriptor stalls the loads that copy it.
+    #[inline(always)]
     fn describe(&mut self, used: usize, view_type: Option<vk::ImageViewType>) -> Result<Descriptor> {
         let binding = self.binding(used)?;
         let slot = self.targets.slot(binding.physical);

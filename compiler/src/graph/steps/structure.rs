@@ -19,7 +19,7 @@ pub(super) struct Batch {
 }
 
 /// Everything that a plan depends on.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default)]
 pub(in crate::graph) struct Structure {
     pub(super) options: Options,
     pub(super) memory: u64,
@@ -31,7 +31,8 @@ pub(in crate::graph) struct Structure {
 }
 
 impl Structure {
-    /// Reads the structure of `frame` into `self`, and its skips and scissors into `compiled`.
+    /// Reads the structure of `frame` into `self`, and its skips and scissors into `compiled`. The resources are the
+    /// bulk of it, so they are compared where they are, and copied only by [`Structure::keep_resources`].
     pub(in crate::graph) fn read(
         &mut self,
         frame: &Declarations,
@@ -43,8 +44,6 @@ impl Structure {
         self.memory = memory;
         self.cameras.clear();
         self.cameras.extend(frame.cameras().iter().map(|camera| camera.size));
-        self.resources.clear();
-        self.resources.extend_from_slice(frame.resources());
         self.batches.clear();
         self.uses.clear();
         self.handovers.clear();
@@ -61,7 +60,7 @@ impl Structure {
             if !(joinable && self.continues_batch(pass, uses)) {
                 self.start_batch(frame, pass);
                 compiled.batches.push(Span::between(index, index));
-                self.attachment_sizes(uses, &mut sizes[..compiled.columns]);
+                self.attachment_sizes(frame, uses, &mut sizes[..compiled.columns]);
                 joinable = !self.options.reference && only_draws_over(pass, uses) && !reads_what_it_writes(uses);
             }
             let batch = self.batches.len() - 1;
@@ -82,6 +81,19 @@ impl Structure {
             }
         }
         Ok(())
+    }
+
+    /// Whether this is the structure that was read from `frame` into `incoming`.
+    pub(in crate::graph) fn is(&self, incoming: &Self, frame: &Declarations) -> bool {
+        let Self { options, memory, cameras, batches, uses, handovers, resources: _ } = incoming;
+        (options, memory, cameras, batches, uses, handovers)
+            == (&self.options, &self.memory, &self.cameras, &self.batches, &self.uses, &self.handovers)
+            && self.resources == frame.resources()
+    }
+
+    /// Completes what was read from `frame`, to compile it and to key its plan.
+    pub(in crate::graph) fn keep_resources(&mut self, frame: &Declarations) {
+        frame.resources().clone_into(&mut self.resources);
     }
 
     pub(super) fn columns(&self) -> usize {
@@ -112,9 +124,9 @@ impl Structure {
 
     /// Nothing is validated yet, so a bad use only has to give some size.
     #[inline]
-    fn attachment_sizes(&self, uses: &[Use], sizes: &mut [[u32; 2]]) {
+    fn attachment_sizes(&self, frame: &Declarations, uses: &[Use], sizes: &mut [[u32; 2]]) {
         let first = uses.iter().find(|used| used.usage.is_attachment());
-        let target = first.and_then(|used| Some((used, self.resources.get(used.resource.index())?)));
+        let target = first.and_then(|used| Some((used, frame.resources().get(used.resource.index())?)));
         for (camera, size) in sizes.iter_mut().enumerate() {
             let camera = self.cameras.get(camera).copied().unwrap_or([1, 1]);
             let found = target.and_then(|(used, resource)| {
@@ -157,6 +169,8 @@ fn outcome(pass: &Pass, camera: usize, size: [u32; 2], frustums: &[Frustum], ref
         return skipped(Status::Failed);
     }
     let scissor = match &pass.bounds {
+        // An idle pass needs no scissor, only to know whether it is offscreen as well.
+        Some(bounds) if !reference && has(pass.idle) => frustums[camera].meets(bounds).then(Rect::default),
         Some(bounds) if !reference => frustums[camera].scissor(bounds, size),
         _ => Some(Rect::covering(size)),
     };
