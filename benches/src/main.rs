@@ -16,7 +16,7 @@ use framewright_vulkan::{Gpu, GpuOptions, Messages};
 
 use report::Report;
 
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 /// Measures Framewright beside other ways to draw the same frames. Compare figures within one run only.
 #[derive(Parser)]

@@ -144,15 +144,15 @@ fn resource(captured: &Captured, id: ResourceId, passes: &[(PassKind, Vec<Use>)]
 
 pub fn run(bench: &mut Bench, path: &Path) -> Result<()> {
     let graph = Graph::new(&serde_json::from_slice(&std::fs::read(path)?)?)?;
-    let mut executor = Executor::new(bench.gpu()?.device());
-    let (mut frame, mut compiler) =
-        (Declarations::default(), Compiler::new(Options { uncached: true, ..Options::default() }));
-    let times = interleave(1, bench.options.rounds, |_, _| {
+    let compiler = Compiler::new(Options { uncached: true, ..Options::default() });
+    let mut state = [(Declarations::default(), compiler, Executor::new(bench.gpu()?.device()))];
+    let times = interleave(&mut state, bench.options.rounds, |(frame, compiler, executor), _| {
         cpu_time(|| {
-            graph.declare(&mut frame);
-            Ok(compiler.compile(&frame, &mut executor).map(drop)?)
+            graph.declare(frame);
+            Ok(compiler.compile(frame, executor).map(drop)?)
         })
     })?;
+    let [(frame, compiler, _)] = state;
     check(&frame, compiler.compiled())?;
 
     let (plan, passes) = (&compiler.compiled().plan, graph.passes.len().max(1));

@@ -1,6 +1,6 @@
 //! The calling thread's clock, and medians over interleaved rounds.
 
-use std::time::Duration;
+use std::{sync::mpsc, time::Duration};
 
 use crate::Result;
 
@@ -23,8 +23,8 @@ fn now() -> Duration {
     START.elapsed()
 }
 
-/// Stops glibc from handing freed memory back to the system. A software driver frees each command with its frame, and
-/// the page faults of getting that memory again would fall on whichever contender happened to be last on the heap.
+/// Stops glibc from handing freed memory back to the system. A software driver frees each command with its frame,
+/// and the page faults of getting that memory again would drown what is being measured.
 pub fn keep_freed_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: it only sets a threshold.
@@ -61,19 +61,32 @@ impl Times {
 }
 
 /// Calls `sample(contender, round)` for each contender in every round, each round starting with another.
-pub fn interleave(
-    contenders: usize,
+///
+/// They take turns, but each on a thread of its own. That gives each its own arena of `malloc`, which a software
+/// driver calls for every command: in a shared one, the same commands cost one contender twice what they cost another.
+pub fn interleave<T: Send>(
+    contenders: &mut [T],
     rounds: u32,
-    mut sample: impl FnMut(usize, u32) -> Result<Duration>,
+    sample: impl Fn(&mut T, u32) -> Result<Duration> + Sync,
 ) -> Result<Vec<Times>> {
-    let mut all: Vec<_> = (0..contenders).map(|_| Times(Vec::new())).collect();
-    for round in 0..WARM_UP + rounds {
-        for turn in 0..contenders {
-            let contender = (round as usize + turn) % contenders;
-            let time = sample(contender, round)?;
-            all[contender].0.extend((round >= WARM_UP).then_some(time));
+    std::thread::scope(|scope| {
+        let threads = contenders.iter_mut().map(|contender| {
+            let ((start, started), (finish, finished), sample) = (mpsc::channel(), mpsc::channel(), &sample);
+            scope.spawn(move || started.iter().try_for_each(|round| finish.send(sample(contender, round))));
+            (start, finished)
+        });
+        let threads: Vec<_> = threads.collect();
+        let mut all: Vec<_> = threads.iter().map(|_| Times(Vec::new())).collect();
+        for round in 0..WARM_UP + rounds {
+            for turn in 0..threads.len() {
+                let contender = (round as usize + turn) % threads.len();
+                let (start, finished) = &threads[contender];
+                start.send(round)?;
+                let time = finished.recv()??;
+                all[contender].0.extend((round >= WARM_UP).then_some(time));
+            }
         }
-    }
-    all.iter_mut().for_each(|times| times.0.sort_unstable());
-    Ok(all)
+        all.iter_mut().for_each(|times| times.0.sort_unstable());
+        Ok(all)
+    })
 }

@@ -11,7 +11,7 @@ pub use native::Native;
 use crate::{Bench, Result, timing::cpu_time, workload::Workload};
 
 /// One way to draw one workload. Each projects its own boxes and uploads its own uniforms.
-pub trait Peer {
+pub trait Peer: Send {
     /// Declares, compiles, records and submits a frame, without waiting for it.
     fn submit(&mut self, frame: u32) -> Result<()>;
 

@@ -27,7 +27,7 @@ fn race(bench: &mut Bench, workload: Workload, prefix: &str, others: &[(&str, Co
     for (_, make) in others {
         peers.push(make(bench, workload)?);
     }
-    let times = interleave(peers.len(), bench.options.rounds, |peer, round| peers[peer].cost(round))?;
+    let times = interleave(&mut peers, bench.options.rounds, |peer, round| peer.cost(round))?;
     let ours = peers[0].picture()?;
     if ours.chunks(4).all(|texel| *texel == ours[..4]) {
         return Err(format!("the picture of {workload} is blank").into());
@@ -54,8 +54,8 @@ pub fn idle(bench: &mut Bench) -> Result<()> {
     for kind in [Kind::Idle, Kind::Offscreen] {
         let workload = Workload { kind, passes: PASSES };
         let decals = Workload { kind: Kind::Decals, ..workload };
-        let peers: [&mut dyn Peer; 2] = [&mut Native::new(bench, workload)?, &mut ByHand::new(bench, decals)?];
-        let times = interleave(2, bench.options.rounds, |peer, round| peers[peer].cost(round))?;
+        let mut peers: [&mut dyn Peer; 2] = [&mut Native::new(bench, workload)?, &mut ByHand::new(bench, decals)?];
+        let times = interleave(&mut peers, bench.options.rounds, |peer, round| peer.cost(round))?;
         if peers[0].picture()?.iter().any(|&byte| byte != 0) {
             return Err(format!("{workload} drew something").into());
         }

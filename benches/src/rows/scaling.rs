@@ -2,7 +2,7 @@
 
 use crate::{
     Bench, Result,
-    peers::{Native, Peer},
+    peers::{ByHand, Native, Peer},
     timing::{cpu_time, interleave},
     workload::{Kind, Workload},
 };
@@ -15,15 +15,21 @@ pub fn growth(bench: &mut Bench) -> Result<()> {
         let mut peers = [make(COUNTS[0])?, make(COUNTS[1])?];
         peers.iter_mut().for_each(|peer| peer.compiler.options.uncached = true);
         // A software driver takes a second or so to draw the larger frame.
-        let frames = interleave(2, bench.options.rounds.div_ceil(3), |peer, round| peers[peer].cost(round))?;
-        let compiles = interleave(2, bench.options.rounds, |peer, round| {
-            let native = &mut peers[peer];
+        let frames = interleave(&mut peers, bench.options.rounds.div_ceil(3), Native::cost)?;
+        let compiles = interleave(&mut peers, bench.options.rounds, |native, round| {
             cpu_time(|| {
                 native.declare(round);
                 Ok(native.compiler.compile(&native.frame, &mut native.executor).map(drop)?)
             })
         })?;
-        for (key, times) in [("growth", frames), ("compile_growth", compiles)] {
+        // The floor shows how much of the growth is the driver's.
+        let mut figures = vec![("growth", frames), ("compile_growth", compiles)];
+        if kind != Kind::Wide {
+            let mut make = |passes| ByHand::new(bench, Workload { kind, passes });
+            let mut floors = [make(COUNTS[0])?, make(COUNTS[1])?];
+            figures.push(("ash_growth", interleave(&mut floors, bench.options.rounds.div_ceil(3), ByHand::cost)?));
+        }
+        for (key, times) in figures {
             let detail = format!("{} a pass; at 1,000 {}", times[1].each(COUNTS[1]), times[0].each(COUNTS[0]));
             let case = Workload { kind, passes: COUNTS[1] }.to_string();
             bench.report.add(key, &case, times[1].median() / times[0].median(), &detail);

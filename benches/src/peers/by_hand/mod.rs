@@ -48,6 +48,9 @@ pub struct ByHand {
     stride: usize,
 }
 
+// SAFETY: the one pointer is to mapped memory, which belongs to no thread.
+unsafe impl Send for ByHand {}
+
 fn transition(image: Image, from: State, to: State) -> vk::ImageMemoryBarrier2<'static> {
     let barrier = vk::ImageMemoryBarrier2::default().image(image.raw).subresource_range(WHOLE);
     let barrier = barrier.src_stage_mask(from.0).src_access_mask(from.1).old_layout(from.2);

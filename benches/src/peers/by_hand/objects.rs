@@ -23,7 +23,7 @@ pub struct Image {
     pub view: vk::ImageView,
 }
 
-type Destroy = Box<dyn FnOnce(&ash::Device)>;
+type Destroy = Box<dyn FnOnce(&ash::Device) + Send>;
 
 /// Makes Vulkan objects, and destroys them when it is dropped, by which time the device must be idle.
 pub struct Objects {
