@@ -76,7 +76,7 @@ impl Bench {
 }
 
 fn main() -> ExitCode {
-    timing::keep_freed_memory();
+    timing::steady_malloc();
     let outcome = Bench { options: Options::parse(), report: Report::default(), messages: Vec::new() }.run();
     outcome.inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

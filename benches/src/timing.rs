@@ -23,13 +23,14 @@ fn now() -> Duration {
     START.elapsed()
 }
 
-/// Stops glibc from handing freed memory back to the system. A software driver frees each command with its frame,
-/// and the page faults of getting that memory again would drown what is being measured.
-pub fn keep_freed_memory() {
+/// Makes glibc's `malloc` cost the same for every contender. A software driver allocates each command and frees it
+/// with its frame. By default that brings page faults, and fast bins whose order can double a frame's cost by chance.
+pub fn steady_malloc() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: it only sets a threshold.
+    // SAFETY: it only sets thresholds.
     unsafe {
         libc::mallopt(libc::M_TRIM_THRESHOLD, i32::MAX);
+        libc::mallopt(libc::M_MXFAST, 0);
     }
 }
 
@@ -62,8 +63,7 @@ impl Times {
 
 /// Calls `sample(contender, round)` for each contender in every round, each round starting with another.
 ///
-/// They take turns, but each on a thread of its own. That gives each its own arena of `malloc`, which a software
-/// driver calls for every command: in a shared one, the same commands cost one contender twice what they cost another.
+/// They take turns, but each on a thread of its own, so that none fragments another's arena of `malloc`.
 pub fn interleave<T: Send>(
     contenders: &mut [T],
     rounds: u32,
