@@ -5,6 +5,7 @@ mod callbacks;
 mod commands;
 mod context;
 mod imports;
+mod program;
 mod queries;
 mod record;
 mod requirements;
@@ -45,7 +46,7 @@ pub enum Progress {
 struct Open {
     plan: u64,
     passes: usize,
-    next_step: usize,
+    next_op: usize,
     started: bool,
     /// A callback failed, so the frame's results mean nothing.
     spoiled: bool,
@@ -63,6 +64,7 @@ pub struct Executor {
     /// What the frames that begin from now on measure.
     pub queries: Queries,
     targets: targets::Targets,
+    program: program::Program,
     meter: queries::Meter,
     bound: Box<bound::Bound>,
     scratch: record::Scratch,
@@ -80,6 +82,7 @@ impl Executor {
             resources: Resources::new(device),
             queries: Queries::default(),
             targets: targets::Targets::new(),
+            program: program::Program::default(),
             meter: queries::Meter::default(),
             bound: Box::new(bound::Bound::new()),
             scratch: record::Scratch::default(),
@@ -111,7 +114,14 @@ impl Executor {
         let number = self.device.latest_frame() + 1;
         self.frame = 0;
         let prepared = self.resources.begin(delivered).and_then(|()| {
-            self.targets.prepare(&self.device, &mut self.resources, (frame, &compiled.plan), binds, number)?;
+            self.targets.prepare(
+                &self.device,
+                &mut self.resources,
+                (frame, &compiled.plan),
+                binds,
+                &mut self.program,
+                number,
+            )?;
             self.meter.begin(&self.device, self.queries, compiled, number)
         });
         if let Err(error) = prepared {
@@ -123,7 +133,7 @@ impl Executor {
         self.resources.frame_is_open = true;
         self.device.open_frame(number);
         let (plan, passes, ring_chunks) = (compiled.plan.id, frame.passes().len(), self.resources.ring.full_chunks());
-        self.open = Some(Open { plan, passes, next_step: 0, started: false, spoiled: false, ring_chunks });
+        self.open = Some(Open { plan, passes, next_op: 0, started: false, spoiled: false, ring_chunks });
         Ok(number)
     }
 
@@ -177,9 +187,16 @@ impl Executor {
             rendering: false,
             depth_is_read_only: false,
         };
-        let mut recorder =
-            record::Recorder { context, frame, compiled, scratch: &mut self.scratch, callback, error: None };
-        let progress = recorder.run(&mut open.next_step);
+        let mut recorder = record::Recorder {
+            context,
+            frame,
+            compiled,
+            program: &self.program,
+            scratch: &mut self.scratch,
+            callback,
+            error: None,
+        };
+        let progress = recorder.run(&mut open.next_op);
         let outcome = recorder.error.map_or(Ok(()), Err).and(self.resources.ring.flush());
         open.ring_chunks = self.resources.ring.full_chunks();
         open.spoiled |= outcome.is_err();

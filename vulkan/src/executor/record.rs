@@ -4,20 +4,19 @@ use std::ffi::CStr;
 
 use ash::vk;
 
-use super::targets::Slot;
+use super::{
+    program::{Op, Program, Rendering},
+    targets::Slot,
+};
 use crate::{
     Error, Measurement, PassContext, Progress, Result, convert,
-    graph::{
-        Barrier, Compiled, Declarations, Hazard, Load, NodeId, PassId, Rect, RenderPass, State, Step, Store, Usage,
-    },
+    graph::{Compiled, Declarations, NodeId, PassId, Rect, Step},
 };
 
 /// Lists that are filled for one command at a time.
 #[derive(Default)]
 pub(super) struct Scratch {
-    memory: Vec<vk::MemoryBarrier2<'static>>,
-    images: Vec<vk::ImageMemoryBarrier2<'static>>,
-    colors: Vec<vk::RenderingAttachmentInfo<'static>>,
+    attachments: Vec<vk::RenderingAttachmentInfo<'static>>,
     label: Vec<u8>,
 }
 
@@ -25,6 +24,7 @@ pub(super) struct Recorder<'a, F> {
     pub context: PassContext<'a>,
     pub frame: &'a Declarations,
     pub compiled: &'a Compiled,
+    pub program: &'a Program,
     pub scratch: &'a mut Scratch,
     pub callback: F,
     /// The first callback's that failed. No other is called after it.
@@ -32,94 +32,69 @@ pub(super) struct Recorder<'a, F> {
 }
 
 impl<F: FnMut(&mut PassContext<'_>) -> Result<()>> Recorder<'_, F> {
-    /// Records from step `next` up to and including the next cut.
+    /// Records from op `next` up to and including the next cut.
     pub fn run(&mut self, next: &mut usize) -> Progress {
-        let (plan, commands) = (self.context.plan, self.context.commands);
-        while let Some(&step) = plan.steps.get(*next) {
+        let program = self.program;
+        while let Some(&op) = program.ops.get(*next) {
             *next += 1;
-            match step {
-                Step::FullBarrier => commands.full_barrier(),
-                Step::Barriers(span) => self.barriers(span.of(&plan.barriers)),
-                Step::Clear { target, range, value, .. } => {
-                    match (self.context.targets.slot(target), plan.physicals[target.index()].extent.image()) {
-                        (Slot::Image { raw, .. }, Some(info)) => commands.clear_image(raw, info.format, range, value),
-                        (Slot::Buffer(buffer), _) => commands.fill_buffer(buffer, value),
-                        _ => {}
-                    }
+            match op {
+                Op::Barriers(batch) => program.record_barriers(self.context.commands, batch),
+                Op::Render(rendering, runs) => {
+                    self.render_pass(&program.renderings[rendering as usize], &program.ops[*next..][..runs as usize]);
+                    *next += runs as usize;
                 }
-                Step::Copy { from, to, range } => {
-                    let slots = [from, to].map(|physical| self.context.targets.slot(physical));
-                    match (slots, plan.physicals[from.index()].extent.image()) {
-                        ([Slot::Image { raw: from, .. }, Slot::Image { raw: to, .. }], Some(info)) => {
-                            commands.copy_image(info, (from, range), (to, range));
-                        }
-                        ([Slot::Buffer(from), Slot::Buffer(to)], _) => commands.copy_buffer(from, to),
-                        _ => {}
-                    }
-                }
-                Step::BeginRendering(index) => {
-                    let runs = plan.steps[*next..].iter().take_while(|step| matches!(step, Step::Run(_))).count();
-                    self.render_pass(&plan.render_passes[index as usize], &plan.steps[*next..*next + runs]);
-                    *next += runs;
-                }
-                Step::EndRendering => {}
-                Step::Run(node) => {
+                Op::Run(node) => {
                     self.enter(node);
                     for (pass, scissor) in self.compiled.running(node) {
                         self.pass(pass, scissor);
                         self.stamp();
                     }
                 }
-                Step::Cut(node) => {
-                    let node = &plan.nodes[node.index()];
-                    let pass = PassId(self.compiled.batches[node.batch as usize].start);
-                    return Progress::Cut { pass, camera: node.camera.map(usize::from) };
-                }
+                Op::Step(step) => match self.context.plan.steps[step as usize] {
+                    Step::Cut(node) => {
+                        let node = &self.context.plan.nodes[node.index()];
+                        let pass = PassId(self.compiled.batches[node.batch as usize].start);
+                        return Progress::Cut { pass, camera: node.camera.map(usize::from) };
+                    }
+                    step => self.step(step),
+                },
             }
         }
         Progress::Finished
     }
 
-    /// Buffers get global barriers, which is all that drivers make of a buffer's own.
-    #[inline]
-    fn barriers(&mut self, barriers: &[Barrier]) {
-        let Scratch { memory, images, .. } = &mut *self.scratch;
-        memory.clear();
-        images.clear();
-        let mut aliased: Option<(State, State)> = None;
-        let mut last_global = None;
-        for &Barrier { physical, range, src, dst, hazard } in barriers {
-            let Slot::Image { raw, aspects, .. } = self.context.targets.slot(physical) else {
-                if last_global.replace((src, dst)) != Some((src, dst)) {
-                    memory.push(convert::memory_barrier(src, dst));
+    fn step(&self, step: Step) {
+        let PassContext { plan, commands, ref targets, .. } = self.context;
+        match step {
+            Step::Clear { target, range, value, .. } => {
+                match (targets.slot(target), plan.physicals[target.index()].extent.image()) {
+                    (Slot::Image { raw, .. }, Some(info)) => commands.clear_image(raw, info.format, range, value),
+                    (Slot::Buffer(buffer), _) => commands.fill_buffer(buffer, value),
+                    _ => {}
                 }
-                continue;
-            };
-            if hazard == Hazard::Aliasing && !src.access.is_empty() {
-                let (before, after) = aliased.get_or_insert_default();
-                (before.stages, before.access) = (before.stages | src.stages, before.access | src.access);
-                (after.stages, after.access) = (after.stages | src.stages | dst.stages, after.access | dst.access);
             }
-            images.push(convert::image_barrier(raw, convert::subresources(range, aspects), src, dst));
+            Step::Copy { from, to, range } => {
+                match (targets.slot(from), targets.slot(to), plan.physicals[from.index()].extent.image()) {
+                    (Slot::Image { raw: from, .. }, Slot::Image { raw: to, .. }, Some(info)) => {
+                        commands.copy_image(info, (from, range), (to, range));
+                    }
+                    (Slot::Buffer(from), Slot::Buffer(to), _) => commands.copy_buffer(from, to),
+                    _ => {}
+                }
+            }
+            _ => commands.full_barrier(),
         }
-        // An image barrier covers only its own image, and the barriers of one call have no order. So what other
-        // resources wrote to this memory is made available in a call of its own, before the layout changes.
-        if let Some((before, after)) = aliased {
-            self.context.commands.barriers(&[convert::memory_barrier(before, after)], &[]);
-        }
-        self.context.commands.barriers(memory, images);
     }
 
     #[inline]
-    fn render_pass(&mut self, render_pass: &RenderPass, runs: &[Step]) {
+    fn render_pass(&mut self, rendering: &Rendering, runs: &[Op]) {
         let compiled = self.compiled;
-        let nodes = runs.iter().filter_map(|step| if let Step::Run(node) = step { Some(*node) } else { None });
+        let nodes = runs.iter().filter_map(|op| if let Op::Run(node) = op { Some(*node) } else { None });
         let passes = || nodes.clone().flat_map(|node| compiled.running(node));
-        let attachments = render_pass.attachments.of(&compiled.plan.attachments);
-        let whole = Rect::covering(render_pass.size);
-        let fills = attachments.iter().any(|attachment| attachment.load != Load::Load);
-        self.context.size = render_pass.size;
-        self.context.depth_is_read_only = attachments.iter().any(|one| one.binding.usage == Usage::DepthRead);
+        let attachments = rendering.attachments.of(&self.program.attachments);
+        let whole = Rect::covering(rendering.size);
+        self.context.size = rendering.size;
+        self.context.depth_is_read_only = rendering.depth_is_read_only;
         self.context.rendering = true;
 
         // Drivers draw a render pass as a whole, so only one that ends with each pass can be timed by the pass.
@@ -129,7 +104,10 @@ impl<F: FnMut(&mut PassContext<'_>) -> Result<()>> Recorder<'_, F> {
                 self.enter(node);
                 for (pass, scissor) in compiled.running(node) {
                     left -= 1;
-                    self.begin_rendering(render_pass, if fills && first { whole } else { scissor }, first, left == 0);
+                    self.scratch.attachments.clear();
+                    self.scratch.attachments.extend(attachments.iter().map(|&whole| piece(whole, first, left == 0)));
+                    let area = if rendering.fills && first { whole } else { scissor };
+                    self.begin_rendering(rendering, &self.scratch.attachments, area);
                     self.pass(pass, scissor);
                     self.end_rendering();
                     self.stamp();
@@ -137,8 +115,8 @@ impl<F: FnMut(&mut PassContext<'_>) -> Result<()>> Recorder<'_, F> {
                 }
             }
         } else {
-            let area = if fills { whole } else { enclosing(passes().map(|(_, scissor)| scissor), whole) };
-            self.begin_rendering(render_pass, area, true, true);
+            let area = if rendering.fills { whole } else { enclosing(passes().map(|(_, scissor)| scissor), whole) };
+            self.begin_rendering(rendering, attachments, area);
             for node in nodes.clone() {
                 self.enter(node);
                 compiled.running(node).for_each(|(pass, scissor)| self.pass(pass, scissor));
@@ -148,41 +126,18 @@ impl<F: FnMut(&mut PassContext<'_>) -> Result<()>> Recorder<'_, F> {
         (self.context.size, self.context.rendering) = ([0; 2], false);
     }
 
-    /// Opens a render pass, or a piece of one that is not its `first` or its `last`.
     #[inline]
-    fn begin_rendering(&mut self, render_pass: &RenderPass, area: Rect, first: bool, last: bool) {
-        let PassContext { plan, commands, ref targets, .. } = self.context;
-        let views = render_pass.attachments.of(&targets.attachment_views);
-        let (mut depth, mut has_stencil, mut layers) = (None, false, 1);
-        self.scratch.colors.clear();
-        for (attachment, &view) in render_pass.attachments.of(&plan.attachments).iter().zip(views) {
-            let binding = &attachment.binding;
-            let (load_op, clear_value) = convert::load(if first { attachment.load } else { Load::Load });
-            let store = if !last && attachment.store == Store::DontCare { Store::Store } else { attachment.store };
-            let info = vk::RenderingAttachmentInfo::default()
-                .image_view(view)
-                .image_layout(convert::layout(binding.state.layout))
-                .load_op(load_op)
-                .store_op(convert::store(store))
-                .clear_value(clear_value);
-            layers = binding.range.layers.into();
-            if binding.usage == Usage::Color {
-                self.scratch.colors.push(info);
-            } else {
-                depth = Some(info);
-                has_stencil =
-                    plan.physicals[binding.physical.index()].extent.image().is_some_and(|it| it.format.has_stencil());
-            }
-        }
+    fn begin_rendering(&self, rendering: &Rendering, attachments: &[vk::RenderingAttachmentInfo<'_>], area: Rect) {
+        let (colors, depth) = attachments.split_at(rendering.colors);
         let mut info = vk::RenderingInfo::default()
             .render_area(convert::rect(area))
-            .layer_count(layers)
-            .color_attachments(&self.scratch.colors);
-        if let Some(depth) = &depth {
-            info = if has_stencil { info.stencil_attachment(depth) } else { info }.depth_attachment(depth);
+            .layer_count(rendering.layers)
+            .color_attachments(colors);
+        if let [depth] = depth {
+            info = if rendering.has_stencil { info.stencil_attachment(depth) } else { info }.depth_attachment(depth);
         }
-        // SAFETY: see `Commands`. The plan's barriers have put each attachment in this layout.
-        unsafe { commands.device.cmd_begin_rendering(commands.raw, &info) };
+        // SAFETY: see `Commands`. The plan's barriers have put each attachment in its layout.
+        unsafe { self.context.commands.device.cmd_begin_rendering(self.context.commands.raw, &info) };
     }
 
     #[inline]
@@ -239,6 +194,17 @@ impl<F: FnMut(&mut PassContext<'_>) -> Result<()>> Recorder<'_, F> {
             sheet.stamp_pass(self.context.commands);
         }
     }
+}
+
+/// An attachment for a piece of a render pass, which hands its contents on from the `first` piece to the `last`.
+fn piece(mut attachment: vk::RenderingAttachmentInfo<'_>, first: bool, last: bool) -> vk::RenderingAttachmentInfo<'_> {
+    if !first {
+        attachment.load_op = vk::AttachmentLoadOp::LOAD;
+    }
+    if !last && attachment.store_op == vk::AttachmentStoreOp::DONT_CARE {
+        attachment.store_op = vk::AttachmentStoreOp::STORE;
+    }
+    attachment
 }
 
 #[cold]

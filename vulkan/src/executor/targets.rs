@@ -4,11 +4,14 @@ use ash::vk;
 use framewright_schema::Format;
 use rustc_hash::FxHashMap;
 
-use super::transients::Transients;
+use super::{
+    program::{Program, Resolved},
+    transients::Transients,
+};
 use crate::{
     Bind, BufferRange, Device, Error, HostBuffer, HostImage, ImageId, KEEP_FRAMES, Resources, Result, Target, convert,
     error::ensure,
-    graph::{Binding, Declarations, Extent, ImageInfo, Layout, Physical, PhysicalId, Plan, ResourceId, Usage},
+    graph::{Binding, Declarations, Extent, ImageInfo, Layout, Physical, PhysicalId, Plan, ResourceId},
     resources::image::{Image, ViewKey},
     resting,
 };
@@ -52,7 +55,7 @@ pub(super) struct Targets {
     plan: u64,
     slots: Vec<Slot>,
     /// One for each of the plan's attachments.
-    pub attachment_views: Vec<vk::ImageView>,
+    attachment_views: Vec<vk::ImageView>,
     /// The physicals and the attachments that are bound anew each frame.
     imports: Vec<PhysicalId>,
     imported_attachments: Vec<usize>,
@@ -112,11 +115,16 @@ impl Targets {
         resources: &mut Resources,
         (frame, plan): (&Declarations, &Plan),
         binds: &[Bind],
+        program: &mut Program,
         now: u64,
     ) -> Result<()> {
         if self.transients.sweep(now) || self.plan != plan.id {
             self.plan = 0;
             self.adopt(device, resources, frame, plan, now)?;
+            program.derive(Resolved { plan, slots: &self.slots, views: &self.attachment_views });
+            let colors = program.renderings.iter().map(|rendering| rendering.colors).max().unwrap_or(0);
+            let most = device.limits().max_color_attachments;
+            ensure!(Unsupported: colors <= most as usize, "a pass has {colors} colour attachments; this device allows {most}");
             self.plan = plan.id;
         }
         self.borrowed.retain(|borrowed| borrowed.identity != 0 && borrowed.last_used + KEEP_FRAMES > now);
@@ -137,6 +145,7 @@ impl Targets {
             self.attachment_views[attachment] =
                 self.view(device, resources, &plan.attachments[attachment].binding, None)?;
         }
+        program.import(Resolved { plan, slots: &self.slots, views: &self.attachment_views });
         Ok(())
     }
 
@@ -175,8 +184,6 @@ impl Targets {
             };
             self.attachment_views.push(view);
         }
-        let (colors, most) = (most_colors(plan), device.limits().max_color_attachments);
-        ensure!(Unsupported: colors <= most as usize, "a pass has {colors} colour attachments; this device allows {most}");
         Ok(())
     }
 
@@ -236,11 +243,6 @@ impl Targets {
         self.borrowed[index].image.given_view = host.view;
         index as u32
     }
-}
-
-fn most_colors(plan: &Plan) -> usize {
-    let attachments = plan.render_passes.iter().map(|pass| pass.attachments.of(&plan.attachments));
-    attachments.map(|all| all.iter().filter(|one| one.binding.usage == Usage::Color).count()).max().unwrap_or(0)
 }
 
 fn check_usage(needed: vk::ImageUsageFlags, usage: vk::ImageUsageFlags) -> Result<()> {

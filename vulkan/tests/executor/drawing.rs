@@ -224,7 +224,7 @@ fn buffers_start_zeroed_and_feed_indirect_dispatches() {
     let mut rig = Rig::new();
     let count = rig.compute("count", STORAGE);
     let mut frame = Frame::new(1);
-    let [arguments, bins] = [12, 16].map(|bytes| frame.graph.resource("buffer", Resource::buffer(bytes)));
+    let [arguments, bins] = [12, 32].map(|bytes| frame.graph.resource("buffer", Resource::buffer(bytes)));
     let mut callbacks = Callbacks::default();
     let pass = frame.graph.compute("arguments").uses(Use::new(arguments, Usage::StorageWrite)).id();
     callbacks.on(pass, |pass| {
@@ -232,7 +232,6 @@ fn buffers_start_zeroed_and_feed_indirect_dispatches() {
         Paint { rounds: 1, ..Paint::default() }.push(pass, &[0])?;
         pass.dispatch([3, 1, 1])
     });
-    // The arguments are now 1, 2, 3. Each invocation of the one column adds to the first bin, so only count it as hit.
     let pass = frame
         .graph
         .compute("bins")
@@ -246,11 +245,11 @@ fn buffers_start_zeroed_and_feed_indirect_dispatches() {
         Ok(())
     });
     rig.read(&mut frame, arguments, 12);
-    rig.read(&mut frame, bins, 16);
+    rig.read(&mut frame, bins, 32);
     for _ in 0..2 {
         let results = rig.run(&frame, |pass| callbacks.run(pass));
         assert_eq!(words(&results[0]), [1, 2, 3]);
-        assert_eq!(words(&results[1]).iter().map(|&bin| bin > 0).collect::<Vec<_>>(), [true, false, false, false]);
+        assert_eq!(words(&results[1]), [5, 6, 7, 8, 9, 10, 0, 0]);
     }
 }
 

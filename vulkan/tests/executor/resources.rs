@@ -75,6 +75,27 @@ fn a_cube_is_sampled_without_the_graph() {
 }
 
 #[test]
+fn a_depth_image_that_is_never_attached_is_sampled_by_the_frame_that_clears_it() {
+    let mut rig = Rig::new();
+    let show = rig.pipeline("show_depth", SAMPLED, Blend::Replace, None);
+    let (resources, info) =
+        (&mut rig.executor.resources, ImageDesc::fixed(Format::Depth32Float, [1, 1]).resolve([1, 1]));
+    let depth = resources.create_image("depth", info, Default::default()).unwrap();
+    resources.clear_image(depth, ClearValue::depth(0.2, 0)).unwrap();
+    let depth = resources.sampled(depth, vk::ImageViewType::TYPE_2D).unwrap();
+    let mut frame = Frame::new(1);
+    let image = frame.image(RGBA);
+    frame.graph.graphics("show").uses(Use::color(image));
+    rig.read(&mut frame, image, 4);
+    let results = rig.run(&frame, |pass| {
+        let paint = Paint::default().descriptor(pass)?;
+        pass.bind(&show);
+        pass.push_descriptors(&[paint, depth]).map(|()| pass.draw(0..3, 0..1))
+    });
+    assert_eq!(results[0][0], 51);
+}
+
+#[test]
 fn a_buffer_is_rewritten_each_frame_while_others_are_in_flight() {
     let mut rig = Rig::new();
     let buffer = rig.executor.resources.create_buffer("buffer", 7).unwrap();

@@ -59,5 +59,6 @@ fn scramble(at: vec2u) -> vec4f {
 }
 
 @compute @workgroup_size(1) fn count(@builtin(global_invocation_id) at: vec3u) {
-    words[at.x] += paint.rounds + at.x;
+    let index = at.x + at.y + 2u * at.z;
+    words[index] += paint.rounds + index;
 }
