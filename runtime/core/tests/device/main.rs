@@ -1,6 +1,7 @@
 //! Seeded tests of whole frames on the device, under validation.
 //!
 //! `FRAMEWRIGHT_FRAMES` sets how many random frames are drawn, and `FRAMEWRIGHT_SEED` picks them.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "helpers fail as the tests do")]
 
 #[path = "../chaos/mod.rs"]
 mod chaos;

@@ -2,6 +2,7 @@
 //!
 //! It is a binary of its own, since it counts the whole process's heap. `FRAMEWRIGHT_FRAMES` sets its length.
 #![allow(unsafe_code, reason = "a counting allocator")]
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "helpers fail as the tests do")]
 
 #[path = "../chaos/mod.rs"]
 mod chaos;
