@@ -1,8 +1,8 @@
 //! One frame's work: the scene's script, the hooks, the host's passes, and their order.
 
-use std::{io::Write, time::Duration};
+use std::{cmp::Ordering, io::Write, time::Duration};
 
-use framewright_schema::{Diagnostic, Limits, Location};
+use framewright_schema::{Diagnostic, Limits, Location, Phase};
 use rayon::prelude::*;
 
 use super::{
@@ -57,9 +57,17 @@ pub struct Runtime {
     pub(super) list_errors: Vec<Diagnostic>,
     pub(super) host: PassList,
     shared_resources: SharedResources,
-    /// The frame's passes in the order that they take effect: the index in `live` plus one, or 0 for the host, and the
-    /// index in that list.
-    pub(super) order: Vec<(usize, usize)>,
+    pub(super) order: Vec<Turn>,
+}
+
+/// A pass's place in the frame. Comparing the fields in turn gives the order in which passes take effect.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) struct Turn {
+    phase: Phase,
+    order: f64,
+    /// The index in `live` plus one, or 0 for the host.
+    list: usize,
+    pass: usize,
 }
 
 impl Runtime {
@@ -134,7 +142,7 @@ impl Runtime {
     ) -> Result<View, Diagnostic> {
         let budget = Budget { frame, limits: &self.assets.limits };
         let handle = self.host.resources.declare(name, desc.into(), true, || None, budget)?;
-        Ok(self.host.resources.get(handle, budget)?.view())
+        self.host.resources.view(handle, budget)
     }
 
     /// Runs every feature's `render` and checks `host_passes`. Errors go to the diagnostics, and cost only the feature
@@ -192,13 +200,11 @@ impl Runtime {
         order.clear();
         let running = self.live.iter().zip(1..).filter(|(live, _)| live.script.is_ok()).map(|(_, list)| list);
         for list in [0].into_iter().chain(running) {
-            order.extend((0..self.list(list).passes().len()).map(|pass| (list, pass)));
+            let turn = |(pass, &CheckedPass { phase, order, .. })| Turn { phase, order, list, pass };
+            order.extend(self.list(list).passes().iter().enumerate().map(turn));
         }
-        order.sort_unstable_by(|&first, &second| {
-            let [one, other] = [first, second].map(|(list, pass)| &self.list(list).passes()[pass]);
-            // Adding zero makes −0 and 0 the same place.
-            one.phase.cmp(&other.phase).then((one.order + 0.0).total_cmp(&(other.order + 0.0))).then(first.cmp(&second))
-        });
+        // The checks refuse an `order` that is NaN.
+        order.sort_unstable_by(|one, other| one.partial_cmp(other).unwrap_or(Ordering::Equal));
         self.order = order;
     }
 
@@ -209,7 +215,7 @@ impl Runtime {
 
     /// The frame's passes in the order that they take effect: by phase, `order`, feature, and when they were enqueued.
     pub fn passes(&self) -> impl ExactSizeIterator<Item = (&PassList, &CheckedPass)> + Clone {
-        self.order.iter().map(|&(list, pass)| (self.list(list), &self.list(list).passes()[pass]))
+        self.order.iter().map(|&Turn { list, pass, .. }| (self.list(list), &self.list(list).passes()[pass]))
     }
 
     /// The host's list, then that of each feature that is running.

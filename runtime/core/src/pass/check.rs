@@ -45,8 +45,8 @@ impl<'a> Checker<'a> {
         require!(!self.pass.order.is_nan(), "`order` takes a number, but got NaN");
         let schema = self.shader.and_then(|shader| shader.schema.as_deref());
         schema.map_or(Ok(()), |schema| self.slots(schema))?;
-        if let Work::Compute(dispatch) = self.pass.work {
-            self.pass.work = Work::Compute(self.dispatch(dispatch, schema)?);
+        if let Work::Compute(dispatch) = &self.pass.work {
+            self.pass.work = Work::Compute(self.dispatch(*dispatch, schema)?);
         } else {
             self.outputs()?;
             self.depth()?;
@@ -55,7 +55,9 @@ impl<'a> Checker<'a> {
         let compiled = self.shader.and_then(|shader| shader.compiled.as_ref());
         let program = compiled.map(|shader| self.program(shader)).transpose()?;
         if let Some((schema, program)) = schema.zip(program) {
-            self.bindings(schema, program)?;
+            if !schema.buffers.is_empty() || schema.textures.iter().any(|slot| slot.format.is_some()) {
+                self.bindings(schema, program)?;
+            }
             self.results(program)?;
         }
         if self.pass.once {

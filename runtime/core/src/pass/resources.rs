@@ -287,7 +287,7 @@ impl Resources {
         let known = self.handles.get(name).copied();
         let old = known.and_then(|handle| self.entries.get(&handle));
         if let Some(handle) = known.filter(|_| old.is_some_and(|old| old.desc == desc)) {
-            return self.get(handle, budget).map(|_| handle);
+            return self.view(handle, budget).map(|_| handle);
         }
         let lasting = lasting || old.is_some_and(|old| old.mentioned.is_none());
         require!((1..=LONGEST_NAME).contains(&name.len()), "`name` takes 1 to {LONGEST_NAME} bytes of text");
@@ -311,18 +311,33 @@ impl Resources {
     }
 
     /// The resource behind a handle. This counts as a mention.
-    #[inline]
     pub fn get(&mut self, handle: u32, budget: Budget<'_>) -> Result<&Resource, Diagnostic> {
-        let expired = self.entries.get(&handle).filter(|entry| !entry.live).map(|entry| entry.resource.clone());
-        let revived = expired.map(|resource| self.bring_to_life(resource, budget)).transpose()?;
-        let entry = self.entries.get_mut(&handle).ok_or_else(|| {
+        self.view(handle, budget)?;
+        Ok(&self.entries[&handle].resource)
+    }
+
+    /// As [`Resources::get`], in one look-up.
+    #[inline(always)]
+    pub fn view(&mut self, handle: u32, budget: Budget<'_>) -> Result<View, Diagnostic> {
+        match self.entries.get_mut(&handle) {
+            Some(entry) if entry.live => {
+                entry.mentioned = entry.mentioned.map(|_| self.frames);
+                Ok(entry.resource.view())
+            }
+            _ => self.revive(handle, budget),
+        }
+    }
+
+    #[cold]
+    fn revive(&mut self, handle: u32, budget: Budget<'_>) -> Result<View, Diagnostic> {
+        let expired = self.entries.get(&handle).map(|entry| (entry.desc, entry.resource.clone()));
+        let (desc, resource) = expired.ok_or_else(|| {
             bad_declaration("this handle went unused for too long; declare its resource in `setup`, or again".into())
         })?;
-        if let Some(resource) = revived {
-            (entry.resource, entry.live) = (resource, true);
-        }
-        entry.mentioned = entry.mentioned.map(|_| self.frames);
-        Ok(&entry.resource)
+        let resource = self.bring_to_life(resource, budget)?;
+        let view = resource.view();
+        self.entries.insert(handle, Entry { desc, resource, live: true, mentioned: Some(self.frames) });
+        Ok(view)
     }
 
     /// Those that other features can name.

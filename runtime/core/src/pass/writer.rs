@@ -148,7 +148,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Routes a key of `properties`.
-    #[inline]
+    #[inline(always)]
     pub fn route(&mut self, key: &str, is_texture: bool) -> Routed<'a> {
         let Some((shader, schema)) = self.shader.zip(self.schema()) else { return Routed::Nowhere };
         let (surface, name) = route(Some(schema), key, is_texture);
@@ -157,14 +157,17 @@ impl<'a> Writer<'a> {
             Surface::Texture => schema.texture(name).map(|index| Routed::Texture(index, &schema.textures[index])),
             Surface::Unknown => None,
         };
-        routed.unwrap_or_else(|| {
-            let code = if surface == Surface::Texture { Code::UndeclaredSlot } else { Code::UndeclaredProperty };
-            if self.list.is_new_warning(self.pass.site, code, (shader.id, name)) {
-                let warning = shader.undeclared(self.list.name(&self.pass), name, surface);
-                self.list.warnings.push(warning.at(self.list.locate(self.pass.site)));
-            }
-            Routed::Nowhere
-        })
+        routed.unwrap_or_else(|| self.warn_undeclared(shader, name, surface))
+    }
+
+    #[cold]
+    fn warn_undeclared(&mut self, shader: &ShaderAsset, name: &str, surface: Surface) -> Routed<'a> {
+        let code = if surface == Surface::Texture { Code::UndeclaredSlot } else { Code::UndeclaredProperty };
+        if self.list.is_new_warning(self.pass.site, code, (shader.id, name)) {
+            let warning = shader.undeclared(self.list.name(&self.pass), name, surface);
+            self.list.warnings.push(warning.at(self.list.locate(self.pass.site)));
+        }
+        Routed::Nowhere
     }
 
     /// Routes a key of `inputs`.
@@ -190,7 +193,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Sets the property that [`Writer::route`] found.
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, index: usize, value: &impl Authored) -> Result<(), Diagnostic> {
         let Some((shader, schema)) = self.shader.zip(self.schema()) else { return Ok(()) };
         let PassList { override_words, uniforms, .. } = self.list;

@@ -128,7 +128,7 @@ impl Reader<'_, '_> {
     #[inline(always)]
     fn resource(&mut self, field: Field<'_>, slot: Option<&TextureSlot>) -> Result<View, Diagnostic> {
         if let Some(Handle(HandleKind::Target | HandleKind::Buffer, handle)) = field.raw.handle() {
-            return Ok(self.writer.list.resources.get(handle, self.loader.world.budget())?.view());
+            return self.writer.list.resources.view(handle, self.loader.world.budget());
         }
         match field.raw.spelling().and_then(Channel::from_bytes) {
             Some(channel) => Ok(channel.into()),

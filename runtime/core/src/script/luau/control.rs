@@ -100,15 +100,20 @@ impl Control {
     #[inline]
     pub unsafe fn site(&self, state: *mut lua_State, first_level: c_int) -> Option<Site> {
         let mut info = MaybeUninit::<ffi::lua_Debug>::uninit();
-        let info = info.as_mut_ptr();
-        // SAFETY: Luau fills in the two fields that are read, and allocates nothing for a function on the stack.
-        let (source, line) = unsafe {
-            (first_level..)
-                .take_while(|&level| ffi::lua_getinfo(state, level, c"sl".as_ptr(), info) != 0)
-                .find_map(|_| Some(((*info).source, u32::try_from((*info).currentline).ok()?)))?
-        };
-        let file = self.chunks.borrow().iter().position(|&(name, _)| name == source)?;
-        Some(Site { file: file as u32, line })
+        let (info, chunks) = (info.as_mut_ptr(), self.chunks.borrow());
+        // Asking for the source also formats its name, which a script of one file can do without.
+        let (one_file, mut level) = (chunks.len() == 1, first_level);
+        // SAFETY: Luau fills in the fields that are asked for, and allocates nothing for a function on the stack.
+        unsafe {
+            while ffi::lua_getinfo(state, level, if one_file { c"l" } else { c"sl" }.as_ptr(), info) != 0 {
+                if let Ok(line) = u32::try_from((*info).currentline) {
+                    let file = chunks.iter().position(|&(name, _)| one_file || name == (*info).source)?;
+                    return Some(Site { file: file as u32, line });
+                }
+                level += 1;
+            }
+        }
+        None
     }
 
     pub fn locate(&self, site: Option<Site>) -> Option<Location> {

@@ -248,7 +248,9 @@ unsafe extern "C-unwind" fn dispatch(state: *mut lua_State) -> c_int {
         let control = Control::of(state);
         let function: Native = std::mem::transmute(ffi::lua_tolightuserdata(state, ffi::lua_upvalueindex(1)));
         match function(&mut *control.host.get().cast(), &Call { state, control }) {
-            Ok(Reply::Value(Value::Nil)) => {
+            Ok(reply @ Reply::Value(Value::Nil)) => {
+                // It owns nothing, and `ctx.enqueue` would notice the call that finds that out.
+                std::mem::forget(reply);
                 ffi::lua_pushnil(state);
                 1
             }
