@@ -145,14 +145,18 @@ fn render(Finding { diagnostic, source }: Finding) -> String {
             }
             None => (start + line.len() - line.trim_start().len(), line.trim().len()),
         };
+        // With no lines around it, miette shows the underlined word alone.
+        let around = source.lines().skip(skipped.saturating_sub(1)).take(3).all(|it| it.len() <= LONGEST_SHOWN_LINE);
         let report = MietteDiagnostic::new(&diagnostic.message)
             .with_code(format!("{}[{}]", diagnostic.code.severity(), diagnostic.code))
             .with_severity(if diagnostic.is_error() { Severity::Error } else { Severity::Warning })
             .with_label(LabeledSpan::underline(span));
         let report = miette::Report::new(report).with_source_code(NamedSource::new(&*at.file, source));
         let theme = if io::stderr().is_terminal() { GraphicalTheme::default() } else { GraphicalTheme::none() };
-        let handler =
-            GraphicalReportHandler::new_themed(theme).with_links(false).with_wrap_lines(false).with_context_lines(0);
+        let handler = GraphicalReportHandler::new_themed(theme)
+            .with_links(false)
+            .with_wrap_lines(false)
+            .with_context_lines(around.into());
         let mut text = String::new();
         handler.render_report(&mut text, report.as_ref()).ok().map(|()| text + "\n")
     };

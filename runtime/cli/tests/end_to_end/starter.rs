@@ -50,6 +50,15 @@ fn every_file_that_the_editor_set_up_names_is_there() {
 }
 
 #[test]
+fn a_mistake_in_the_starter_is_shown_in_its_whole_line() {
+    let mut project = Project::new();
+    project.run("new a", 0);
+    let shader = project.read("a/grid.shader/shader.wgsl").replace("stripes(cell.x", "strips(cell.x");
+    let said = project.write("a/grid.shader/shader.wgsl", shader).run("check a/scene.yaml", 1).err;
+    assert!(said.contains("shader.wgsl:7:20") && said.contains("let line = max(strips(cell.x, 0.02)"), "{said}");
+}
+
+#[test]
 fn new_overwrites_nothing() {
     let mut project = Project::new();
     project.write("a/.luaurc", "mine").write("b/notes.txt", "mine").write("c", "mine");
