@@ -21,15 +21,26 @@ fn is_whole_number(word: &str) -> bool {
     !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// Refuses `[0,5, 1, 1]`: a list that spaces its items apart, but for a pair of whole numbers.
+type Item = (String, Span);
+
+/// Refuses `{ a: 0,5 }`, and `[0,5, 1, 1]`: a list that spaces its items apart, but for a pair of whole numbers.
 pub(crate) fn check_lists(text: &str) -> Result<(), Spanned<String>> {
     if !has_comma_between_digits(text) {
         return Ok(());
     }
-    let mut items: Vec<(String, Span)> = Vec::new();
+    let mut items: Vec<Item> = Vec::new();
     for (event, span) in Parser::new_from_str(text).map_while(Result::ok) {
         match event {
-            Event::Scalar { value, .. } => items.push((value.into_owned(), span)),
+            Event::Scalar { value, .. } => {
+                // In braces, the fraction of `a: 0,5` becomes a key with no value.
+                if let [.., whole, fraction] = &items[..]
+                    && value == "~"
+                    && touch(whole, fraction)
+                {
+                    check_pair(whole, fraction)?;
+                }
+                items.push((value.into_owned(), span));
+            }
             Event::SequenceEnd { .. } => check_items(&std::mem::take(&mut items))?,
             _ => items.clear(),
         }
@@ -37,23 +48,28 @@ pub(crate) fn check_lists(text: &str) -> Result<(), Spanned<String>> {
     Ok(())
 }
 
-fn check_items(items: &[(String, Span)]) -> Result<(), Spanned<String>> {
-    for run in items.chunk_by(|(_, before), (_, after)| before.end.index() + 1 == after.start.index()) {
-        if let [(whole, span), (fraction, _)] = run
-            && items.len() > 2
-            && is_whole_number(whole)
-            && is_whole_number(fraction)
-            && !fraction.starts_with('-')
-        {
-            return Err(Spanned {
-                value: format!(
-                    "`{whole},{fraction}` may be a decimal comma: write `{whole}.{fraction}` for one number, \
-                     or `{whole}, {fraction}` for two"
-                ),
-                line: span.start.line() as u32,
-                column: span.start.col() as u32 + 1,
-            });
-        }
+/// Whether only a comma stands between them.
+fn touch((_, before): &Item, (_, after): &Item) -> bool {
+    before.end.index() + 1 == after.start.index()
+}
+
+fn check_items(items: &[Item]) -> Result<(), Spanned<String>> {
+    items.chunk_by(touch).try_for_each(|run| match run {
+        [whole, fraction] if items.len() > 2 => check_pair(whole, fraction),
+        _ => Ok(()),
+    })
+}
+
+fn check_pair((whole, span): &Item, (fraction, _): &Item) -> Result<(), Spanned<String>> {
+    if !is_whole_number(whole) || !is_whole_number(fraction) || fraction.starts_with('-') {
+        return Ok(());
     }
-    Ok(())
+    Err(Spanned {
+        value: format!(
+            "`{whole},{fraction}` may be a decimal comma: write `{whole}.{fraction}` for one number, \
+             or `{whole}, {fraction}` for two"
+        ),
+        line: span.start.line() as u32,
+        column: span.start.col() as u32 + 1,
+    })
 }

@@ -34,6 +34,7 @@ fn mistakes_are_refused_at_their_line() {
     assert_refused(material("shader: pbr\nfloats: { a: 1 }\nproperties: { a: 2 }"), 3, "line 2");
     assert_refused(material("shader: pbr\nrender:\n  stencil: { reference: 1.5 }"), 3, "from 0 to 255");
     assert_refused(material("shader: pbr\nrender:\n  stencil: { readMask: 256 }"), 3, "from 0 to 255");
+    assert_refused(material("shader: pbr\nfloats: { metallic: 0,5, roughness: 1 }"), 2, "write `0.5`");
     assert_refused(material("shader: pbr\nrender: none"), 2, "`key: value`");
     assert_refused(material("shader:\u{a0}pbr"), 1, "U+00A0");
     assert_refused(material("shader: pbr\nfloats:\n  1: 1\n  '1': 2"), 3, "duplicate key `1`");

@@ -5,7 +5,7 @@ use std::sync::{
     atomic::{AtomicU32, Ordering},
 };
 
-use framewright_schema::{Code, Diagnostic, Format, Limits, Location};
+use framewright_schema::{Code, Diagnostic, Format, Limits, Location, SampleType};
 use rustc_hash::FxHashMap;
 
 use super::{BufferShape, Extent, ImageShape, Shape, Source, View, frame::FrameInfo, view::MOST_MIPS};
@@ -144,10 +144,16 @@ impl TargetDesc {
         let values = clear.unwrap_or_default();
         require!(values.iter().all(|value| value.is_finite()), "`clear` takes finite numbers");
         require!(!format.is_depth() || (0.0..=1.0).contains(&values[0]), "a depth target's `clear` is from 0 to 1");
-        require!(
-            !format.is_integer() || values.iter().all(|value| value.fract() == 0.0),
-            "a `{format}` target's `clear` takes whole numbers"
-        );
+        if format.is_integer() {
+            let bits = if format == Format::Rgb10a2Uint { 10 } else { format.texel_bytes() * 8 / format.components() };
+            let count = f64::from(bits).exp2();
+            let least = if format.sample_type() == SampleType::Sint { -count / 2.0 } else { 0.0 };
+            let most = least + count - 1.0;
+            require!(
+                values.iter().all(|value| value.fract() == 0.0 && (least..=most).contains(value)),
+                "a `{format}` target's `clear` takes whole numbers from {least} to {most}"
+            );
+        }
         let support = frame.device.support(format);
         require!(
             support.sampled && (support.attachment || support.storage),

@@ -68,6 +68,12 @@ impl<'a> Call<'a> {
         Field { name, raw: self.arg(index) }
     }
 
+    /// Fails if a number follows the first `count` arguments, as it does after `0,5` for `0.5`.
+    pub(super) fn ends_after(&self, count: usize) -> Result<(), Diagnostic> {
+        require!(self.arg(count).number().is_none(), "this call has a number too many; a decimal takes a point: `0.5`");
+        Ok(())
+    }
+
     /// The only argument of `function`.
     #[inline(always)]
     pub(super) fn only(&self, function: &'a str) -> Result<Field<'a>, Diagnostic> {

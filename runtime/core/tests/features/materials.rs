@@ -109,6 +109,7 @@ fn wrong_values_raise_errors() {
         ("m.create({ shader = 'flat', properties = { a = 'big' } }, 'x')", "takes a number"),
         ("m.create({}, 'x')", "`shader` is missing"),
         ("m.setProperty('made', 'a', { 1 })", "takes a number"),
+        ("m.setProperty('made', 'a', 0,5)", "a number too many"),
         ("m.setTexture('made', 'map', 3)", "takes a texture"),
         ("m.asset('made'):writeTexture('map', 'a.png')", "only a scene script"),
         ("m.asset('mdae')", "did you mean `made`?"),

@@ -53,6 +53,8 @@ fn every_field_reaches_the_shape() {
 #[test]
 fn a_declaration_that_cannot_work_is_refused() {
     let cases = [
+        ("ctx.target { name = 't', format = 'r32uint', clear = -1 }", "from 0 to 4294967295"),
+        ("ctx.target { name = 't', format = 'rg8sint', clear = 128 }", "from -128 to 127"),
         ("ctx.target {}", "`name` is missing"),
         ("ctx.target { name = 't', size = { 100000, 1 } }", "1 to 16384"),
         ("ctx.target { name = 't', size = { 0, 1 } }", "1 to 16384"),

@@ -34,6 +34,7 @@ fn arguments_are_checked_at_the_calling_line() {
         ("entity('ent_a').setPosition(1, 2, 3)", "with `:`"),
         ("entity('ent_a'):setPosition(1, 2)", "`z` is missing"),
         ("entity('ent_a'):setScale(1 / 0, 1, 1)", "finite"),
+        ("entity('ent_a'):setPosition(0,5, 1, 2)", "a number too many"),
         ("camera('mian')", "did you mean `main`?"),
         ("camera('main'):setSize(0, 1)", "1 to 16384"),
         ("capture { name = '../up', source = 'position', position = { 1, 1, 1 } }", "file name"),

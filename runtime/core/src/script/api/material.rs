@@ -85,6 +85,7 @@ fn assign(host: &mut Host<'_, '_>, call: &Call<'_>, to_slot: bool) -> Result<Opt
 }
 
 fn set_property(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
+    call.ends_after(3)?;
     assign(host, call, false).map(|taken| Reply::of(taken.is_some()))
 }
 

@@ -59,6 +59,7 @@ fn xyz(call: &Call<'_>) -> Result<[f32; 3], Diagnostic> {
     if call.arg(1).number().is_none() {
         return finite(call.field(1, "the first argument").point()?);
     }
+    call.ends_after(4)?;
     let [x, y, z] = [(1, "x"), (2, "y"), (3, "z")].map(|(index, name)| call.field(index, name).number());
     finite([x? as f32, y? as f32, z? as f32])
 }
@@ -118,6 +119,7 @@ fn within_limits(host: &Host<'_, '_>, size: [u32; 2]) -> Result<[u32; 2], Diagno
 }
 
 fn set_size(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
+    call.ends_after(3)?;
     let camera = own_camera(host, call)?;
     let size = within_limits(host, [call.field(1, "width").count()?, call.field(2, "height").count()?])?;
     command(host, SceneCommand::SetCameraSize { camera, size })
