@@ -72,6 +72,9 @@ impl Viewpoint {
     /// Looks from in front of `points`, a little to the right and above, from where they just fit.
     pub(crate) fn framing(mut points: Vec<Vec3>, aspect: f32, fov: Option<f32>) -> Self {
         const FILL: f32 = 0.92;
+        /// The squares of larger distances overflow, so the camera would have no matrix.
+        const FARTHEST: f32 = 1e12;
+        points.retain(|point| point.abs().cmplt(Vec3::splat(FARTHEST)).all());
         if points.is_empty() {
             points.extend(Bounds::UNIT.corners());
         }

@@ -250,6 +250,13 @@ fn deformed_meshes_have_their_pose_and_motion_in_the_scene_and_in_a_redraw() {
 }
 
 #[test]
+fn a_model_too_large_to_frame_still_gets_a_camera() {
+    let mut file = GltfFile::square();
+    file.json["nodes"][0]["scale"] = json!([1e30, 1, 1]);
+    assert!(Project::new().write("vast.glb", file.glb()).check("vast.glb", 0).is_empty());
+}
+
+#[test]
 fn a_bare_model_is_framed_and_lit_at_any_scale() {
     for scale in [0.001, 1.0, 5000.0] {
         let mut file = GltfFile::square();
