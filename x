@@ -19,6 +19,7 @@ usage: ./x TASK [ARGUMENTS]
   package  package the crates, then install and run the binary from them and from git
   frames   compare 2,000 random frames with the reference, under validation
   soak     run the seeded tests at full length, on both lavapipes if micromamba is present
+  fuzz     fuzz each target, or those named, for FUZZ_SECONDS (60) each: ./x fuzz gltf dump
   newer    run a task on conda-forge's newer lavapipe and validation layer: ./x newer test
 END
 }
@@ -69,6 +70,7 @@ task_lint() {
   need g++ shellcheck
   command -v npx >/dev/null || need npm
   cargo fmt --all --check
+  cargo fmt --manifest-path benches/fuzz/Cargo.toml --check
   cargo clippy --release --locked --workspace --all-targets -- -D warnings
   RUSTDOCFLAGS='-D warnings' cargo doc --release --locked --workspace --no-deps
   shellcheck x .ci/run samples/hosts/check
@@ -175,6 +177,25 @@ task_soak() {
 task_frames() {
   need_vulkan
   FRAMEWRIGHT_FRAMES=2000 cargo test --release --locked --workspace --test device -- --nocapture random_frames
+}
+
+# Without a sanitizer, cargo fuzz works on stable Rust.
+task_fuzz() {
+  need g++
+  export PATH=$tools/bin:$PATH
+  command -v cargo-fuzz >/dev/null || cargo install cargo-fuzz --locked --debug --root "$tools"
+  # The workspace's versions, and the newest of the few crates that it lacks.
+  cp Cargo.lock benches/fuzz/
+  local name names=("$@") folder
+  ((${#names[@]})) || names=(graph dump assets scene gltf enqueue imports idle spirv)
+  mkdir -p "$target/fuzz"
+  folder=$(realpath "$target/fuzz")
+  for name in "${names[@]}"; do
+    export FRAMEWRIGHT_FUZZ=$name FRAMEWRIGHT_CORPUS=$folder/corpus/$name TMPDIR=$folder
+    mkdir -p "$FRAMEWRIGHT_CORPUS"
+    cargo fuzz run --fuzz-dir benches/fuzz --target-dir "$folder" --dev --sanitizer none fuzz "$FRAMEWRIGHT_CORPUS" -- \
+      -max_total_time="${FUZZ_SECONDS:-60}" -timeout=20 -artifact_prefix="$folder/$name-" -print_final_stats=1
+  done
 }
 
 task_newer() {

@@ -1,0 +1,82 @@
+//! One libFuzzer binary for every target, so that it links once. `./x fuzz` runs it.
+//!
+//! `FRAMEWRIGHT_FUZZ` names the target, and `FRAMEWRIGHT_CORPUS` the folder that its seeds are written to.
+#![no_main]
+
+mod enqueue;
+#[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../../../runtime/cli/tests/end_to_end/gltf_file.rs"]
+mod gltf_file;
+mod graph;
+mod idle;
+mod scenes;
+mod shaders;
+
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    sync::LazyLock,
+};
+
+use libfuzzer_sys::{arbitrary::Unstructured, fuzz_target};
+
+struct Target {
+    seeds: fn() -> Vec<Vec<u8>>,
+    run: fn(&[u8]),
+}
+
+const TARGETS: [(&str, Target); 9] = [
+    ("graph", Target { seeds: noise, run: graph::declarations }),
+    ("dump", Target { seeds: graph::dump_seeds, run: graph::dump }),
+    ("assets", Target { seeds: scenes::asset_seeds, run: scenes::assets }),
+    ("scene", Target { seeds: scenes::scene_seeds, run: scenes::scene }),
+    ("gltf", Target { seeds: scenes::model_seeds, run: scenes::model }),
+    ("enqueue", Target { seeds: noise, run: enqueue::run }),
+    ("imports", Target { seeds: shaders::source_seeds, run: shaders::imports }),
+    ("idle", Target { seeds: noise, run: idle::run }),
+    ("spirv", Target { seeds: shaders::spirv_seeds, run: shaders::spirv }),
+];
+
+static CHOSEN: LazyLock<Target> = LazyLock::new(|| {
+    let wanted = env::var("FRAMEWRIGHT_FUZZ").unwrap_or_default();
+    let found = TARGETS.into_iter().find(|(name, _)| *name == wanted);
+    found.unwrap_or_else(|| panic!("set FRAMEWRIGHT_FUZZ to one of {:?}", TARGETS.map(|(name, _)| name))).1
+});
+
+fuzz_target!(init: write_seeds(), |bytes: &[u8]| (CHOSEN.run)(bytes));
+
+fn write_seeds() {
+    let Some(corpus) = env::var_os("FRAMEWRIGHT_CORPUS").map(PathBuf::from) else { return };
+    for (index, seed) in (CHOSEN.seeds)().into_iter().enumerate() {
+        fs::write(corpus.join(format!("seed-{index}")), seed).unwrap();
+    }
+}
+
+/// Seeds for a target that reads its input as a series of choices, for which any bytes will do.
+fn noise() -> Vec<Vec<u8>> {
+    let scramble = |n: u32| (n.wrapping_mul(n).wrapping_mul(0x9e37_79b9) >> 24) as u8;
+    (0..32).map(|seed| (0..256).map(|at| scramble(seed * 256 + at)).collect()).collect()
+}
+
+/// The choice that the next byte of input makes, or the first once it has run out.
+fn pick<T: Copy>(input: &mut Unstructured<'_>, choices: &[T]) -> T {
+    *input.choose(choices).unwrap()
+}
+
+fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}
+
+/// Every file under `folder` whose name has this ending, sorted.
+fn files(folder: &Path, ending: &str) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        if path.is_dir() {
+            found.extend(files(&path, ending));
+        } else if path.to_string_lossy().ends_with(ending) {
+            found.push(path);
+        }
+    }
+    found.sort();
+    found
+}
