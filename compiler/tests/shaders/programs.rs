@@ -238,3 +238,21 @@ fn a_copy_of_a_uniform_array_is_read_in_place_unless_it_can_differ() {
         assert_eq!(left.is_empty(), is_rewritten, "{code}");
     }
 }
+
+#[test]
+fn workgroup_memory_has_no_layout_even_where_a_buffer_shares_its_type() {
+    let text = "struct Item { turn: mat2x2f, weights: array<f32, 3> }
+        var<workgroup> tile: array<Item, 4>;
+        var<workgroup> count: atomic<u32>;
+        @compute @workgroup_size(4) fn main(@builtin(local_invocation_index) at: u32) {
+            tile[at] = items[at];
+            tile[at].weights[at] += f32(atomicAdd(&count, 1u));
+            let all = workgroupUniformLoad(&tile);
+            items[at] = all[3u - at];
+        }";
+    let shader = shader(text, "items: { type: buffer, element: Item, access: read_write }");
+    let code = disassemble(&shader.program().compute);
+    let pointees: Vec<_> = code.lines().filter_map(|line| Some(line.split_once("Workgroup %")?.1)).collect();
+    assert!(pointees.len() >= 3 && code.contains("ArrayStride"), "{code}");
+    assert!(pointees.iter().all(|id| !code.contains(&format!("Decorate %{id} "))), "{code}");
+}

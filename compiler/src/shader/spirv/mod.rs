@@ -3,6 +3,7 @@
 mod copies;
 mod loops;
 mod patch;
+mod workgroup;
 
 use std::collections::BTreeMap;
 
@@ -188,8 +189,9 @@ impl Stage {
         // Stray stores that were clamped would race for the last element. naga cannot skip a stray atomic.
         let skips = buffers().any(|buffer| buffer.writes)
             && !has_statement(module, |it| matches!(it, Statement::Atomic { .. }));
+        let shares_memory = self.workgroup().1 > 0;
         let options = spv::Options {
-            lang_version: (1, 3),
+            lang_version: (1, if shares_memory { 4 } else { 3 }),
             flags: spv::WriterFlags::ADJUST_COORDINATE_SPACE | spv::WriterFlags::FORCE_POINT_SIZE,
             fake_missing_bindings: true,
             bounds_check_policies: BoundsCheckPolicies {
@@ -209,6 +211,9 @@ impl Stage {
         let mut code = rspirv::dr::load_words(words).map_err(|why| failed(&why))?;
         if self.demotes {
             patch::demote(&mut code);
+        }
+        if shares_memory {
+            workgroup::remove_layouts(&mut code);
         }
         for buffer in buffers().filter(|buffer| !buffer.writes) {
             patch::mark_read_only(&mut code, number(Some(buffer.resource)));
