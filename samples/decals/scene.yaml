@@ -16,7 +16,7 @@ RenderFeatures:
   - feature: Decals
     settings:
       decals:
-        - { shape: stripes, color: [1.5, 0.9, 0.02], position: [0.5, 0, 2.3], size: [9, 0.4], depth: 0.1 }
+        - { shape: stripes, color: [1.5, 0.9, 0.02], position: [0.5, 0, 2.34], size: [9, 0.4], depth: 0.1 }
         - { shape: arrow, color: [0.05, 0.06, 0.08], position: [2.6, 0, 1.3], size: 0.8, angle: 90, depth: 0.1 }
         - { shape: arrow, color: [0.05, 0.06, 0.08], position: [2, 0, 1.3], size: 0.8, angle: 90, depth: 0.1 }
         - { shape: sigil, color: [0.02, 0.08, 0.2], position: [-0.2, 0, 0.6], size: 2.6, depth: 0.1 }
