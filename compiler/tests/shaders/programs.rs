@@ -256,3 +256,18 @@ fn workgroup_memory_has_no_layout_even_where_a_buffer_shares_its_type() {
     assert!(pointees.len() >= 3 && code.contains("ArrayStride"), "{code}");
     assert!(pointees.iter().all(|id| !code.contains(&format!("Decorate %{id} "))), "{code}");
 }
+
+/// Older releases of spirv-val let this through.
+#[test]
+fn unsigned_coordinates_are_clamped_with_unsigned_constants() {
+    let shader = shader(&post("return textureLoad(source, vec2u(in.position.xy), 0);"), "source: { type: texture }");
+    let module = rspirv::dr::load_words(shader.program().fragment.as_ref().unwrap()).unwrap();
+    let globals = &module.types_global_values;
+    let find = |id| globals.iter().find(|global| global.result_id == id).unwrap();
+    let vectors: Vec<_> = globals.iter().filter(|it| it.class.opname == "ConstantComposite").collect();
+    assert!(!vectors.is_empty());
+    for vector in vectors {
+        let wanted = find(vector.result_type).operands[0].id_ref_any();
+        assert!(vector.operands.iter().all(|part| find(part.id_ref_any()).result_type == wanted), "{vector:?}");
+    }
+}

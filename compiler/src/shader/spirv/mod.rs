@@ -209,6 +209,7 @@ impl Stage {
         let words = spv::write_vec(module, &info, &options, None).map_err(|why| failed(&why))?;
 
         let mut code = rspirv::dr::load_words(words).map_err(|why| failed(&why))?;
+        patch::match_component_types(&mut code);
         if self.demotes {
             patch::demote(&mut code);
         }

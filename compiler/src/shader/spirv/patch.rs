@@ -1,5 +1,7 @@
 //! Says in SPIR-V what naga has no way to.
 
+use std::collections::BTreeMap;
+
 use naga::{Block, Function, Handle, Statement};
 use rspirv::{
     dr::{Instruction, Module, Operand},
@@ -57,5 +59,31 @@ pub fn mark_read_only(module: &mut Module, binding: u32) {
     let operands = vec![variable.clone(), Operand::Decoration(Decoration::NonWritable)];
     if module.annotations.iter().all(|annotation| annotation.operands != operands) {
         module.annotations.push(Instruction::new(Op::Decorate, None, None, operands));
+    }
+}
+
+/// Gives each constant vector components of its own type.
+///
+/// To clamp the coordinates of a `textureLoad`, naga builds a vector of signed ones even if the coordinates are unsigned.
+pub fn match_component_types(module: &mut Module) {
+    let Some(header) = &mut module.header else { return };
+    let (mut component_types, mut scalars) = (BTreeMap::new(), BTreeMap::new());
+    for mut global in std::mem::take(&mut module.types_global_values) {
+        match global.class.opcode {
+            Op::TypeVector => _ = component_types.insert(global.result_id, global.operands[0].id_ref_any()),
+            Op::Constant => _ = scalars.insert(global.result_id, global.clone()),
+            Op::ConstantComposite if let Some(&wanted) = component_types.get(&global.result_type) => {
+                for id in global.operands.iter_mut().filter_map(Operand::id_ref_any_mut) {
+                    if let Some(scalar) = scalars.get(&Some(*id)).filter(|scalar| scalar.result_type != wanted) {
+                        *id = header.bound;
+                        header.bound += 1;
+                        let retyped = Instruction { result_type: wanted, result_id: Some(*id), ..scalar.clone() };
+                        module.types_global_values.push(retyped);
+                    }
+                }
+            }
+            _ => {}
+        }
+        module.types_global_values.push(global);
     }
 }
