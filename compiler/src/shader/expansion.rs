@@ -37,8 +37,8 @@ pub fn check(linked: &Linked) -> Result<(), Diagnostic> {
         }
         sizes.locals.clear();
         let mut local = None;
-        for at in declaration.start + 1..declaration.end {
-            match tokens[at] {
+        for (at, &token) in (declaration.start..).zip(&tokens[declaration.start..declaration.end]).skip(1) {
+            match token {
                 "const" => local = Some(at),
                 ";" if let Some(start) = local.take() => sizes.declare_local(start..at),
                 name => total = total.saturating_add(sizes.of_name(name)),
