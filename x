@@ -5,6 +5,7 @@ caller=$PWD
 cd "$(dirname "$0")"
 target=${CARGO_TARGET_DIR:-target}
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/framewright
+bench=(--bin framewright-benches --features framewright-benches/peers)
 
 usage() {
   cat <<'END'
@@ -72,6 +73,7 @@ task_lint() {
   cargo fmt --all --check
   cargo fmt --manifest-path benches/fuzz/Cargo.toml --check
   cargo clippy --release --locked --workspace --all-targets -- -D warnings
+  cargo clippy --release --locked --workspace "${bench[@]}" -- -D warnings
   RUSTDOCFLAGS='-D warnings' cargo doc --release --locked --workspace --no-deps
   shellcheck x .ci/run samples/hosts/check
   npx --yes --package typescript@5.9 tsc --allowJs --checkJs --noEmit --strict --target es2024 \
@@ -86,7 +88,7 @@ task_lint() {
 
 task_bench() {
   need_vulkan
-  build --bin framewright-benches
+  build "${bench[@]}"
   "$target/release/framewright-benches" "$@"
 }
 

@@ -1,6 +1,8 @@
 //! Framewright's benchmarks. Each row of [`rows::ALL`] adds figures to one report.
 #![allow(unsafe_code, reason = "the benchmarks record Vulkan, read the thread's clock and count allocations")]
 
+mod frames;
+mod idle_cost;
 mod peers;
 mod real_graph;
 mod report;
@@ -12,6 +14,7 @@ mod workload;
 use std::{path::PathBuf, process::ExitCode};
 
 use clap::Parser;
+use framewright::{Renderer, feature::Runtime};
 use framewright_vulkan::{Gpu, GpuOptions, Messages};
 
 use report::Report;
@@ -27,6 +30,10 @@ struct Options {
     /// Compile and check this frame from a game. Unless rows are named too, no row runs.
     #[arg(long, value_name = "FILE")]
     graph: Vec<PathBuf>,
+    /// Run the idle-cost suite, and write idle-cost.json and idle-cost.svg beside the output. Unless rows are named
+    /// too, no row runs.
+    #[arg(long)]
+    idle_cost: bool,
     /// How many interleaved rounds each median is taken over.
     #[arg(long, default_value_t = 21, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
@@ -57,9 +64,14 @@ impl Bench {
         Ok(gpu)
     }
 
+    fn renderer(&self, runtime: Runtime) -> Result<Renderer> {
+        let (device, validate) = (self.options.device.clone(), self.options.validate);
+        Ok(Renderer::with_gpu(runtime, &framewright::GpuOptions { device, validate, pipeline_cache: None })?)
+    }
+
     fn run(&mut self) -> Result<()> {
         println!("Device: {}", self.gpu()?.device().name());
-        let everything = self.options.rows.is_empty() && self.options.graph.is_empty();
+        let everything = self.options.rows.is_empty() && self.options.graph.is_empty() && !self.options.idle_cost;
         for (name, row) in rows::ALL {
             if everything || self.options.rows.iter().any(|chosen| chosen == name) {
                 row(self)?;
@@ -67,6 +79,9 @@ impl Bench {
         }
         for path in self.options.graph.clone() {
             real_graph::run(self, &path).map_err(|error| format!("{}: {error}", path.display()))?;
+        }
+        if self.options.idle_cost {
+            idle_cost::run(self)?;
         }
         if let Some(message) = self.messages.iter().flat_map(Messages::take).next() {
             return Err(message.into());

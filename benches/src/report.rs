@@ -4,7 +4,7 @@ use std::path::Path;
 
 use framewright_vulkan::graph::Plan;
 
-use crate::Result;
+use crate::{Result, timing::Times};
 
 /// The most that each figure should be. Figures that are not here are only reported.
 const TARGETS: &[(&str, f64)] = &[
@@ -44,6 +44,12 @@ impl Report {
         }
     }
 
+    /// Adds the ratio of two medians, each of which is the time of this many passes.
+    pub fn compare(&mut self, key: &str, case: &str, passes: usize, ours: &Times, (name, theirs): (&str, &Times)) {
+        let detail = format!("{} a pass; {name} {}", ours.each(passes), theirs.each(passes));
+        self.add(key, case, ours.median() / theirs.median(), &detail);
+    }
+
     pub fn add_memory(&mut self, case: &str, plan: &Plan) {
         let (heaps, peak, unaliased) = (plan.heap_bytes(), plan.peak_live_bytes(), plan.unaliased_bytes());
         let detail = format!("{heaps} bytes of heaps; {peak} live at once; {unaliased} unaliased");
@@ -51,6 +57,9 @@ impl Report {
     }
 
     pub fn finish(&self, output: &Path) -> Result<()> {
+        if self.worst.is_empty() {
+            return Ok(());
+        }
         println!("\n{:<22} {:<24} {:>8} {:>8}", "Figure", "Worst case", "Value", "At most");
         for Figure { key, value, case } in &self.worst {
             let target = TARGETS.iter().find(|(name, _)| name == key);
@@ -59,8 +68,14 @@ impl Report {
             println!("{key:<22} {case:<24} {value:>8.3} {}", verdict.unwrap_or_default());
         }
         let json: serde_json::Map<_, _> = self.worst.iter().map(|it| (it.key.clone(), it.value.into())).collect();
-        let written = output.parent().map_or(Ok(()), std::fs::create_dir_all);
-        let written = written.and(std::fs::write(output, serde_json::to_string_pretty(&json)? + "\n"));
-        Ok(written.map_err(|error| format!("{}: {error}", output.display()))?)
+        save(output, &serde_json::to_string_pretty(&json)?)
     }
+}
+
+/// Writes a file, making its folder if need be.
+pub fn save(path: &Path, text: &str) -> Result<()> {
+    let written = path.parent().map_or(Ok(()), std::fs::create_dir_all);
+    written.and(std::fs::write(path, format!("{text}\n"))).map_err(|error| format!("{}: {error}", path.display()))?;
+    println!("Wrote {}", path.display());
+    Ok(())
 }

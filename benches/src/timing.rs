@@ -54,9 +54,14 @@ impl Times {
         self.quartile(2)
     }
 
+    /// The median between the ends of the middle half, in units of which a second has `per_second`.
+    pub fn quartiles(&self, per_second: f64) -> [f64; 3] {
+        [1, 2, 3].map(|which| self.quartile(which) * per_second)
+    }
+
     /// The median and the middle half, for each of `count` passes.
     pub fn each(&self, count: usize) -> String {
-        let [low, median, high] = [1, 2, 3].map(|which| self.quartile(which) * 1e6 / count as f64);
+        let [low, median, high] = self.quartiles(1e6 / count as f64);
         format!("{median:.3} µs ({low:.3}–{high:.3})")
     }
 }

@@ -5,6 +5,9 @@ use std::fmt;
 use framewright_vulkan::graph::Aabb;
 use glam::{Mat4, Vec3, Vec4};
 
+/// The numbers of passes that frames are compared at.
+pub const COUNTS: [usize; 2] = [100, 1000];
+
 /// How many textures there are, each of one texel.
 pub const TEXTURES: usize = 8;
 

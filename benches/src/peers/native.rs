@@ -1,5 +1,7 @@
 //! Framewright's lower level: native passes, declared afresh each frame.
 
+use std::time::Duration;
+
 use framewright_schema::{Blend, Filter, Format, Wrap};
 use framewright_vulkan::{graph::*, *};
 
@@ -7,6 +9,7 @@ use super::Peer;
 use crate::{
     Bench, Result,
     shaders::{BINDINGS, spirv},
+    timing::cpu_time,
     workload::{Kind, TEXTURES, Values, Workload, texel},
 };
 
@@ -114,6 +117,15 @@ impl Native {
                 }
             }
         }
+    }
+
+    /// The time to declare a frame and compile it with the plan cache off.
+    pub fn recompile(&mut self, index: u32) -> Result<Duration> {
+        self.compiler.options.uncached = true;
+        cpu_time(|| {
+            self.declare(index);
+            Ok(self.compiler.compile(&self.frame, &mut self.executor).map(drop)?)
+        })
     }
 
     /// Compiles, records and submits what has been declared.

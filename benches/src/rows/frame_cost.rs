@@ -4,10 +4,8 @@ use crate::{
     Bench, Result,
     peers::{ByHand, Constructor, Native, OTHERS, Peer},
     timing::interleave,
-    workload::{Kind, Workload},
+    workload::{COUNTS, Kind, Workload},
 };
-
-const COUNTS: [usize; 2] = [100, 1000];
 
 pub fn steady(bench: &mut Bench) -> Result<()> {
     for kind in [Kind::Chain, Kind::Decals] {
@@ -36,13 +34,12 @@ fn race(bench: &mut Bench, workload: Workload, prefix: &str, others: &[(&str, Co
         if peers[index].picture()? != ours {
             return Err(format!("{name} and Framewright draw {workload} differently").into());
         }
-        let detail =
-            format!("{} a pass; {name} {}", times[0].each(workload.passes), times[index].each(workload.passes));
-        bench.report.add(
+        bench.report.compare(
             &format!("{prefix}_{name}"),
             &workload.to_string(),
-            times[0].median() / times[index].median(),
-            &detail,
+            workload.passes,
+            &times[0],
+            (name, &times[index]),
         );
     }
     Ok(())
@@ -59,8 +56,7 @@ pub fn idle(bench: &mut Bench) -> Result<()> {
         if peers[0].picture()?.iter().any(|&byte| byte != 0) {
             return Err(format!("{workload} drew something").into());
         }
-        let detail = format!("{} a pass; a decal in ash {}", times[0].each(PASSES), times[1].each(PASSES));
-        bench.report.add("idle_vs_ash", &workload.to_string(), times[0].median() / times[1].median(), &detail);
+        bench.report.compare("idle_vs_ash", &workload.to_string(), PASSES, &times[0], ("a decal in ash", &times[1]));
     }
     Ok(())
 }

@@ -3,7 +3,10 @@
 mod allocations;
 mod bounded;
 mod frame_cost;
+#[cfg(feature = "peers")]
+mod recompile;
 mod scaling;
+mod scripts;
 
 use crate::{Bench, Result};
 
@@ -13,9 +16,13 @@ type Row = fn(&mut Bench) -> Result<()>;
 pub const ALL: &[(&str, Row)] = &[
     ("steady", frame_cost::steady),
     ("moving", frame_cost::moving),
+    #[cfg(feature = "peers")]
+    ("recompile", recompile::run),
+    ("enqueue", scripts::enqueue),
     ("idle", frame_cost::idle),
     ("bounded", bounded::run),
     ("growth", scaling::growth),
     ("memory", scaling::memory),
+    ("threads", scripts::threads),
     ("allocations", allocations::run),
 ];

@@ -3,7 +3,7 @@
 use crate::{
     Bench, Result,
     peers::{ByHand, Native, Peer},
-    timing::{cpu_time, interleave},
+    timing::interleave,
     workload::{Kind, Workload},
 };
 
@@ -16,12 +16,7 @@ pub fn growth(bench: &mut Bench) -> Result<()> {
         peers.iter_mut().for_each(|peer| peer.compiler.options.uncached = true);
         // A software driver takes a second or so to draw the larger frame.
         let frames = interleave(&mut peers, bench.options.rounds.div_ceil(3), Native::cost)?;
-        let compiles = interleave(&mut peers, bench.options.rounds, |native, round| {
-            cpu_time(|| {
-                native.declare(round);
-                Ok(native.compiler.compile(&native.frame, &mut native.executor).map(drop)?)
-            })
-        })?;
+        let compiles = interleave(&mut peers, bench.options.rounds, Native::recompile)?;
         // The floor shows how much of the growth is the driver's.
         let mut figures = vec![("growth", frames), ("compile_growth", compiles)];
         if kind != Kind::Wide {

@@ -145,6 +145,9 @@ wrappers! { other, |mock, real|
     vkCmdBindPipeline: PFN_vkCmdBindPipeline(commands: CommandBuffer, point: PipelineBindPoint, pipeline: Pipeline) { real() }
     vkCmdSetViewport: PFN_vkCmdSetViewport(commands: CommandBuffer, first: u32, count: u32, all: *const Viewport) { real() }
     vkCmdSetScissor: PFN_vkCmdSetScissor(commands: CommandBuffer, first: u32, count: u32, all: *const Rect2D) { real() }
+    vkCmdPushDescriptorSetKHR: PFN_vkCmdPushDescriptorSetKHR(commands: CommandBuffer, point: PipelineBindPoint,
+        layout: PipelineLayout, set: u32, count: u32, writes: *const WriteDescriptorSet) { real() }
+    vkCmdDraw: PFN_vkCmdDraw(commands: CommandBuffer, vertices: u32, instances: u32, vertex: u32, instance: u32) { real() }
     vkCmdSetCullMode: PFN_vkCmdSetCullMode(commands: CommandBuffer, mode: CullModeFlags) { real() }
     vkGetDeviceImageMemoryRequirements: PFN_vkGetDeviceImageMemoryRequirements(device: Device,
         info: *const DeviceImageMemoryRequirements, needs: *mut MemoryRequirements2) { real(); adjust(&mut *needs, mock, true) }

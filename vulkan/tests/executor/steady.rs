@@ -85,6 +85,36 @@ fn a_steady_frame_allocates_nothing() {
 }
 
 #[test]
+fn a_warm_cache_miss_allocates_nothing() {
+    let mut rig = Rig::new();
+    rig.compiler.options.uncached = true;
+    let mut moving = Moving::new(&mut rig);
+    (0..24).for_each(|index| moving.submit(&mut rig, index, 16));
+    let before = ALLOCATIONS.get();
+    (24..32).for_each(|index| moving.submit(&mut rig, index, 16));
+    assert_eq!((ALLOCATIONS.get() - before, rig.compiler.compiled().cached), (0, false));
+}
+
+#[test]
+fn a_decal_is_three_commands_and_a_skipped_one_is_none() {
+    let mut rig = Rig::mocked(Mock::default());
+    let decal = rig.pipeline("decal", &[], Blend::Additive, None);
+    let mut commands = |places: &[u8], idle: usize| {
+        let mut frame = Frame::new(16);
+        let target = frame.image(RGBA);
+        decals(&mut frame, target, places);
+        (0..idle).for_each(|_| _ = frame.graph.graphics("idle").uses(Use::color(target)).idle(1));
+        frame.graph.compute("output").uses(Use::sampled(target)).keep().tag(99);
+        rig.submit(&frame, |pass| if pass.tag == 99 { Ok(()) } else { draw_decal(pass, &decal) }).unwrap();
+        rig.wait();
+        mock::count(["vkCmd", "vkCmdSetScissor", "vkCmdPushDescriptorSet", "vkCmdDraw"])
+    };
+    let one @ [all, ..] = commands(&[1], 0);
+    assert_eq!(commands(&[1, 2, 3, 4, 5], 0), [all + 4 * 3, 5, 5, 5]);
+    assert_eq!(commands(&[40, 1, 50, 60], 7), one);
+}
+
+#[test]
 fn a_steady_frame_creates_nothing_and_has_one_barrier_call_a_pass() {
     let mut rig = Rig::mocked(Mock::default());
     let mut moving = Moving::new(&mut rig);

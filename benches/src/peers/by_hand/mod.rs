@@ -8,12 +8,11 @@ mod objects;
 use framewright_vulkan::{
     Gpu,
     ash::{self, khr::push_descriptor},
-    graph::Aabb,
+    convert,
     vk::{self, AccessFlags2 as Access, ImageLayout as Layout, PipelineStageFlags2 as Stage},
 };
-use glam::{Mat4, Vec2, Vec4Swizzles};
 
-use super::Peer;
+use super::{Peer, scissor};
 use crate::{
     Bench, Result,
     shaders::BINDINGS,
@@ -55,24 +54,6 @@ fn transition(image: Image, from: State, to: State) -> vk::ImageMemoryBarrier2<'
     let barrier = vk::ImageMemoryBarrier2::default().image(image.raw).subresource_range(WHOLE);
     let barrier = barrier.src_stage_mask(from.0).src_access_mask(from.1).old_layout(from.2);
     barrier.dst_stage_mask(to.0).dst_access_mask(to.1).new_layout(to.2)
-}
-
-/// The pixels around a box that is ahead of the eye, unless there are none.
-#[inline]
-fn scissor(clip: &Mat4, bounds: Aabb, size: Vec2) -> Option<vk::Rect2D> {
-    let [xs, ys, zs] = [0, 1, 2].map(|axis| [bounds.min[axis], bounds.max[axis]].map(|side| clip.col(axis) * side));
-    let (mut low, mut high) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
-    for corner in 0..8 {
-        let corner = xs[corner & 1] + ys[corner >> 1 & 1] + zs[corner >> 2] + clip.w_axis;
-        let projected = corner.xy() / corner.w;
-        (low, high) = (low.min(projected), high.max(projected));
-    }
-    let pixel = |x: f32, y: f32, margin: f32| {
-        ((Vec2::new(x, -y) * 0.5 + 0.5) * size + margin).clamp(Vec2::ZERO, size).as_ivec2()
-    };
-    let (start, end) = (pixel(low.x, high.y, 0.0), pixel(high.x, low.y, 1.0));
-    let extent = vk::Extent2D { width: (end.x - start.x) as u32, height: (end.y - start.y) as u32 };
-    start.cmplt(end).all().then_some(vk::Rect2D { offset: vk::Offset2D { x: start.x, y: start.y }, extent })
 }
 
 impl ByHand {
@@ -172,13 +153,13 @@ impl ByHand {
 
     fn decals(&self, frame: u32) {
         let (workload, (view, proj), mut bound) = (self.workload, self.workload.camera(frame), None);
-        let (clip, size) = (proj * view, Vec2::from(workload.size().map(|side| side as f32)));
+        let (clip, size) = (proj * view, workload.size());
         self.barriers(&[transition(self.targets[0], DISCARDED, DRAWN)]);
         self.render(self.targets[0], vk::AttachmentLoadOp::CLEAR, || {
             for pass in 0..workload.passes {
                 if let Some(scissor) = scissor(&clip, workload.bounds(frame, pass), size) {
                     // SAFETY: the command buffer is recording.
-                    unsafe { self.device.cmd_set_scissor(self.commands, 0, &[scissor]) };
+                    unsafe { self.device.cmd_set_scissor(self.commands, 0, &[convert::rect(scissor)]) };
                     self.draw(frame, pass, self.textures[workload.texture(pass)], &mut bound);
                 }
             }

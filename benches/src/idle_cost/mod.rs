@@ -1,0 +1,107 @@
+//! The idle-cost suite: the device time of a pass that changes few pixels or none.
+
+mod cases;
+mod chart;
+
+use std::{sync::Mutex, time::Duration};
+
+use framewright::{Camera, Clock, Renderer, feature::Runtime, project::Project, schema::Channel};
+use glam::{Mat4, camera::rh::proj::directx};
+use serde::Serialize;
+
+use crate::{
+    Bench, Result,
+    frames::{faultless, picture},
+    report::save,
+    timing::interleave,
+};
+use cases::Case;
+
+const SIZES: [(&str, [u32; 2]); 2] = [("1080p", [1920, 1080]), ("4K", [3840, 2160])];
+
+#[derive(Serialize)]
+struct Results {
+    device: String,
+    rounds: u32,
+    sizes: [&'static str; 2],
+    cases: Vec<Measured>,
+}
+
+#[derive(Serialize)]
+struct Measured {
+    name: String,
+    /// For each size: the lower quartile, the median and the upper quartile.
+    milliseconds: Vec<[f64; 3]>,
+}
+
+fn prepare(renderer: &mut Renderer, case: &Case, size: [u32; 2]) {
+    let proj = directx::orthographic(-1.0, 1.0, -1.0, 1.0, 0.1, 10.0);
+    renderer.scene.cameras = vec![Camera::new("main", size, Mat4::IDENTITY, proj)];
+    renderer.options.plain = if case.forced { 1..2 } else { 0..0 };
+}
+
+/// No way of writing or declaring the effect may change its picture. This also runs each shader in both its states,
+/// after which some drivers change speed.
+fn compare_pictures(renderer: &mut Renderer, cases: &[Case]) -> Result<()> {
+    let mut pictures: Vec<(&Case, Vec<[f32; 4]>)> = Vec::new();
+    for case in cases {
+        prepare(renderer, case, [320, 180]);
+        let drawn = picture(renderer, &case.passes)?;
+        match pictures.iter().find(|(earlier, _)| earlier.share == case.share) {
+            Some((earlier, picture)) if *picture != drawn => {
+                return Err(format!("`{}` and `{}` draw different pictures", earlier.name, case.name).into());
+            }
+            Some(_) => {}
+            None => pictures.push((case, drawn)),
+        }
+    }
+    Ok(())
+}
+
+fn device_time(renderer: &mut Renderer, case: &Case, size: [u32; 2]) -> Result<Duration> {
+    prepare(renderer, case, size);
+    let mut frame = renderer.begin_frame(Clock::at_60_hz(0), &case.passes)?;
+    frame.output(0, Channel::Shaded)?;
+    frame.compile()?;
+    renderer.submit()?;
+    renderer.wait()?;
+    faultless(&renderer.runtime)?;
+    let passes = renderer.passes();
+    let charged = passes.get(1..case.passes.len()).ok_or("the frame lost a pass")?;
+    if case.status.is_some_and(|status| status != charged[0].status) {
+        return Err(format!("the pass of `{}` was {}", case.name, charged[0].status.name()).into());
+    }
+    let time = charged.iter().filter_map(|pass| pass.gpu_time).reduce(|sum, time| sum + time);
+    Ok(time.ok_or("this device's queue has no timestamps")?)
+}
+
+pub fn run(bench: &Bench) -> Result<()> {
+    let mut renderer = bench.renderer(Runtime::new(Project::in_memory(), Default::default()))?;
+    renderer.options.time_passes = true;
+    let mut cases = cases::all(&mut renderer)?;
+    compare_pictures(&mut renderer, &cases)?;
+    let mut results = Results {
+        device: renderer.device_name().unwrap_or_default().into(),
+        rounds: bench.options.rounds,
+        sizes: SIZES.map(|(name, _)| name),
+        cases: cases.iter().map(|case| Measured { name: case.name.clone(), milliseconds: Vec::new() }).collect(),
+    };
+    // One renderer, so that all cases share one target's memory and each shader has one pipeline.
+    let renderer = Mutex::new(renderer);
+    for (name, size) in SIZES {
+        println!(
+            "\nMilliseconds on the device at {name}: the median, and the middle half of {} rounds",
+            results.rounds
+        );
+        let times = interleave(&mut cases, results.rounds, |case, _| {
+            device_time(&mut *renderer.lock().map_err(|error| error.to_string())?, case, size)
+        })?;
+        for (case, times) in results.cases.iter_mut().zip(times) {
+            let quartiles @ [low, median, high] = times.quartiles(1e3);
+            println!("{:<40} {median:>10.3}   ({low:.3}–{high:.3})", case.name);
+            case.milliseconds.push(quartiles);
+        }
+    }
+    save(&bench.options.output.with_file_name("idle-cost.json"), &serde_json::to_string_pretty(&results)?)?;
+    save(&bench.options.output.with_file_name("idle-cost.svg"), &chart::draw(&results))
+}
