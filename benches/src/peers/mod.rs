@@ -29,9 +29,12 @@ pub trait Peer: Send {
     /// The texels that the last frame drew.
     fn picture(&mut self) -> Result<Vec<u8>>;
 
-    /// What a frame costs the calling thread.
-    fn cost(&mut self, frame: u32) -> Result<Duration> {
-        let time = cpu_time(|| self.submit(frame))?;
+    /// What a frame costs the calling thread. It follows one of its own, as a steady frame does, so that the figure
+    /// does not depend on which contender ran last.
+    fn cost(&mut self, round: u32) -> Result<Duration> {
+        self.submit(2 * round)?;
+        self.wait()?;
+        let time = cpu_time(|| self.submit(2 * round + 1))?;
         self.wait().map(|()| time)
     }
 }
