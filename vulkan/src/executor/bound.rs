@@ -1,6 +1,7 @@
 //! What the command buffer has bound, so that nothing is bound twice.
 
 use ash::vk;
+use framewright_schema::Cull;
 
 use super::Commands;
 use crate::{
@@ -13,7 +14,9 @@ const VERTEX_BUFFERS: usize = 16;
 
 pub(super) struct Bound {
     pub pipeline: Interface,
-    draw_state: Option<DrawState>,
+    /// The cull mode, and whether the winding is mirrored.
+    faces: Option<(Cull, bool)>,
+    depth_state: Option<DrawState>,
     viewport: [u32; 2],
     scissor: Option<Rect>,
     vertices: [BufferRange; VERTEX_BUFFERS],
@@ -30,7 +33,8 @@ impl Bound {
     pub fn new() -> Self {
         Self {
             pipeline: Interface::default(),
-            draw_state: None,
+            faces: None,
+            depth_state: None,
             viewport: [0; 2],
             scissor: None,
             vertices: Default::default(),
@@ -46,7 +50,8 @@ impl Bound {
     /// For when someone else may have recorded anything.
     pub fn forget(&mut self) {
         self.pipeline = Interface::default();
-        (self.draw_state, self.viewport, self.scissor, self.indices) = (None, [0; 2], None, None);
+        (self.faces, self.depth_state) = (None, None);
+        (self.viewport, self.scissor, self.indices) = ([0; 2], None, None);
         self.vertices = Default::default();
     }
 
@@ -72,10 +77,15 @@ impl Bound {
 
     #[inline]
     pub fn set_draw_state(&mut self, commands: Commands<'_>, state: DrawState) {
-        if self.draw_state != Some(state) {
+        // SAFETY: see `Commands`.
+        unsafe { state.record_faces(&mut self.faces, commands.device, commands.raw) };
+        if !self.pipeline.has_depth {
+            // Binding a pipeline whose state is static makes Vulkan forget what was set.
+            self.depth_state = None;
+        } else if self.depth_state != Some(state) {
             // SAFETY: see `Commands`.
-            unsafe { state.record(self.draw_state.as_ref(), commands.device, commands.raw) };
-            self.draw_state = Some(state);
+            unsafe { state.record_depth(self.depth_state.as_ref(), commands.device, commands.raw) };
+            self.depth_state = Some(state);
         }
     }
 

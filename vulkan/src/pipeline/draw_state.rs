@@ -5,7 +5,12 @@ use framewright_schema::{Cull, RenderState, Stencil};
 
 use crate::convert;
 
-pub(super) const DYNAMIC_STATES: &[vk::DynamicState] = &[
+/// A pipeline with no depth attachment leaves only the first four dynamic, which saves ten commands to bind it.
+pub(super) fn dynamic_states(has_depth: bool) -> &'static [vk::DynamicState] {
+    if has_depth { DYNAMIC_STATES } else { &DYNAMIC_STATES[..4] }
+}
+
+const DYNAMIC_STATES: &[vk::DynamicState] = &[
     vk::DynamicState::VIEWPORT,
     vk::DynamicState::SCISSOR,
     vk::DynamicState::CULL_MODE,
@@ -71,11 +76,34 @@ impl DrawState {
         Self { depth_write: false, stencil, ..self }
     }
 
-    /// Records what differs from `old`, or everything.
+    /// Records which faces are drawn, unless that is as in `old`.
     ///
     /// # Safety
     /// `commands` is recording.
-    pub(crate) unsafe fn record(&self, old: Option<&Self>, device: &ash::Device, commands: vk::CommandBuffer) {
+    #[inline]
+    pub(crate) unsafe fn record_faces(
+        &self,
+        old: &mut Option<(Cull, bool)>,
+        device: &ash::Device,
+        commands: vk::CommandBuffer,
+    ) {
+        let (cull, mirrored) = old.replace((self.cull, self.mirrored)).unzip();
+        // SAFETY: the caller's promise.
+        unsafe {
+            if cull != Some(self.cull) {
+                device.cmd_set_cull_mode(commands, convert::cull(self.cull));
+            }
+            if mirrored != Some(self.mirrored) {
+                device.cmd_set_front_face(commands, convert::front_face(self.mirrored));
+            }
+        }
+    }
+
+    /// Records the depth and stencil state that differs from `old`, or all of it.
+    ///
+    /// # Safety
+    /// `commands` is recording.
+    pub(crate) unsafe fn record_depth(&self, old: Option<&Self>, device: &ash::Device, commands: vk::CommandBuffer) {
         const BOTH: vk::StencilFaceFlags = vk::StencilFaceFlags::FRONT_AND_BACK;
         macro_rules! set {
             ($($part:expr => |$value:pat_param| $call:ident($($argument:expr),+);)+) => {$({
@@ -95,8 +123,6 @@ impl DrawState {
             ([fail, pass, depth_fail].map(convert::stencil_op), convert::compare(compare))
         }
         set! {
-            |s| s.cull => |cull| cmd_set_cull_mode(convert::cull(cull));
-            |s| s.mirrored => |mirrored| cmd_set_front_face(convert::front_face(mirrored));
             |s| s.depth_write || s.depth_compare != vk::CompareOp::ALWAYS => |on| cmd_set_depth_test_enable(on);
             |s| s.depth_write => |on| cmd_set_depth_write_enable(on);
             |s| s.depth_compare => |compare| cmd_set_depth_compare_op(compare);

@@ -3,7 +3,7 @@
 use ash::vk;
 use framewright_schema::{Blend, Format, Polygon};
 
-use super::{draw_state::DYNAMIC_STATES, stage};
+use super::{draw_state::dynamic_states, stage};
 use crate::{Device, Features, Pipeline, PipelineLayout, Result, convert, error::ensure};
 
 /// One colour attachment of a pipeline.
@@ -89,7 +89,8 @@ impl Device {
         let blend_of = |color: &ColorTarget| if color.write { convert::blend(color.blend) } else { Default::default() };
         let blends: Vec<_> = desc.colors.iter().map(blend_of).collect();
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
-        let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(DYNAMIC_STATES);
+        let dynamic =
+            vk::PipelineDynamicStateCreateInfo::default().dynamic_states(dynamic_states(desc.depth.is_some()));
         let formats: Vec<_> = desc.colors.iter().map(|color| convert::format(color.format)).collect();
         let optional = |format: Option<Format>| format.map_or(vk::Format::UNDEFINED, convert::format);
         let mut rendering = vk::PipelineRenderingCreateInfo::default()
@@ -107,10 +108,13 @@ impl Device {
             .color_blend_state(&blend)
             .dynamic_state(&dynamic)
             .push_next(&mut rendering);
-        self.pipeline(desc.name, desc.layout, vk::PipelineBindPoint::GRAPHICS, |cache, layout| {
-            // SAFETY: the caller vouches for the shaders, and the rest was checked.
-            unsafe { self.raw().create_graphics_pipelines(cache, &[info.layout(layout)], None) }
-        })
+        let mut pipeline =
+            self.pipeline(desc.name, desc.layout, vk::PipelineBindPoint::GRAPHICS, |cache, layout| {
+                // SAFETY: the caller vouches for the shaders, and the rest was checked.
+                unsafe { self.raw().create_graphics_pipelines(cache, &[info.layout(layout)], None) }
+            })?;
+        pipeline.interface.has_depth = desc.depth.is_some();
+        Ok(pipeline)
     }
 
     fn check_targets(&self, desc: &GraphicsDesc<'_>) -> Result<()> {

@@ -66,6 +66,8 @@ pub(crate) struct Interface {
     pub push_stages: vk::ShaderStageFlags,
     pub push_bytes: u32,
     pub bindings: usize,
+    /// Whether it has a depth attachment, and so leaves the depth and stencil state dynamic.
+    pub has_depth: bool,
     /// Each binding's `VkDescriptorType`.
     pub types: [u8; MAX_DESCRIPTORS],
 }
@@ -161,6 +163,7 @@ impl Device {
             push_stages,
             push_bytes,
             bindings: bindings.len(),
+            has_depth: false,
             types,
         };
         Ok(Pipeline { interface, _objects: (pipeline, whole, set) })

@@ -148,6 +148,7 @@ wrappers! { other, |mock, real|
     vkCmdPushDescriptorSetKHR: PFN_vkCmdPushDescriptorSetKHR(commands: CommandBuffer, point: PipelineBindPoint,
         layout: PipelineLayout, set: u32, count: u32, writes: *const WriteDescriptorSet) { real() }
     vkCmdDraw: PFN_vkCmdDraw(commands: CommandBuffer, vertices: u32, instances: u32, vertex: u32, instance: u32) { real() }
+    vkCmdSetDepthCompareOp: PFN_vkCmdSetDepthCompareOp(commands: CommandBuffer, test: CompareOp) { real() }
     vkCmdSetCullMode: PFN_vkCmdSetCullMode(commands: CommandBuffer, mode: CullModeFlags) { real() }
     vkGetDeviceImageMemoryRequirements: PFN_vkGetDeviceImageMemoryRequirements(device: Device,
         info: *const DeviceImageMemoryRequirements, needs: *mut MemoryRequirements2) { real(); adjust(&mut *needs, mock, true) }

@@ -107,10 +107,10 @@ fn a_decal_is_three_commands_and_a_skipped_one_is_none() {
         frame.graph.compute("output").uses(Use::sampled(target)).keep().tag(99);
         rig.submit(&frame, |pass| if pass.tag == 99 { Ok(()) } else { draw_decal(pass, &decal) }).unwrap();
         rig.wait();
-        mock::count(["vkCmd", "vkCmdSetScissor", "vkCmdPushDescriptorSet", "vkCmdDraw"])
+        mock::count(["vkCmd", "vkCmdSetScissor", "vkCmdPushDescriptorSet", "vkCmdDraw", "vkCmdSetDepth"])
     };
     let one @ [all, ..] = commands(&[1], 0);
-    assert_eq!(commands(&[1, 2, 3, 4, 5], 0), [all + 4 * 3, 5, 5, 5]);
+    assert_eq!(commands(&[1, 2, 3, 4, 5], 0), [all + 4 * 3, 5, 5, 5, 0]);
     assert_eq!(commands(&[40, 1, 50, 60], 7), one);
 }
 
