@@ -80,7 +80,8 @@ fn varyings(v: VertexData, clip: vec4f, last_clip: vec4f) -> Varyings {
         normalize_or(cofactors * v.normal * handedness, v.normal),
         vec4f(normalize_or(linear * v.tangent.xyz, vec3f()), v.tangent.w * handedness),
         vec4f(v.uv, v.uv1),
-        v.color,
+        // Zero is the one value that interpolates exactly, and most meshes are white.
+        v.color - 1.0,
         vec2u(draw.entity, v.instance),
         clip.xyw,
         last_clip.xyw,
@@ -91,7 +92,7 @@ fn fragment_data(v: Varyings, front_facing: bool) -> FragmentData {
     let normal = normalize_or(v.normal, vec3f(0.0, 0.0, 1.0));
     let tangent = normalize_or(v.tangent.xyz - normal * dot(normal, v.tangent.xyz), vec3f());
     return FragmentData(
-        v.position, v.world_position, normal, v.uvs.xy, v.color, front_facing, v.entity_and_instance.x,
+        v.position, v.world_position, normal, v.uvs.xy, v.color + 1.0, front_facing, v.entity_and_instance.x,
         vec4f(tangent, sign(v.tangent.w)), v.uvs.zw, v.entity_and_instance.y,
     );
 }
