@@ -34,16 +34,12 @@ pub struct Part {
     pub convex: bool,
     /// The model's node that carries it.
     node: usize,
-    deformed: Option<Deformed>,
+    /// Which of the primitives of that node's mesh it is.
+    primitive: usize,
+    /// If it has a mesh of its own, the positions that it was last drawn with, or none before then.
+    deformed: Option<Vec<[f32; 3]>>,
     /// Where it was last drawn.
     drawn_at: Option<Mat4>,
-}
-
-/// A part with a mesh of its own.
-struct Deformed {
-    primitive: (usize, usize),
-    /// As last drawn; empty before then.
-    positions: Vec<[f32; 3]>,
 }
 
 struct Instance {
@@ -72,7 +68,16 @@ impl Entity {
     ) -> Result<(), Error> {
         let mesh = renderer.builtin_mesh(shape)?;
         let bounds = renderer.mesh_bounds(mesh).map_or(Bounds::UNIT, |found| Bounds { min: found.min, max: found.max });
-        self.parts.push(Part { mesh, material, bounds, convex: true, node: 0, deformed: None, drawn_at: None });
+        self.parts.push(Part {
+            mesh,
+            material,
+            bounds,
+            convex: true,
+            node: 0,
+            primitive: 0,
+            deformed: None,
+            drawn_at: None,
+        });
         Ok(())
     }
 
@@ -92,14 +97,23 @@ impl Entity {
                     let vertices = pose.vertices(model, node, primitive);
                     let Some(bounds) = bounds(&vertices) else { continue };
                     let id = with_mesh_data(primitive, &vertices, &[], |data| renderer.add_mesh(data))?;
-                    (id, bounds, Some(Deformed { primitive: (mesh, index), positions: Vec::new() }))
+                    (id, bounds, Some(Vec::new()))
                 } else {
                     let Some(&(id, bounds)) = loaded.meshes.get(&(mesh, index)) else { continue };
                     (id, bounds, None)
                 };
                 let material = material.unwrap_or_else(|| loaded.materials[&primitive.material]);
                 let convex = (bounds.max - bounds.min).min_element() == 0.0;
-                self.parts.push(Part { mesh: id, material, bounds, convex, node, deformed, drawn_at: None });
+                self.parts.push(Part {
+                    mesh: id,
+                    material,
+                    bounds,
+                    convex,
+                    node,
+                    primitive: index,
+                    deformed,
+                    drawn_at: None,
+                });
             }
         }
         self.instance = Some(Instance { loaded: loaded.clone(), animation, pose });
@@ -115,8 +129,8 @@ impl Entity {
         if let Some(Instance { loaded, animation: animation @ Some(_), pose }) = &mut self.instance {
             *pose = loaded.model.pose(*animation, time);
             for part in &mut self.parts {
-                let Some(Deformed { primitive: (mesh, index), positions }) = &mut part.deformed else { continue };
-                let primitive = &loaded.model.meshes[*mesh][*index];
+                let Some(positions) = &mut part.deformed else { continue };
+                let primitive = &loaded.model.primitives(part.node)[part.primitive];
                 let vertices = pose.vertices(&loaded.model, part.node, primitive);
                 with_mesh_data(primitive, &vertices, positions, |data| renderer.update_mesh(part.mesh, data))?;
                 *positions = vertices.iter().map(|vertex| vertex.position).collect();
@@ -157,12 +171,30 @@ impl Entity {
         self.transform() * self.instance.as_ref().map_or(Mat4::IDENTITY, |instance| instance.pose.transforms[node])
     }
 
-    /// The corners of each part's box, in world space.
-    pub fn corners(&self) -> impl Iterator<Item = Vec3> {
-        self.parts.iter().flat_map(|part| {
+    /// World-space points that all of it lies between, for a camera to frame. They are its vertices where that is cheap
+    /// and it keeps still, and else the corners of its parts' boxes.
+    pub fn outline(&self) -> Vec<Vec3> {
+        const MOST_VERTICES: usize = 200_000;
+        let vertices = |part: &Part| {
+            let Instance { loaded, pose, .. } =
+                self.instance.as_ref().filter(|instance| instance.animation.is_none())?;
+            Some((&loaded.model, pose, &loaded.model.primitives(part.node)[part.primitive]))
+        };
+        let count: usize = self.parts.iter().filter_map(vertices).map(|(.., primitive)| primitive.vertices.len()).sum();
+        let mut points = Vec::new();
+        for part in &self.parts {
             let transform = self.part_transform(part);
-            part.bounds.corners().map(move |corner| transform.transform_point3(corner))
-        })
+            let place = |point| transform.transform_point3(point);
+            match vertices(part).filter(|_| count <= MOST_VERTICES) {
+                Some((model, pose, primitive)) => {
+                    points.extend(
+                        pose.vertices(model, part.node, primitive).iter().map(|vertex| place(vertex.position.into())),
+                    );
+                }
+                None => points.extend(part.bounds.corners().map(place)),
+            }
+        }
+        points
     }
 
     /// Its model's lights, in world space.

@@ -1,6 +1,6 @@
 //! Cube maps on the CPU, with faces in Vulkan's order and orientation.
 
-use glam::{Vec2, Vec3, vec2, vec3};
+use glam::{Vec3, vec3};
 use rayon::prelude::*;
 
 pub struct Cube {
@@ -16,45 +16,37 @@ impl Cube {
         Self { side, texels: texels.collect() }
     }
 
-    /// The next smaller mip.
-    pub fn halved(&self) -> Self {
-        let side = self.side / 2;
-        let average = |texel: usize| {
-            let first = texel / side * 2 * self.side + texel % side * 2;
-            [0, 1, self.side, self.side + 1].iter().map(|offset| self.texels[first + offset]).sum::<Vec3>() / 4.0
-        };
-        Self { side, texels: (0..6 * side * side).map(average).collect() }
-    }
-
-    /// Each texel's unit direction, its solid angle up to a common factor, and its colour.
-    pub fn patches(&self) -> impl Iterator<Item = (Vec3, f32, Vec3)> {
-        self.texels.iter().enumerate().map(|(texel, &color)| {
+    pub fn patches(&self) -> Vec<Patch> {
+        let area = (2.0 / self.side as f32).powi(2);
+        let patch = |(texel, &color): (usize, &Vec3)| {
             let (direction, distance) = on_face(self.side, texel).normalize_and_length();
-            (direction, distance.powi(-3), color)
-        })
-    }
-
-    /// The colour in `direction`, filtered within its face.
-    pub fn sample(&self, direction: Vec3) -> Vec3 {
-        let Vec3 { x, y, z } = direction;
-        let (face, across, down, depth) = if x.abs() >= y.abs() && x.abs() >= z.abs() {
-            (usize::from(x < 0.0), -z * x.signum(), -y, x.abs())
-        } else if y.abs() >= z.abs() {
-            (2 + usize::from(y < 0.0), x, z * y.signum(), y.abs())
-        } else {
-            (4 + usize::from(z < 0.0), x * z.signum(), -y, z.abs())
+            let solid_angle = area / distance.powi(3);
+            Patch { direction, solid_angle, light: color * solid_angle }
         };
-        let last = self.side - 1;
-        let at = (vec2(across, down) / depth + 1.0) * (self.side as f32 / 2.0) - 0.5;
-        bilinear(at.max(Vec2::ZERO), |x, y| self.texels[(face * self.side + y.min(last)) * self.side + x.min(last)])
+        self.texels.iter().enumerate().map(patch).collect()
     }
 }
 
-/// Blends the four texels around `at`, which is not negative and is whole at texel centres.
-pub fn bilinear(at: Vec2, texel: impl Fn(usize, usize) -> Vec3) -> Vec3 {
-    let (x, y) = (at.x as usize, at.y as usize);
-    let row = |y| texel(x, y).lerp(texel(x + 1, y), at.x - x as f32);
-    row(y).lerp(row(y + 1), at.y - y as f32)
+/// A part of the sky.
+#[derive(Clone, Copy)]
+pub struct Patch {
+    /// Towards the centre of its light, so that a sun stays where it is however large the patch.
+    pub direction: Vec3,
+    pub solid_angle: f32,
+    /// Its colour times its solid angle.
+    pub light: Vec3,
+}
+
+impl Patch {
+    pub fn merge(parts: [Self; 4]) -> Self {
+        // The tiny share of the solid angle gives a black patch a centre too.
+        let pull = |part: &Self| part.direction * (part.light.element_sum() + 1e-6 * part.solid_angle);
+        Self {
+            direction: parts.iter().map(pull).sum::<Vec3>().normalize_or(parts[0].direction),
+            solid_angle: parts.iter().map(|part| part.solid_angle).sum(),
+            light: parts.iter().map(|part| part.light).sum(),
+        }
+    }
 }
 
 /// The centre of a texel, on the cube from −1 to 1.

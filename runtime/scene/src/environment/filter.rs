@@ -1,75 +1,115 @@
 //! Blurs a cube map as rough and as matte surfaces see it.
 
-use std::f32::consts::{PI, TAU};
-
 use framewright::shader::sh_basis;
-use glam::{Vec3, vec3};
+use glam::Vec3;
 
-use super::cube::Cube;
+use super::cube::{Cube, Patch};
 
 /// The mips end here: smaller faces show their seams.
 const SMALLEST_SIDE: usize = 8;
 /// The projection onto harmonics keeps nothing finer than this.
 const HARMONICS_SIDE: usize = 32;
+/// A patch counts as one point of light while its solid angle is less than this share of its distance squared.
+const COARSENESS: f32 = 0.35;
 
-/// A cube and its box-filtered mips.
-pub struct Pyramid(Vec<Cube>);
+/// A cube's light as a quadtree. Level `n` has faces `2ⁿ` patches a side.
+pub struct Pyramid(Vec<Vec<Patch>>);
 
 impl Pyramid {
-    pub fn new(base: Cube) -> Self {
-        Self(std::iter::successors(Some(base), |cube| (cube.side > 1).then(|| cube.halved())).collect())
+    pub fn new(cube: &Cube) -> Self {
+        let mut levels = vec![cube.patches()];
+        for level in (0..cube.side.ilog2() as usize).rev() {
+            let finer = &levels[0];
+            let merged =
+                (0..finer.len() / 4).map(|index| Patch::merge(children(level, index).map(|child| finer[child])));
+            levels.insert(0, merged.collect());
+        }
+        Self(levels)
     }
 
-    /// Mips whose roughness rises evenly from 0 to 1.
-    pub fn prefiltered(mut self) -> Vec<Cube> {
-        let last = (self.0[0].side / SMALLEST_SIDE).ilog2() as usize;
-        let rough: Vec<Cube> = (1..=last).map(|mip| self.blurred(self.0[mip].side, mip as f32 / last as f32)).collect();
-        std::iter::once(self.0.swap_remove(0)).chain(rough).collect()
-    }
-
-    /// Convolves with the GGX lobe seen head on. Each tap reads the mip whose texels are as wide as its share of the
-    /// lobe, so that a few taps give no speckle from a sun.
-    fn blurred(&self, side: usize, roughness: f32) -> Cube {
-        let count = (2048 / side).clamp(16, 256);
-        let alpha_squared = roughness.powi(4);
-        let texel_angle = 4.0 * PI / self.0[0].texels.len() as f32;
-        let tap = |index: usize| {
-            let share = (index as f32 + 0.5) / count as f32;
-            let cos_squared = (1.0 - share) / (1.0 + (alpha_squared - 1.0) * share);
-            let (sin, cos) = (TAU * (index as u32).reverse_bits() as f32 / 2f32.powi(32)).sin_cos();
-            let across = 2.0 * (cos_squared * (1.0 - cos_squared)).sqrt();
-            let density = alpha_squared / (4.0 * PI * (1.0 + (alpha_squared - 1.0) * cos_squared).powi(2));
-            let mip = 0.5 * (1.0 / (count as f32 * density * texel_angle)).log2() + 1.0;
-            (
-                vec3(across * cos, across * sin, 2.0 * cos_squared - 1.0),
-                &self.0[(mip.round() as usize).min(self.0.len() - 1)],
-            )
-        };
-        let taps: Vec<_> = (0..count).map(tap).filter(|(light, _)| light.z > 0.0).collect();
-        let total: f32 = taps.iter().map(|(light, _)| light.z).sum();
-        Cube::from_fn(side, |normal| {
-            // This frame turns smoothly everywhere but at the poles, so neighbouring texels get like taps.
-            let tangent = Vec3::Y.cross(normal).normalize_or(Vec3::X);
-            let bitangent = normal.cross(tangent);
-            let gather = |&(light, cube): &(Vec3, &Cube)| {
-                cube.sample(tangent * light.x + bitangent * light.y + normal * light.z) * light.z
-            };
-            taps.iter().map(gather).sum::<Vec3>() / total
+    /// The mips below the cube itself, whose roughness rises evenly to 1.
+    pub fn rough_mips(&self) -> impl Iterator<Item = Cube> {
+        let side = 1 << (self.0.len() - 1);
+        let last = usize::ilog2(side / SMALLEST_SIDE);
+        (1..=last).map(move |mip| {
+            let alpha_squared = (mip as f32 / last as f32).powi(4);
+            Cube::from_fn(side >> mip, |normal| {
+                let mut lobe = Lobe { normal, alpha_squared, light: Vec3::ZERO, weight: 0.0 };
+                (0..6).for_each(|face| self.gather(&mut lobe, 0, face));
+                lobe.light / lobe.weight
+            })
         })
+    }
+
+    /// Adds a patch to the convolution, or its children where the lobe changes much across it. Every texel counts once,
+    /// so a sun leaves none of the speckle or rings that sampling the lobe would.
+    fn gather(&self, lobe: &mut Lobe, level: usize, index: usize) {
+        let patch = &self.0[level][index];
+        let cos = lobe.normal.dot(patch.direction);
+        // The lobe is flat within about alpha of its peak, and it ends at the horizon however rough it is.
+        let distance_squared = (2.0 * (1.0 - cos + lobe.alpha_squared)).min(1.0);
+        if patch.solid_angle > COARSENESS * distance_squared && level + 1 < self.0.len() {
+            for child in children(level, index) {
+                self.gather(lobe, level + 1, child);
+            }
+        } else if cos > 0.0 {
+            let spread = 1.0 - cos + lobe.alpha_squared * (1.0 + cos);
+            let weight = cos / (spread * spread);
+            lobe.light += patch.light * weight;
+            lobe.weight += patch.solid_angle * weight;
+        }
     }
 
     /// What a white matte surface sends back, as coefficients of [`sh_basis`] at its normal.
     pub fn irradiance(&self) -> [Vec3; 9] {
         // How much of each band a cosine lobe lets through.
         const BANDS: [f32; 3] = [1.0, 2.0 / 3.0, 0.25];
-        let cube = self.0.iter().find(|cube| cube.side <= HARMONICS_SIDE).unwrap_or(&self.0[0]);
-        let mut sums = [(Vec3::ZERO, 0.0); 9];
-        for (direction, angle, color) in cube.patches() {
-            for ((sum, norm), weight) in sums.iter_mut().zip(sh_basis(direction)) {
-                *sum += color * (weight * angle);
-                *norm += weight * weight * angle;
+        let mut sums = [Vec3::ZERO; 9];
+        for patch in &self.0[(HARMONICS_SIDE.ilog2() as usize).min(self.0.len() - 1)] {
+            sums.iter_mut().zip(sh_basis(patch.direction)).for_each(|(sum, weight)| *sum += patch.light * weight);
+        }
+        std::array::from_fn(|index| sums[index] * BANDS[index.isqrt()])
+    }
+}
+
+/// The GGX lobe seen head on, and what it has gathered.
+struct Lobe {
+    normal: Vec3,
+    alpha_squared: f32,
+    light: Vec3,
+    weight: f32,
+}
+
+/// The four patches of the next level that make up one of `level`.
+fn children(level: usize, index: usize) -> [usize; 4] {
+    let (row, column, finer_side) = (index >> level, index & ((1 << level) - 1), 2 << level);
+    let first = 2 * row * finer_side + 2 * column;
+    [first, first + 1, first + finer_side, first + finer_side + 1]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sun_blurs_as_the_exact_convolution_does() {
+        let sun = Vec3::new(0.5, 0.6, -0.55).normalize();
+        let cube = Cube::from_fn(32, |direction| {
+            Vec3::splat(if direction.dot(sun) > 0.999 { 2000.0 } else { 1.0 + direction.x })
+        });
+        let patches = cube.patches();
+        for (mip, alpha_squared) in Pyramid::new(&cube).rough_mips().zip([0.0625, 1.0]) {
+            for texel in mip.patches().into_iter().step_by(7) {
+                let weight = |patch: &Patch| {
+                    let halfway = (patch.direction + texel.direction).normalize_or_zero().dot(texel.direction);
+                    patch.direction.dot(texel.direction).max(0.0)
+                        / (halfway * halfway * (alpha_squared - 1.0) + 1.0).powi(2)
+                };
+                let light: f32 = patches.iter().map(|patch| patch.light.x * weight(patch)).sum();
+                let exact = light / patches.iter().map(|patch| patch.solid_angle * weight(patch)).sum::<f32>();
+                let found = texel.light.x / texel.solid_angle;
+                assert!((found / exact - 1.0).abs() < 0.06, "{found} for {exact} towards {}", texel.direction);
             }
         }
-        std::array::from_fn(|index| sums[index].0 / sums[index].1 * BANDS[index.isqrt()])
     }
 }

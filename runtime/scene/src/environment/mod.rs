@@ -17,10 +17,7 @@ use glam::{Vec3, vec2, vec3};
 use half::f16;
 use image::Rgb32FImage;
 
-use self::{
-    cube::{Cube, bilinear},
-    filter::Pyramid,
-};
+use self::{cube::Cube, filter::Pyramid};
 use crate::lights::Lamp;
 
 /// The range of a cube's side. Within it, the cube keeps the panorama's detail.
@@ -97,9 +94,9 @@ impl Environment {
 
     fn lit_by(cube: Cube, sky: TextureData, turn: f32) -> Self {
         let side = cube.side as u32;
-        let pyramid = Pyramid::new(cube);
+        let pyramid = Pyramid::new(&cube);
         let irradiance = pyramid.irradiance();
-        let mips = pyramid.prefiltered();
+        let mips: Vec<Cube> = std::iter::once(cube).chain(pyramid.rough_mips()).collect();
         let texels = mips.iter().flat_map(|mip| mip.texels.iter().copied());
         Self { sky, turn, cube: texture([side, side, 6], ImageKind::Cube, mips.len() as u32, texels), irradiance }
     }
@@ -110,7 +107,10 @@ fn look(panorama: &Rgb32FImage, direction: Vec3, turn: f32) -> Vec3 {
     let (width, height) = panorama.dimensions();
     let uv = vec2(direction.x.atan2(-direction.z) / TAU + 1.5 + turn, direction.y.clamp(-1.0, 1.0).acos() / PI);
     let at = (uv * vec2(width as f32, height as f32) - 0.5).max(glam::Vec2::ZERO);
-    bilinear(at, |x, y| panorama[(x as u32 % width, (y as u32).min(height - 1))].0.into())
+    let texel = |x: u32, y: u32| Vec3::from(panorama[(x % width, y.min(height - 1))].0);
+    let (x, y) = (at.x as u32, at.y as u32);
+    let row = |y| texel(x, y).lerp(texel(x + 1, y), at.x.fract());
+    row(y).lerp(row(y + 1), at.y.fract())
 }
 
 /// Averages blocks of `factor` pixels a side. The `image` crate's filters clamp floats to 1.

@@ -139,6 +139,11 @@ impl Model {
         Ok(model)
     }
 
+    /// Those of the mesh that `node` shows.
+    pub fn primitives(&self, node: usize) -> &[Primitive] {
+        self.nodes[node].mesh.map_or(&[], |mesh| &self.meshes[mesh])
+    }
+
     /// Checks what only shows once a node puts a mesh, a skin and weights together.
     fn check_instances(&self, accessors: &Accessors<'_>) -> Result<()> {
         let needs = |mesh: &Vec<Primitive>| {

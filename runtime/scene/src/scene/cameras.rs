@@ -79,7 +79,7 @@ impl Scene {
         let mut cameras: Vec<_> = if file.cameras.is_empty() { self.model_cameras() } else { listed.collect() };
         if cameras.is_empty() {
             let viewpoint =
-                Viewpoint::framing(self.entities.iter().flat_map(Entity::corners).collect(), aspect(self.size), None);
+                Viewpoint::framing(self.entities.iter().flat_map(Entity::outline).collect(), aspect(self.size), None);
             cameras.push(SceneCamera { name: "main".into(), size: None, orbit: None, viewpoint, mount: None });
         }
         for camera in &mut cameras {
@@ -90,7 +90,7 @@ impl Scene {
 
     fn model_cameras(&self) -> Vec<SceneCamera> {
         let (centre, radius) =
-            Bounds::around(self.entities.iter().flat_map(Entity::corners)).unwrap_or(Bounds::UNIT).sphere();
+            Bounds::around(self.entities.iter().flat_map(Entity::outline)).unwrap_or(Bounds::UNIT).sphere();
         let mut names = HashSet::new();
         let found = self
             .entities
@@ -131,7 +131,7 @@ impl Scene {
                 Viewpoint { position: position.into(), target: target.into(), up: Vec3::Y, lens }
             }
             CaptureSource::Entity(id) => Viewpoint::framing(
-                index(&id).iter().flat_map(|&index| self.entities[index].corners()).collect(),
+                index(&id).iter().flat_map(|&index| self.entities[index].outline()).collect(),
                 aspect(size),
                 capture.fov,
             ),
