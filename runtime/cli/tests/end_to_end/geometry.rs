@@ -106,3 +106,12 @@ fn the_first_frame_is_still_wherever_the_script_puts_things() {
     assert_eq!(project.render().image.middle(), [1.0; 3]);
     project.render_with("--channel @scene.motion").image.assert_grey(0.0);
 }
+
+#[test]
+fn an_unlit_colour_arrives_exactly_under_perspective() {
+    let mut project = Project::new();
+    project.camera("main", "position: [1, 0.7, 1.3]").solid("ball", [7.0; 3], "mesh: sphere");
+    let image = project.render().image;
+    assert_eq!(image.middle(), [7.0; 3]);
+    assert_eq!(image.mask(|red| red != 7.0 && red != SKY), []);
+}
