@@ -278,7 +278,7 @@ fn a_bare_model_is_framed_and_lit_at_any_scale() {
 fn a_model_brings_its_cameras_and_lights() {
     let mut file = GltfFile::square();
     file.json["materials"][0] = json!({ "pbrMetallicRoughness": { "metallicFactor": 0 } });
-    file.json["extensions"] = json!({ "KHR_lights_punctual": { "lights": [{ "type": "directional", "color": [0, 1, 0], "intensity": 3.14 }] } });
+    file.json["extensions"] = json!({ "KHR_lights_punctual": { "lights": [{ "type": "directional", "color": [0, 1, 0], "intensity": std::f32::consts::PI }] } });
     file.json["cameras"] =
         json!([{ "type": "orthographic", "orthographic": { "xmag": 4, "ymag": 3, "znear": 0, "zfar": 9 } }]);
     file.push("nodes", json!({ "name": "Front", "camera": 0, "translation": [1, 0, 5] }));

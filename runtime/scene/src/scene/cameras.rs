@@ -97,7 +97,7 @@ impl Scene {
             .iter()
             .enumerate()
             .flat_map(|(index, entity)| entity.cameras().map(move |camera| (index, camera)));
-        let camera = |(number, (entity, (node, name, lens))): (usize, (usize, (usize, Option<&str>, Lens)))| {
+        let camera = |(number, (entity, (node, name, lens))): (usize, (usize, (_, Option<&str>, _)))| {
             let mut name =
                 name.filter(|name| !name.is_empty()).map_or_else(|| format!("camera{number}"), str::to_owned);
             while !names.insert(name.clone()) {
