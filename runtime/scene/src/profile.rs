@@ -147,6 +147,7 @@ pub fn profile(
         let (renderer, frame) = (&offscreen.renderer, steps.len());
         counts.clear();
         let mut reports = renderer.passes();
+        reports.retain(|pass| pass.status != Status::Filtered);
         reports.sort_by_key(|pass| pass.camera);
         for pass in reports {
             let camera = pass.camera.map(|index| &renderer.scene.cameras[index]);

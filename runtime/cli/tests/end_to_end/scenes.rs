@@ -53,6 +53,16 @@ fn a_mistake_is_refused_at_its_line_with_what_would_work() {
 }
 
 #[test]
+fn a_scene_that_cannot_load_shows_the_whole_line_and_still_gets_a_report() {
+    let mut project = Project::new();
+    project.write("typo.yaml", "entities:\n  tür: { mesh: cube, scael: 2 }\n");
+    let said = project.run("render typo.yaml -o out.png --report out.json", 1).err;
+    assert!(said.contains("tür: { mesh: cube, scael: 2 }") && said.contains("typo.yaml:2"), "{said}");
+    assert_eq!(project.json("out.json")["diagnostics"][0]["line"], 2);
+    assert!(!project.path("out.png").exists());
+}
+
+#[test]
 fn an_empty_file_is_a_scene_and_anchors_and_merges_work() {
     let mut project = Project::new();
     assert!(project.write("empty.yaml", "").check("empty.yaml", 0).is_empty());
