@@ -10,7 +10,10 @@ use framewright::{
 
 use crate::Result;
 
-const PROPERTIES: &str = "strength: { type: float }\nside: { type: float }\nslots: { type: vec4, count: 8 }";
+const PROPERTIES: &str = "strength: { type: float }
+side: { type: float }
+used: { type: int, default: 8 }
+slots: { type: vec4, count: 8 }";
 
 /// Where the loop finds its slots: a statement ahead of it, and the array that it indexes.
 type Slots = (&'static str, &'static str);
@@ -21,9 +24,10 @@ const COPY: Slots = ("var slots = material.slots;", "slots");
 /// The write changes no value, but the compiler has to keep the array.
 const ARRAY: Slots = ("var slots = material.slots; slots[0] = material.slots[0];", "slots");
 
-const COUNTED: &str = "i < 8";
+/// The count is a uniform, since a driver would unroll a constant one and never index the array at run time.
+const COUNTED: &str = "i < material.used";
 /// The compiler cannot prove that this loop ends, so naga bounds it.
-const UNCOUNTED: &str = "i != 8";
+const UNCOUNTED: &str = "i != material.used";
 
 pub struct Case {
     pub name: String,
