@@ -49,7 +49,7 @@ return {
 		enqueue = { type = "bool", default = true },
 	},
 	render = function(ctx: Context)
-		local build = if ctx.settings.workload == "chain" then chain else decals
+		local build: (Context, number, boolean) -> () = if ctx.settings.workload == "chain" then chain else decals
 		build(ctx, ctx.settings.passes, ctx.settings.enqueue)
 	end,
 }

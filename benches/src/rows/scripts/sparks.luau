@@ -6,14 +6,17 @@ local SWARMS = 25
 return {
 	settings = { sparks = { type = "int", default = SWARMS, min = SWARMS } },
 	render = function(ctx: Context)
-		local time, sparks = ctx.time, ctx.settings.sparks // SWARMS
+		local time: number, sparks: number = ctx.time, ctx.settings.sparks // SWARMS
 		for swarm = 1, SWARMS do
-			local left, right, bottom, top = math.huge, -math.huge, math.huge, -math.huge
+			local left: number, right: number = math.huge, -math.huge
+			local bottom: number, top: number = math.huge, -math.huge
 			for spark = 1, sparks do
 				local x = 6 * math.cos(swarm + time) + math.noise(spark * 0.37, swarm, time)
 				local y = 6 * math.sin(swarm + time) + math.noise(swarm, spark * 0.37, time)
-				left, right = math.min(left, x), math.max(right, x)
-				bottom, top = math.min(bottom, y), math.max(top, y)
+				left = math.min(left, x)
+				right = math.max(right, x)
+				bottom = math.min(bottom, y)
+				top = math.max(top, y)
 			end
 			ctx.enqueue {
 				kind = "fragment",
