@@ -25,6 +25,8 @@ pub const DEPTH: Format = Format::Depth32FloatStencil8;
 
 pub static FORBIDDEN_CALLS: AtomicUsize = AtomicUsize::new(0);
 
+// A test compares its address, and inlining would give it several.
+#[inline(never)]
 pub extern "system" fn forbidden() -> vk::Result {
     FORBIDDEN_CALLS.fetch_add(1, SeqCst);
     vk::Result::ERROR_UNKNOWN
