@@ -73,7 +73,7 @@ task_lint() {
   cargo fmt --all --check
   cargo fmt --manifest-path benches/fuzz/Cargo.toml --check
   cp Cargo.lock benches/fuzz/
-  cargo clippy --manifest-path benches/fuzz/Cargo.toml --target-dir "$target/fuzz" --config profile.dev.opt-level=0 -- -D warnings
+  cargo clippy --manifest-path benches/fuzz/Cargo.toml --release --target-dir "$target" -- -D warnings
   cargo clippy --release --locked --workspace --all-targets -- -D warnings
   cargo clippy --release --locked --workspace "${bench[@]}" -- -D warnings
   RUSTDOCFLAGS='-D warnings' cargo doc --release --locked --workspace --no-deps
