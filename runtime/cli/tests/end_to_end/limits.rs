@@ -200,5 +200,27 @@ fn shaders() {
             }
             assert_refused(project.shader("fx", &slots, &text), "fx.shader", mentions, false);
         }
+        let mut project = Project::new();
+        for n in 1..=4097 {
+            project.write(&format!("m{n}.wgsl"), "fn f() {}");
+        }
+        let imports = repeated(4097, |n| format!("import package::m{n}::f as f{n};"));
+        assert_refused(project.shader("fx", "", &(imports + &main(""))), "fx.shader", "4096", false);
+    });
+}
+
+#[test]
+fn diagnostics() {
+    under_caps(|| {
+        let unknown = |key: &str| format!("renderer.material.setProperty(key, {key}, 1)\n");
+        let (in_one_place, on_each_line) = (unknown("'x' .. i"), repeated(1500, |n| unknown(&format!("'x{n}'"))));
+        for (body, kept) in [(format!("for i = 1, 1500 do {in_one_place} end"), 32), (on_each_line, 1000)] {
+            let mut project = Project::new();
+            project
+                .feature("F", &format!("local key = renderer.material.create {{ shader = 'paint' }}\n{body}"))
+                .save();
+            let limits = Limits { hook_time: DEADLINE, ..Limits::default() };
+            assert_eq!(framewright_scene::check(&project.path("scene.yaml"), &limits).len(), kept);
+        }
     });
 }
