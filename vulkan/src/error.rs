@@ -72,12 +72,18 @@ impl<T> Called<T> for VkResult<T> {
     }
 }
 
+/// Keeps the wording of an error, and the copies that it needs, out of the code that runs for every pass.
+#[cold]
+#[inline(never)]
+pub(crate) fn out_of_line(word: impl FnOnce() -> Error) -> Error {
+    word()
+}
+
 /// Returns [`Error::Invalid`], or the variant named first, unless the condition holds.
 macro_rules! ensure {
     ($variant:ident: $holds:expr, $($message:tt)+) => {
         if !$holds {
-            std::hint::cold_path();
-            return Err($crate::Error::$variant(format!($($message)+)));
+            return Err($crate::error::out_of_line(move || $crate::Error::$variant(format!($($message)+))));
         }
     };
     ($holds:expr, $($message:tt)+) => { ensure!(Invalid: $holds, $($message)+) };

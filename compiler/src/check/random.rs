@@ -178,9 +178,18 @@ impl Maker {
         let can_be_bounded = kind == PassKind::Graphics && scope == Scope::EachCamera && uses.iter().all(blends);
         let bounded = can_be_bounded && self.rng.bool();
         // Repeats make runs of decals, and also runs that only look like them.
-        for _ in 0..if self.one_in(4) { self.rng.u8(2..5) } else { 1 } {
+        let textured = can_be_bounded && self.one_in(3);
+        for _ in 0..if textured || self.one_in(4) { self.rng.u8(2..5) } else { 1 } {
+            let uses: Vec<Use> = uses.iter().copied().chain(textured.then(|| self.texture())).collect();
             self.declare(kind, scope, &uses, bounded);
         }
+    }
+
+    /// A new image that rests ready to be sampled. Later passes may write it.
+    fn texture(&mut self) -> Use {
+        let rest = State::resting(Layout::SHADER_READ_ONLY);
+        let texture = Resource::image(ImageDesc::fixed(Format::Rgba8Unorm, [16, 16])).frame_wide().imported(rest, rest);
+        Use::sampled(self.frame.resource(&format!("r{}", self.frame.resources().len()), texture))
     }
 
     fn declare(&mut self, kind: PassKind, scope: Scope, uses: &[Use], bounded: bool) {

@@ -80,7 +80,7 @@ fn steps(names: &Names, rows: &mut [Row]) -> Vec<Step> {
             let camera = plan.nodes[node.index()].camera.map(usize::from);
             let running: Vec<_> = compiled.running(node).filter_map(|(pass, _)| ids.get(&(pass.0, camera))).collect();
             running.iter().for_each(|&&id| rows[id as usize].pass.step = Some(index as u32));
-            next = running.first().map(|&&id| id);
+            next = running.first().map(|&&id| id).or(next);
         }
         steps.push(describe(names, index, step, next.map(|id| &rows[id as usize].pass)));
     }
@@ -119,6 +119,9 @@ fn describe(names: &Names, index: usize, step: graph::Step, next: Option<&Pass>)
             Step { why: names.physical(to), resources: vec![from.0, to.0], ..plain(StepKind::Copy) }
         }
         graph::Step::BeginRendering(_) => plain(StepKind::BeginRendering),
+        graph::Step::Run(node) if names.compiled.running(node).next().is_none() => {
+            Step { why: reasons::EMPTY_RUN.into(), pass: None, ..plain(StepKind::Run) }
+        }
         graph::Step::Run(_) => plain(StepKind::Run),
         graph::Step::EndRendering => plain(StepKind::EndRendering),
         graph::Step::Cut(_) => plain(StepKind::Cut),

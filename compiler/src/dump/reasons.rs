@@ -55,6 +55,8 @@ pub(super) fn attachment(attachment: &Attachment) -> String {
     format!("{load}; {store}")
 }
 
+pub(super) const EMPTY_RUN: &str = "its passes are offscreen, so it records nothing; it keeps the plan from changing";
+
 /// Gives the reasons that name a pass or a resource.
 pub(super) struct Names<'a> {
     pub frame: &'a Declarations,

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::{
     CompileError, Declarations, Fate, MAX_CAMERAS, Memory, Node, NodeId, PassId, Plan, Rect, Span,
     error::Fault,
-    steps::{self, Scratch, Structure},
+    steps::{self, Decider, Scratch, Structure},
 };
 
 /// How many plans are kept beside the current one.
@@ -105,9 +105,15 @@ impl Compiled {
     #[inline]
     pub fn running(&self, node: NodeId) -> impl Iterator<Item = (PassId, Rect)> + '_ {
         let node = &self.plan.nodes[node.index()];
-        let camera = usize::from(node.camera.unwrap_or(0));
-        self.batches[node.batch as usize].range().filter_map(move |pass| {
-            let outcome = &self.outcomes[pass * self.columns + camera];
+        self.running_in(node.batch, node.camera.unwrap_or(0).into())
+    }
+
+    /// Like [`Compiled::running`], from the node's batch and camera.
+    #[inline]
+    pub fn running_in(&self, batch: u32, camera: usize) -> impl Iterator<Item = (PassId, Rect)> + '_ {
+        let (outcomes, columns) = (&self.outcomes[..], self.columns);
+        self.batches[batch as usize].range().filter_map(move |pass| {
+            let outcome = &outcomes[pass * columns + camera];
             (outcome.status == Status::Ran).then_some((PassId(pass as u32), outcome.scissor))
         })
     }
@@ -124,6 +130,7 @@ pub struct Compiler {
     incoming: Structure,
     /// The most recently used is last.
     cache: Vec<(Structure, Plan)>,
+    decider: Decider,
     scratch: Scratch,
 }
 
@@ -154,8 +161,6 @@ impl Compiler {
     }
 
     fn try_compile(&mut self, frame: &Declarations, memory: &mut dyn Memory) -> Result<(), CompileError> {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
-
         if frame.cameras().len() > MAX_CAMERAS {
             return Err(CompileError::TooManyCameras(frame.cameras().len()));
         }
@@ -163,30 +168,46 @@ impl Compiler {
             return Err(CompileError::EmptyCamera(frame.camera_name(camera).into()));
         }
         self.compiled.options = self.options;
-        self.incoming
-            .read(frame, memory.identity(), &mut self.compiled, &mut self.scratch)
-            .map_err(|fault| self.name(frame, fault))?;
+        self.find_plan(frame, memory).map_err(|fault| self.name(frame, fault))
+    }
 
-        let caching = !(self.options.uncached || self.options.reference);
-        self.compiled.cached = caching && self.recall(frame);
-        if !self.compiled.cached {
-            std::mem::swap(&mut self.structure, &mut self.incoming);
-            self.structure.keep_resources(frame);
-            self.compiled.plan.id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
-            steps::run(&self.structure, memory, &mut self.scratch, &mut self.compiled.plan)
-                .map_err(|fault| self.name(frame, fault))?;
+    #[inline]
+    fn find_plan(&mut self, frame: &Declarations, memory: &mut dyn Memory) -> Result<(), Fault> {
+        let caching = !(self.options.uncached || self.options.reference) && self.compiled.plan.id != 0;
+        let decided = caching
+            && self.structure.has_setting(frame, self.options, memory.identity())
+            && self.decider.decide(&self.structure, frame, &mut self.compiled)?;
+        self.compiled.cached = decided && self.decider.agrees_with(&self.structure);
+        if self.compiled.cached { Ok(()) } else { self.change_plan(frame, memory, caching, decided) }
+    }
+
+    #[inline(never)]
+    fn change_plan(
+        &mut self,
+        frame: &Declarations,
+        memory: &mut dyn Memory,
+        caching: bool,
+        decided: bool,
+    ) -> Result<(), Fault> {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+
+        self.incoming.read(frame, self.options, memory.identity());
+        if !decided {
+            self.decider.decide(&self.incoming, frame, &mut self.compiled)?;
         }
-        Ok(())
+        self.decider.complete(&mut self.incoming);
+        self.compiled.cached = caching && self.recall(frame);
+        if self.compiled.cached {
+            return Ok(());
+        }
+        std::mem::swap(&mut self.structure, &mut self.incoming);
+        self.structure.keep_resources(frame);
+        self.compiled.plan.id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+        steps::run(&self.structure, memory, &mut self.scratch, &mut self.compiled.plan)
     }
 
     /// Makes the plan for the incoming structure current, or else makes room for it. Keys are compared in full.
     fn recall(&mut self, frame: &Declarations) -> bool {
-        if self.compiled.plan.id == 0 {
-            return false;
-        }
-        if self.structure.is(&self.incoming, frame) {
-            return true;
-        }
         let hit = self.cache.iter().rposition(|(structure, _)| structure.is(&self.incoming, frame));
         let (structure, plan) = match hit {
             Some(index) => self.cache.remove(index),
@@ -198,15 +219,16 @@ impl Compiler {
         hit.is_some()
     }
 
+    #[cold]
     fn name(&self, frame: &Declarations, fault: Fault) -> CompileError {
         match fault {
             Fault::Resource(resource, problem) => {
                 CompileError::Resource { resource, name: frame.resource_name(resource).into(), problem }
             }
             Fault::Batch(batch, problem) => {
-                let pass = PassId(self.compiled.batches[batch].start);
-                CompileError::Pass { pass, name: frame.pass_name(pass).into(), problem }
+                self.name(frame, Fault::Pass(PassId(self.compiled.batches[batch].start), problem))
             }
+            Fault::Pass(pass, problem) => CompileError::Pass { pass, name: frame.pass_name(pass).into(), problem },
         }
     }
 }

@@ -1,6 +1,9 @@
 //! One frame's cameras, resources and passes, as flat arrays that are reused.
 
-use super::{Aabb, Camera, PassId, Resource, ResourceId, Span, State, Usage, Use};
+use super::{
+    Aabb, Camera, PassId, Resource, ResourceId, Span, State, Usage, Use,
+    retained::{Retained, Stamp},
+};
 
 /// The most cameras in one frame.
 pub const MAX_CAMERAS: usize = CameraMask::BITS as usize;
@@ -74,7 +77,7 @@ pub struct Pass {
 pub struct Declarations {
     cameras: Vec<Camera>,
     camera_names: Vec<Span>,
-    resources: Vec<Resource>,
+    resources: Retained<Resource>,
     resource_names: Vec<Span>,
     passes: Vec<Pass>,
     uses: Vec<Use>,
@@ -84,6 +87,7 @@ pub struct Declarations {
 
 impl Declarations {
     /// Forgets the frame and keeps the memory.
+    #[inline]
     pub fn clear(&mut self) {
         self.cameras.clear();
         self.camera_names.clear();
@@ -96,6 +100,7 @@ impl Declarations {
     }
 
     /// Adds a camera and gives its number.
+    #[inline]
     pub fn camera(&mut self, name: &str, camera: Camera) -> usize {
         let name = self.store_name(name);
         self.camera_names.push(name);
@@ -104,12 +109,12 @@ impl Declarations {
     }
 
     /// Adds an image or a buffer.
-    #[inline]
+    #[inline(always)]
     pub fn resource(&mut self, name: &str, resource: Resource) -> ResourceId {
         let name = self.store_name(name);
         self.resource_names.push(name);
         self.resources.push(resource);
-        ResourceId(self.resources.len() as u32 - 1)
+        ResourceId(self.resource_names.len() as u32 - 1)
     }
 
     /// Adds a pass that runs for every camera.
@@ -180,8 +185,13 @@ impl Declarations {
     }
 
     /// The resources, indexed by [`ResourceId`].
+    #[inline]
     pub fn resources(&self) -> &[Resource] {
-        &self.resources
+        self.resources.as_slice()
+    }
+
+    pub(super) fn resources_stamp(&self) -> Stamp {
+        self.resources.stamp()
     }
 
     /// The passes, indexed by [`PassId`].

@@ -89,4 +89,5 @@ pub enum PassProblem {
 pub(super) enum Fault {
     Resource(ResourceId, ResourceProblem),
     Batch(usize, PassProblem),
+    Pass(PassId, PassProblem),
 }

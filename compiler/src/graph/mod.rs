@@ -26,6 +26,7 @@ mod index;
 mod memory;
 mod plan;
 mod resource;
+mod retained;
 mod steps;
 mod sync;
 mod usage;

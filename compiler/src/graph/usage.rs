@@ -132,6 +132,7 @@ pub enum Contents {
 
 /// A block of mips and layers. Counts are clamped to what the image has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(C)]
 pub struct Subresources {
     /// The first mip. One past the image's last means its last, since the count depends on the camera.
     pub mip: u8,
@@ -169,7 +170,8 @@ impl Subresources {
 }
 
 /// One resource of a pass. A pass may read what it writes: it sees the contents from before the pass.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Eq)]
+#[repr(C)]
 pub struct Use {
     /// What is used.
     pub resource: ResourceId,
@@ -181,6 +183,19 @@ pub struct Use {
     pub shaders: Shaders,
     /// Which part.
     pub range: Subresources,
+}
+
+/// Every frame compares every use, so the fields are packed as they lie in memory, which compiles to three loads.
+impl PartialEq for Use {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        let words = |&Self { resource, usage, contents, shaders, range }: &Self| {
+            let how = usage as u64 | (contents as u64) << 8 | u64::from(shaders.bits()) << 16;
+            let part = u32::from(range.mip) | u32::from(range.mips) << 8 | u32::from(range.layer) << 16;
+            (u64::from(resource.0) | how << 32, part, range.layers)
+        };
+        words(self) == words(other)
+    }
 }
 
 impl Use {

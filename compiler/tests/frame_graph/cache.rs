@@ -2,10 +2,10 @@
 
 use framewright_compiler::{
     check::{RandomMemory, check},
-    graph::{Compiler, Declarations, Estimates, ImageDesc, Options, PassId, Resource, Status, Use},
+    graph::{Compiler, Declarations, Estimates, ImageDesc, Layout, Options, PassId, Resource, State, Status, Use},
 };
 
-use crate::support::{HDR, REFERENCE, box_at, camera, frame_with_output};
+use crate::support::{HDR, REFERENCE, box_at, camera, compile, frame_with_output, order};
 
 fn decals(name: &str, places: &[f32]) -> Declarations {
     let (mut frame, output) = frame_with_output();
@@ -41,6 +41,70 @@ fn decals_move_come_go_and_change_names_without_a_new_plan() {
     assert_eq!(compiler.compiled().status(PassId(0), 0), Status::Offscreen);
     assert!(hits(&mut compiler, &decals("splat", &[0.0; 40])));
     assert_eq!(compiler.compiled().plan.id, id);
+}
+
+/// Decals with a texture each, which the frame gets in this state.
+fn textured(places: [f32; 3], entry: Layout) -> Declarations {
+    let (mut frame, output) = frame_with_output();
+    for (x, name) in places.into_iter().zip(["a", "b", "c"]) {
+        let texture = Resource::image(HDR).imported(State::resting(entry), State::resting(entry));
+        let texture = frame.resource("texture", texture);
+        frame.graphics(name).uses(Use::color(output)).uses(Use::sampled(texture)).bounds(box_at(x, -10.0));
+    }
+    frame
+}
+
+#[test]
+fn decals_with_their_own_textures_come_and_go_without_a_new_plan() {
+    let mut compiler = Compiler::default();
+    assert!(!hits(&mut compiler, &textured([0.0; 3], Layout::SHADER_READ_ONLY)));
+    for (places, seen) in
+        [([99.0, 0.0, 0.0], &["b", "c"][..]), ([0.0, 99.0, 99.0], &["a"]), ([99.0, 99.0, 0.0], &["c"])]
+    {
+        let frame = textured(places, Layout::SHADER_READ_ONLY);
+        assert!(hits(&mut compiler, &frame));
+        assert_eq!(order(&frame, compiler.compiled()), seen);
+    }
+    assert!(!hits(&mut compiler, &textured([99.0; 3], Layout::SHADER_READ_ONLY)));
+    assert_eq!(compiler.compiled().plan.render_passes, []);
+}
+
+#[test]
+fn an_offscreen_decal_costs_no_barrier_and_keeps_no_writer_alive() {
+    let barriers = |places| compile(&textured(places, Layout::GENERAL)).plan.barriers.len();
+    assert_eq!(barriers([0.0, 99.0, 99.0]) + 4, barriers([0.0; 3]));
+
+    let (mut frame, output) = frame_with_output();
+    let rest = State::resting(Layout::SHADER_READ_ONLY);
+    let [painted, plain] = [(); 2].map(|()| frame.resource("texture", Resource::image(HDR).imported(rest, rest)));
+    frame.graphics("paint").uses(Use::color(painted).overwrite());
+    frame.graphics("hidden").uses(Use::color(output)).uses(Use::sampled(painted)).bounds(box_at(99.0, -10.0));
+    frame.graphics("seen").uses(Use::color(output)).uses(Use::sampled(plain)).bounds(box_at(0.0, -10.0));
+    frame.graphics("repaint").uses(Use::color(painted).overwrite());
+    assert_eq!(order(&frame, &compile(&frame)), ["seen", "repaint"]);
+}
+
+#[test]
+fn declarations_that_are_filled_again_hit_only_when_they_are_the_same() {
+    let fill = |frame: &mut Declarations, layers: &[u16]| {
+        frame.clear();
+        frame.camera("main", camera());
+        for &layers in layers {
+            let image = frame.resource("image", Resource::image(ImageDesc { layers, ..HDR }));
+            frame.compute("read").uses(Use::sampled(image)).keep();
+        }
+    };
+    let (mut compiler, mut frame) = (Compiler::default(), Declarations::default());
+    for (layers, known) in
+        [(&[1, 2][..], false), (&[1, 2], true), (&[1, 3], false), (&[1], false), (&[1, 4], false), (&[1, 2], true)]
+    {
+        fill(&mut frame, layers);
+        assert_eq!(hits(&mut compiler, &frame), known, "{layers:?}");
+    }
+    let mut copy = frame.clone();
+    fill(&mut frame, &[1, 2, 5]);
+    fill(&mut copy, &[1, 2, 6]);
+    assert_eq!([&frame, &copy].map(|frame| hits(&mut compiler, frame)), [false; 2]);
 }
 
 #[test]

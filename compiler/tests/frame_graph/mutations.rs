@@ -275,7 +275,8 @@ fn every_part_of_a_random_plan_is_missed() {
             }
         }
         for (index, step) in plan.steps.iter().enumerate() {
-            if !matches!(step, Step::Barriers(_) | Step::FullBarrier) {
+            let records_nothing = matches!(*step, Step::Run(node) if compiled.running(node).next().is_none());
+            if !records_nothing && !matches!(step, Step::Barriers(_) | Step::FullBarrier) {
                 assert_caught(step, &|plan| _ = plan.steps.remove(index));
             }
         }

@@ -149,6 +149,49 @@ fn a_scissor_holds_every_ray_that_meets_the_box_and_little_more() {
     });
 }
 
+/// Most boxes are projected in `f32`, which must hold for large targets, narrow lenses and places far from the origin.
+#[test]
+fn rounding_never_takes_a_scissor_near_its_box_or_two_pixels_past_it() {
+    for_seeds(1, |seed| {
+        let mut rng = Rng::with_seed(seed);
+        let size = [(); 2].map(|()| rng.u32(1..=16_384));
+        let scale = 10f32.powf(between(&mut rng, -2.0, 3.0));
+        let eye = point(&mut rng, scale) * 10f32.powf(between(&mut rng, 0.0, 5.0));
+        let to_world = Mat4::from_rotation_translation(Quat::from_scaled_axis(point(&mut rng, 3.0)), eye);
+        let (side, near, far) = (10f32.powf(between(&mut rng, -2.0, 0.5)), 0.01 * scale, 100.0 * scale);
+        let proj = match rng.bool() {
+            true => orthographic(-side * scale, side * scale, -side * scale, side * scale, near, far),
+            false => frustum(-side * near, side * near, -side * near, side * near, near, far),
+        };
+        let camera = Camera { size, view: to_world.inverse(), proj };
+        let centre = to_world.transform_point3((point(&mut rng, 0.9 * side).with_z(-1.0)) * scale);
+        let half = point(&mut rng, 0.2 * side.min(1.0) * scale).abs();
+        let bounds = Aabb { min: centre - half, max: centre + half };
+
+        let (clip, pixels) = (proj.as_dmat4() * camera.view.as_dmat4(), DVec2::from_array(size.map(f64::from)));
+        let corners = (0..8).map(|corner| {
+            let high = glam::BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0);
+            let point = clip.project_point3(Vec3::select(high, bounds.max, bounds.min).as_dvec3());
+            (DVec2::new(point.x, -point.y) * 0.5 + 0.5) * pixels
+        });
+        let [low, high] =
+            corners.fold([DVec2::INFINITY, DVec2::NEG_INFINITY], |[low, high], it| [low.min(it), high.max(it)]);
+        // Far from the origin, rounding can move a box out of a narrow view.
+        let Some(Rect { x, y, width, height }) = Frustum::new(&camera).scissor(&bounds, size) else {
+            return assert!(!sees_a_corner(clip, &bounds));
+        };
+        let (start, end) = (DVec2::new(x.into(), y.into()), DVec2::new((x + width).into(), (y + height).into()));
+        let holds = start.cmple((low - 0.75).max(DVec2::ZERO)).all() && end.cmpge((high + 0.75).min(pixels)).all();
+        assert!(holds && start.cmpge(low - 2.0).all() && end.cmple(high + 2.0).all(), "{start} {end} {low} {high}");
+    });
+}
+
+fn sees_a_corner(clip: DMat4, bounds: &Aabb) -> bool {
+    [bounds.min, bounds.max]
+        .iter()
+        .any(|corner| clip.project_point3(corner.as_dvec3()).truncate().abs().max_element() < 1.0)
+}
+
 #[test]
 fn a_box_nearer_than_the_near_plane_still_counts() {
     let bounds = Aabb { min: Vec3::new(-0.001, -0.001, -0.05), max: Vec3::new(0.001, 0.001, -0.04) };

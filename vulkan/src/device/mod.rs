@@ -278,6 +278,7 @@ impl Device {
         }
     }
 
+    #[inline]
     pub(crate) fn is_discarded(&self, frame: u64) -> bool {
         lock(&self.0.discarded).contains(&frame)
     }

@@ -20,13 +20,13 @@ pub(super) struct Bound {
     viewport: [u32; 2],
     scissor: Option<Rect>,
     vertices: [BufferRange; VERTEX_BUFFERS],
+    /// How many of those are known to be bound.
+    vertex_buffers: usize,
     indices: Option<(BufferRange, vk::IndexType)>,
     /// What the pipeline's bindings hold, if `pushed`.
-    descriptors: [Descriptor; MAX_DESCRIPTORS],
+    held: [Held; MAX_DESCRIPTORS],
     pushed: bool,
     writes: [vk::WriteDescriptorSet<'static>; MAX_DESCRIPTORS],
-    images: [vk::DescriptorImageInfo; MAX_DESCRIPTORS],
-    buffers: [vk::DescriptorBufferInfo; MAX_DESCRIPTORS],
 }
 
 impl Bound {
@@ -38,21 +38,21 @@ impl Bound {
             viewport: [0; 2],
             scissor: None,
             vertices: Default::default(),
+            vertex_buffers: 0,
             indices: None,
-            descriptors: [Descriptor::Sampler(vk::Sampler::null()); MAX_DESCRIPTORS],
+            held: Default::default(),
             pushed: false,
             writes: [vk::WriteDescriptorSet { descriptor_count: 1, ..Default::default() }; MAX_DESCRIPTORS],
-            images: Default::default(),
-            buffers: Default::default(),
         }
     }
 
     /// For when someone else may have recorded anything.
+    #[inline]
     pub fn forget(&mut self) {
         self.pipeline = Interface::default();
         (self.faces, self.depth_state) = (None, None);
         (self.viewport, self.scissor, self.indices) = ([0; 2], None, None);
-        self.vertices = Default::default();
+        self.vertex_buffers = 0;
     }
 
     #[inline]
@@ -66,7 +66,7 @@ impl Bound {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set_scissor(&mut self, commands: Commands<'_>, scissor: Rect) {
         if self.scissor != Some(scissor) {
             self.scissor = Some(scissor);
@@ -75,37 +75,53 @@ impl Bound {
         }
     }
 
-    #[inline]
-    pub fn set_draw_state(&mut self, commands: Commands<'_>, state: DrawState) {
+    /// With `read_only`, neither depth nor stencil is written.
+    #[inline(always)]
+    pub fn set_draw_state(&mut self, commands: Commands<'_>, state: &DrawState, read_only: bool) {
+        if self.faces != Some((state.cull, state.mirrored)) || self.pipeline.has_depth {
+            self.change_draw_state(commands, state, read_only);
+        }
+    }
+
+    #[inline(never)]
+    fn change_draw_state(&mut self, commands: Commands<'_>, state: &DrawState, read_only: bool) {
+        let state = if read_only { state.read_only() } else { *state };
         // SAFETY: see `Commands`.
         unsafe { state.record_faces(&mut self.faces, commands.device, commands.raw) };
-        if !self.pipeline.has_depth {
-            // Binding a pipeline whose state is static makes Vulkan forget what was set.
-            self.depth_state = None;
-        } else if self.depth_state != Some(state) {
+        if self.pipeline.has_depth && self.depth_state != Some(state) {
             // SAFETY: see `Commands`.
             unsafe { state.record_depth(self.depth_state.as_ref(), commands.device, commands.raw) };
             self.depth_state = Some(state);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn bind_pipeline(&mut self, commands: Commands<'_>, pipeline: &Interface) {
         if self.pipeline.pipeline != pipeline.pipeline {
-            (self.pipeline, self.pushed) = (*pipeline, false);
-            // SAFETY: see `Commands`. A pipeline outlives the frames that had begun when it was dropped.
-            unsafe { commands.device.cmd_bind_pipeline(commands.raw, pipeline.bind_point, pipeline.pipeline) };
+            self.change_pipeline(commands, pipeline);
         }
+    }
+
+    #[inline(never)]
+    fn change_pipeline(&mut self, commands: Commands<'_>, pipeline: &Interface) {
+        (self.pipeline, self.pushed) = (*pipeline, false);
+        if pipeline.bind_point == vk::PipelineBindPoint::GRAPHICS && !pipeline.has_depth {
+            // Binding a pipeline whose state is static makes Vulkan forget what was set.
+            self.depth_state = None;
+        }
+        // SAFETY: see `Commands`. A pipeline outlives the frames that had begun when it was dropped.
+        unsafe { commands.device.cmd_bind_pipeline(commands.raw, pipeline.bind_point, pipeline.pipeline) };
     }
 
     #[inline]
     pub fn bind_vertices(&mut self, commands: Commands<'_>, ranges: &[BufferRange]) {
         for (first, ranges) in (0..).step_by(VERTEX_BUFFERS).zip(ranges.chunks(VERTEX_BUFFERS)) {
             if first == 0 {
-                if self.vertices[..ranges.len()] == *ranges {
+                if self.vertices[..self.vertex_buffers].starts_with(ranges) {
                     continue;
                 }
                 self.vertices[..ranges.len()].copy_from_slice(ranges);
+                self.vertex_buffers = self.vertex_buffers.max(ranges.len());
             }
             let (mut buffers, mut offsets) = ([vk::Buffer::null(); VERTEX_BUFFERS], [0; VERTEX_BUFFERS]);
             for (index, range) in ranges.iter().enumerate() {
@@ -127,36 +143,31 @@ impl Bound {
         }
     }
 
-    #[inline]
+    /// Inlined where the descriptors are listed, the loop unrolls and each one's kind is known.
+    #[inline(always)]
     pub fn push_descriptors(
         &mut self,
         device: &Device,
         commands: Commands<'_>,
         descriptors: &[Descriptor],
     ) -> Result<()> {
-        let Interface { layout, bind_point, bindings, .. } = self.pipeline;
-        let given = descriptors.len();
+        let (given, bindings) = (descriptors.len(), self.pipeline.bindings);
         ensure!(given == bindings, "{given} descriptors were given, but the bound pipeline has {bindings}");
-        let pushed = std::mem::take(&mut self.pushed);
-        let mut count = 0;
-        for (binding, &descriptor) in descriptors.iter().enumerate().take(MAX_DESCRIPTORS) {
-            if pushed && self.descriptors[binding] == descriptor {
-                continue;
-            }
-            self.descriptors[binding] = descriptor;
-            let (given, expected) =
-                (descriptor.descriptor_type(), vk::DescriptorType::from_raw(self.pipeline.types[binding].into()));
-            ensure!(given == expected, "binding {binding} of the bound pipeline takes {expected:?}, not {given:?}");
-            self.describe(device.limits(), binding, descriptor)?;
-            let write = &mut self.writes[count];
-            (write.dst_binding, write.descriptor_type) = (binding as u32, given);
-            count += 1;
+        let (pushed, mut count) = (std::mem::take(&mut self.pushed), 0);
+        // The compiler will not unroll so large a body by itself.
+        macro_rules! unrolled {
+            ($($binding:literal)+) => {
+                $(if let Some(&descriptor) = descriptors.get($binding) {
+                    self.stage(device, $binding, descriptor, pushed, &mut count)?;
+                })+
+            };
         }
-        for write in &mut self.writes[..count] {
-            write.p_image_info = self.images.as_ptr().wrapping_add(write.dst_binding as usize);
-            write.p_buffer_info = self.buffers.as_ptr().wrapping_add(write.dst_binding as usize);
+        unrolled!(0 1 2 3);
+        for (binding, &descriptor) in descriptors.iter().enumerate().skip(4) {
+            self.stage(device, binding, descriptor, pushed, &mut count)?;
         }
         if count > 0 {
+            let Interface { layout, bind_point, .. } = self.pipeline;
             // SAFETY: see `Commands`. Each write has its binding's type, and points into `self`.
             unsafe {
                 device.push_descriptor().cmd_push_descriptor_set(
@@ -172,29 +183,79 @@ impl Bound {
         Ok(())
     }
 
-    #[inline]
-    fn describe(&mut self, limits: &vk::PhysicalDeviceLimits, binding: usize, descriptor: Descriptor) -> Result<()> {
-        let mut buffer = |BufferRange { buffer, offset, bytes }, most: u32, align: u64| {
-            ensure!(
-                Unsupported: bytes.wrapping_sub(1) < most.into() && offset & (align - 1) == 0,
-                "binding {binding} has {bytes} bytes at offset {offset}; this device takes 1 to {most}, at a multiple of {align}"
-            );
-            self.buffers[binding] = vk::DescriptorBufferInfo { buffer, offset, range: bytes };
-            Ok(())
-        };
-        let (image_view, image_layout, sampler) = match descriptor {
-            Descriptor::Sampler(sampler) => (vk::ImageView::null(), vk::ImageLayout::UNDEFINED, sampler),
-            Descriptor::SampledImage(view, layout) => (view, layout, vk::Sampler::null()),
-            Descriptor::CombinedImage(view, layout, sampler) => (view, layout, sampler),
-            Descriptor::StorageImage(view) => (view, vk::ImageLayout::GENERAL, vk::Sampler::null()),
+    /// Adds a write, unless the descriptor has been `pushed` to this binding already.
+    #[inline(always)]
+    fn stage(
+        &mut self,
+        device: &Device,
+        binding: usize,
+        new: Descriptor,
+        pushed: bool,
+        count: &mut usize,
+    ) -> Result<()> {
+        let Self { pipeline, writes, held, .. } = self;
+        let (given, expected) = (new.descriptor_type(), vk::DescriptorType::from_raw(pipeline.types[binding].into()));
+        ensure!(given == expected, "binding {binding} of the bound pipeline takes {expected:?}, not {given:?}");
+        let (held, write, limits) = (&mut held[binding], &mut writes[*count], device.limits());
+        let changed = match new {
+            Descriptor::Sampler(sampler) => held.set_image(sampler, vk::ImageView::null(), vk::ImageLayout::UNDEFINED),
+            Descriptor::SampledImage(view, layout) => held.set_image(vk::Sampler::null(), view, layout),
+            Descriptor::CombinedImage(view, layout, sampler) => held.set_image(sampler, view, layout),
+            Descriptor::StorageImage(view) => held.set_image(vk::Sampler::null(), view, vk::ImageLayout::GENERAL),
             Descriptor::UniformBuffer(range) => {
-                return buffer(range, limits.max_uniform_buffer_range, limits.min_uniform_buffer_offset_alignment);
+                check_range(
+                    binding,
+                    range,
+                    limits.max_uniform_buffer_range,
+                    limits.min_uniform_buffer_offset_alignment,
+                )?;
+                held.set_buffer(range)
             }
             Descriptor::StorageBuffer(range) => {
-                return buffer(range, limits.max_storage_buffer_range, limits.min_storage_buffer_offset_alignment);
+                check_range(
+                    binding,
+                    range,
+                    limits.max_storage_buffer_range,
+                    limits.min_storage_buffer_offset_alignment,
+                )?;
+                held.set_buffer(range)
             }
         };
-        self.images[binding] = vk::DescriptorImageInfo { sampler, image_view, image_layout };
+        if changed || !pushed {
+            (write.dst_binding, write.descriptor_type) = (binding as u32, given);
+            (write.p_image_info, write.p_buffer_info) = (&raw const held.image, &raw const held.buffer);
+            *count += 1;
+        }
         Ok(())
     }
+}
+
+/// What a binding holds: one of the two, as its type says. Each setter gives whether that was a change.
+#[derive(Clone, Copy, Default)]
+struct Held {
+    image: vk::DescriptorImageInfo,
+    buffer: vk::DescriptorBufferInfo,
+}
+
+impl Held {
+    #[inline(always)]
+    fn set_image(&mut self, sampler: vk::Sampler, image_view: vk::ImageView, image_layout: vk::ImageLayout) -> bool {
+        let old = std::mem::replace(&mut self.image, vk::DescriptorImageInfo { sampler, image_view, image_layout });
+        (old.image_view, old.sampler, old.image_layout) != (image_view, sampler, image_layout)
+    }
+
+    #[inline(always)]
+    fn set_buffer(&mut self, BufferRange { buffer, offset, bytes }: BufferRange) -> bool {
+        let old = std::mem::replace(&mut self.buffer, vk::DescriptorBufferInfo { buffer, offset, range: bytes });
+        (old.offset, old.buffer, old.range) != (offset, buffer, bytes)
+    }
+}
+
+#[inline(always)]
+fn check_range(binding: usize, BufferRange { offset, bytes, .. }: BufferRange, most: u32, align: u64) -> Result<()> {
+    ensure!(
+        Unsupported: bytes.wrapping_sub(1) < most.into() && offset & (align - 1) == 0,
+        "binding {binding} has {bytes} bytes at offset {offset}; this device takes 1 to {most}, at a multiple of {align}"
+    );
+    Ok(())
 }

@@ -33,15 +33,19 @@ pub(crate) fn packed_bytes(info: &ImageInfo, range: Subresources, mip: u8) -> u6
 }
 
 impl Commands<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn barriers(self, memory: &[vk::MemoryBarrier2<'_>], images: &[vk::ImageMemoryBarrier2<'_>]) {
         if !(memory.is_empty() && images.is_empty()) {
-            let info = vk::DependencyInfo::default().memory_barriers(memory).image_memory_barriers(images);
+            // Mesa copies any list that is not null, even an empty one.
+            let info = vk::DependencyInfo::default();
+            let info = if memory.is_empty() { info } else { info.memory_barriers(memory) };
+            let info = if images.is_empty() { info } else { info.image_memory_barriers(images) };
             // SAFETY: see `Commands`.
             unsafe { self.device.cmd_pipeline_barrier2(self.raw, &info) };
         }
     }
 
+    #[inline]
     pub fn full_barrier(self) {
         self.barriers(&[convert::memory_barrier(EVERYTHING, EVERYTHING)], &[]);
     }

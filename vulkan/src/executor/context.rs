@@ -13,7 +13,7 @@ use super::{
 use crate::{
     BufferRange, Descriptor, Device, DrawState, Error, Pipeline, Resources, Result, convert,
     error::ensure,
-    graph::{Binding, Extent, PassId, Plan, Rect, Usage},
+    graph::{Binding, Extent, PassId, Plan, Rect, Span, Usage},
 };
 
 /// One pass for one camera. A graphics pass is inside its render pass, with its viewport and scissor set.
@@ -36,7 +36,8 @@ pub struct PassContext<'a> {
     pub(super) device: &'a Device,
     pub(super) commands: Commands<'a>,
     pub(super) plan: &'a Plan,
-    pub(super) bindings: &'a [Binding],
+    /// In [`Plan::bindings`].
+    pub(super) bindings: Span,
     pub(super) targets: &'a mut Targets,
     pub(super) bound: &'a mut Bound,
     pub(super) sheet: Option<&'a mut Sheet>,
@@ -59,9 +60,14 @@ impl<'a> PassContext<'a> {
     /// How a use was resolved: its part of the resource, and its state.
     #[inline]
     pub fn binding(&self, used: usize) -> Result<&'a Binding> {
-        let count = self.bindings.len();
+        Ok(&self.plan.bindings[self.binding_index(used)?])
+    }
+
+    #[inline(always)]
+    fn binding_index(&self, used: usize) -> Result<usize> {
+        let count = self.bindings.len as usize;
         ensure!(used < count, "use {used} was asked for, but the pass declared {count}");
-        Ok(&self.bindings[used])
+        Ok(self.bindings.start as usize + used)
     }
 
     /// What a used resource is, for this camera.
@@ -119,35 +125,47 @@ impl<'a> PassContext<'a> {
     // Returned through memory, a descriptor stalls the loads that copy it.
     #[inline(always)]
     fn describe(&mut self, used: usize, view_type: Option<vk::ImageViewType>) -> Result<Descriptor> {
-        let binding = self.binding(used)?;
+        let index = self.binding_index(used)?;
+        match self.targets.descriptors.get(index, view_type) {
+            Some(known) => Ok(known),
+            None => self.describe_afresh(used, view_type),
+        }
+    }
+
+    #[inline(never)]
+    fn describe_afresh(&mut self, used: usize, view_type: Option<vk::ImageViewType>) -> Result<Descriptor> {
+        let (index, binding) = (self.binding_index(used)?, self.binding(used)?);
         let slot = self.targets.slot(binding.physical);
         let mut view = || self.targets.view(self.device, self.resources, binding, view_type);
-        Ok(match (binding.usage, slot) {
+        let descriptor = match (binding.usage, slot) {
             (Usage::Sampled, _) => Descriptor::SampledImage(view()?, convert::layout(binding.state.layout)),
             (Usage::Uniform, Slot::Buffer(range)) => Descriptor::UniformBuffer(range),
             (Usage::StorageRead | Usage::StorageWrite, Slot::Buffer(range)) => Descriptor::StorageBuffer(range),
             (Usage::StorageRead | Usage::StorageWrite, _) => Descriptor::StorageImage(view()?),
             (usage, _) => return Err(Error::Invalid(format!("use {used} is {usage:?}, which has no descriptor"))),
-        })
+        };
+        let imported = self.plan.physicals[binding.physical.index()].imported;
+        self.targets.descriptors.keep(index, view_type, descriptor, imported);
+        Ok(descriptor)
     }
 
     /// Binds a pipeline, with [`DrawState::PLAIN`] if it draws.
-    #[inline]
+    #[inline(always)]
     pub fn bind(&mut self, pipeline: &Pipeline) {
         self.bind_with(pipeline, &DrawState::PLAIN);
     }
 
     /// Binds a pipeline and its state. A depth attachment that the pass only reads is never written.
-    #[inline]
+    #[inline(always)]
     pub fn bind_with(&mut self, pipeline: &Pipeline, state: &DrawState) {
         self.bound.bind_pipeline(self.commands, &pipeline.interface);
         if self.rendering {
-            self.bound.set_draw_state(self.commands, if self.depth_is_read_only { state.read_only() } else { *state });
+            self.bound.set_draw_state(self.commands, state, self.depth_is_read_only);
         }
     }
 
     /// Fills every binding of the bound pipeline, in order. Only those that change are recorded.
-    #[inline]
+    #[inline(always)]
     pub fn push_descriptors(&mut self, descriptors: &[Descriptor]) -> Result<()> {
         self.bound.push_descriptors(self.device, self.commands, descriptors)
     }

@@ -4,6 +4,7 @@ mod bound;
 mod callbacks;
 mod commands;
 mod context;
+mod descriptors;
 mod imports;
 mod program;
 mod queries;
@@ -24,7 +25,7 @@ pub use queries::{Measurement, Measurements, Queries};
 use crate::{
     Device, Error, Resources, Result, convert,
     error::ensure,
-    graph::{Access, Compiled, Declarations, Layout, PassId, Rect, Stages, State},
+    graph::{Access, Compiled, Declarations, Layout, PassId, Rect, Span, Stages, State},
 };
 
 /// Where recording stopped.
@@ -122,7 +123,8 @@ impl Executor {
                 &mut self.program,
                 number,
             )?;
-            self.meter.begin(&self.device, self.queries, compiled, number)
+            let measures = self.queries != Queries::default();
+            if measures { self.meter.begin(&self.device, self.queries, compiled, number) } else { Ok(()) }
         });
         if let Err(error) = prepared {
             self.settle(number, false);
@@ -180,7 +182,7 @@ impl Executor {
             device: &self.device,
             commands,
             plan: &compiled.plan,
-            bindings: &[],
+            bindings: Span::default(),
             targets: &mut self.targets,
             bound: &mut self.bound,
             sheet,
@@ -193,10 +195,10 @@ impl Executor {
             compiled,
             program: &self.program,
             scratch: &mut self.scratch,
-            callback,
             error: None,
+            pieces: None,
         };
-        let progress = recorder.run(&mut open.next_op);
+        let progress = recorder.run(&mut open.next_op, callback);
         let outcome = recorder.error.map_or(Ok(()), Err).and(self.resources.ring.flush());
         open.ring_chunks = self.resources.ring.full_chunks();
         open.spoiled |= outcome.is_err();
@@ -229,6 +231,7 @@ impl Executor {
     }
 
     /// Ends the open frame, and gives up the first of the ring's chunks.
+    #[inline]
     fn close(&mut self, ring_chunks: usize) {
         self.open = None;
         self.resources.frame_is_open = false;
@@ -237,6 +240,7 @@ impl Executor {
     }
 
     /// Says whether a frame's results count, and gives whether it has readbacks.
+    #[inline]
     fn settle(&mut self, frame: u64, filled: bool) -> bool {
         self.meter.sheets.settle(frame, filled);
         self.resources.settle_readbacks(frame, filled)

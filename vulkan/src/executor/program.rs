@@ -8,20 +8,37 @@ use ash::vk;
 use super::{Commands, targets::Slot};
 use crate::{
     convert,
-    graph::{Attachment, Barrier, Hazard, Load, NodeId, PhysicalId, Plan, RenderPass, Span, State, Step, Usage},
+    graph::{Attachment, Barrier, Hazard, Load, Node, NodeId, PhysicalId, Plan, RenderPass, Span, State, Step, Usage},
 };
 
 /// How far back a structure that is the same is looked for.
 const RECENT: usize = 4;
 
+/// An index that is left out.
+pub(super) const NONE: u32 = u32::MAX;
+
 #[derive(Clone, Copy)]
 pub(super) enum Op {
+    FullBarrier,
     /// This entry of [`Plan::steps`], which is rare enough to be read from there.
-    Step(u32),
+    Transfer(u32),
+    Cut(NodeId),
     Barriers(u32),
-    /// This entry of [`Program::renderings`], around so many `Run`s.
-    Render(u32, u32),
-    Run(NodeId),
+    Run(Run),
+}
+
+/// A node, with the commands around it.
+#[derive(Clone, Copy)]
+pub(super) struct Run {
+    /// The barriers that come first, or [`NONE`].
+    pub barriers: u32,
+    /// The entry of [`Program::renderings`] that it opens, or [`NONE`].
+    pub opens: u32,
+    /// Whether it is the last node of a render pass.
+    pub closes: bool,
+    pub camera: Option<u8>,
+    pub batch: u32,
+    pub bindings: Span,
 }
 
 struct Batch {
@@ -89,18 +106,29 @@ impl Program {
         self.images.clear();
         self.imported_images.clear();
         self.imported_attachments.clear();
+        let mut opens = NONE;
         for (index, step) in plan.steps.iter().enumerate() {
-            let op = match *step {
-                Step::Barriers(span) => Op::Barriers(self.batch(resolved, span) as u32),
-                Step::BeginRendering(pass) => {
-                    let runs = plan.steps[index + 1..].iter().take_while(|step| matches!(step, Step::Run(_))).count();
-                    Op::Render(self.rendering(resolved, &plan.render_passes[pass as usize]) as u32, runs as u32)
+            match *step {
+                Step::Barriers(span) => {
+                    let batch = self.batch(resolved, span);
+                    self.ops.push(Op::Barriers(batch as u32));
                 }
-                Step::Run(node) => Op::Run(node),
-                Step::EndRendering => continue,
-                Step::FullBarrier | Step::Clear { .. } | Step::Copy { .. } | Step::Cut(_) => Op::Step(index as u32),
-            };
-            self.ops.push(op);
+                Step::BeginRendering(pass) => {
+                    opens = self.rendering(resolved, &plan.render_passes[pass as usize]) as u32
+                }
+                Step::Run(node) => {
+                    let Node { camera, batch, bindings, .. } = plan.nodes[node.index()];
+                    let before = self.ops.pop_if(|op| matches!(op, Op::Barriers(_)));
+                    let barriers = if let Some(Op::Barriers(barriers)) = before { barriers } else { NONE };
+                    let closes = plan.steps.get(index + 1) == Some(&Step::EndRendering);
+                    self.ops.push(Op::Run(Run { barriers, opens, closes, camera, batch, bindings }));
+                    opens = NONE;
+                }
+                Step::EndRendering => {}
+                Step::FullBarrier => self.ops.push(Op::FullBarrier),
+                Step::Clear { .. } | Step::Copy { .. } => self.ops.push(Op::Transfer(index as u32)),
+                Step::Cut(node) => self.ops.push(Op::Cut(node)),
+            }
         }
     }
 
@@ -116,7 +144,7 @@ impl Program {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn record_barriers(&self, commands: Commands<'_>, batch: u32) {
         let batch = &self.batches[batch as usize];
         commands.barriers(batch.aliased.as_slice(), &[]);

@@ -173,9 +173,6 @@ pub(super) struct Meter {
 
 impl Meter {
     pub fn begin(&mut self, device: &Device, wanted: Queries, compiled: &Compiled, frame: u64) -> Result<()> {
-        if wanted == Queries::default() {
-            return Ok(());
-        }
         let (mut passes, mut starts) = (0, 1);
         for step in &compiled.plan.steps {
             match step {

@@ -2,9 +2,9 @@
 
 use ash::vk;
 use framewright_schema::Format;
-use rustc_hash::FxHashMap;
 
 use super::{
+    descriptors::Descriptors,
     program::{Program, Resolved},
     transients::Transients,
 };
@@ -49,17 +49,31 @@ struct Borrowed {
     last_used: u64,
 }
 
+/// An import that the plan touches.
+struct Import {
+    /// Its resource and camera.
+    key: (ResourceId, usize),
+    physical: PhysicalId,
+    /// What it was last bound to, if its slot holds for as long as it is bound to that.
+    lasting: Option<Target>,
+    is_bound: bool,
+}
+
 pub(super) struct Targets {
     pub transients: Transients,
+    pub descriptors: Descriptors,
     /// The plan that the transient part of the lists below is for, or 0.
     plan: u64,
     slots: Vec<Slot>,
     /// One for each of the plan's attachments.
     attachment_views: Vec<vk::ImageView>,
-    /// The physicals and the attachments that are bound anew each frame.
-    imports: Vec<PhysicalId>,
+    /// In order of their keys.
+    imports: Vec<Import>,
     imported_attachments: Vec<usize>,
-    binds: FxHashMap<(ResourceId, usize), Target>,
+    /// Whether an import has changed since the views and the program were filled in.
+    stale: bool,
+    /// [`Resources::destroyed`] when the imports were bound.
+    destroyed: u64,
     borrowed: Vec<Borrowed>,
 }
 
@@ -67,12 +81,14 @@ impl Targets {
     pub fn new() -> Self {
         Self {
             transients: Transients::new(),
+            descriptors: Descriptors::default(),
             plan: 0,
             slots: Vec::new(),
             attachment_views: Vec::new(),
             imports: Vec::new(),
             imported_attachments: Vec::new(),
-            binds: FxHashMap::default(),
+            stale: true,
+            destroyed: 0,
             borrowed: Vec::new(),
         }
     }
@@ -109,6 +125,7 @@ impl Targets {
     }
 
     /// Finds all that frame `now` needs, so that recording its steps cannot fail.
+    #[inline]
     pub fn prepare(
         &mut self,
         device: &Device,
@@ -119,45 +136,81 @@ impl Targets {
         now: u64,
     ) -> Result<()> {
         if self.transients.sweep(now) || self.plan != plan.id {
-            self.plan = 0;
-            self.adopt(device, resources, frame, plan, now)?;
-            program.derive(Resolved { plan, slots: &self.slots, views: &self.attachment_views });
-            let colors = program.renderings.iter().map(|rendering| rendering.colors).max().unwrap_or(0);
-            let most = device.limits().max_color_attachments;
-            ensure!(Unsupported: colors <= most as usize, "a pass has {colors} colour attachments; this device allows {most}");
-            self.plan = plan.id;
+            self.adopt(device, resources, (frame, plan), program, now)?;
         }
-        self.borrowed.retain(|borrowed| borrowed.identity != 0 && borrowed.last_used + KEEP_FRAMES > now);
-        self.binds.clear();
-        self.binds.extend(binds.iter().map(|bind| ((bind.resource, bind.camera), bind.target)));
-        for index in 0..self.imports.len() {
-            let id = self.imports[index];
-            let physical = &plan.physicals[id.index()];
-            self.slots[id.index()] = self.import(device, resources, frame, physical, now).map_err(|error| {
-                let Error::Invalid(problem) = error else { return error };
-                let camera = physical.camera.map(|camera| format!(" of camera `{}`", frame.camera_name(camera.into())));
-                let name = frame.resource_name(physical.resource);
-                Error::Invalid(format!("import `{name}`{}: {problem}", camera.unwrap_or_default()))
-            })?;
+        if !self.borrowed.is_empty() {
+            self.borrowed.retain(|borrowed| borrowed.identity != 0 && borrowed.last_used + KEEP_FRAMES > now);
         }
+        let intact = std::mem::replace(&mut self.destroyed, resources.destroyed) == resources.destroyed;
+        for import in &mut self.imports {
+            (import.is_bound, import.lasting) = (false, import.lasting.filter(|_| intact));
+        }
+        for &Bind { resource, camera, target } in binds {
+            let Ok(index) = self.imports.binary_search_by_key(&(resource, camera), |import| import.key) else {
+                continue;
+            };
+            self.imports[index].is_bound = true;
+            if self.imports[index].lasting != Some(target) {
+                self.bind(device, resources, (frame, plan), index, target, now)?;
+            }
+        }
+        if let Some(import) = self.imports.iter().find(|import| !import.is_bound) {
+            return Err(blame(frame, plan, import.physical, Error::Invalid("nothing is bound to it".into())));
+        }
+        if self.stale { self.fill_in_imports(device, resources, plan, program) } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn bind(
+        &mut self,
+        device: &Device,
+        resources: &mut Resources,
+        (frame, plan): (&Declarations, &Plan),
+        import: usize,
+        target: Target,
+        now: u64,
+    ) -> Result<()> {
+        let id = self.imports[import].physical;
+        let slot = self.import(device, resources, frame, &plan.physicals[id.index()], target, now);
+        self.slots[id.index()] = slot.map_err(|error| blame(frame, plan, id, error))?;
+        // A readback has a copy for each frame, and a host's image must be seen each frame to keep its views.
+        self.imports[import].lasting =
+            Some(target).filter(|it| !matches!(it, Target::Readback(_) | Target::HostImage(_)));
+        self.stale = true;
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn fill_in_imports(
+        &mut self,
+        device: &Device,
+        resources: &mut Resources,
+        plan: &Plan,
+        program: &mut Program,
+    ) -> Result<()> {
+        self.descriptors.forget_imports();
         for index in 0..self.imported_attachments.len() {
             let attachment = self.imported_attachments[index];
             self.attachment_views[attachment] =
                 self.view(device, resources, &plan.attachments[attachment].binding, None)?;
         }
         program.import(Resolved { plan, slots: &self.slots, views: &self.attachment_views });
+        self.stale = false;
         Ok(())
     }
 
+    #[inline(never)]
     fn adopt(
         &mut self,
         device: &Device,
         resources: &mut Resources,
-        frame: &Declarations,
-        plan: &Plan,
+        (frame, plan): (&Declarations, &Plan),
+        program: &mut Program,
         now: u64,
     ) -> Result<()> {
+        self.plan = 0;
         ensure!(plan.id != 0 && !plan.estimated, "the frame must be compiled with this executor as its `Memory`");
+        self.descriptors.reset(plan.bindings.len());
         self.slots.clear();
         self.transients.place(device, frame, plan, now, &mut self.slots)?;
 
@@ -167,11 +220,15 @@ impl Targets {
             !(convert::image_usage(usages).is_empty() && convert::buffer_usage(usages).is_empty())
         };
         let is_image = |id: &PhysicalId| plan.physicals[id.index()].extent.image().is_some();
+        let touched = (0..plan.physicals.len() as u32).map(PhysicalId).filter(imported).filter(used);
+        let moved = plan.barriers.iter().map(|barrier| barrier.physical).filter(imported).filter(is_image);
         self.imports.clear();
-        self.imports.extend((0..plan.physicals.len() as u32).map(PhysicalId).filter(imported).filter(used));
-        self.imports.extend(plan.barriers.iter().map(|barrier| barrier.physical).filter(imported).filter(is_image));
-        self.imports.sort_unstable();
-        self.imports.dedup();
+        self.imports.extend(touched.chain(moved).map(|id| {
+            let Physical { resource, camera, .. } = plan.physicals[id.index()];
+            Import { key: (resource, camera.unwrap_or(0).into()), physical: id, lasting: None, is_bound: false }
+        }));
+        self.imports.sort_unstable_by_key(|import| import.key);
+        self.imports.dedup_by_key(|import| import.key);
 
         self.attachment_views.clear();
         self.imported_attachments.clear();
@@ -184,6 +241,12 @@ impl Targets {
             };
             self.attachment_views.push(view);
         }
+
+        program.derive(Resolved { plan, slots: &self.slots, views: &self.attachment_views });
+        let colors = program.renderings.iter().map(|rendering| rendering.colors).max().unwrap_or(0);
+        let most = device.limits().max_color_attachments;
+        ensure!(Unsupported: colors <= most as usize, "a pass has {colors} colour attachments; this device allows {most}");
+        self.plan = plan.id;
         Ok(())
     }
 
@@ -193,10 +256,9 @@ impl Targets {
         resources: &mut Resources,
         frame: &Declarations,
         physical: &Physical,
+        target: Target,
         now: u64,
     ) -> Result<Slot> {
-        let target = self.binds.get(&(physical.resource, physical.camera.unwrap_or(0).into())).copied();
-        let target = target.ok_or_else(|| Error::Invalid("nothing is bound to it".into()))?;
         match (physical.extent, target) {
             (Extent::Image(info), Target::Image(id)) => {
                 let image = resources.image(id)?;
@@ -243,6 +305,14 @@ impl Targets {
         self.borrowed[index].image.given_view = host.view;
         index as u32
     }
+}
+
+#[cold]
+fn blame(frame: &Declarations, plan: &Plan, import: PhysicalId, error: Error) -> Error {
+    let Error::Invalid(problem) = error else { return error };
+    let Physical { resource, camera, .. } = plan.physicals[import.index()];
+    let camera = camera.map(|camera| format!(" of camera `{}`", frame.camera_name(camera.into())));
+    Error::Invalid(format!("import `{}`{}: {problem}", frame.resource_name(resource), camera.unwrap_or_default()))
 }
 
 fn check_usage(needed: vk::ImageUsageFlags, usage: vk::ImageUsageFlags) -> Result<()> {

@@ -96,10 +96,13 @@ impl Transients {
     }
 
     /// Frees what has not been used for a while. Gives whether the current plan has to be placed again.
+    #[inline]
     pub fn sweep(&mut self, now: u64) -> bool {
-        if now < self.next_sweep {
-            return false;
-        }
+        now >= self.next_sweep && self.sweep_now(now)
+    }
+
+    #[inline(never)]
+    fn sweep_now(&mut self, now: u64) -> bool {
         self.next_sweep = now + SWEEP_FRAMES;
         self.touch_current(now);
         self.heaps.retain(|heap| heap.last_needed + KEEP_FRAMES > now);

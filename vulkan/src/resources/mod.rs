@@ -107,6 +107,8 @@ pub struct Resources {
     readbacks: Arena<Readback>,
     samplers: FxHashMap<SamplerDesc, Owned<vk::Sampler>>,
     frames_begun: u64,
+    /// How many images and buffers have been destroyed.
+    pub(crate) destroyed: u64,
     /// Whether the last of them is still being recorded.
     pub(crate) frame_is_open: bool,
     pub(crate) ring: Ring,
@@ -124,6 +126,7 @@ impl Resources {
             readbacks: Arena::default(),
             samplers: FxHashMap::default(),
             frames_begun: 0,
+            destroyed: 0,
             frame_is_open: false,
             ring: Ring::new("per-frame data", ANY_BUFFER_USAGE, align),
             uploads: Uploads::new(),
@@ -186,6 +189,7 @@ impl Resources {
     /// Destroys an image once no frame in flight can use it. A stale handle is ignored.
     pub fn destroy_image(&mut self, id: ImageId) {
         self.images.remove(id.0);
+        self.destroyed += 1;
     }
 
     /// Makes a buffer of zeros, for any use. Its size is rounded up to whole words.
@@ -231,6 +235,7 @@ impl Resources {
     /// Destroys a buffer once no frame in flight can use it. A stale handle is ignored.
     pub fn destroy_buffer(&mut self, id: BufferId) {
         self.buffers.remove(id.0);
+        self.destroyed += 1;
     }
 
     /// Makes a buffer for the CPU to read. Import it, and have a pass write all of it: each frame gets its own copy.
@@ -276,13 +281,24 @@ impl Resources {
     }
 
     /// Says whether `frame` fills its readbacks, and gives whether it has any.
+    #[inline]
     pub(crate) fn settle_readbacks(&mut self, frame: u64, filled: bool) -> bool {
         self.readbacks.values_mut().fold(false, |any, readback| readback.copies.settle(frame, filled) | any)
     }
 
     /// Forgets the last frame's uploads if it `delivered` them, and gives the rest to the frame that is beginning.
+    #[inline]
     pub(crate) fn begin(&mut self, delivered: bool) -> Result<()> {
         self.frames_begun += 1;
+        if self.uploads.queue.is_empty() && self.uploads.staging.is_empty() {
+            Ok(())
+        } else {
+            self.take_uploads(delivered)
+        }
+    }
+
+    #[inline(never)]
+    fn take_uploads(&mut self, delivered: bool) -> Result<()> {
         self.uploads.queue.drain(..if delivered { self.uploads.taken } else { 0 });
         self.uploads.queue.retain(|upload| {
             let version = match upload.destination {

@@ -10,6 +10,14 @@ const CHUNK_BYTES: u64 = 256 << 10;
 /// Chunks go sooner than other things, because loading a scene leaves a copy of it here.
 const KEEP_CHUNK_FRAMES: u64 = 8;
 
+#[derive(Clone, Copy)]
+struct Mapping(*mut u8);
+
+// SAFETY: a mapping belongs to no thread, and writing through it needs a unique borrow of the ring.
+unsafe impl Send for Mapping {}
+// SAFETY: as above.
+unsafe impl Sync for Mapping {}
+
 pub(crate) struct Ring {
     name: &'static str,
     usage: vk::BufferUsageFlags,
@@ -19,13 +27,16 @@ pub(crate) struct Ring {
     open: Vec<Buffer>,
     /// What is left of that last one.
     free: std::ops::Range<u64>,
+    /// Its handle and its mapping.
+    filling: (vk::Buffer, Mapping),
     /// Each with the last frame that reads it.
     sealed: Vec<(u64, Buffer)>,
 }
 
 impl Ring {
     pub fn new(name: &'static str, usage: vk::BufferUsageFlags, align: u64) -> Self {
-        Self { name, usage, align, open: Vec::new(), free: 0..0, sealed: Vec::new() }
+        let filling = (vk::Buffer::null(), Mapping(std::ptr::null_mut()));
+        Self { name, usage, align, open: Vec::new(), free: 0..0, filling, sealed: Vec::new() }
     }
 
     #[inline]
@@ -34,11 +45,11 @@ impl Ring {
         if self.free.start + bytes.max(1) > self.free.end {
             self.open_chunk(device, bytes)?;
         }
-        let (chunk, offset) = (&self.open[self.open.len() - 1], self.free.start);
+        let ((buffer, Mapping(mapped)), offset) = (self.filling, self.free.start);
         // SAFETY: the range lies in the mapped chunk, and no frame that has been given it is unfinished.
-        unsafe { chunk.mapped().add(offset as usize).copy_from_nonoverlapping(data.as_ptr(), data.len()) };
+        unsafe { mapped.add(offset as usize).copy_from_nonoverlapping(data.as_ptr(), data.len()) };
         self.free.start = (offset + bytes + self.align - 1) & !(self.align - 1);
-        Ok(BufferRange { buffer: chunk.handle.raw, offset, bytes })
+        Ok(BufferRange { buffer, offset, bytes })
     }
 
     #[cold]
@@ -55,17 +66,25 @@ impl Ring {
                 device.buffer(self.name, bytes, self.usage, Home::Own(MemoryLocation::Upload))?
             }
         };
-        self.free = 0..chunk.bytes;
+        (self.free, self.filling) = (0..chunk.bytes, (chunk.handle.raw, Mapping(chunk.mapped())));
         self.open.push(chunk);
         Ok(())
     }
 
     /// Lets the device see all that has been written.
+    #[inline]
     pub fn flush(&self) -> Result<()> {
         self.open.iter().filter_map(|chunk| chunk.memory.as_ref()).try_for_each(Allocation::flush)
     }
 
+    /// Whether it holds no memory.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.open.is_empty() && self.sealed.is_empty()
+    }
+
     /// How many chunks no later write can reach.
+    #[inline]
     pub fn full_chunks(&self) -> usize {
         self.open.len().saturating_sub(1)
     }

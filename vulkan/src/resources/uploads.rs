@@ -63,10 +63,15 @@ impl Uploads {
     }
 
     /// Records the newest frame's uploads. The full barrier that opens its plan comes next.
+    #[inline]
     pub fn record(&mut self, commands: Commands<'_>) {
-        if self.taken == 0 {
-            return;
+        if self.taken > 0 {
+            self.record_taken(commands);
         }
+    }
+
+    #[inline(never)]
+    fn record_taken(&mut self, commands: Commands<'_>) {
         self.transition(|_| (State { layout: Layout::UNDEFINED, ..EVERYTHING }, WRITING));
         commands.barriers(&[convert::memory_barrier(EVERYTHING, WRITING)], &self.barriers);
         self.buffers.clear();

@@ -41,7 +41,7 @@ fn decals_share_one_render_pass_as_large_as_their_scissors_and_bind_once() {
     let counts = mock::count(["vkCmdBindPipeline", "vkCmdSetViewport", "vkCmdSetCullMode", "vkCmdSetScissor"]);
     assert_eq!(counts, [1, 1, 1, 3]);
     let areas = mock::STATE.with_borrow(|state| state.render_areas.clone());
-    assert_eq!(areas, [convert::rect(Rect { x: 3, y: 3, width: 10, height: 10 })]);
+    assert_eq!(areas, [convert::rect(Rect { x: 3, y: 3, width: 9, height: 9 })]);
 }
 
 #[test]

@@ -183,3 +183,27 @@ fn a_plan_from_other_sizes_is_refused() {
     let compiled = rig.compiler.compile(&frame.graph, &mut Estimates).unwrap();
     assert_fails(rig.executor.begin(&frame.graph, compiled, &[]), "compiled with this executor");
 }
+
+#[test]
+fn one_plan_follows_an_import_to_another_image_and_notices_its_destruction() {
+    let mut rig = Rig::new();
+    let add = rig.pipeline("add", SAMPLED, Blend::Replace, None);
+    let desc = ImageDesc::fixed(RGBA, [1, 1]);
+    let [dark, light] = [10, 200].map(|level| {
+        let image = rig.executor.resources.create_image("source", desc.resolve([1, 1]), Default::default()).unwrap();
+        rig.executor.resources.upload_image(image, &[level; 4]).map(|()| image).unwrap()
+    });
+    let mut frame = Frame::new(1);
+    let (source, target) = (frame.owned(desc, dark), frame.image(RGBA));
+    frame.graph.graphics("add").uses(Use::color(target).overwrite()).uses(Use::sampled(source));
+    rig.read(&mut frame, target, 4);
+    let draw = |pass: &mut PassContext| Paint::grey(1).draw(pass, &add, &[1]);
+    for (image, level) in [(dark, 11), (dark, 11), (light, 201), (light, 201), (dark, 11)] {
+        frame.binds[0] = Bind::new(source, image);
+        assert_eq!(reds(&rig.run(&frame, draw)[0]), [level]);
+    }
+    rig.executor.resources.destroy_image(dark);
+    assert_fails(rig.submit(&frame, draw), "has been destroyed");
+    frame.binds.remove(0);
+    assert_fails(rig.submit(&frame, draw), "nothing is bound");
+}

@@ -35,6 +35,25 @@ fn a_heavy_pass_in_a_merged_render_pass_is_charged_to_itself() {
 }
 
 #[test]
+fn timing_changes_no_pixel_when_the_first_of_some_textured_decals_is_offscreen() {
+    let mut rig = Rig::new();
+    let decal = rig.pipeline("decal", &[], Blend::Additive, None);
+    let (desc, mut frame) = (ImageDesc::fixed(RGBA, [1, 1]), Frame::new(16));
+    let image = frame.image(RGBA);
+    for place in [40, 3, 50, 9, 60] {
+        let texture = rig.executor.resources.create_image("texture", desc.resolve([1, 1]), Default::default()).unwrap();
+        let texture = frame.owned(desc, texture);
+        decal_at(&mut frame, image, place).uses(Use::sampled(texture));
+    }
+    rig.read(&mut frame, image, 1024);
+    for (time, poison) in [(false, false), (true, false), (true, true)] {
+        (rig.executor.queries.time, rig.compiler.options.poison) = (time, poison);
+        assert_eq!(reds(&rig.run(&frame, |pass| draw_decal(pass, &decal))[0]), expected_decals(&[3, 9]));
+    }
+    assert_eq!(rig.executor.measurements().unwrap().unwrap().passes.len(), 3);
+}
+
+#[test]
 fn passes_that_ask_are_counted_for_the_newest_finished_frame() {
     let mut rig = Rig::new();
     let fill = rig.pipeline("fill", &[], Blend::Additive, None);
@@ -60,6 +79,6 @@ fn passes_that_ask_are_counted_for_the_newest_finished_frame() {
         measured.passes.iter().map(|pass| (pass.tag, pass.camera.unwrap(), pass.samples.unwrap(), pass.time)).collect();
     assert_eq!(
         (measured.frame, counts),
-        (numbers[1], vec![(100, 0, 256, None), (4, 0, 25, None), (100, 1, 16, None), (4, 1, 9, None)])
+        (numbers[1], vec![(100, 0, 256, None), (4, 0, 16, None), (100, 1, 16, None), (4, 1, 9, None)])
     );
 }

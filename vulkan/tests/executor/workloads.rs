@@ -20,11 +20,13 @@ pub fn chain(frame: &mut Frame, passes: usize) -> ResourceId {
 
 /// Decals on a 16-pixel camera. Each is bounded to the 2×2 pixels at (n, n), where n is its tag.
 pub fn decals(frame: &mut Frame, target: ResourceId, places: &[u8]) {
-    for &place in places {
-        let edge = f32::from(place) / 8.0 - 1.0;
-        let bounds = Aabb { min: Vec3::new(edge, -edge - 0.25, -2.0), max: Vec3::new(edge + 0.25, -edge, -1.0) };
-        frame.graph.graphics("decal").uses(Use::color(target)).bounds(bounds).tag(place.into());
-    }
+    places.iter().for_each(|&place| _ = decal_at(frame, target, place));
+}
+
+pub fn decal_at(frame: &mut Frame, target: ResourceId, place: u8) -> PassBuilder<'_> {
+    let edge = f32::from(place) / 8.0 - 1.0;
+    let bounds = Aabb { min: Vec3::new(edge, -edge - 0.25, -2.0), max: Vec3::new(edge + 0.25, -edge, -1.0) };
+    frame.graph.graphics("decal").uses(Use::color(target)).bounds(bounds).tag(place.into())
 }
 
 pub fn draw_decal(pass: &mut PassContext, pipeline: &Pipeline) -> Result<()> {

@@ -51,7 +51,7 @@ pub(super) fn expand(
     let cameras = (0..structure.cameras.len()).map(|camera| (Scope::EachCamera, camera));
     for (scope, camera) in [(Scope::Before, 0)].into_iter().chain(cameras).chain([(Scope::After, 0)]) {
         for (index, batch) in structure.batches.iter().enumerate() {
-            if batch.scope == scope && batch.active >> camera & 1 != 0 {
+            if batch.scope == scope && structure.active[index] >> camera & 1 != 0 {
                 let node = index * structure.columns() + camera;
                 let bindings = bind(structure, index, camera, plan, work);
                 validate::bindings(bindings.of(&plan.bindings), &plan.physicals)

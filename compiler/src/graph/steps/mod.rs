@@ -1,7 +1,9 @@
-//! The compiler's steps, one file each. [`structure`] runs every frame, and the rest when no cached plan fits.
+//! The compiler's steps, one file each. [`decide`] runs every frame, [`structure`] when that finds a change, and the rest
+//! when no cached plan fits.
 
 mod barriers;
 mod cull;
+mod decide;
 mod emit;
 mod expand;
 mod merge;
@@ -12,14 +14,14 @@ mod tasks;
 mod validate;
 mod version;
 
+pub(super) use decide::Decider;
 pub(super) use structure::Structure;
 
-use super::{Frustum, Memory, NodeId, Plan, error::Fault};
+use super::{Memory, NodeId, Plan, error::Fault};
 
 /// Working memory that outlives one compilation, so that a cache miss allocates nothing either.
 #[derive(Default)]
 pub(super) struct Scratch {
-    frustums: Vec<Frustum>,
     /// The nodes that are not skipped, in the order that they take effect.
     sequence: Vec<NodeId>,
     needed: Vec<bool>,
@@ -36,7 +38,7 @@ pub(super) fn run(
     scratch: &mut Scratch,
     plan: &mut Plan,
 ) -> Result<(), Fault> {
-    let Scratch { sequence, needed, work, versions, schedule, placer, tracker, .. } = scratch;
+    let Scratch { sequence, needed, work, versions, schedule, placer, tracker } = scratch;
     validate::declarations(structure)?;
     expand::expand(structure, plan, work, sequence)?;
     cull::cull(structure, plan, work, sequence, needed);

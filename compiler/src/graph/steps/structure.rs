@@ -1,9 +1,8 @@
-//! Separates a frame's structure, which keys the plan, from the values that change every frame.
+//! A frame's structure, which keys the plan: all of it but the values that change every frame.
 
-use super::Scratch;
 use crate::graph::{
-    CameraMask, Compiled, Contents, Declarations, Frustum, Handover, Options, Outcome, Pass, PassKind, PassProblem,
-    Rect, Resource, Scope, Span, Status, Use, error::Fault,
+    CameraMask, Contents, Declarations, Handover, Import, Options, Pass, PassKind, Resource, Scope, Shaders, Span,
+    State, Use, retained::Stamp,
 };
 
 /// A run of passes that the plan treats as one.
@@ -12,8 +11,13 @@ pub(super) struct Batch {
     pub kind: PassKind,
     pub scope: Scope,
     pub keep: bool,
-    /// The cameras for which any of its passes is not skipped.
-    pub active: CameraMask,
+    /// Whether it can hold more than one pass.
+    pub open: bool,
+    /// Whether its passes may have bounds.
+    pub boundable: bool,
+    /// The next batch differs only in textures that need no barrier. The two are in a plan or out of it together, so
+    /// that the plan stands as they come into view and leave it.
+    pub tied_to_next: bool,
     pub uses: Span,
     pub handovers: Span,
 }
@@ -25,116 +29,138 @@ pub(in crate::graph) struct Structure {
     pub(super) memory: u64,
     pub(super) cameras: Vec<[u32; 2]>,
     pub(super) batches: Vec<Batch>,
+    /// For each batch, the cameras for which it is in the plan.
+    pub(super) active: Vec<CameraMask>,
     pub(super) uses: Vec<Use>,
     pub(super) handovers: Vec<Handover>,
     pub(super) resources: Vec<Resource>,
+    /// Declarations with this stamp are known to have those resources.
+    stamp: Stamp,
+    /// The size of each batch's attachments for each camera, which follows from the rest.
+    pub(super) sizes: Vec<[u32; 2]>,
+    /// Whether any pass writes each resource, which does too.
+    written: Vec<bool>,
 }
 
 impl Structure {
-    /// Reads the structure of `frame` into `self`, and its skips and scissors into `compiled`. The resources are the
-    /// bulk of it, so they are compared where they are, and copied only by [`Structure::keep_resources`].
-    pub(in crate::graph) fn read(
-        &mut self,
-        frame: &Declarations,
-        memory: u64,
-        compiled: &mut Compiled,
-        scratch: &mut Scratch,
-    ) -> Result<(), Fault> {
-        self.options = compiled.options;
-        self.memory = memory;
+    /// Reads all but `active` and `resources`. The resources are the bulk of it, so they are compared where they are,
+    /// and copied only by [`Structure::keep_resources`].
+    pub(in crate::graph) fn read(&mut self, frame: &Declarations, options: Options, memory: u64) {
+        (self.options, self.memory) = (options, memory);
         self.cameras.clear();
         self.cameras.extend(frame.cameras().iter().map(|camera| camera.size));
         self.batches.clear();
         self.uses.clear();
         self.handovers.clear();
-        scratch.frustums.clear();
-        scratch.frustums.extend(frame.cameras().iter().map(Frustum::new));
-        compiled.columns = self.columns();
-        compiled.batches.clear();
-        compiled.outcomes.clear();
-
-        let mut sizes = [[0; 2]; crate::graph::MAX_CAMERAS];
-        let mut joinable = false;
-        for (index, pass) in frame.passes().iter().enumerate() {
-            let uses = frame.uses(pass);
-            if !(joinable && self.continues_batch(pass, uses)) {
+        self.sizes.clear();
+        self.written.clear();
+        for pass in frame.passes() {
+            if !self.batches.last().is_some_and(|last| last.open && self.suits(last, frame, pass)) {
                 self.start_batch(frame, pass);
-                compiled.batches.push(Span::between(index, index));
-                self.attachment_sizes(frame, uses, &mut sizes[..compiled.columns]);
-                joinable = !self.options.reference && only_draws_over(pass, uses) && !reads_what_it_writes(uses);
-            }
-            let batch = self.batches.len() - 1;
-            compiled.batches[batch].len += 1;
-            if pass.bounds.is_some() && !(pass.scope == Scope::EachCamera && (joinable || only_draws_over(pass, uses)))
-            {
-                compiled.batches[batch].start = index as u32;
-                return Err(Fault::Batch(batch, PassProblem::BadBounds));
-            }
-            let cameras = if pass.scope == Scope::EachCamera { self.cameras.len() } else { 1 };
-            for (camera, &size) in sizes[..compiled.columns].iter().enumerate() {
-                let outcome = match camera < cameras {
-                    true => outcome(pass, camera, size, &scratch.frustums, self.options.reference),
-                    false => skipped(Status::Filtered),
-                };
-                self.batches[batch].active |= CameraMask::from(outcome.status == Status::Ran) << camera;
-                compiled.outcomes.push(outcome);
             }
         }
-        Ok(())
+        for index in 1..self.batches.len() {
+            self.batches[index - 1].tied_to_next = self.are_tied(frame, self.batches[index - 1], self.batches[index]);
+        }
+    }
+
+    /// Whether all but the passes of `frame` are as they were.
+    #[inline]
+    pub(in crate::graph) fn has_setting(&mut self, frame: &Declarations, options: Options, memory: u64) -> bool {
+        let same = (options, memory) == (self.options, self.memory)
+            && frame.cameras().iter().map(|camera| &camera.size).eq(&self.cameras)
+            && self.has_resources(frame);
+        if same {
+            self.stamp = frame.resources_stamp();
+        }
+        same
+    }
+
+    #[inline]
+    fn has_resources(&self, frame: &Declarations) -> bool {
+        self.stamp == frame.resources_stamp() || self.resources == frame.resources()
     }
 
     /// Whether this is the structure that was read from `frame` into `incoming`.
     pub(in crate::graph) fn is(&self, incoming: &Self, frame: &Declarations) -> bool {
-        let Self { options, memory, cameras, batches, uses, handovers, resources: _ } = incoming;
-        (options, memory, cameras, batches, uses, handovers)
-            == (&self.options, &self.memory, &self.cameras, &self.batches, &self.uses, &self.handovers)
-            && self.resources == frame.resources()
+        let Self { options, memory, cameras, batches, active, uses, handovers, .. } = incoming;
+        (options, memory, cameras, active, batches, uses, handovers)
+            == (&self.options, &self.memory, &self.cameras, &self.active, &self.batches, &self.uses, &self.handovers)
+            && self.has_resources(frame)
     }
 
     /// Completes what was read from `frame`, to compile it and to key its plan.
     pub(in crate::graph) fn keep_resources(&mut self, frame: &Declarations) {
-        frame.resources().clone_into(&mut self.resources);
+        if std::mem::replace(&mut self.stamp, frame.resources_stamp()) != self.stamp {
+            frame.resources().clone_into(&mut self.resources);
+        }
     }
 
+    #[inline]
     pub(super) fn columns(&self) -> usize {
         self.cameras.len().max(1)
     }
 
-    #[inline]
-    fn continues_batch(&self, pass: &Pass, uses: &[Use]) -> bool {
-        self.batches.last().is_some_and(|last| {
-            (last.kind, last.scope, last.keep) == (pass.kind, pass.scope, pass.keep) && last.uses.of(&self.uses) == uses
-        })
+    /// Whether a pass has the structure of a batch.
+    #[inline(always)]
+    pub(super) fn suits(&self, batch: &Batch, frame: &Declarations, pass: &Pass) -> bool {
+        let (known, given) = (batch.uses.of(&self.uses), frame.uses(pass));
+        (batch.kind, batch.scope, batch.keep, known.len()) == (pass.kind, pass.scope, pass.keep, given.len())
+            && known.iter().zip(given).all(|(known, given)| known == given)
+            && (pass.kind != PassKind::Cut || batch.handovers.of(&self.handovers) == frame.handovers(pass))
     }
 
     #[inline]
     fn start_batch(&mut self, frame: &Declarations, pass: &Pass) {
-        let (uses, handovers) = (self.uses.len(), self.handovers.len());
-        self.uses.extend_from_slice(frame.uses(pass));
+        let (first_use, first_handover, uses) = (self.uses.len(), self.handovers.len(), frame.uses(pass));
+        self.uses.extend_from_slice(uses);
         self.handovers.extend_from_slice(frame.handovers(pass));
+        let draws_over = only_draws_over(pass, uses);
         self.batches.push(Batch {
             kind: pass.kind,
             scope: pass.scope,
             keep: pass.keep,
-            active: 0,
-            uses: Span::between(uses, self.uses.len()),
-            handovers: Span::between(handovers, self.handovers.len()),
+            open: draws_over && !self.options.reference && !reads_what_it_writes(uses),
+            boundable: draws_over && pass.scope == Scope::EachCamera,
+            tied_to_next: false,
+            uses: Span::between(first_use, self.uses.len()),
+            handovers: Span::between(first_handover, self.handovers.len()),
         });
-    }
 
-    /// Nothing is validated yet, so a bad use only has to give some size.
-    #[inline]
-    fn attachment_sizes(&self, frame: &Declarations, uses: &[Use], sizes: &mut [[u32; 2]]) {
+        // Nothing is validated yet, so a bad use only has to give some size.
         let first = uses.iter().find(|used| used.usage.is_attachment());
         let target = first.and_then(|used| Some((used, frame.resources().get(used.resource.index())?)));
-        for (camera, size) in sizes.iter_mut().enumerate() {
-            let camera = self.cameras.get(camera).copied().unwrap_or([1, 1]);
+        for camera in 0..self.columns() {
             let found = target.and_then(|(used, resource)| {
-                let extent = resource.resolve(camera);
+                let extent = resource.resolve(self.cameras.get(camera).copied().unwrap_or([1, 1]));
                 Some(extent.image()?.mip_size(used.range.clamp(&extent).mip))
             });
-            *size = found.map_or([0, 0], |[width, height, _]| [width, height]);
+            self.sizes.push(found.map_or([0, 0], |[width, height, _]| [width, height]));
         }
+    }
+
+    #[inline]
+    fn are_tied(&mut self, frame: &Declarations, first: Batch, second: Batch) -> bool {
+        let can_be = |batch: Batch| batch.open && batch.boundable && !batch.keep;
+        if !(can_be(first) && can_be(second)) || first.uses.len != second.uses.len {
+            return false;
+        }
+        if self.written.is_empty() {
+            self.written.resize(frame.resources().len().max(1), false);
+            for used in self.uses.iter().filter(|used| used.usage.writes()) {
+                self.written.get_mut(used.resource.index()).into_iter().for_each(|written| *written = true);
+            }
+        }
+        let is_constant = |used: &Use| {
+            frame.resources().get(used.resource.index()).is_some_and(|resource| {
+                let rest = State::resting(used.usage.state(Shaders::empty(), &resource.resolve([1, 1])).layout);
+                resource.import == Some(Import { entry: rest, exit: rest })
+                    && !self.written[used.resource.index()]
+                    && !used.usage.is_attachment()
+            })
+        };
+        let mut pairs = first.uses.of(&self.uses).iter().zip(second.uses.of(&self.uses));
+        pairs.all(|(one, other)| one == other || (is_constant(one) && is_constant(other)))
     }
 }
 
@@ -152,32 +178,4 @@ fn only_draws_over(pass: &Pass, uses: &[Use]) -> bool {
 fn reads_what_it_writes(uses: &[Use]) -> bool {
     let mut written = uses.iter().filter(|used| used.usage.writes());
     written.any(|write| uses.iter().any(|read| !read.usage.writes() && read.resource == write.resource))
-}
-
-#[inline]
-fn skipped(status: Status) -> Outcome {
-    Outcome { status, scissor: Rect::default() }
-}
-
-#[inline]
-fn outcome(pass: &Pass, camera: usize, size: [u32; 2], frustums: &[Frustum], reference: bool) -> Outcome {
-    let has = |mask: CameraMask| mask >> camera & 1 != 0;
-    if !has(pass.cameras) {
-        return skipped(Status::Filtered);
-    }
-    if has(pass.failed) {
-        return skipped(Status::Failed);
-    }
-    let scissor = match &pass.bounds {
-        // An idle pass needs no scissor, only to know whether it is offscreen as well.
-        Some(bounds) if !reference && has(pass.idle) => frustums[camera].meets(bounds).then(Rect::default),
-        Some(bounds) if !reference => frustums[camera].scissor(bounds, size),
-        _ => Some(Rect::covering(size)),
-    };
-    match scissor {
-        None => skipped(Status::Offscreen),
-        Some(_) if has(pass.empty) => skipped(Status::Empty),
-        Some(_) if has(pass.idle) && !reference => skipped(Status::Idle),
-        Some(scissor) => Outcome { status: Status::Ran, scissor },
-    }
 }

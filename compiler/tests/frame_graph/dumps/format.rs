@@ -108,7 +108,10 @@ fn random_dumps_explain_everything_and_compile_to_the_same_plan() {
             !pass.why.is_empty()
         }));
         let explained = [StepKind::FullBarrier, StepKind::Clear, StepKind::Copy];
-        assert!(dump.steps.iter().all(|step| explained.contains(&step.kind) != step.why.is_empty()));
+        for step in &dump.steps {
+            let runs_nothing = step.kind == StepKind::Run && step.pass.is_none();
+            assert_ne!(explained.contains(&step.kind) || runs_nothing, step.why.is_empty(), "{step:?}");
+        }
     });
 }
 

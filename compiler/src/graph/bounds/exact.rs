@@ -1,77 +1,22 @@
-//! From a box in world space to the pixels that it can touch.
+//! Any box against a frustum. It works in `f64`, so that one far from the origin loses no pixel to cancellation.
 
-use glam::{DMat3, DVec2, DVec3, DVec4, Mat4, Vec3, Vec4Swizzles};
+use glam::{DMat3, DVec2, DVec3, DVec4, Vec4, Vec4Swizzles};
 
-/// An axis-aligned box.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Aabb {
-    /// The lowest corner.
-    pub min: Vec3,
-    /// The highest corner.
-    pub max: Vec3,
-}
+use super::{Aabb, Camera};
 
-/// A rectangle of pixels, from the top left.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Rect {
-    /// Its left edge.
-    pub x: u32,
-    /// Its top edge.
-    pub y: u32,
-    /// Its width.
-    pub width: u32,
-    /// Its height.
-    pub height: u32,
-}
-
-impl Rect {
-    /// All of a target.
-    #[inline]
-    pub const fn covering([width, height]: [u32; 2]) -> Self {
-        Self { x: 0, y: 0, width, height }
-    }
-
-    /// How many pixels it holds.
-    pub const fn area(self) -> u64 {
-        self.width as u64 * self.height as u64
-    }
-}
-
-/// A point of view. Only its size shapes the plan, so moving it never recompiles by itself.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Camera {
-    /// Its width and height in pixels.
-    pub size: [u32; 2],
-    /// World to view space, which looks down −Z.
-    pub view: Mat4,
-    /// View to clip space, with Y up and depth from 0 to 1 in either direction. Jitter belongs in it.
-    pub proj: Mat4,
-}
-
-impl Camera {
-    /// A camera for frames that use no bounds.
-    pub const fn of_size(size: [u32; 2]) -> Self {
-        Self { size, view: Mat4::IDENTITY, proj: Mat4::IDENTITY }
-    }
-}
-
-/// A camera's frustum, extended back to the eye.
-///
-/// It works in `f64`, so that a box far from the origin loses no pixel to cancellation.
 #[derive(Clone, Debug)]
-pub struct Frustum {
+pub(super) struct Exact {
     /// Takes a world position to clip x, y and w, with the distance ahead of the eye in z.
-    columns: [DVec4; 4],
-    far: f64,
+    pub columns: [DVec4; 4],
+    pub far: f64,
     /// The eye, or the middle of an orthographic camera's plane.
-    origin: DVec3,
+    pub origin: DVec3,
 }
 
 /// Each face's corners in order, where bit `n` of a corner picks the high side of axis `n`.
 const FACES: [[usize; 4]; 6] = [[0, 2, 6, 4], [1, 3, 7, 5], [0, 1, 5, 4], [2, 3, 7, 6], [0, 1, 3, 2], [4, 5, 7, 6]];
 
-impl Frustum {
-    /// The frustum of `camera`.
+impl Exact {
     pub fn new(camera: &Camera) -> Self {
         let (view, proj) = (camera.view.as_dmat4(), camera.proj.as_dmat4());
         let (z, w) = (proj.row(2), proj.row(3));
@@ -88,30 +33,23 @@ impl Frustum {
         Self { columns, far, origin: linear.inverse() * -columns[3].xyz() }
     }
 
-    /// The pixels of a target of `size` whose rays can meet the box, or `None` if it is outside the frustum.
-    #[inline]
-    pub fn scissor(&self, bounds: &Aabb, size: [u32; 2]) -> Option<Rect> {
+    /// The left, top, right and bottom of the box's projection, with Y down, or `None` if it is outside the frustum.
+    #[inline(never)]
+    pub fn edges(&self, bounds: &Aabb) -> Option<Vec4> {
         let corners = self.corners(bounds);
         let holds_origin = self.holds_origin(bounds);
         let perspective = self.columns[..3].iter().any(|column| column.w != 0.0);
         if !self.is_finite(&corners) || (holds_origin && perspective) {
-            return Some(Rect::covering(size));
+            return Some(Vec4::new(-1.0, -1.0, 1.0, 1.0));
         }
         if !holds_origin && !self.meets_surface(&corners) {
             return None;
         }
-
         let (min, max) = projected_range(&corners);
-        let pixels = DVec2::new(size[0].into(), size[1].into());
-        let to_pixels = |x: f64, y: f64| (DVec2::new(x, -y) * 0.5 + 0.5) * pixels;
-        // One pixel more on each side absorbs a shader's own rounding.
-        let top_left = (to_pixels(min.x, max.y) - 1.0).clamp(DVec2::ZERO, pixels).as_uvec2();
-        let bottom_right = (to_pixels(max.x, min.y) + 2.0).clamp(DVec2::ZERO, pixels).as_uvec2();
-        let extent = bottom_right.saturating_sub(top_left);
-        (extent.min_element() > 0).then_some(Rect { x: top_left.x, y: top_left.y, width: extent.x, height: extent.y })
+        Some(DVec4::new(min.x, -max.y, max.x, -min.y).as_vec4())
     }
 
-    /// Whether any of the box is inside the frustum.
+    #[inline(never)]
     pub fn meets(&self, bounds: &Aabb) -> bool {
         let corners = self.corners(bounds);
         !self.is_finite(&corners) || self.holds_origin(bounds) || self.meets_surface(&corners)
