@@ -36,13 +36,13 @@ impl PropertyType {
         match (value.shape(), words) {
             (shape, [word]) => *word = self.scalar_bits(shape).ok_or_else(|| value.describe())?,
             (Shape::List(length), words) if length == words.len() || (self == Self::Color && length == 3) => {
+                // Every type with several words holds floats.
                 for (index, word) in words.iter_mut().enumerate() {
-                    *word = match index < length {
-                        true => value.item(index, |item| {
-                            self.scalar_bits(item.shape()).ok_or_else(|| format!("a list with {}", item.describe()))
-                        })?,
-                        false => 1.0_f32.to_bits(),
+                    let shape = if index < length { value.item(index, Authored::shape) } else { Shape::Number(1.0) };
+                    let Shape::Number(number) = shape else {
+                        return Err(format!("a list with {}", value.item(index, Authored::describe)));
                     };
+                    *word = (number as f32).to_bits();
                 }
             }
             _ => return Err(value.describe()),

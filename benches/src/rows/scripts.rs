@@ -42,7 +42,8 @@ pub fn enqueue(bench: &mut Bench) -> Result<()> {
     const FRAMES: usize = 10;
     let cameras = vec![CameraInfo { name: "main".into(), size: [64, 64] }];
     let info = FrameInfo { cameras, ..FrameInfo::default() };
-    for case in ["chain", "decals"] {
+    // The last has no target. Its passes differ in their names, so none is a repeat and each is checked in full.
+    for (key, case) in [("enqueue_vs_table", "chain"), ("enqueue_vs_table", "decals"), ("enqueue_distinct", "named")] {
         let make = |enqueue: bool| {
             let settings = [("workload", case.into()), ("passes", (PASSES as u32).into()), ("enqueue", enqueue.into())];
             runtime(include_str!("scripts/enqueue.luau"), 1, &settings)
@@ -57,7 +58,7 @@ pub fn enqueue(bench: &mut Bench) -> Result<()> {
         if runtimes.each_ref().map(|runtime| runtime.passes().len()) != [PASSES, 0] {
             return Err(format!("the {case} were not all enqueued").into());
         }
-        bench.report.compare("enqueue_vs_table", case, PASSES * FRAMES, &times[0], ("its table", &times[1]));
+        bench.report.compare(key, case, PASSES * FRAMES, &times[0], ("its table", &times[1]));
     }
     Ok(())
 }

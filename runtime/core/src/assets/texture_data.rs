@@ -2,6 +2,7 @@
 
 use std::io::Cursor;
 
+use framewright_compiler::graph;
 use framewright_schema::{Dimension, Filter, Format, Keyword, Limits, TextureSlot, Wrap};
 use image::{ColorType, DynamicImage, ImageError, ImageFormat, ImageReader};
 
@@ -21,6 +22,16 @@ pub enum ImageKind {
     D3,
     /// Six faces.
     Cube,
+}
+
+impl From<ImageKind> for graph::ImageKind {
+    fn from(kind: ImageKind) -> Self {
+        match kind {
+            ImageKind::D2 | ImageKind::Array => Self::D2,
+            ImageKind::D3 => Self::D3,
+            ImageKind::Cube => Self::Cube,
+        }
+    }
 }
 
 impl ImageKind {

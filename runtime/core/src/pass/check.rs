@@ -451,9 +451,9 @@ impl<'a> Checker<'a> {
 
     /// Drops bounds where confining the pass could change the picture.
     #[inline]
-    fn bounds(&mut self, Bounds { min, max }: Bounds, program: Option<&Program>) -> Checked {
+    fn bounds(&mut self, bounds @ Bounds { min, max }: Bounds, program: Option<&Program>) -> Checked {
         require!(
-            (0..3).all(|axis| min[axis].is_finite() && max[axis].is_finite() && min[axis] <= max[axis]),
+            bounds.is_a_box(),
             "`bounds` takes finite numbers, with `min` no greater than `max`, but got {min:?} and {max:?}"
         );
         let outputs = self.list.outputs(self.pass);

@@ -1,7 +1,8 @@
 //! One feature's passes for a frame, in flat arrays that are reused.
 
-use std::{ops::Range, sync::Arc};
+use std::sync::Arc;
 
+use framewright_compiler::graph::Span;
 use framewright_schema::{Blend, Code, Diagnostic, Location, Phase, RenderState};
 use rustc_hash::FxHashSet;
 
@@ -9,25 +10,6 @@ use super::{PassKind, Resource, Resources, Source, View, Work};
 use crate::assets::{MaterialId, ShaderId};
 
 const MOST_WARNINGS: usize = 1024;
-
-/// A run of one of a list's arrays.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Span {
-    start: u32,
-    end: u32,
-}
-
-impl Span {
-    #[inline]
-    pub fn new(start: usize, end: usize) -> Self {
-        Self { start: start as u32, end: end as u32 }
-    }
-
-    #[inline]
-    pub fn range(self) -> Range<usize> {
-        self.start as usize..self.end as usize
-    }
-}
 
 /// A line of one of a list's files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -114,6 +96,8 @@ pub struct PassList {
     pub(super) entities: Vec<u32>,
     pub(super) material_uses: Vec<MaterialUse>,
     pub(super) override_words: Vec<u32>,
+    /// Room for one property.
+    pub(super) encoded: Vec<u32>,
     /// The passes that name a `@shared.` resource.
     pub(super) sharing: Vec<usize>,
 }
@@ -223,7 +207,7 @@ impl PassList {
     pub(super) fn add_text(&mut self, parts: &[&str]) -> Span {
         let start = self.text.len();
         parts.iter().for_each(|part| self.text.push_str(part));
-        Span::new(start, self.text.len())
+        Span::between(start, self.text.len())
     }
 
     /// Whether a warning about `subject` is new at this line.

@@ -4,6 +4,7 @@ mod builder;
 mod check;
 pub(crate) mod frame;
 mod list;
+mod repeat;
 mod resolve;
 mod resources;
 mod view;

@@ -2,16 +2,11 @@
 
 use std::sync::Arc;
 
+use framewright_compiler::graph::Span;
 use framewright_schema::{Diagnostic, unknown_name};
 use rustc_hash::FxHashMap;
 
-use super::{
-    PassList, Source, View,
-    check::Checker,
-    frame::FrameInfo,
-    list::{MaterialUse, Span},
-    writer::bind_material,
-};
+use super::{PassList, Source, View, check::Checker, frame::FrameInfo, list::MaterialUse, writer::bind_material};
 use crate::assets::{Assets, bad_declaration};
 
 /// Every `shared` resource of the frame, by name.
@@ -103,7 +98,7 @@ impl PassList {
             let start = self.uniforms.len();
             self.uniforms.extend_from_slice(material.previous_uniform());
             apply_overrides(&mut self.uniforms[start..]);
-            pass.previous_uniform = Span::new(start, self.uniforms.len());
+            pass.previous_uniform = Span::between(start, self.uniforms.len());
         }
         Some(())
     }

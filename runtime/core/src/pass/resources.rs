@@ -5,6 +5,7 @@ use std::sync::{
     atomic::{AtomicU32, Ordering},
 };
 
+use framewright_compiler::graph::ImageInfo;
 use framewright_schema::{Code, Diagnostic, Format, Limits, Location, SampleType};
 use rustc_hash::FxHashMap;
 
@@ -202,7 +203,7 @@ impl Resource {
         let most = limits.image_side.min(device);
         (0..copies).try_fold(0_u64, |total, index| {
             let camera = frame.cameras.get(index).map_or([1, 1], |camera| camera.size);
-            let size = image.size(camera);
+            let info @ ImageInfo { size, .. } = image.desc().resolve(camera);
             require!(
                 size.iter().all(|side| (1..=most).contains(side)),
                 "`{}` would be {}×{}×{}; each side of this target takes 1 to {most} pixels",
@@ -211,7 +212,7 @@ impl Resource {
                 size[1],
                 size[2]
             );
-            Ok(total.saturating_add(image.bytes(camera) * (1 + u64::from(image.history))))
+            Ok(total.saturating_add(info.texel_bytes().saturating_mul(1 + u64::from(image.history))))
         })
     }
 }

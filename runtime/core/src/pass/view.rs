@@ -1,8 +1,9 @@
 //! What a pass binds to a slot or writes.
 
+use framewright_compiler::graph::{ImageDesc, Size, Span};
 use framewright_schema::{Channel, Format, TextureId};
 
-use super::{ResourceId, list::Span};
+use super::ResourceId;
 use crate::assets::{ImageKind, Texture};
 
 /// The mips of the largest image that the default limits allow.
@@ -28,7 +29,7 @@ pub struct ImageShape {
     pub extent: Extent,
     /// 1 unless it is an array or a cube.
     pub layers: u32,
-    /// The mips asked for. [`ImageShape::mips_at`] gives those that fit.
+    /// The mips asked for. A small camera gets only those that fit.
     pub mips: u32,
     /// Whether each camera has its own.
     pub per_camera: bool,
@@ -43,29 +44,14 @@ impl ImageShape {
         Self { format, kind: ImageKind::D2, extent, layers: 1, mips: 1, per_camera, history: false }
     }
 
-    /// Width, height and depth for a camera of this size.
-    pub fn size(&self, camera: [u32; 2]) -> [u32; 3] {
-        match self.extent {
-            Extent::Fixed(size) => size,
-            Extent::Scaled(scale) => {
-                // The nearest `f64` to a scale such as 1.1 is a hair too large, which must not add a pixel.
-                let [width, height] = camera.map(|side| ((f64::from(side) * scale - 1e-9).ceil() as u32).max(1));
-                [width, height, 1]
-            }
-        }
-    }
-
-    /// The mips that it has for a camera of this size.
-    pub fn mips_at(&self, camera: [u32; 2]) -> u32 {
-        self.mips.min(self.kind.full_mips(self.size(camera)))
-    }
-
-    /// The memory of one copy for a camera of this size, without padding.
-    pub fn bytes(&self, camera: [u32; 2]) -> u64 {
-        let texel = u64::from(self.format.texel_bytes()) * u64::from(self.layers);
-        let mip = |level| self.kind.mip_size(self.size(camera), level).map(u64::from);
-        let bytes = |level| mip(level).into_iter().fold(texel, u64::saturating_mul);
-        (0..self.mips_at(camera)).map(bytes).fold(0, u64::saturating_add)
+    /// The image as the graph takes it.
+    pub fn desc(&self) -> ImageDesc {
+        let size = match self.extent {
+            Extent::Scaled(scale) => Size::Scaled(scale as f32),
+            Extent::Fixed(size) => Size::Fixed(size),
+        };
+        let (mips, layers) = (self.mips.min(u8::MAX.into()) as u8, self.layers.min(u16::MAX.into()) as u16);
+        ImageDesc { format: self.format, size, mips, layers, kind: self.kind.into() }
     }
 }
 

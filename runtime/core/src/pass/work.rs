@@ -11,6 +11,13 @@ pub struct Bounds {
     pub max: [f32; 3],
 }
 
+impl Bounds {
+    #[inline]
+    pub(super) fn is_a_box(&self) -> bool {
+        self.min.iter().zip(self.max).all(|(&min, max)| min.is_finite() && max.is_finite() && min <= max)
+    }
+}
+
 /// Counts that the GPU reads from a buffer.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Indirect {

@@ -1,6 +1,6 @@
 //! Writes one pass into a list, field by field and without allocating.
 
-use framewright_compiler::shader::ShaderKind;
+use framewright_compiler::{graph::Span, shader::ShaderKind};
 use framewright_schema::{
     Authored, Blend, Channel, Code, Diagnostic, Phase, RenderState, ShaderSchema, SlotAccess, Surface, TextureSlot,
     route, unknown_name,
@@ -10,7 +10,7 @@ use super::{
     CheckedPass, Dispatch, Output, PassKind, PassList, Shape, SharedName, Site, Source, View, Work,
     check::{Checker, channel_shape},
     frame::FrameInfo,
-    list::{MaterialUse, Span},
+    list::MaterialUse,
     resources::LONGEST_NAME,
 };
 use crate::assets::{Material, MaterialId, ShaderAsset, ShaderId, bad_declaration, require};
@@ -103,7 +103,7 @@ impl<'a> Writer<'a> {
         list.uniforms.extend_from_slice(
             compiled.map(Material::uniform).or(shader.map(ShaderAsset::default_uniform)).unwrap_or(&[]),
         );
-        let uniform = Span::new(start, list.uniforms.len());
+        let uniform = Span::between(start, list.uniforms.len());
         let schema = shader.and_then(|shader| shader.schema.as_deref());
         let first_texture = list.views.len();
         let first_buffer = first_texture + schema.map_or(0, |schema| schema.textures.len());
@@ -123,9 +123,9 @@ impl<'a> Writer<'a> {
             failure: None,
             uniform,
             previous_uniform: uniform,
-            textures: Span::new(first_texture, first_buffer),
-            buffers: Span::new(first_buffer, list.views.len()),
-            outputs: Span::new(list.outputs.len(), list.outputs.len()),
+            textures: Span::between(first_texture, first_buffer),
+            buffers: Span::between(first_buffer, list.views.len()),
+            outputs: Span::between(list.outputs.len(), list.outputs.len()),
             selection: None,
             default_depth: true,
         };
@@ -249,7 +249,7 @@ impl<'a> Writer<'a> {
         require!(self.list.outputs.len() - first < most, "a pass may have {most} outputs on this device");
         let output = Output { view: self.shaped(view)?, blend: blend.unwrap_or(self.pass.render.blend) };
         self.list.outputs.push(output);
-        self.pass.outputs = Span::new(first, self.list.outputs.len());
+        self.pass.outputs = Span::between(first, self.list.outputs.len());
         Ok(())
     }
 
@@ -266,7 +266,7 @@ impl<'a> Writer<'a> {
             self.list.entities.push(entity?);
         }
         self.list.entities[start..].sort_unstable();
-        self.pass.selection = Some(Span::new(start, self.list.entities.len()));
+        self.pass.selection = Some(Span::between(start, self.list.entities.len()));
         Ok(())
     }
 
@@ -282,7 +282,7 @@ impl<'a> Writer<'a> {
         match self.shader {
             Some(shader) if shader.compiled.is_none() => self.stand_in_for(shader),
             _ => {
-                let overrides = Span::new(self.first_override, self.list.override_words.len());
+                let overrides = Span::between(self.first_override, self.list.override_words.len());
                 self.list.material_uses.extend(self.material.map(|material| MaterialUse { pass, material, overrides }));
             }
         }

@@ -12,10 +12,7 @@ use super::{
     cameras::{CameraKey, Cameras},
     commands::{Action, Commands},
 };
-use crate::{
-    assets::ImageKind,
-    pass::{self, Resource, ResourceId, Shape},
-};
+use crate::pass::{Resource, ResourceId, Shape};
 
 /// A feature's resource in this frame's graph.
 #[derive(Clone, Copy)]
@@ -231,25 +228,11 @@ fn describe(resource: &Resource, reversed_depth: bool) -> Option<graph::Resource
         Shape::Unknown => return None,
         Shape::Buffer(buffer) => (graph::Resource::buffer(buffer.size.into()), buffer.per_camera),
         Shape::Image(image) => {
-            let size = match image.extent {
-                pass::Extent::Scaled(scale) => graph::Size::Scaled(scale as f32),
-                pass::Extent::Fixed(size) => graph::Size::Fixed(size),
-            };
-            let (mips, layers) = (image.mips as u8, image.layers as u16);
-            let desc = graph::ImageDesc { format: image.format, size, mips, layers, kind: graph_kind(image.kind) };
             let clear = clear_value(image.format, resource.clear, reversed_depth);
-            (graph::Resource::image(desc).cleared_to(clear), image.per_camera)
+            (graph::Resource::image(image.desc()).cleared_to(clear), image.per_camera)
         }
     };
     Some(graph::Resource { per_camera, ..declared })
-}
-
-pub(super) fn graph_kind(kind: ImageKind) -> graph::ImageKind {
-    match kind {
-        ImageKind::D2 | ImageKind::Array => graph::ImageKind::D2,
-        ImageKind::D3 => graph::ImageKind::D3,
-        ImageKind::Cube => graph::ImageKind::Cube,
-    }
 }
 
 /// The default is zero, or the far plane.

@@ -33,7 +33,12 @@ pub(super) struct ShaderCache {
 
 impl ShaderCache {
     #[inline]
-    pub fn get(&mut self, identity: &str, compute: bool, loader: Loader<'_, '_>) -> Result<&ShaderAsset, Diagnostic> {
+    pub fn get(
+        &mut self,
+        identity: &str,
+        compute: bool,
+        loader: Loader<'_, '_>,
+    ) -> Result<&Arc<ShaderAsset>, Diagnostic> {
         let index = match self.spellings[usize::from(compute)].get(identity) {
             Some(&index) => index,
             None => self.load(identity, compute, loader)?,

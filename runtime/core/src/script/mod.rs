@@ -7,6 +7,8 @@ mod drafts;
 mod field;
 mod luau;
 mod modules;
+mod outline;
+mod repeats;
 
 use std::{
     collections::BTreeMap,
@@ -115,6 +117,7 @@ struct State {
     shaders: caches::ShaderCache,
     textures: caches::TextureCache,
     materials: drafts::Drafts,
+    repeats: repeats::Repeats,
     allowance: copy::Allowance,
     /// The roster with this hook's own requests applied, once it has made one.
     roster: Option<Roster>,
@@ -158,6 +161,7 @@ impl Script {
             shaders: caches::ShaderCache::default(),
             textures: caches::TextureCache::default(),
             materials: drafts::Drafts::default(),
+            repeats: repeats::Repeats::default(),
             allowance: copy::Allowance::default(),
             roster: None,
             requests: Vec::new(),
@@ -218,6 +222,7 @@ impl Script {
         let FrameInfo { index, time, delta, cameras, .. } = world.frame;
         self.state.allowance.reset(world.limits.vm_bytes);
         self.state.list.clear();
+        self.state.repeats.clear();
         if hook == Hook::Render {
             self.state.list.resources.begin_frame(world.budget()).map_err(|error| self.place(error))?;
         }

@@ -9,6 +9,7 @@ mod lifecycle;
 mod limits;
 mod materials;
 mod reload;
+mod repeats;
 mod resources;
 mod scene_script;
 mod steady;

@@ -44,10 +44,11 @@ fn every_field_reaches_the_shape() {
     );
     let [array, volume] = &resources(bench.assert_clean())[..] else { panic!("expected two") };
     let [layers, voxels] = [array, volume].map(|resource| *resource.view().image().unwrap());
-    assert_eq!((layers.kind, layers.size([33, 1]), layers.mips_at([33, 1])), (ImageKind::Array, [9, 1, 1], 4));
+    let info = layers.desc().resolve([33, 1]);
+    assert_eq!((layers.kind, info.size, info.mips), (ImageKind::Array, [9, 1, 1], 4));
     assert_eq!((array.clear, layers.history, volume.persistent), (Some([1.0, 2.0, 3.0, 1.0]), true, true));
-    assert_eq!((voxels.kind, voxels.bytes([1, 1])), (ImageKind::D3, 4 * (128 + 16 + 2 + 1)));
-    assert_eq!(ImageShape::new(Format::R8Unorm, Extent::Scaled(1.1)).size([100, 50]), [110, 55, 1]);
+    assert_eq!((voxels.kind, voxels.desc().resolve([1, 1]).texel_bytes()), (ImageKind::D3, 4 * (128 + 16 + 2 + 1)));
+    assert_eq!(ImageShape::new(Format::R8Unorm, Extent::Scaled(1.1)).desc().resolve([100, 50]).size, [110, 55, 1]);
 }
 
 #[test]

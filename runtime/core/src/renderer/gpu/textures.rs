@@ -6,10 +6,7 @@ use framewright_schema::{Dimension, Filter, Format, SampleType, TextureId, Textu
 use framewright_vulkan::{BufferId, Descriptor, Error, ImageId, Resources, SamplerDesc};
 use rustc_hash::FxHashMap;
 
-use crate::{
-    assets::{ImageKind, Sampler, Texture},
-    renderer::targets::graph_kind,
-};
+use crate::assets::{ImageKind, Sampler, Texture};
 
 /// Large enough for one element of any struct that a buffer slot is likely to have.
 const ZERO_BUFFER_BYTES: u64 = 1 << 16;
@@ -44,7 +41,7 @@ impl Textures {
         let data = &texture.data;
         let [width, height, third] = data.size;
         let (depth, layers) = if data.kind == ImageKind::D3 { (third, 1) } else { (1, third as u16) };
-        let (size, kind) = ([width, height, depth], graph_kind(data.kind));
+        let (size, kind) = ([width, height, depth], data.kind.into());
         let info = ImageInfo { format: data.format, size, mips: data.mips as u8, layers, kind };
         let image = resources.create_image(&texture.name, info, vk::ImageUsageFlags::empty())?;
         resources.upload_image(image, &data.pixels).inspect_err(|_| resources.destroy_image(image))?;

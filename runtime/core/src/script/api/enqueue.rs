@@ -5,12 +5,13 @@ use framewright_schema::{Channel, Code, Diagnostic, Keyword, PassKind, TextureId
 use super::Answer;
 use crate::{
     assets::{bad_declaration, require},
-    pass::{Bounds, Dispatch, Draw, Drawing, Indirect, Instances, Routed, View, Work, Writer},
+    pass::{Bounds, Dispatch, Draw, Drawing, Indirect, Instances, Routed, Site, View, Work, Writer},
     script::{
         Hook, Host, Loader, State,
         caches::TextureCache,
         field::{Field, fields},
         luau::{Call, Handle, HandleKind, Raw, Reply, Val},
+        repeats::{Repeat, Request},
     },
 };
 
@@ -18,31 +19,45 @@ const RESOURCE: &str = "a channel's name, a target, a buffer or a texture";
 
 pub(super) fn enqueue(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
     require!(host.hook == Some(Hook::Render), "`ctx.enqueue` works only in `render`, which runs every frame");
+    let (table, State { list, repeats, .. }) = (call.only("ctx.enqueue")?, &mut *host.state);
+    let limits = &host.loader.world.limits;
+    if list.passes().len() >= limits.passes || list.bytes() > limits.vm_bytes {
+        let (passes, bytes) = (limits.passes, limits.vm_bytes >> 20);
+        let message = format!("it enqueues more than {passes} passes, or {bytes} MiB of their values, in one frame");
+        return Err(Diagnostic::new(Code::ScriptLimit, message));
+    }
+    let request = Request { table: table.raw, site: call.site(), resources: list.resources().len() };
+    match repeats.add(request, list) {
+        Repeat::Added => Ok(Reply::NIL),
+        Repeat::Original => read(host, table, request.site, Some(request)),
+        Repeat::Unique => read(host, table, request.site, None),
+    }
+}
+
+/// Reads and checks all of a pass, and keeps it as the original of `request`.
+#[inline(never)]
+fn read(host: &mut Host<'_, '_>, table: Field<'_>, site: Option<Site>, request: Option<Request<'_>>) -> Answer {
     fields!(let {
         kind, phase, shader, outputs, properties, inputs, bounds, name, material, order, cameras, once, stencil, depth,
         render, dispatch, geometry, select, mesh, instances
-    } = call.only("ctx.enqueue")?);
+    } = table);
     let (kind, loader) = (kind.keyword()?, host.loader);
-    let (State { list, shaders, textures, materials, allowance, .. }, world) = (&mut *host.state, loader.world);
+    let (State { list, shaders, textures, materials, repeats, allowance, .. }, world) =
+        (&mut *host.state, loader.world);
     match kind {
         PassKind::Fragment => refuse(kind, [dispatch, render, geometry, select, mesh, instances])?,
         PassKind::Compute => refuse(kind, [stencil, depth, render, geometry, select, mesh, instances])?,
         PassKind::Geometry => refuse(kind, [dispatch])?,
     }
-    if list.passes().len() >= world.limits.passes || list.bytes() > world.limits.vm_bytes {
-        let (passes, bytes) = (world.limits.passes, world.limits.vm_bytes >> 20);
-        let message = format!("it enqueues more than {passes} passes, or {bytes} MiB of their values, in one frame");
-        return Err(Diagnostic::new(Code::ScriptLimit, message));
-    }
     require!(shader.is_given() != material.is_given(), "a pass takes either a `shader` or a `material`");
-    let drawing = match shader.is_given() {
-        true => Drawing::Shader(shaders.get(shader.text()?, kind == PassKind::Compute, loader)?),
-        false => materials.get(material.text()?, loader).map(|(id, material)| Drawing::Material(id, material))?,
+    let shader = shader.optional(|shader| shaders.get(shader.text()?, kind == PassKind::Compute, loader))?;
+    let drawing = match shader {
+        Some(shader) => Drawing::Shader(shader),
+        None => materials.get(material.text()?, loader).map(|(id, material)| Drawing::Material(id, material))?,
     };
     let (phase, name) = (phase.keyword()?, name.optional(Field::text)?);
     Writer::admit(kind, drawing, name)?;
-    let mut reader =
-        Reader { writer: Writer::new(list, world.frame, phase, drawing, name, call.site()), textures, loader };
+    let mut reader = Reader { writer: Writer::new(list, world.frame, phase, drawing, name, site), textures, loader };
     let pass = &mut reader.writer.pass;
     pass.order = order.optional(Field::number)?.unwrap_or(0.0);
     pass.once = once.flag(false)?;
@@ -67,9 +82,9 @@ pub(super) fn enqueue(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
         if kind == PassKind::Compute { reader.stores(outputs) } else { reader.outputs(outputs) }?;
     }
     depth.optional(|depth| reader.depth(depth))?;
-    let bounds = bounds.optional(read_bounds)?;
+    let bounds = bounds.optional(Bounds::read)?;
     if bounds.is_some() && kind != PassKind::Fragment {
-        reader.writer.list.ignore_bounds(call.site(), "only a fragment pass can be confined");
+        reader.writer.list.ignore_bounds(site, "only a fragment pass can be confined");
     }
     reader.writer.pass.work = match kind {
         PassKind::Fragment => Work::Fragment { bounds },
@@ -81,7 +96,9 @@ pub(super) fn enqueue(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
             Work::Geometry(reader.draw(geometry, mesh, instances)?.into())
         }
     };
-    reader.writer.finish().map(|()| Reply::NIL)
+    reader.writer.finish()?;
+    let kept = request.zip(shader).and_then(|(request, shader)| repeats.keep(request, reader.writer.list, shader));
+    Ok(kept.map_or(Reply::NIL, |()| Reply::Pin))
 }
 
 /// Fails if any of these fields, which belong to other kinds of pass, is given.
@@ -110,10 +127,15 @@ pub(super) fn is_texture(value: Raw<'_>) -> bool {
     matches!(value.handle(), Some(Handle(HandleKind::Texture | HandleKind::Target, _)))
 }
 
-#[inline(always)]
-fn read_bounds(bounds: Field<'_>) -> Result<Bounds, Diagnostic> {
-    fields!(let { min, max } = bounds);
-    Ok(Bounds { min: Field { name: "bounds.min", ..min }.point()?, max: Field { name: "bounds.max", ..max }.point()? })
+impl Bounds {
+    #[inline(always)]
+    pub(in crate::script) fn read(bounds: Field<'_>) -> Result<Self, Diagnostic> {
+        fields!(let { min, max } = bounds);
+        Ok(Self {
+            min: Field { name: "bounds.min", ..min }.point()?,
+            max: Field { name: "bounds.max", ..max }.point()?,
+        })
+    }
 }
 
 /// Reads the fields that name resources into a pass.

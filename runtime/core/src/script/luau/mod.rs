@@ -13,5 +13,5 @@ mod vm;
 
 pub(super) use alarm::Alarm;
 pub(super) use native::{Call, Chunk, Library, Reply};
-pub(super) use value::{Entry, Handle, HandleKind, Raw, Val};
+pub(super) use value::{Entry, Handle, HandleKind, Raw, Table, Val};
 pub(super) use vm::Vm;

@@ -15,6 +15,9 @@ use crate::{pass::Site, script::Host};
 /// The registry's table of what each module returned, by its index.
 pub(super) const MODULES: &std::ffi::CStr = c"modules";
 
+/// The registry's set of the strings that [`Reply::Pin`] keeps alive until the next hook.
+pub(super) const PINNED: &std::ffi::CStr = c"pinned";
+
 pub(crate) type Native = fn(&mut Host<'_, '_>, &Call<'_>) -> Result<Reply, Diagnostic>;
 pub(crate) type Library = &'static [(&'static str, Native)];
 
@@ -37,6 +40,8 @@ pub(crate) enum Reply {
     Pair(Box<[Reply; 2]>),
     /// What the file returns. It runs on first use.
     Module(Arc<Chunk>),
+    /// Nil. Each string in the first argument, a table that does not hold itself, keeps its address during this hook.
+    Pin,
 }
 
 impl Reply {
@@ -80,9 +85,40 @@ impl Reply {
                 Self::Frozen(inner) => return inner.push(state, true),
                 Self::Pair(pair) => return pair.iter().map(|each| each.push(state, frozen)).sum(),
                 Self::Module(chunk) => push_module(state, chunk),
+                Self::Pin => {
+                    ffi::lua_rawgetfield(state, ffi::LUA_REGISTRYINDEX, PINNED.as_ptr());
+                    ffi::lua_pushvalue(state, 1);
+                    pin_strings(state, ffi::lua_gettop(state) - 1);
+                    ffi::lua_pop(state, 2);
+                    ffi::lua_pushnil(state);
+                }
             }
         }
         1
+    }
+}
+
+/// Adds each string in the value on top of the stack to the set at `pinned`.
+unsafe fn pin_strings(state: *mut lua_State, pinned: c_int) {
+    // SAFETY: there is room for a key and a value, and each arm leaves the stack as it was.
+    unsafe {
+        ffi::lua_rawcheckstack(state, 2);
+        match ffi::lua_type(state, -1) {
+            ffi::LUA_TSTRING => {
+                ffi::lua_pushvalue(state, -1);
+                ffi::lua_pushboolean(state, 1);
+                ffi::lua_rawset(state, pinned);
+            }
+            ffi::LUA_TTABLE => {
+                ffi::lua_pushnil(state);
+                while ffi::lua_next(state, -2) != 0 {
+                    pin_strings(state, pinned);
+                    ffi::lua_pop(state, 1);
+                    pin_strings(state, pinned);
+                }
+            }
+            _ => {}
+        }
     }
 }
 

@@ -183,6 +183,25 @@ impl<'a> Raw<'a> {
         Some(unsafe { slice::from_raw_parts(string.add(1).cast(), (*string).length as usize) })
     }
 
+    /// Where a string is. Luau keeps one copy of each, so this stands for its bytes for as long as it lives.
+    #[inline(always)]
+    pub fn address(self) -> Option<u64> {
+        self.is(ffi::LUA_TSTRING).then_some(self.payload)
+    }
+
+    /// Two words that differ between any two strings, handles, numbers, booleans and nil. The second is below 2⁴⁰.
+    #[inline(always)]
+    pub fn identity(self) -> Option<[u64; 2]> {
+        let kind = self.rest & (15 << 32);
+        if self.is(ffi::LUA_TSTRING) || self.is(ffi::LUA_TNUMBER) {
+            Some([self.payload, kind])
+        } else if self.is(ffi::LUA_TLIGHTUSERDATA) {
+            Some([self.payload, kind | u64::from(self.rest as u32)])
+        } else {
+            self.flag().or(self.is_nil().then_some(false)).map(|flag| [flag.into(), kind])
+        }
+    }
+
     #[inline(always)]
     pub fn text(self) -> Option<&'a str> {
         let bytes = self.spelling()?;
@@ -214,8 +233,9 @@ impl<'a> Raw<'a> {
 pub(crate) struct Table<'a>(&'a RawTable);
 
 impl<'a> Table<'a> {
+    /// The array part, whose items may be nil.
     #[inline(always)]
-    fn array(self) -> &'a [Raw<'a>] {
+    pub fn array(self) -> &'a [Raw<'a>] {
         match self.0.array_size {
             0 => &[],
             // SAFETY: Luau keeps this many initialised values there.

@@ -13,7 +13,7 @@ use mlua::ffi::{self, lua_State};
 use super::{
     Alarm, Chunk, Library, Raw, Reply, Val,
     control::{Control, Interrupt, allocate, limit},
-    native::{MODULES, add_functions},
+    native::{MODULES, PINNED, add_functions},
     sandbox::open_libraries,
     value::layout_matches,
 };
@@ -88,8 +88,10 @@ impl Vm {
                     ffi::lua_rawset(state, ffi::LUA_GLOBALSINDEX);
                 }
                 ffi::luaL_sandbox(state, 1);
-                ffi::lua_createtable(state, 0, 0);
-                ffi::lua_rawsetfield(state, ffi::LUA_REGISTRYINDEX, MODULES.as_ptr());
+                for name in [MODULES, PINNED] {
+                    ffi::lua_createtable(state, 0, 0);
+                    ffi::lua_rawsetfield(state, ffi::LUA_REGISTRYINDEX, name.as_ptr());
+                }
                 ffi::lua_createtable(state, 0, 16);
                 add_functions(state, context);
                 ffi::lua_rawsetfield(state, ffi::LUA_REGISTRYINDEX, CONTEXT.as_ptr());
@@ -128,6 +130,9 @@ impl Vm {
     ) -> Result<(), Diagnostic> {
         // SAFETY: the work runs in a protected call, with the main module as its second argument.
         self.protected(Some(host), &mut |state| unsafe {
+            ffi::lua_rawgetfield(state, ffi::LUA_REGISTRYINDEX, PINNED.as_ptr());
+            ffi::lua_cleartable(state, -1);
+            ffi::lua_pop(state, 1);
             let has_hook = ffi::lua_getfield(state, 2, hook.as_ptr()) != ffi::LUA_TNIL;
             ffi::lua_rawgetfield(state, ffi::LUA_REGISTRYINDEX, CONTEXT.as_ptr());
             ffi::lua_setreadonly(state, -1, 0);
