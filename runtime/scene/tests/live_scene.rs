@@ -1,6 +1,9 @@
 //! A scene driven frame by frame, as a window does.
 #![allow(clippy::unwrap_used)]
 
+#[path = "../../../vulkan/tests/executor/turn.rs"]
+mod turn;
+
 use std::fs;
 
 use framewright::{GpuOptions, schema::Channel};
@@ -19,6 +22,7 @@ impl Live {
     fn open(scene: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("scene.yaml"), format!("{CAMERA}{scene}")).unwrap();
+        crate::turn::wait_for_the_layer();
         let gpu = GpuOptions { validate: true, ..GpuOptions::default() };
         Self {
             offscreen: Offscreen::open(&SceneSource::new(folder.path().join("scene.yaml")), Some(&gpu)).unwrap(),

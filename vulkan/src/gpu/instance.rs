@@ -48,11 +48,14 @@ fn pointers(mut names: Vec<&CStr>) -> Vec<*const c_char> {
     names.into_iter().map(CStr::as_ptr).collect()
 }
 
+pub(super) fn system_loader() -> Result<ash::Entry> {
+    // SAFETY: the system's loader is trusted, and an `Instance` keeps it loaded for all that is made from it.
+    unsafe { ash::Entry::load() }
+        .map_err(|error| Error::NoDevice(format!("the Vulkan loader is not installed ({error})")))
+}
+
 impl Instance {
-    pub fn new(options: &GpuOptions) -> Result<Self> {
-        // SAFETY: the system's loader is trusted, and `entry` outlives all that is made from it.
-        let entry = unsafe { ash::Entry::load() }
-            .map_err(|error| Error::NoDevice(format!("the Vulkan loader is not installed ({error})")))?;
+    pub fn new(entry: ash::Entry, options: &GpuOptions) -> Result<Self> {
         // SAFETY: a query with no requirements.
         let extensions_of = |layer| unsafe { entry.enumerate_instance_extension_properties(layer) };
         let offered = extensions_of(None).called("vkEnumerateInstanceExtensionProperties")?;

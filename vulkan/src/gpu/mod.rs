@@ -103,7 +103,12 @@ pub struct Gpu {
 impl Gpu {
     /// Loads Vulkan and opens a device.
     pub fn new(options: &GpuOptions) -> Result<Self> {
-        Self::open(instance::Instance::new(options)?, options, &|_, _| true)
+        Self::with_loader(instance::system_loader()?, options)
+    }
+
+    /// Like [`Gpu::new`], through a loader of the caller's, such as one that is linked in.
+    pub fn with_loader(loader: ash::Entry, options: &GpuOptions) -> Result<Self> {
+        Self::open(instance::Instance::new(loader, options)?, options, &|_, _| true)
     }
 
     fn open(mut instance: instance::Instance, options: &GpuOptions, presents: instance::Presents<'_>) -> Result<Self> {
@@ -200,6 +205,12 @@ impl Gpu {
         Ok(())
     }
 
+    /// Whether a command buffer has been begun and not submitted. After an error from [`Gpu::submit`], this tells a
+    /// frame that will never run from one that only failed to be presented.
+    pub fn has_unsubmitted(&self) -> bool {
+        self.open.is_some()
+    }
+
     /// Waits for all that was submitted.
     pub fn wait(&mut self) -> Result<()> {
         self.flights.iter_mut().try_for_each(|flight| flight.wait(&self.device))
@@ -223,6 +234,8 @@ impl Drop for Gpu {
     fn drop(&mut self) {
         #[cfg(feature = "window")]
         drop(self.swapchain.take());
+        // Either wait can fail for want of memory, and one is enough.
+        let _ = self.wait();
         // SAFETY: the one queue is this value's. A lost device counts as idle.
         unsafe {
             let _ = self.device.raw().device_wait_idle();

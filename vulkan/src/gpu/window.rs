@@ -6,7 +6,10 @@ use ash::{khr, vk};
 use framewright_schema::Format;
 use raw_window_handle::{HandleError, HasDisplayHandle, HasWindowHandle};
 
-use super::{instance::Instance, swapchain::Swapchain};
+use super::{
+    instance::{Instance, system_loader},
+    swapchain::Swapchain,
+};
 use crate::{
     Error, Gpu, GpuOptions, HostImage, Result,
     error::Called,
@@ -70,7 +73,7 @@ impl Gpu {
         options.instance_extensions.extend(needed.iter().map(|&name| unsafe { std::ffi::CStr::from_ptr(name) }));
         options.device_extensions.push(khr::swapchain::NAME);
 
-        let mut instance = Instance::new(&options)?;
+        let mut instance = Instance::new(system_loader()?, &options)?;
         // SAFETY: the instance has the extensions, and `Surface` keeps the window that the handles belong to.
         let surface = unsafe { ash_window::create_surface(&instance.entry, &instance.raw, display, handle, None) };
         let surface = surface.called("creating the window's surface")?;

@@ -1,4 +1,4 @@
-//! Each call that can fail does, in turn.
+//! Each call that can fail on a borrowed device does, in turn.
 
 use framewright_vulkan::*;
 

@@ -14,4 +14,5 @@ mod queries;
 mod resources;
 mod rig;
 mod steady;
+mod turn;
 mod workloads;

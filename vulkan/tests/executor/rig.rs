@@ -38,6 +38,7 @@ impl Rig {
     }
 
     fn on(device: impl FnOnce(&Gpu) -> Device) -> Self {
+        crate::turn::wait_for_the_layer();
         let gpu = Gpu::new(&GpuOptions { validate: true, ..Default::default() }).unwrap();
         let device = device(&gpu);
         let (_lender, _silence) = (gpu.device().clone(), Silence(gpu.messages().clone()));

@@ -59,6 +59,7 @@ unsafe extern "C" fn copy_to_buffer(engine: *mut c_void, pass: *const FwPassCont
 
 impl Engine {
     pub unsafe fn new() -> Self {
+        crate::turn::wait_for_the_layer();
         let gpu = Gpu::new(&GpuOptions { validate: true, ..Default::default() }).unwrap();
         let (own, mut device) = (gpu.device(), null_mut());
         let allocator = Box::into_raw(Box::new((own.clone(), 0)));

@@ -7,6 +7,8 @@ mod engine;
 mod frames;
 mod header;
 mod project;
+#[path = "../../../../vulkan/tests/executor/turn.rs"]
+mod turn;
 
 use std::ffi::{CStr, c_char, c_void};
 

@@ -13,11 +13,15 @@ use framewright_scene::{Preview, Scene, SceneSource, Screen};
 
 use super::{painter::Painter, settings, theme};
 
+#[path = "../../../../vulkan/tests/executor/turn.rs"]
+mod turn;
+
 /// A pixel of the interface and one of the scene, as a window of this format would hold them.
 fn window_pixels(format: Format) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     let source = SceneSource::new(folder.path().join("scene.yaml"));
     std::fs::write(&source.path, "size: [8, 8]\ntonemap: none\nbackground: [0.2, 0.5, 0.002]").unwrap();
+    turn::wait_for_the_layer();
     let options = GpuOptions { validate: true, ..GpuOptions::default() };
     let mut renderer = Renderer::with_gpu(source.runtime().unwrap(), &options).unwrap();
     let mut scene = Scene::load(&mut renderer, &source).unwrap();

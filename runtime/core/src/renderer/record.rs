@@ -113,10 +113,12 @@ impl Renderer {
         let commands = backend.owned()?.begin()?;
         // SAFETY: the command buffer was just begun on our own device, whose one queue runs frames in order.
         while unsafe { self.record(commands, &mut native) }? != Progress::Finished {}
-        if let Some(backend) = &mut self.backend {
-            backend.owned()?.submit()?;
+        let Some(gpu) = self.gpu() else { return Ok(()) };
+        let submitted = gpu.submit();
+        if gpu.has_unsubmitted() {
+            self.discard_frame();
         }
-        Ok(())
+        Ok(submitted?)
     }
 
     /// Drops the frame if it is not recorded to its end. None of what was recorded for it may be submitted.

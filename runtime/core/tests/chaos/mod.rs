@@ -27,6 +27,7 @@ pub fn setting(name: &str, default: u64) -> u64 {
 /// Hooks get longer than usual, since tests share the machine.
 pub fn renderer(project: Project, options: graph::Options, validate: bool) -> Renderer {
     let limits = Limits { hook_time: std::time::Duration::from_secs(60), ..Limits::default() };
+    crate::turn::wait_for_the_layer();
     let gpu = GpuOptions { validate, ..GpuOptions::default() };
     let mut renderer = Renderer::with_gpu(Runtime::new(project, limits), &gpu).unwrap();
     renderer.options.graph = options;

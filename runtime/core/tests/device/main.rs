@@ -7,7 +7,11 @@
 mod chaos;
 mod early_outs;
 mod equivalence;
+mod failing_driver;
+mod faults;
 mod layouts;
+#[path = "../../../../vulkan/tests/executor/turn.rs"]
+mod turn;
 
 use framewright::{
     Camera, Clock, Renderer,

@@ -87,6 +87,7 @@ impl Engine {
     }
 
     pub fn with_allocator(allocator: impl FnOnce(&Device) -> Option<Box<dyn Allocator>>) -> Self {
+        crate::turn::wait_for_the_layer();
         let gpu = Gpu::new(&GpuOptions { validate: true, ..Default::default() }).unwrap();
         let own = gpu.device();
         let guarded = |name: &CStr| {

@@ -10,4 +10,6 @@ mod native;
 mod project;
 mod refusals;
 mod stops;
+#[path = "../../../../vulkan/tests/executor/turn.rs"]
+mod turn;
 mod viewports;

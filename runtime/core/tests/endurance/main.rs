@@ -6,6 +6,8 @@
 
 #[path = "../chaos/mod.rs"]
 mod chaos;
+#[path = "../../../../vulkan/tests/executor/turn.rs"]
+mod turn;
 
 use std::{
     alloc::{GlobalAlloc, Layout, System},
