@@ -106,6 +106,23 @@ fn a_chain_takes_one_barrier_command_a_pass() {
 
 /// Were each layer to look at each layer of the image before it, this would take billions of steps.
 #[test]
+fn hundreds_of_live_buffers_of_all_sizes_share_memory_safely() {
+    let (mut frame, mut rng) = (Declarations::default(), fastrand::Rng::with_seed(1));
+    frame.camera("main", crate::support::camera());
+    for index in 0..1500 {
+        // Now and then one covers the places of hundreds of others.
+        let bytes = if index > 1400 && index % 20 == 0 { 1 << 19 } else { 256 * rng.u64(1..9) };
+        let written = frame.resource("buffer", Resource::buffer(bytes));
+        let pass = frame.compute("step").keep().uses(Use::new(written, Usage::StorageWrite).overwrite());
+        if (1..1400).contains(&index) {
+            pass.uses(Use::new(ResourceId(rng.u32(..index)), Usage::StorageRead));
+        }
+    }
+    let plan = compile(&frame).plan;
+    assert!(plan.heap_bytes() < plan.peak_live_bytes() * 11 / 10);
+}
+
+#[test]
 fn large_arrays_share_memory_behind_one_barrier_each() {
     let (mut frame, _) = frame_with_output();
     for _ in 0..20 {

@@ -164,12 +164,14 @@ impl Executor {
         ensure!(same, "a frame must be recorded from the declarations and the plan that it began with");
         let commands = Commands { device: self.device.raw(), raw: command_buffer };
         let mut sheet = self.meter.sheets.current();
-        if !std::mem::replace(&mut open.started, true) {
+        let resumed = std::mem::replace(&mut open.started, true);
+        if !resumed {
             self.resources.uploads.record(commands);
             sheet.iter().for_each(|sheet| sheet.reset(commands));
         }
-        if let Some(sheet) = &mut sheet {
-            sheet.stamp(commands);
+        // A plan opens with a full barrier of its own.
+        if sheet.as_mut().and_then(|sheet| sheet.stamp(commands)).is_some() && resumed {
+            commands.full_barrier();
         }
         self.bound.forget();
         let context = PassContext {

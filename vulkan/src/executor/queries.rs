@@ -120,15 +120,14 @@ impl Sheet {
         }
     }
 
-    /// Outside a render pass, notes when all the work so far has ended. The barrier keeps the next pass from starting
-    /// early, and a driver that draws a whole batch at once from taking the time along with that pass.
+    /// Outside a render pass, notes when all the work so far has ended. A full barrier must follow. It keeps the next
+    /// pass from starting early, and a driver that draws a whole batch at once from taking the time along with that pass.
     pub fn stamp(&mut self, commands: Commands<'_>) -> Option<u32> {
         let (pool, query) = self.stamps.next()?;
         // SAFETY: the query was reset, and is used once.
         unsafe {
             commands.device.cmd_write_timestamp2(commands.raw, vk::PipelineStageFlags2::ALL_COMMANDS, pool, query)
         };
-        commands.full_barrier();
         Some(query)
     }
 
@@ -157,6 +156,7 @@ impl Sheet {
     /// Ends the last pass's time, after its render pass.
     pub fn stamp_pass(&mut self, commands: Commands<'_>) {
         let stamp = self.stamp(commands);
+        commands.full_barrier();
         if let Some(entry) = self.entries.last_mut().filter(|entry| entry.stamp.is_none()) {
             entry.stamp = stamp;
         }

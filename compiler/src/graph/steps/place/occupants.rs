@@ -9,33 +9,62 @@ struct Stretch {
     holder: PhysicalId,
 }
 
+/// A block with more stretches is split, so that an insertion never has many to move.
+const BLOCK: usize = 64;
+
 #[derive(Default)]
 pub(super) struct Occupants {
-    /// Disjoint, by address.
-    stretches: Vec<Stretch>,
+    /// Disjoint stretches, by address. No block is empty.
+    blocks: Vec<Vec<Stretch>>,
+    spare: Vec<Vec<Stretch>>,
 }
 
 impl Occupants {
     pub fn clear(&mut self) {
-        self.stretches.clear();
+        self.spare.append(&mut self.blocks);
     }
 
     /// Gives the bytes from `start` to `end` to `holder`, and adds those who held them to `previous`.
     #[inline]
     pub fn replace(&mut self, start: u64, end: u64, holder: PhysicalId, previous: &mut Vec<PhysicalId>) {
-        let first = self.stretches.partition_point(|stretch| stretch.end <= start);
-        let count = self.stretches[first..].iter().take_while(|stretch| stretch.start < end).count();
-        let covered = &mut self.stretches[first..first + count];
-        previous.extend(covered.iter().map(|stretch| stretch.holder));
-        if let [only] = covered
-            && (only.start, only.end) == (start, end)
-        {
-            only.holder = holder;
-            return;
+        let new = Stretch { start, end, holder };
+        let Some(later) = self.blocks.get(1..) else { return self.add_block(0, [new]) };
+        let index = later.partition_point(|block| block[0].start <= start);
+        while self.blocks.get(index + 1).is_some_and(|next| next[0].start < end) {
+            let mut next = self.blocks.remove(index + 1);
+            self.blocks[index].append(&mut next);
+            self.spare.push(next);
         }
-        let below = covered.first().filter(|old| old.start < start).map(|&old| Stretch { end: start, ..old });
-        let above = covered.last().filter(|old| old.end > end).map(|&old| Stretch { start: end, ..old });
-        self.stretches
-            .splice(first..first + count, below.into_iter().chain([Stretch { start, end, holder }]).chain(above));
+        replace_within(&mut self.blocks[index], new, previous);
+        if self.blocks[index].len() > BLOCK {
+            let mut full = std::mem::take(&mut self.blocks[index]);
+            self.add_block(index + 1, full.drain(full.len() / 2..));
+            self.blocks[index] = full;
+        }
     }
+
+    fn add_block(&mut self, index: usize, stretches: impl IntoIterator<Item = Stretch>) {
+        let mut block = self.spare.pop().unwrap_or_else(|| Vec::with_capacity(2 * BLOCK));
+        block.clear();
+        block.extend(stretches);
+        self.blocks.insert(index, block);
+    }
+}
+
+#[inline]
+fn replace_within(stretches: &mut Vec<Stretch>, new: Stretch, previous: &mut Vec<PhysicalId>) {
+    let Stretch { start, end, holder } = new;
+    let first = stretches.partition_point(|stretch| stretch.end <= start);
+    let count = stretches[first..].iter().take_while(|stretch| stretch.start < end).count();
+    let covered = &mut stretches[first..first + count];
+    previous.extend(covered.iter().map(|stretch| stretch.holder));
+    if let [only] = covered
+        && (only.start, only.end) == (start, end)
+    {
+        only.holder = holder;
+        return;
+    }
+    let below = covered.first().filter(|old| old.start < start).map(|&old| Stretch { end: start, ..old });
+    let above = covered.last().filter(|old| old.end > end).map(|&old| Stretch { start: end, ..old });
+    stretches.splice(first..first + count, below.into_iter().chain([new]).chain(above));
 }
