@@ -34,7 +34,7 @@ struct Options {
     /// too, no row runs.
     #[arg(long)]
     idle_cost: bool,
-    /// How many interleaved rounds each median is taken over.
+    /// How many interleaved rounds each median is taken over. The shortest get five times as many, and the longest a third.
     #[arg(long, default_value_t = 21, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
     /// Part of the name of the GPU to use.
@@ -64,12 +64,17 @@ impl Bench {
         Ok(gpu)
     }
 
+    fn short_rounds(&self) -> u32 {
+        self.options.rounds.saturating_mul(5)
+    }
+
     fn renderer(&self, runtime: Runtime) -> Result<Renderer> {
         let (device, validate) = (self.options.device.clone(), self.options.validate);
         Ok(Renderer::with_gpu(runtime, &framewright::GpuOptions { device, validate, pipeline_cache: None })?)
     }
 
     fn run(&mut self) -> Result<()> {
+        timing::start_workers()?;
         println!("Device: {}", self.gpu()?.device().name());
         let everything = self.options.rows.is_empty() && self.options.graph.is_empty() && !self.options.idle_cost;
         for (name, row) in rows::ALL {
@@ -91,7 +96,6 @@ impl Bench {
 }
 
 fn main() -> ExitCode {
-    timing::steady_malloc();
     let outcome = Bench { options: Options::parse(), report: Report::default(), messages: Vec::new() }.run();
     outcome.inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

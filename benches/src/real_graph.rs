@@ -159,7 +159,7 @@ pub fn run(bench: &mut Bench, path: &Path) -> Result<()> {
     let case = path.file_stem().unwrap_or_default().to_string_lossy();
     let calls = plan.steps.iter().filter(|step| matches!(step, Step::Barriers(_) | Step::FullBarrier)).count();
     let detail = format!("{} to declare and compile a pass; the plan passes the checker", times[0].each(passes));
-    bench.report.add("graph_compile_us", &case, times[0].median() * 1e6 / passes as f64, &detail);
+    bench.report.add("graph_compile_us", &case, times[0].quartiles(1e6 / passes as f64)[1], &detail);
     let detail = format!("{} barriers for {passes} passes", plan.barriers.len());
     bench.report.add("graph_barrier_calls", &case, calls as f64, &detail);
     bench.report.add("graph_vs_unaliased", &case, plan.heap_bytes() as f64 / plan.unaliased_bytes().max(1) as f64, "");

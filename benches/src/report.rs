@@ -44,10 +44,15 @@ impl Report {
         }
     }
 
-    /// Adds the ratio of two medians, each of which is the time of this many passes.
+    /// Adds the median of a ratio, and shows its middle half.
+    pub fn add_ratio(&mut self, key: &str, case: &str, [low, median, high]: [f64; 3], detail: &str) {
+        self.add(key, case, median, &format!("({low:.3}–{high:.3})   {detail}"));
+    }
+
+    /// Adds the ratio of two times, each of which is for this many passes.
     pub fn compare(&mut self, key: &str, case: &str, passes: usize, ours: &Times, (name, theirs): (&str, &Times)) {
         let detail = format!("{} a pass; {name} {}", ours.each(passes), theirs.each(passes));
-        self.add(key, case, ours.median() / theirs.median(), &detail);
+        self.add_ratio(key, case, ours.over(theirs), &detail);
     }
 
     pub fn add_memory(&mut self, case: &str, plan: &Plan) {

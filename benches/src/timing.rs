@@ -1,11 +1,19 @@
 //! The calling thread's clock, and medians over interleaved rounds.
 
-use std::{sync::mpsc, time::Duration};
+use std::{sync::OnceLock, time::Duration};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::Result;
 
 /// Rounds that fill caches and compile the driver's shaders.
 const WARM_UP: u32 = 3;
+
+/// As many as there are ways to draw a frame. The idle-cost suite has more cases, but times only the device.
+const WORKER_COUNT: usize = 5;
+
+/// One thread for each contender.
+static WORKERS: OnceLock<Vec<ThreadPool>> = OnceLock::new();
 
 /// The CPU time that this thread has had. A driver's own threads, and other processes, add nothing to it.
 #[cfg(unix)]
@@ -23,15 +31,25 @@ fn now() -> Duration {
     START.elapsed()
 }
 
-/// Makes glibc's `malloc` cost the same for every contender. A software driver allocates each command and frees it
-/// with its frame. By default that brings page faults, and fast bins whose order can double a frame's cost by chance.
-pub fn steady_malloc() {
+/// Makes glibc's `malloc` cost the same for every contender, and so must come before any device.
+///
+/// A software driver allocates each command and frees it with its frame. By default that brings page faults, fast bins
+/// whose order can double a frame's cost by chance, and arenas that the driver's own threads have left full of holes.
+pub fn start_workers() -> Result<()> {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: it only sets thresholds.
     unsafe {
         libc::mallopt(libc::M_TRIM_THRESHOLD, i32::MAX);
         libc::mallopt(libc::M_MXFAST, 0);
+        libc::mallopt(libc::M_ARENA_MAX, 1024);
     }
+    let start = |_| -> Result<_> {
+        let worker = ThreadPoolBuilder::new().num_threads(1).build()?;
+        // A thread takes its arena at its first allocation.
+        worker.install(|| drop(std::hint::black_box(Box::new(0))));
+        Ok(worker)
+    };
+    WORKERS.set((0..WORKER_COUNT).map(start).collect::<Result<_>>()?).map_err(|_| "they have started already".into())
 }
 
 /// The time that `work` takes on this thread.
@@ -41,22 +59,47 @@ pub fn cpu_time(work: impl FnOnce() -> Result<()>) -> Result<Duration> {
     Ok(now() - start)
 }
 
-/// One contender's times, in order of size.
+/// Keeps the calling thread on the processor whose turn it is. In a virtual machine one can be half as fast as another
+/// for seconds on end, so the contenders of a round must share one.
+#[cfg(target_os = "linux")]
+fn pinner() -> impl Fn(u32) + Sync {
+    // SAFETY: a set is plain bits, and each call is given its size.
+    unsafe {
+        let (mut allowed, bytes) = (std::mem::zeroed(), size_of::<libc::cpu_set_t>());
+        libc::sched_getaffinity(0, bytes, &mut allowed);
+        let processors: Vec<_> = (0..8 * bytes).filter(|&index| libc::CPU_ISSET(index, &allowed)).collect();
+        move |round| {
+            let mut only = std::mem::zeroed();
+            processors.iter().cycle().nth(round as usize).inspect(|&&processor| libc::CPU_SET(processor, &mut only));
+            libc::sched_setaffinity(0, bytes, &only);
+        }
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn pinner() -> impl Fn(u32) + Sync {
+    |_| ()
+}
+
+/// The median between the ends of the middle half.
+fn quartiles(values: impl Iterator<Item = f64>) -> [f64; 3] {
+    let mut values: Vec<_> = values.collect();
+    values.sort_unstable_by(f64::total_cmp);
+    [1, 2, 3].map(|which| values[(values.len() - 1) * which / 4])
+}
+
+/// One contender's time in each round.
 pub struct Times(Vec<Duration>);
 
 impl Times {
-    fn quartile(&self, which: usize) -> f64 {
-        self.0[(self.0.len() - 1) * which / 4].as_secs_f64()
-    }
-
-    /// In seconds.
-    pub fn median(&self) -> f64 {
-        self.quartile(2)
-    }
-
     /// The median between the ends of the middle half, in units of which a second has `per_second`.
     pub fn quartiles(&self, per_second: f64) -> [f64; 3] {
-        [1, 2, 3].map(|which| self.quartile(which) * per_second)
+        quartiles(self.0.iter().map(|time| time.as_secs_f64() * per_second))
+    }
+
+    /// The same for each round's time over `other`'s, which a drift in the machine's speed leaves alone.
+    pub fn over(&self, other: &Self) -> [f64; 3] {
+        quartiles(self.0.iter().zip(&other.0).map(|(ours, theirs)| ours.div_duration_f64(*theirs)))
     }
 
     /// The median and the middle half, for each of `count` passes.
@@ -74,24 +117,18 @@ pub fn interleave<T: Send>(
     rounds: u32,
     sample: impl Fn(&mut T, u32) -> Result<Duration> + Sync,
 ) -> Result<Vec<Times>> {
-    std::thread::scope(|scope| {
-        let threads = contenders.iter_mut().map(|contender| {
-            let ((start, started), (finish, finished), sample) = (mpsc::channel(), mpsc::channel(), &sample);
-            scope.spawn(move || started.iter().try_for_each(|round| finish.send(sample(contender, round))));
-            (start, finished)
-        });
-        let threads: Vec<_> = threads.collect();
-        let mut all: Vec<_> = threads.iter().map(|_| Times(Vec::new())).collect();
-        for round in 0..WARM_UP + rounds {
-            for turn in 0..threads.len() {
-                let contender = (round as usize + turn) % threads.len();
-                let (start, finished) = &threads[contender];
-                start.send(round)?;
-                let time = finished.recv()??;
-                all[contender].0.extend((round >= WARM_UP).then_some(time));
-            }
+    let (pin, workers) = (pinner(), WORKERS.get().ok_or("the workers have not started")?);
+    let mut all: Vec<_> = contenders.iter().map(|_| Times(Vec::new())).collect();
+    for round in 0..WARM_UP + rounds {
+        for turn in 0..all.len() {
+            let index = (round as usize + turn) % all.len();
+            let contender = &mut contenders[index];
+            let time = workers[index % WORKER_COUNT].install(|| {
+                pin(round);
+                sample(contender, round)
+            })?;
+            all[index].0.extend((round >= WARM_UP).then_some(time));
         }
-        all.iter_mut().for_each(|times| times.0.sort_unstable());
-        Ok(all)
-    })
+    }
+    Ok(all)
 }

@@ -29,13 +29,16 @@ pub trait Peer: Send {
     /// The texels that the last frame drew.
     fn picture(&mut self) -> Result<Vec<u8>>;
 
-    /// What a frame costs the calling thread. It follows one of its own, as a steady frame does, so that the figure
-    /// does not depend on which contender ran last.
-    fn cost(&mut self, round: u32) -> Result<Duration> {
-        self.submit(2 * round)?;
-        self.wait()?;
-        let time = cpu_time(|| self.submit(2 * round + 1))?;
-        self.wait().map(|()| time)
+    /// What a frame costs the calling thread, on average over this many. They follow one of its own, as steady frames
+    /// do, so that the figure does not depend on which contender ran last.
+    fn cost(&mut self, frames: u32, round: u32) -> Result<Duration> {
+        let (first, mut total) = (round * (frames + 1), Duration::ZERO);
+        self.submit(first)?;
+        for frame in 1..=frames {
+            self.wait()?;
+            total += cpu_time(|| self.submit(first + frame))?;
+        }
+        self.wait().map(|()| total / frames)
     }
 }
 

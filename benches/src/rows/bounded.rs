@@ -16,7 +16,7 @@ const BOX: Aabb = Aabb { min: Vec3::new(-1.0, -1.0, -10.01), max: Vec3::new(1.0,
 pub fn run(bench: &mut Bench) -> Result<()> {
     let mut make = || Native::sized(bench, Workload { kind: Kind::Decals, passes: 1 }, [1920, 1080]);
     let mut peers = [(make()?, Some(BOX)), (make()?, None)];
-    let times = interleave(&mut peers, bench.options.rounds, |(native, bounds), _| {
+    let times = interleave(&mut peers, bench.short_rounds(), |(native, bounds), _| {
         let (picture, texture) = (native.start(0, true), native.texture(0));
         let decal = native.frame.graphics("decal").uses(Use::color(picture)).uses(Use::sampled(texture));
         decal.bounds(*bounds);
@@ -30,6 +30,6 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         return Err("bounds changed the picture".into());
     }
     let detail = format!("{}; unbounded {}", times[0].each(1), times[1].each(1));
-    bench.report.add("bounded_vs_fullscreen", "1% of 1080p", times[0].median() / times[1].median(), &detail);
+    bench.report.add_ratio("bounded_vs_fullscreen", "1% of 1080p", times[0].over(&times[1]), &detail);
     Ok(())
 }

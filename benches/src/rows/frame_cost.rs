@@ -7,9 +7,15 @@ use crate::{
     workload::{COUNTS, Kind, Workload},
 };
 
+/// vulkano frees its commands once in this many frames, so any fewer would leave that out of most rounds.
+const FRAMES: u32 = 32;
+
 pub fn steady(bench: &mut Bench) -> Result<()> {
     for kind in [Kind::Chain, Kind::Decals] {
-        COUNTS.into_iter().try_for_each(|passes| race(bench, Workload { kind, passes }, "vs", OTHERS))?;
+        // A chain has no render passes to merge.
+        let others: Vec<_> =
+            OTHERS.iter().copied().filter(|(name, _)| kind == Kind::Decals || *name != "wgpu_merged").collect();
+        COUNTS.into_iter().try_for_each(|passes| race(bench, Workload { kind, passes }, "vs", &others))?;
     }
     Ok(())
 }
@@ -25,7 +31,8 @@ fn race(bench: &mut Bench, workload: Workload, prefix: &str, others: &[(&str, Co
     for (_, make) in others {
         peers.push(make(bench, workload)?);
     }
-    let times = interleave(&mut peers, bench.options.rounds, |peer, round| peer.cost(round))?;
+    let rounds = bench.options.rounds.div_ceil(if workload.passes < 1000 { 1 } else { 3 });
+    let times = interleave(&mut peers, rounds, |peer, round| peer.cost(FRAMES, round))?;
     let ours = peers[0].picture()?;
     if ours.chunks(4).all(|texel| *texel == ours[..4]) {
         return Err(format!("the picture of {workload} is blank").into());
@@ -52,7 +59,7 @@ pub fn idle(bench: &mut Bench) -> Result<()> {
         let workload = Workload { kind, passes: PASSES };
         let decals = Workload { kind: Kind::Decals, ..workload };
         let mut peers: [&mut dyn Peer; 2] = [&mut Native::new(bench, workload)?, &mut ByHand::new(bench, decals)?];
-        let times = interleave(&mut peers, bench.options.rounds, |peer, round| peer.cost(round))?;
+        let times = interleave(&mut peers, bench.options.rounds, |peer, round| peer.cost(FRAMES, round))?;
         if peers[0].picture()?.iter().any(|&byte| byte != 0) {
             return Err(format!("{workload} drew something").into());
         }

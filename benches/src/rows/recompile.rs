@@ -16,7 +16,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         let workload = Workload { kind: Kind::Chain, passes };
         let (mut native, vulkano) = (Native::new(bench, workload)?, Vulkano::new(bench, workload)?);
         let mut contenders: [Contender; 2] = [&mut |round| native.recompile(round), &mut move |_| vulkano.recompile()];
-        let times = interleave(&mut contenders, bench.options.rounds, |recompile, round| recompile(round))?;
+        let times = interleave(&mut contenders, bench.short_rounds(), |recompile, round| recompile(round))?;
         bench.report.compare("recompile_vs_vulkano", &workload.to_string(), passes, &times[0], ("vulkano", &times[1]));
     }
     Ok(())

@@ -15,19 +15,22 @@ pub fn growth(bench: &mut Bench) -> Result<()> {
         let mut peers = [make(COUNTS[0])?, make(COUNTS[1])?];
         peers.iter_mut().for_each(|peer| peer.compiler.options.uncached = true);
         // A software driver takes a second or so to draw the larger frame.
-        let frames = interleave(&mut peers, bench.options.rounds.div_ceil(3), Native::cost)?;
+        let frames = interleave(&mut peers, bench.options.rounds.div_ceil(3), |peer, round| peer.cost(1, round))?;
         let compiles = interleave(&mut peers, bench.options.rounds, Native::recompile)?;
         // The floor shows how much of the growth is the driver's.
         let mut figures = vec![("growth", frames), ("compile_growth", compiles)];
         if kind != Kind::Wide {
             let mut make = |passes| ByHand::new(bench, Workload { kind, passes });
             let mut floors = [make(COUNTS[0])?, make(COUNTS[1])?];
-            figures.push(("ash_growth", interleave(&mut floors, bench.options.rounds.div_ceil(3), ByHand::cost)?));
+            figures.push((
+                "ash_growth",
+                interleave(&mut floors, bench.options.rounds.div_ceil(3), |peer, round| peer.cost(1, round))?,
+            ));
         }
         for (key, times) in figures {
             let detail = format!("{} a pass; at 1,000 {}", times[1].each(COUNTS[1]), times[0].each(COUNTS[0]));
             let case = Workload { kind, passes: COUNTS[1] }.to_string();
-            bench.report.add(key, &case, times[1].median() / times[0].median(), &detail);
+            bench.report.add_ratio(key, &case, times[1].over(&times[0]), &detail);
         }
     }
     Ok(())

@@ -94,7 +94,7 @@ pub fn threads(bench: &mut Bench) -> Result<()> {
             faultless(&renderer.runtime).map(|()| times.hooks + times.declare + times.compile + times.record)
         };
         let mut contenders = [make(2)?, make(1)?];
-        let times = interleave(&mut contenders, bench.options.rounds, |(renderer, pool), round| {
+        let times = interleave(&mut contenders, bench.short_rounds(), |(renderer, pool), round| {
             pool.install(|| frame(renderer, round))
         })?;
         let [(mut two, _), (mut one, _)] = contenders;
@@ -107,7 +107,7 @@ pub fn threads(bench: &mut Bench) -> Result<()> {
             times[0].each(1),
             times[1].each(1)
         );
-        bench.report.add(key, &format!("{sparks} sparks a feature"), times[0].median() / times[1].median(), &detail);
+        bench.report.add_ratio(key, &format!("{sparks} sparks a feature"), times[0].over(&times[1]), &detail);
     }
     Ok(())
 }
