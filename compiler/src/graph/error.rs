@@ -53,6 +53,8 @@ pub enum ResourceProblem {
     UnalignedBuffer,
     #[error("cannot leave the frame in the undefined layout")]
     UndefinedExit,
+    #[error("enters or leaves the frame with an access that none of that state's stages can make")]
+    ImpossibleState,
     #[error("cannot be made: {0}")]
     Unsupported(String),
 }
@@ -81,6 +83,8 @@ pub enum PassProblem {
     WritesTwice,
     #[error("hands over a resource that is not imported, or an image in the undefined layout")]
     BadHandover,
+    #[error("hands over a resource with an access that none of that state's stages can make")]
+    ImpossibleState,
     #[error("has bounds, which need a per-camera graphics pass that keeps its attachments and writes nothing else")]
     BadBounds,
 }

@@ -144,4 +144,31 @@ impl State {
     pub const fn resting(layout: Layout) -> Self {
         Self { stages: Stages::empty(), access: Access::empty(), layout }
     }
+
+    /// Whether each access has a stage that can make it, as Vulkan asks of a barrier. A stage that has no name here
+    /// may make any.
+    pub(super) fn is_possible(&self) -> bool {
+        use {Access as A, Stages as S};
+        let on_the_queue = |stages: Stages| stages | S::ALL_COMMANDS;
+        let by_shaders = A::UNIFORM_READ | A::SHADER_READ | A::SHADER_WRITE | A::SHADER_SAMPLED_READ;
+        let makers = [
+            (A::INDIRECT_COMMAND_READ, on_the_queue(S::DRAW_INDIRECT)),
+            (A::INDEX_READ, on_the_queue(S::INDEX_INPUT)),
+            (A::VERTEX_ATTRIBUTE_READ, on_the_queue(S::VERTEX_ATTRIBUTE_INPUT)),
+            (
+                by_shaders | A::SHADER_STORAGE_READ | A::SHADER_STORAGE_WRITE,
+                on_the_queue(S::VERTEX_SHADER | S::FRAGMENT_SHADER | S::COMPUTE_SHADER),
+            ),
+            (A::COLOR_ATTACHMENT_READ | A::COLOR_ATTACHMENT_WRITE, on_the_queue(S::COLOR_ATTACHMENT_OUTPUT)),
+            (
+                A::DEPTH_STENCIL_ATTACHMENT_READ | A::DEPTH_STENCIL_ATTACHMENT_WRITE,
+                on_the_queue(S::EARLY_FRAGMENT_TESTS | S::LATE_FRAGMENT_TESTS),
+            ),
+            (A::TRANSFER_READ | A::TRANSFER_WRITE, on_the_queue(S::ALL_TRANSFER)),
+            (A::HOST_READ | A::HOST_WRITE, S::HOST),
+        ];
+        let named = makers.iter().fold(S::empty(), |named, &(_, stages)| named | stages);
+        !named.contains(self.stages)
+            || makers.iter().all(|&(access, stages)| !self.access.intersects(access) || self.stages.intersects(stages))
+    }
 }

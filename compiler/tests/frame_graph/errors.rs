@@ -1,9 +1,9 @@
 //! Declarations that cannot work.
 
 use framewright_compiler::graph::{
-    Camera, CompileError, Compiler, Declarations, Estimates, Extent, Handover, ImageDesc, ImageKind, Layout,
+    Access, Camera, CompileError, Compiler, Declarations, Estimates, Extent, Handover, ImageDesc, ImageKind, Layout,
     MAX_CAMERAS, Memory, PassKind, PassProblem, Requirements, Resource, ResourceId, ResourceProblem, Scope, Shaders,
-    Size, State, Subresources, Usage, Usages, Use,
+    Size, Stages, State, Subresources, Usage, Usages, Use,
 };
 use framewright_schema::Format;
 
@@ -51,6 +51,30 @@ fn bad_resources_are_refused_by_name() {
         let (mut frame, _) = frame_with_output();
         let id = frame.resource("bad", resource);
         assert_eq!(error(&frame), CompileError::Resource { resource: id, name: "bad".into(), problem }, "{resource:?}");
+    }
+}
+
+#[test]
+fn a_hosts_state_needs_a_stage_for_each_access() {
+    let (sound, copy_stage) = (State::resting(Layout::GENERAL), Stages::from_bits_retain(1 << 32));
+    for (stages, access, possible) in [
+        (Stages::DRAW_INDIRECT, Access::SHADER_READ, false),
+        (Stages::FRAGMENT_SHADER, Access::SHADER_READ | Access::COLOR_ATTACHMENT_WRITE, false),
+        (Stages::ALL_COMMANDS, Access::HOST_READ, false),
+        (Stages::ALL_COMMANDS, Access::TRANSFER_WRITE, true),
+        (Stages::DRAW_INDIRECT, Access::MEMORY_READ, true),
+        (copy_stage, Access::TRANSFER_WRITE, true),
+    ] {
+        let state = State { stages, access, ..sound };
+        for place in 0..4 {
+            let [entry, exit, give, take] = std::array::from_fn(|index| if index == place { state } else { sound });
+            let (mut frame, _) = frame_with_output();
+            let resource = frame.resource("lent", Resource::image(HDR).imported(entry, exit));
+            frame.cut("host", &[Handover { resource, give: Some(give), take }]);
+            let refusal = Compiler::default().compile(&frame, &mut Estimates).err().map(|error| error.to_string());
+            let expected = (!possible).then_some(true);
+            assert_eq!(refusal.map(|text| text.contains("none of that state's stages")), expected, "{state:?} {place}");
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Refuses declarations that cannot work, so that the later steps can index freely.
 
-use super::{Structure, structure::Batch};
+use super::{Structure, barriers::cut_state, structure::Batch};
 use crate::graph::{
     Binding, Contents, Extent, ImageKind, Layout, PassKind, PassProblem, Physical, Resource, ResourceId,
     ResourceProblem, Scope, Shaders, Shape, Size, Usage, Use, error::Fault,
@@ -28,6 +28,8 @@ fn require<E>(holds: bool, problem: E) -> Result<(), E> {
 }
 
 fn resource(resource: &Resource) -> Result<(), ResourceProblem> {
+    let possible = resource.import.is_none_or(|import| import.entry.is_possible() && import.exit.is_possible());
+    require(possible, ResourceProblem::ImpossibleState)?;
     let desc = match &resource.shape {
         Shape::Image(desc) => desc,
         Shape::Buffer(0) => return Err(ResourceProblem::Empty),
@@ -94,7 +96,10 @@ fn batch(structure: &Structure, batch: &Batch) -> Result<(), PassProblem> {
             require(colors + depths > 0 && colors <= MAX_COLOR_ATTACHMENTS && depths <= 1, PassProblem::AttachmentCount)
         }
         PassKind::Cut => {
-            let sound = batch.handovers.of(&structure.handovers).iter().all(|handover| {
+            let handovers = batch.handovers.of(&structure.handovers);
+            let mut states = handovers.iter().flat_map(|handover| handover.give.into_iter().chain([handover.take]));
+            require(states.all(|state| cut_state(state).is_possible()), PassProblem::ImpossibleState)?;
+            let sound = handovers.iter().all(|handover| {
                 let resource = &structure.resources[handover.resource.index()];
                 let undefined =
                     handover.give.iter().chain([&handover.take]).any(|state| state.layout == Layout::UNDEFINED);
