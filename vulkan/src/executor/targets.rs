@@ -138,9 +138,7 @@ impl Targets {
         if self.transients.sweep(now) || self.plan != plan.id {
             self.adopt(device, resources, (frame, plan), program, now)?;
         }
-        if !self.borrowed.is_empty() {
-            self.borrowed.retain(|borrowed| borrowed.identity != 0 && borrowed.last_used + KEEP_FRAMES > now);
-        }
+        self.borrowed.retain(|borrowed| borrowed.identity != 0 && borrowed.last_used + KEEP_FRAMES > now);
         let intact = std::mem::replace(&mut self.destroyed, resources.destroyed) == resources.destroyed;
         for import in &mut self.imports {
             (import.is_bound, import.lasting) = (false, import.lasting.filter(|_| intact));

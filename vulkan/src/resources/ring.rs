@@ -10,14 +10,6 @@ const CHUNK_BYTES: u64 = 256 << 10;
 /// Chunks go sooner than other things, because loading a scene leaves a copy of it here.
 const KEEP_CHUNK_FRAMES: u64 = 8;
 
-#[derive(Clone, Copy)]
-struct Mapping(*mut u8);
-
-// SAFETY: a mapping belongs to no thread, and writing through it needs a unique borrow of the ring.
-unsafe impl Send for Mapping {}
-// SAFETY: as above.
-unsafe impl Sync for Mapping {}
-
 pub(crate) struct Ring {
     name: &'static str,
     usage: vk::BufferUsageFlags,
@@ -27,16 +19,13 @@ pub(crate) struct Ring {
     open: Vec<Buffer>,
     /// What is left of that last one.
     free: std::ops::Range<u64>,
-    /// Its handle and its mapping.
-    filling: (vk::Buffer, Mapping),
     /// Each with the last frame that reads it.
     sealed: Vec<(u64, Buffer)>,
 }
 
 impl Ring {
     pub fn new(name: &'static str, usage: vk::BufferUsageFlags, align: u64) -> Self {
-        let filling = (vk::Buffer::null(), Mapping(std::ptr::null_mut()));
-        Self { name, usage, align, open: Vec::new(), free: 0..0, filling, sealed: Vec::new() }
+        Self { name, usage, align, open: Vec::new(), free: 0..0, sealed: Vec::new() }
     }
 
     #[inline]
@@ -45,11 +34,11 @@ impl Ring {
         if self.free.start + bytes.max(1) > self.free.end {
             self.open_chunk(device, bytes)?;
         }
-        let ((buffer, Mapping(mapped)), offset) = (self.filling, self.free.start);
+        let (chunk, offset) = (&self.open[self.open.len() - 1], self.free.start);
         // SAFETY: the range lies in the mapped chunk, and no frame that has been given it is unfinished.
-        unsafe { mapped.add(offset as usize).copy_from_nonoverlapping(data.as_ptr(), data.len()) };
+        unsafe { chunk.mapped().add(offset as usize).copy_from_nonoverlapping(data.as_ptr(), data.len()) };
         self.free.start = (offset + bytes + self.align - 1) & !(self.align - 1);
-        Ok(BufferRange { buffer, offset, bytes })
+        Ok(BufferRange { buffer: chunk.handle.raw, offset, bytes })
     }
 
     #[cold]
@@ -66,7 +55,7 @@ impl Ring {
                 device.buffer(self.name, bytes, self.usage, Home::Own(MemoryLocation::Upload))?
             }
         };
-        (self.free, self.filling) = (0..chunk.bytes, (chunk.handle.raw, Mapping(chunk.mapped())));
+        self.free = 0..chunk.bytes;
         self.open.push(chunk);
         Ok(())
     }

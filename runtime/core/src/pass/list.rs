@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use framewright_compiler::graph::Span;
-use framewright_schema::{Blend, Code, Diagnostic, Location, Phase, RenderState};
+use framewright_schema::{Authored, Blend, Code, Diagnostic, Location, Phase, RenderState};
 use rustc_hash::FxHashSet;
 
 use super::{PassKind, Resource, Resources, Source, View, Work};
-use crate::assets::{MaterialId, ShaderId};
+use crate::assets::{MaterialId, ShaderAsset, ShaderId};
 
 const MOST_WARNINGS: usize = 1024;
 
@@ -96,8 +96,6 @@ pub struct PassList {
     pub(super) entities: Vec<u32>,
     pub(super) material_uses: Vec<MaterialUse>,
     pub(super) override_words: Vec<u32>,
-    /// Room for one property.
-    pub(super) encoded: Vec<u32>,
     /// The passes that name a `@shared.` resource.
     pub(super) sharing: Vec<usize>,
 }
@@ -208,6 +206,30 @@ impl PassList {
         let start = self.text.len();
         parts.iter().for_each(|part| self.text.push_str(part));
         Span::between(start, self.text.len())
+    }
+
+    /// Checks a property's value and writes it into `uniform`. If it `overrides` a material's, it is kept too.
+    #[inline(always)]
+    pub(super) fn set_property(
+        &mut self,
+        shader: &ShaderAsset,
+        uniform: Span,
+        index: usize,
+        value: &impl Authored,
+        overrides: bool,
+    ) -> Result<(), String> {
+        let Some(schema) = &shader.schema else { return Ok(()) };
+        let (property, start) = (&schema.properties[index], self.override_words.len());
+        self.override_words.resize(start + 1 + property.default.len(), index as u32);
+        let words = &mut self.override_words[start + 1..];
+        property.encode(value, words)?;
+        if let Some(compiled) = &shader.compiled {
+            compiled.material.write(&mut self.uniforms[uniform.range()], index, words);
+        }
+        if !overrides {
+            self.override_words.truncate(start);
+        }
+        Ok(())
     }
 
     /// Whether a warning about `subject` is new at this line.

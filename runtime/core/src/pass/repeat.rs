@@ -26,28 +26,21 @@ impl PassList {
         bounds: Option<Bounds>,
         order: f64,
     ) -> bool {
-        let Some((schema, compiled)) = shader.schema.as_deref().zip(shader.compiled.as_ref()) else { return false };
         if order.is_nan() || bounds.is_some_and(|bounds| !bounds.is_a_box()) {
             return false;
         }
-        let start = self.uniforms.len();
-        self.uniforms.extend_from_slice(compiled.material.defaults());
+        let (mark, start) = (self.mark(), self.uniforms.len());
+        self.uniforms.extend_from_slice(shader.default_uniform());
+        let uniform = Span::between(start, self.uniforms.len());
         for (index, value) in values {
-            let property = &schema.properties[index];
-            if self.encoded.len() < property.default.len() {
-                self.encoded.resize(property.default.len(), 0);
-            }
-            let words = &mut self.encoded[..property.default.len()];
-            if property.encode(value, words).is_err() {
-                self.uniforms.truncate(start);
+            if self.set_property(shader, uniform, index, value, false).is_err() {
+                self.rewind(mark);
                 return false;
             }
-            compiled.material.write(&mut self.uniforms[start..], index, words);
         }
         self.passes.extend_from_within(original..=original);
         if let Some(pass) = self.passes.last_mut() {
-            pass.uniform = Span::between(start, self.uniforms.len());
-            (pass.previous_uniform, pass.order) = (pass.uniform, order);
+            (pass.uniform, pass.previous_uniform, pass.order) = (uniform, uniform, order);
             if let Work::Fragment { bounds: own } = &mut pass.work {
                 *own = bounds;
             }

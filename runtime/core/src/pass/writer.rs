@@ -195,19 +195,10 @@ impl<'a> Writer<'a> {
     /// Sets the property that [`Writer::route`] found.
     #[inline(always)]
     pub fn set(&mut self, index: usize, value: &impl Authored) -> Result<(), Diagnostic> {
-        let Some((shader, schema)) = self.shader.zip(self.schema()) else { return Ok(()) };
-        let PassList { override_words, uniforms, .. } = self.list;
-        let (property, start) = (&schema.properties[index], override_words.len());
-        override_words.resize(start + 1 + property.default.len(), index as u32);
-        let words = &mut override_words[start + 1..];
-        property.encode(value, words).map_err(bad_declaration)?;
-        if let Some(compiled) = &shader.compiled {
-            compiled.material.write(&mut uniforms[self.pass.uniform.range()], index, words);
-        }
-        if self.material.is_none() {
-            override_words.truncate(start);
-        }
-        Ok(())
+        let Some(shader) = self.shader else { return Ok(()) };
+        self.list
+            .set_property(shader, self.pass.uniform, index, value, self.material.is_some())
+            .map_err(bad_declaration)
     }
 
     /// Binds `view` to the slot that a route led to.
