@@ -144,8 +144,7 @@ impl<'a> PassContext<'a> {
             (Usage::StorageRead | Usage::StorageWrite, _) => Descriptor::StorageImage(view()?),
             (usage, _) => return Err(Error::Invalid(format!("use {used} is {usage:?}, which has no descriptor"))),
         };
-        let imported = self.plan.physicals[binding.physical.index()].imported;
-        self.targets.descriptors.keep(index, view_type, descriptor, imported);
+        self.targets.descriptors.keep(index, view_type, descriptor, slot.transient_image().is_none());
         Ok(descriptor)
     }
 

@@ -74,11 +74,8 @@ pub(super) struct Resolved<'a> {
 impl Resolved<'_> {
     #[inline]
     fn same(self, a: PhysicalId, b: PhysicalId) -> bool {
-        let imported = |id: PhysicalId| self.plan.physicals[id.index()].imported;
-        match (self.slots[a.index()], self.slots[b.index()]) {
-            (Slot::Image { raw, .. }, Slot::Image { raw: other, .. }) if !(imported(a) || imported(b)) => raw == other,
-            _ => a == b,
-        }
+        let image = |id: PhysicalId| self.slots[id.index()].transient_image();
+        a == b || image(a).is_some_and(|first| image(b) == Some(first))
     }
 }
 

@@ -1,7 +1,6 @@
 //! The image or buffer behind each of a plan's physicals.
 
 use ash::vk;
-use framewright_schema::Format;
 
 use super::{
     descriptors::Descriptors,
@@ -30,16 +29,22 @@ pub(super) enum Slot {
     Absent,
     Image {
         raw: vk::Image,
-        aspects: vk::ImageAspectFlags,
         owner: Owner,
+        /// A transient's [only view](Image::only_view), which saves following two pointers for each use.
+        only_view: vk::ImageView,
     },
     Buffer(BufferRange),
 }
 
 impl Slot {
+    fn imported(raw: vk::Image, owner: Owner) -> Self {
+        Self::Image { raw, owner, only_view: vk::ImageView::null() }
+    }
+
+    /// The image, if the executor placed it and so it is the same for every frame of a plan.
     #[inline]
-    pub fn image(raw: vk::Image, format: Format, owner: Owner) -> Self {
-        Self::Image { raw, aspects: convert::aspects(format), owner }
+    pub fn transient_image(self) -> Option<vk::Image> {
+        if let Self::Image { raw, owner: Owner::Transient(_), .. } = self { Some(raw) } else { None }
     }
 }
 
@@ -107,19 +112,27 @@ impl Targets {
         binding: &Binding,
         view_type: Option<vk::ImageViewType>,
     ) -> Result<vk::ImageView> {
-        let Slot::Image { aspects, owner, .. } = self.slot(binding.physical) else {
+        let Slot::Image { owner, only_view, .. } = self.slot(binding.physical) else {
             return Err(Error::Invalid("a buffer has no image view".into()));
         };
+        if only_view != vk::ImageView::null() && view_type.is_none_or(|it| it == vk::ImageViewType::TYPE_2D) {
+            return Ok(only_view);
+        }
         let image = match owner {
             Owner::Transient(index) => self.transients.image(index),
             Owner::Resources(id) => resources.image(id)?,
             Owner::Host(index) => &mut self.borrowed[index as usize].image,
         };
+        let format = image.info.format;
         let key = ViewKey {
             range: binding.range,
             view_type: view_type
                 .unwrap_or_else(|| convert::view_type(image.info.kind, binding.range.layers, binding.usage)),
-            aspects: if binding.usage.is_attachment() { aspects } else { aspects & !vk::ImageAspectFlags::STENCIL },
+            aspects: if binding.usage.is_attachment() {
+                convert::aspects(format)
+            } else {
+                convert::read_aspect(format)
+            },
         };
         image.view(device, key)
     }
@@ -267,14 +280,14 @@ impl Targets {
                 let rests = import
                     .is_some_and(|it| it.exit.layout == rest && [rest, Layout::UNDEFINED].contains(&it.entry.layout));
                 ensure!(rests, "an owned image enters and leaves the frame in its `resting` state");
-                Ok(Slot::image(image.raw, info.format, Owner::Resources(id)))
+                Ok(Slot::imported(image.raw, Owner::Resources(id)))
             }
             (Extent::Image(info), Target::HostImage(host)) => {
                 ensure!(host.image != vk::Image::null(), "its image is null");
                 let single = host.samples == vk::SampleCountFlags::TYPE_1;
                 ensure!(single, "it has {} samples; resolve it to an image with one first", host.samples.as_raw());
                 check_usage(convert::import_usage(info.format, physical.usages), host.usage)?;
-                Ok(Slot::image(host.image, info.format, Owner::Host(self.borrow(host, info, now))))
+                Ok(Slot::imported(host.image, Owner::Host(self.borrow(host, info, now))))
             }
             (Extent::Buffer(bytes), Target::Buffer(id)) => first_bytes(resources.buffer(id)?, bytes),
             (Extent::Buffer(bytes), Target::Readback(id)) => first_bytes(resources.readback_for(id, now)?, bytes),

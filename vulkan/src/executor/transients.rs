@@ -66,7 +66,8 @@ pub(super) struct Transients {
     serials: u64,
     /// For each heap of the current plan.
     sites: Vec<Site>,
-    images: Vec<Placed<Image>>,
+    /// Each with its [only view](Image::only_view).
+    images: Vec<Placed<(Image, vk::ImageView)>>,
     buffers: Vec<Placed<Buffer>>,
     /// Positions in `images` or `buffers`.
     index: FxHashMap<Key, u32>,
@@ -92,7 +93,7 @@ impl Transients {
 
     #[inline]
     pub fn image(&mut self, index: u32) -> &mut Image {
-        &mut self.images[index as usize].item
+        &mut self.images[index as usize].item.0
     }
 
     /// Frees what has not been used for a while. Gives whether the current plan has to be placed again.
@@ -214,10 +215,10 @@ impl Transients {
             None => self.create(device, frame.resource_name(physical.resource), key, placement)?,
         };
         Ok(match extent {
-            Extent::Image(info) => {
+            Extent::Image(_) => {
                 let placed = &mut self.images[index as usize];
                 placed.last_used = now;
-                Slot::image(placed.item.raw, info.format, Owner::Transient(index))
+                Slot::Image { raw: placed.item.0.raw, owner: Owner::Transient(index), only_view: placed.item.1 }
             }
             Extent::Buffer(bytes) => {
                 let placed = &mut self.buffers[index as usize];
@@ -235,8 +236,9 @@ impl Transients {
         let home = heap.map_or(Home::Own(MemoryLocation::Device), |heap| Home::Heap(&heap.memory, key.offset));
         let count = match key.extent {
             Extent::Image(info) => {
-                let item = Image::new(device, name, info, convert::image_usage(key.usages), home)?;
-                self.images.push(Placed { key, item, last_used: 0 });
+                let mut image = Image::new(device, name, info, convert::image_usage(key.usages), home)?;
+                let view = image.only_view(device)?;
+                self.images.push(Placed { key, item: (image, view), last_used: 0 });
                 self.images.len()
             }
             Extent::Buffer(bytes) => {

@@ -44,6 +44,22 @@ impl Image {
         Self { raw, info, usage, given_view: vk::ImageView::null(), views: Vec::new(), _owned: None }
     }
 
+    /// The view that serves every use of a flat image with one mip, layer and aspect. It is null for any other image.
+    pub fn only_view(&mut self, device: &Device) -> Result<vk::ImageView> {
+        let ImageInfo { format, mips, layers, kind, .. } = self.info;
+        let simple = (mips, layers, kind) == (1, 1, ImageKind::D2) && !format.has_stencil() && self.has_views();
+        if simple { self.view(device, self.first_key()) } else { Ok(vk::ImageView::null()) }
+    }
+
+    fn has_views(&self) -> bool {
+        !(vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST).contains(self.usage)
+    }
+
+    fn first_key(&self) -> ViewKey {
+        let aspects = convert::aspects(self.info.format);
+        ViewKey { range: Subresources::FIRST, view_type: vk::ImageViewType::TYPE_2D, aspects }
+    }
+
     #[inline]
     pub fn view(&mut self, device: &Device, key: ViewKey) -> Result<vk::ImageView> {
         match self.views.iter().find(|(known, _)| *known == key) {
@@ -54,10 +70,9 @@ impl Image {
 
     #[inline(never)]
     fn other_view(&mut self, device: &Device, key: ViewKey) -> Result<vk::ImageView> {
-        use vk::{ImageUsageFlags as Usage, ImageViewType as Type};
+        use vk::ImageViewType as Type;
         let (ImageInfo { format, kind, .. }, view_type, layers) = (self.info, key.view_type, key.range.layers);
-        let first = ViewKey { range: Subresources::FIRST, view_type: Type::TYPE_2D, aspects: convert::aspects(format) };
-        if key == first && self.given_view != vk::ImageView::null() {
+        if key == self.first_key() && self.given_view != vk::ImageView::null() {
             return Ok(self.given_view);
         }
         let fits = match view_type {
@@ -69,10 +84,7 @@ impl Image {
             _ => false,
         };
         ensure!(fits, "{layers} layers of a {kind:?} image cannot be viewed as {view_type:?}");
-        ensure!(
-            !(Usage::TRANSFER_SRC | Usage::TRANSFER_DST).contains(self.usage),
-            "an image that is only copied has no views"
-        );
+        ensure!(self.has_views(), "an image that is only copied has no views");
         if view_type == Type::CUBE_ARRAY {
             device.features().require(Features::IMAGE_CUBE_ARRAY)?;
         }

@@ -26,6 +26,8 @@ pub(super) struct Task {
     pub bindings: Span,
     /// Rises at each camera and on both sides of a cut. Tasks never leave their section.
     pub section: u32,
+    /// The next task to draw into what this one writes, which alone can move up into its render pass.
+    pub follower: Option<u32>,
 }
 
 #[derive(Default)]

@@ -230,7 +230,8 @@ impl Builder<'_> {
 
     #[inline]
     fn add_task(&mut self, job: Job, bindings: Span) -> u32 {
-        let task = self.work.graph.add_node(Task { job, bindings, section: self.section }).index() as u32;
+        let task =
+            self.work.graph.add_node(Task { job, bindings, section: self.section, follower: None }).index() as u32;
         // A task never needs an edge to itself.
         self.versions.linked.push(task);
         for index in bindings.range() {
@@ -240,6 +241,9 @@ impl Builder<'_> {
                 let Version { writer, mut readers, .. } = self.versions.cells[cell.index];
                 self.link(writer, task);
                 if binding.usage.writes() {
+                    if binding.usage.is_attachment() && writer != NONE {
+                        self.work.graph[NodeIndex::new(writer as usize)].follower.get_or_insert(task);
+                    }
                     while let Some(&(reader, earlier)) = self.versions.readers.get(readers as usize) {
                         self.link(reader, task);
                         readers = earlier;

@@ -1,5 +1,6 @@
 //! Finds each transient resource's lifetime and gives it a place in a heap.
 
+mod gaps;
 mod largest_first;
 mod occupants;
 mod sweep;
