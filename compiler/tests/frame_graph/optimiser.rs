@@ -104,7 +104,6 @@ fn a_chain_takes_one_barrier_command_a_pass() {
     assert_eq!(count(&plan, |step| matches!(step, Step::Barriers(_))), 51 + 1);
 }
 
-/// Were each layer to look at each layer of the image before it, this would take billions of steps.
 #[test]
 fn hundreds_of_live_buffers_of_all_sizes_share_memory_safely() {
     let (mut frame, mut rng) = (Declarations::default(), fastrand::Rng::with_seed(1));
@@ -122,6 +121,28 @@ fn hundreds_of_live_buffers_of_all_sizes_share_memory_safely() {
     assert!(plan.heap_bytes() < plan.peak_live_bytes() * 11 / 10);
 }
 
+#[test]
+fn the_lowest_of_thousands_of_gaps_is_still_found() {
+    let mut frame = Declarations::default();
+    frame.camera("main", crate::support::camera());
+    let write = |frame: &mut Declarations, bytes| {
+        let buffer = frame.resource("buffer", Resource::buffer(bytes));
+        frame.compute("write").keep().uses(Use::new(buffer, Usage::StorageWrite).overwrite());
+        buffer
+    };
+    let read =
+        |frame: &mut Declarations, buffer| _ = frame.compute("read").keep().uses(Use::new(buffer, Usage::StorageRead));
+    let pairs: Vec<_> = (0..3000)
+        .map(|pair| [if pair == 0 { 1 << 20 } else { 256 }, 256].map(|bytes| write(&mut frame, bytes)))
+        .collect();
+    pairs.iter().for_each(|pair| read(&mut frame, pair[0]));
+    write(&mut frame, 1 << 20);
+    pairs.iter().for_each(|pair| read(&mut frame, pair[1]));
+    let plan = compile(&frame).plan;
+    assert_eq!(plan.heap_bytes(), plan.peak_live_bytes());
+}
+
+/// Were each layer to look at each layer of the image before it, this would take billions of steps.
 #[test]
 fn large_arrays_share_memory_behind_one_barrier_each() {
     let (mut frame, _) = frame_with_output();
@@ -177,6 +198,17 @@ fn a_pass_is_pulled_ahead_to_merge_unless_a_cut_is_in_the_way() {
         assert_eq!(order(&frame, &compiled), expected);
         assert_eq!(compiled.plan.render_passes.len(), 3 + usize::from(cut));
     }
+}
+
+#[test]
+fn kept_passes_that_only_test_depth_are_pulled_together() {
+    let (mut frame, output) = frame_with_output();
+    let depth = frame.resource("depth", Resource::image(DEPTH));
+    frame.graphics("prepass").uses(Use::new(depth, Usage::DepthWrite));
+    frame.graphics("probe").keep().uses(Use::new(depth, Usage::DepthRead));
+    frame.graphics("between").uses(Use::color(output));
+    frame.graphics("other probe").keep().uses(Use::new(depth, Usage::DepthRead));
+    assert_eq!(order(&frame, &compile(&frame)), ["prepass", "probe", "other probe", "between"]);
 }
 
 #[test]

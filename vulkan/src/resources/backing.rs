@@ -106,6 +106,7 @@ impl Device {
 
 impl Buffer {
     /// Its first byte, if it is mapped.
+    #[inline]
     pub fn mapped(&self) -> *mut u8 {
         self.memory.as_ref().map_or(std::ptr::null_mut(), |memory| memory.block.mapped)
     }

@@ -26,7 +26,7 @@ pub(super) struct Task {
     pub bindings: Span,
     /// Rises at each camera and on both sides of a cut. Tasks never leave their section.
     pub section: u32,
-    /// The next task to draw into what this one writes, which alone can move up into its render pass.
+    /// The one task that might move up into its render pass: the next to draw into its targets, or else the next kept.
     pub follower: Option<u32>,
 }
 

@@ -23,9 +23,11 @@ struct Version {
     /// The newest entry of [`Versions::readers`].
     readers: u32,
     defined: bool,
+    /// Whether it was written as an attachment.
+    drawn: bool,
 }
 
-const UNWRITTEN: Version = Version { writer: NONE, readers: NONE, defined: false };
+const UNWRITTEN: Version = Version { writer: NONE, readers: NONE, defined: false, drawn: false };
 
 #[derive(Default)]
 pub(super) struct Versions {
@@ -122,6 +124,9 @@ impl Builder<'_> {
         if batch.keep {
             let previous = std::mem::replace(&mut self.last_kept, task);
             self.link(previous, task);
+            if previous != NONE {
+                self.work.graph[NodeIndex::new(previous as usize)].follower.get_or_insert(task);
+            }
         }
         if self.structure.options.poison {
             for index in bindings.range() {
@@ -238,18 +243,19 @@ impl Builder<'_> {
             let binding = self.plan.bindings[index];
             self.plan.physicals[binding.physical.index()].usages.insert(binding.usage);
             for cell in self.work.cells(&binding) {
-                let Version { writer, mut readers, .. } = self.versions.cells[cell.index];
+                let Version { writer, mut readers, drawn, .. } = self.versions.cells[cell.index];
                 self.link(writer, task);
                 if binding.usage.writes() {
-                    if binding.usage.is_attachment() && writer != NONE {
-                        self.work.graph[NodeIndex::new(writer as usize)].follower.get_or_insert(task);
+                    let draws = binding.usage.is_attachment();
+                    if drawn && draws {
+                        self.work.graph[NodeIndex::new(writer as usize)].follower = Some(task);
                     }
                     while let Some(&(reader, earlier)) = self.versions.readers.get(readers as usize) {
                         self.link(reader, task);
                         readers = earlier;
                     }
                     self.versions.cells[cell.index] =
-                        Version { writer: task, readers: NONE, defined: job != Job::Poison };
+                        Version { writer: task, readers: NONE, defined: job != Job::Poison, drawn: draws };
                 } else {
                     self.versions.cells[cell.index].readers = self.versions.readers.len() as u32;
                     self.versions.readers.push((task, readers));
