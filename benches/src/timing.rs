@@ -89,9 +89,15 @@ fn quartiles(values: impl Iterator<Item = f64>) -> [f64; 3] {
 }
 
 /// One contender's time in each round.
+#[derive(Default)]
 pub struct Times(Vec<Duration>);
 
 impl Times {
+    /// Keeps a round's time, unless the round only warms up.
+    pub fn add(&mut self, round: u32, time: Duration) {
+        self.0.extend((round >= WARM_UP).then_some(time));
+    }
+
     /// The median between the ends of the middle half, in units of which a second has `per_second`.
     pub fn quartiles(&self, per_second: f64) -> [f64; 3] {
         quartiles(self.0.iter().map(|time| time.as_secs_f64() * per_second))
@@ -118,7 +124,7 @@ pub fn interleave<T: Send>(
     sample: impl Fn(&mut T, u32) -> Result<Duration> + Sync,
 ) -> Result<Vec<Times>> {
     let (pin, workers) = (pinner(), WORKERS.get().ok_or("the workers have not started")?);
-    let mut all: Vec<_> = contenders.iter().map(|_| Times(Vec::new())).collect();
+    let mut all: Vec<_> = contenders.iter().map(|_| Times::default()).collect();
     for round in 0..WARM_UP + rounds {
         for turn in 0..all.len() {
             let index = (round as usize + turn) % all.len();
@@ -127,7 +133,7 @@ pub fn interleave<T: Send>(
                 pin(round);
                 sample(contender, round)
             })?;
-            all[index].0.extend((round >= WARM_UP).then_some(time));
+            all[index].add(round, time);
         }
     }
     Ok(all)

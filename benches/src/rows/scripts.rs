@@ -1,5 +1,7 @@
 //! Features written in Luau: what a pass costs to enqueue, and what a second thread gains.
 
+use std::time::Duration;
+
 use framewright::{
     Camera, Clock, Renderer,
     feature::{CameraInfo, FeatureRef, FrameInfo, Runtime},
@@ -11,7 +13,7 @@ use glam::{Mat4, Vec3};
 use crate::{
     Bench, Result,
     frames::{faultless, picture},
-    timing::{cpu_time, interleave},
+    timing::{Times, cpu_time, interleave},
     workload::{Kind, Workload},
 };
 
@@ -63,51 +65,63 @@ pub fn enqueue(bench: &mut Bench) -> Result<()> {
     Ok(())
 }
 
-/// Wall time from the start of the hooks to the end of recording. Only hooks run in parallel, so the second figure,
-/// whose features do little but enqueue, shows what the rest of the frame costs.
-pub fn threads(bench: &mut Bench) -> Result<()> {
+/// Sixteen features under four cameras, with a pool of threads to run on.
+struct Pooled {
+    renderer: Renderer,
+    pool: rayon::ThreadPool,
+    /// For each frame, what its hooks took between them, over the number of threads.
+    shares: Times,
+}
+
+impl Pooled {
     const FEATURES: usize = 16;
     const CAMERAS: usize = 4;
-    let (view, proj) = Workload { kind: Kind::Decals, passes: 0 }.camera(0);
-    for (key, sparks) in [("two_threads", 4000u32), ("two_threads_light", 25)] {
-        let make = |threads| -> Result<_> {
-            let runtime = runtime(include_str!("scripts/sparks.luau"), FEATURES, &[("sparks", sparks.into())])?;
-            let mut renderer = bench.renderer(runtime)?;
-            let camera = |index| {
-                Camera::new(
-                    format!("camera{index}"),
-                    [64, 64],
-                    view * Mat4::from_translation(Vec3::X * index as f32),
-                    proj,
-                )
-            };
-            renderer.scene.cameras = (0..CAMERAS).map(camera).collect();
-            Ok((renderer, rayon::ThreadPoolBuilder::new().num_threads(threads).build()?))
-        };
-        let frame = |renderer: &mut Renderer, round: u32| {
+
+    fn new(bench: &Bench, sparks: u32, threads: usize) -> Result<Self> {
+        let runtime = runtime(include_str!("scripts/sparks.luau"), Self::FEATURES, &[("sparks", sparks.into())])?;
+        let mut renderer = bench.renderer(runtime)?;
+        let (view, proj) = Workload { kind: Kind::Decals, passes: 0 }.camera(0);
+        let moved = |index| view * Mat4::from_translation(Vec3::X * index as f32);
+        let camera = |index| Camera::new(format!("camera{index}"), [64, 64], moved(index), proj);
+        renderer.scene.cameras = (0..Self::CAMERAS).map(camera).collect();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+        Ok(Self { renderer, pool, shares: Times::default() })
+    }
+
+    /// Wall time from the start of the hooks to the end of recording.
+    fn frame(&mut self, round: u32) -> Result<Duration> {
+        let Self { renderer, pool, shares } = self;
+        pool.install(|| -> Result<()> {
             let mut frame = renderer.begin_frame(Clock::at_60_hz(round.into()), &[])?;
-            (0..CAMERAS).try_for_each(|camera| frame.output(camera, Channel::Shaded))?;
+            (0..Self::CAMERAS).try_for_each(|camera| frame.output(camera, Channel::Shaded))?;
             frame.compile()?;
             renderer.submit()?;
-            renderer.wait()?;
-            let times = renderer.cpu_times();
-            faultless(&renderer.runtime).map(|()| times.hooks + times.declare + times.compile + times.record)
-        };
-        let mut contenders = [make(2)?, make(1)?];
-        let times = interleave(&mut contenders, bench.short_rounds(), |(renderer, pool), round| {
-            pool.install(|| frame(renderer, round))
+            Ok(renderer.wait()?)
         })?;
-        let [(mut two, _), (mut one, _)] = contenders;
-        let hooks = one.cpu_times().hooks.as_secs_f64() * 1e6;
-        if picture(&mut two, &[])? != picture(&mut one, &[])? {
+        let hooks: Duration = renderer.runtime.features().map(|feature| feature.hook_time).sum();
+        shares.add(round, hooks / pool.current_num_threads() as u32);
+        let times = renderer.cpu_times();
+        faultless(&renderer.runtime).map(|()| times.hooks + times.declare + times.compile + times.record)
+    }
+}
+
+/// Only hooks run in parallel, so the second figure, whose features do little but enqueue, shows what the rest of the
+/// frame costs. The floor is 0.5 unless the hooks themselves slow down, as they do on two threads of one core.
+pub fn threads(bench: &mut Bench) -> Result<()> {
+    for (key, sparks) in [("two_threads", 4000), ("two_threads_light", 25)] {
+        let mut contenders = [Pooled::new(bench, sparks, 2)?, Pooled::new(bench, sparks, 1)?];
+        let times = interleave(&mut contenders, bench.short_rounds(), Pooled::frame)?;
+        let [two, one] = &mut contenders;
+        if picture(&mut two.renderer, &[])? != picture(&mut one.renderer, &[])? {
             return Err("a second thread changed the picture".into());
         }
-        let detail = format!(
-            "{} a frame; one thread {}, with {hooks:.0} µs of hooks in its last",
-            times[0].each(1),
-            times[1].each(1)
-        );
-        bench.report.add_ratio(key, &format!("{sparks} sparks a feature"), times[0].over(&times[1]), &detail);
+        let case = format!("{sparks} sparks a feature");
+        let detail = |two: &Times, one: &Times| format!("{} a frame; one thread {}", two.each(1), one.each(1));
+        bench.report.add_ratio(key, &case, times[0].over(&times[1]), &detail(&times[0], &times[1]));
+        if key == "two_threads" {
+            let floor = two.shares.over(&one.shares);
+            bench.report.add_ratio("two_threads_floor", &case, floor, &detail(&two.shares, &one.shares));
+        }
     }
     Ok(())
 }
