@@ -26,7 +26,7 @@ fn draw(native: &mut Native, bounds: Option<Aabb>, keep_picture: bool) -> Result
 }
 
 /// Both cases use one device and one picture, so that only the bounds differ. A software device that drew nothing but
-/// small passes would have its threads left on one processor, while the other had them all.
+/// small passes can have its threads left on one processor, while another device has them all.
 pub fn run(bench: &mut Bench) -> Result<()> {
     let mut native = Native::sized(bench, Workload { kind: Kind::Decals, passes: 1 }, [1920, 1080])?;
     native.executor.queries.time = true;

@@ -22,6 +22,9 @@ pub(super) struct Schedule {
     pub groups: Vec<Group>,
     /// Whether each task is in `order`.
     scheduled: Vec<bool>,
+    /// For shuffling: how many others each task still waits for, and the tasks that wait for none.
+    waiting: Vec<u32>,
+    ready: Vec<u32>,
     merger: Merger,
 }
 
@@ -67,24 +70,25 @@ impl Schedule {
 
     fn shuffle(&mut self, plan: &Plan, work: &Work, seed: u64) {
         let (mut random, count) = (fastrand::Rng::with_seed(seed), self.scheduled.len());
-        // For each task, how many others it still waits for.
-        let (mut waiting, mut ready) = (vec![0u32; count], Vec::new());
-        work.graph.raw_edges().iter().for_each(|edge| waiting[edge.target().index()] += 1);
+        self.waiting.clear();
+        self.waiting.resize(count, 0);
+        self.ready.clear();
+        work.graph.raw_edges().iter().for_each(|edge| self.waiting[edge.target().index()] += 1);
         while self.order.len() < count {
-            if ready.is_empty() {
+            if self.ready.is_empty() {
                 let start = self.order.len() as u32;
                 let section = work.task(start).section;
                 let tasks = (start..count as u32).take_while(|&task| work.task(task).section == section);
-                ready.extend(tasks.filter(|&task| waiting[task as usize] == 0));
+                self.ready.extend(tasks.filter(|&task| self.waiting[task as usize] == 0));
             }
             // A u32 gives the same schedule on every platform.
-            let task = ready.swap_remove(random.u32(..ready.len() as u32) as usize);
+            let task = self.ready.swap_remove(random.u32(..self.ready.len() as u32) as usize);
             let split = self.merger.split(plan, work, work.task(task));
             self.append(work, task, split);
             for next in work.graph.neighbors(NodeIndex::new(task as usize)) {
-                waiting[next.index()] -= 1;
-                if waiting[next.index()] == 0 && work.graph[next].section == work.task(task).section {
-                    ready.push(next.index() as u32);
+                self.waiting[next.index()] -= 1;
+                if self.waiting[next.index()] == 0 && work.graph[next].section == work.task(task).section {
+                    self.ready.push(next.index() as u32);
                 }
             }
         }

@@ -46,7 +46,7 @@ impl Gaps {
         (self.highest, self.heads, self.filled) = (0, [NONE; _], 0);
     }
 
-    /// Takes the smallest gap that fits, or else the top, and gives the offset. `bytes` is not 0.
+    /// Takes the best fit among the gaps that it tries, or else the top, and gives the offset. `bytes` is not 0.
     #[inline]
     pub fn allocate(&mut self, bytes: u64, align: u64) -> u64 {
         let (below, new) = (self.best_fit(bytes, align).unwrap_or(self.highest), self.blocks.len() as u32);
