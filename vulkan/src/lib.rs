@@ -23,7 +23,8 @@
 //! let mut compiler = Compiler::default();
 //! let compiled = compiler.compile(&frame, &mut executor)?;
 //! let commands = gpu.begin()?;
-//! executor.begin(&frame, compiled, &[Bind::new(pixel, readback)])?;
+//! // SAFETY: nothing of a host's own is bound.
+//! unsafe { executor.begin(&frame, compiled, &[Bind::new(pixel, readback)]) }?;
 //! // SAFETY: the command buffer is recording, and the pass touches only what it declared.
 //! unsafe { executor.record(commands, &frame, compiled, |pass| pass.copy(0, 1)) }?;
 //! gpu.submit()?;
@@ -45,8 +46,8 @@ pub use ash::{self, vk};
 pub use framewright_compiler::graph;
 
 pub use device::{
-    API_VERSION, Allocator, Dedicated, Device, Features, Footprint, FormatSupport, HostDevice, MemoryBlock,
-    MemoryLocation, MemoryRequest,
+    API_VERSION, Allocator, Dedicated, Device, ExtensionFeatures, Features, Footprint, FormatSupport, HostDevice,
+    MAX_UNFINISHED_FRAMES, MIN_API_VERSION, MemoryBlock, MemoryLocation, MemoryRequest,
 };
 pub use error::{Error, Result};
 pub use executor::{

@@ -135,7 +135,8 @@ impl Native {
     ) -> Result<()> {
         let compiled = self.compiler.compile(&self.frame, &mut self.executor)?;
         let commands = self.gpu.begin()?;
-        self.executor.begin(&self.frame, compiled, &self.binds)?;
+        // SAFETY: only the executor's own resources are bound.
+        unsafe { self.executor.begin(&self.frame, compiled, &self.binds) }?;
         // SAFETY: the command buffer is new, and each pass uses what it declared.
         unsafe { self.executor.record(commands, &self.frame, compiled, |pass| record(pass, &self.pipeline)) }?;
         Ok(self.gpu.submit()?)

@@ -186,17 +186,31 @@ typedef uint32_t FwDeviceFeatures;
 typedef struct FwRequirements {
   // `sizeof(FwRequirements)`.
   size_t size;
-  // The lowest version of both.
+  // The version to create the instance with. Vulkan 1.2 will do too, for either, with `fw_device_extensions`.
   uint32_t api_version;
-  // Pass these to `fw_enable_features`.
+  // What ordinary shaders and passes require. Without one, the passes that need it fail and name it.
   FwDeviceFeatures required;
-  // Used only where they are enabled: wireframes, anisotropic filtering, exact pixel counts and the like.
+  // Used only where they are enabled: push descriptors, wireframes, anisotropic filtering, exact pixel counts and the like.
   FwDeviceFeatures optional;
-  // The device extensions to enable.
+  // The extensions that a device of `api_version` must have, which are none. See `fw_device_extensions`.
   const char *const *extensions;
   // How many.
   uint32_t extension_count;
 } FwRequirements;
+
+// The device extensions that some features need, and the structs that turn them on.
+typedef struct FwExtensions {
+  // `sizeof(FwExtensions)`.
+  size_t size;
+  // Their names. A host may add its own after them.
+  const char *names[64];
+  // How many.
+  uint32_t count;
+  // The structs, or null. Put it at the end of the chain of `VkDeviceCreateInfo`, which must not repeat any of them.
+  void *chain;
+  // Where `chain` points, so a copy of this struct is valid only while the original is.
+  uint64_t storage[128];
+} FwExtensions;
 
 // Who uses a block of memory.
 typedef uint32_t FwMemory;
@@ -888,12 +902,12 @@ FwResult fw_reset_history(struct FwRenderer *renderer, const char *camera);
 
 // Says what to create an instance and a device with. Set `requirements->size` first.
 //
-// Ownership: the extensions' names are the library's, for good.
+// Ownership: nothing is kept.
 // Threading: any thread.
 FwResult fw_requirements(struct FwRequirements *requirements);
 
 // Gives all that a physical device offers and Framewright can use, or fails naming what it lacks and Framewright
-// needs. The instance must be of the required version.
+// needs. The instance must be of Vulkan 1.2 or later.
 //
 // Ownership: nothing is kept.
 // Threading: any thread.
@@ -902,7 +916,8 @@ FwResult fw_supported_features(PFN_vkGetInstanceProcAddr get_instance_proc_addr,
                                VkPhysicalDevice physical_device,
                                FwDeviceFeatures *features);
 
-// Turns features on in the host's structs, and leaves the rest of them as they are.
+// Turns features on in the host's structs, and leaves the rest of them as they are. For a device of Vulkan 1.2, leave
+// `v13` out of the chain.
 //
 // Ownership: nothing is kept.
 // Threading: any thread.
@@ -910,6 +925,13 @@ FwResult fw_enable_features(FwDeviceFeatures features,
                             VkPhysicalDeviceFeatures *v10,
                             VkPhysicalDeviceVulkan12Features *v12,
                             VkPhysicalDeviceVulkan13Features *v13);
+
+// Gives the extensions that `features` need, where `api_version` is the lower of the instance's and the physical
+// device's. Set `extensions->size` first.
+//
+// Ownership: the names are the library's, for good.
+// Threading: any thread.
+FwResult fw_device_extensions(FwDeviceFeatures features, uint32_t api_version, struct FwExtensions *extensions);
 
 // Gives what a device that is created from `info` has enabled, through whichever structs.
 //

@@ -5,8 +5,8 @@ use std::ffi::{c_char, c_void};
 use framewright::{
     ash::{self, vk::Handle},
     vulkan::{
-        self, API_VERSION, Allocator, Dedicated, Device, Features, HostDevice, MemoryBlock, MemoryLocation,
-        MemoryRequest,
+        self, API_VERSION, Allocator, Dedicated, Device, ExtensionFeatures, Features, HostDevice, MemoryBlock,
+        MemoryLocation, MemoryRequest,
     },
 };
 
@@ -21,16 +21,32 @@ pub type FwDeviceFeatures = u32;
 pub struct FwRequirements {
     /// `sizeof(FwRequirements)`.
     pub size: usize,
-    /// The lowest version of both.
+    /// The version to create the instance with. Vulkan 1.2 will do too, for either, with `fw_device_extensions`.
     pub api_version: u32,
-    /// Pass these to `fw_enable_features`.
+    /// What ordinary shaders and passes require. Without one, the passes that need it fail and name it.
     pub required: FwDeviceFeatures,
-    /// Used only where they are enabled: wireframes, anisotropic filtering, exact pixel counts and the like.
+    /// Used only where they are enabled: push descriptors, wireframes, anisotropic filtering, exact pixel counts and the like.
     pub optional: FwDeviceFeatures,
-    /// The device extensions to enable.
+    /// The extensions that a device of `api_version` must have, which are none. See `fw_device_extensions`.
     pub extensions: *const *const c_char,
     /// How many.
     pub extension_count: u32,
+}
+
+/// The device extensions that some features need, and the structs that turn them on.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct FwExtensions {
+    /// `sizeof(FwExtensions)`.
+    pub size: usize,
+    /// Their names. A host may add its own after them.
+    pub names: [*const c_char; 64],
+    /// How many.
+    pub count: u32,
+    /// The structs, or null. Put it at the end of the chain of `VkDeviceCreateInfo`, which must not repeat any of them.
+    pub chain: *mut c_void,
+    /// Where `chain` points, so a copy of this struct is valid only while the original is.
+    pub storage: [u64; 128],
 }
 
 /// Who uses a block of memory.
@@ -123,7 +139,7 @@ pub struct FwDeviceDesc {
     pub user: *mut c_void,
 }
 
-versioned!(FwRequirements, FwMemoryRequest, FwMemoryBlock, FwDeviceDesc);
+versioned!(FwRequirements, FwExtensions, FwMemoryRequest, FwMemoryBlock, FwDeviceDesc);
 
 /// A borrowed Vulkan device.
 pub struct FwDevice(pub(crate) Device);
@@ -184,20 +200,15 @@ unsafe fn load(
 
 /// Says what to create an instance and a device with. Set `requirements->size` first.
 ///
-/// Ownership: the extensions' names are the library's, for good.
+/// Ownership: nothing is kept.
 /// Threading: any thread.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fw_requirements(requirements: *mut FwRequirements) -> FwResult {
-    const EXTENSIONS: &[*const c_char] = &{
-        let [only] = Features::all().extensions() else { panic!("list the new extension here") };
-        [only.as_ptr()]
-    };
     let known = FwRequirements {
         api_version: API_VERSION,
         required: Features::REQUIRED.bits(),
         optional: (Features::all() - Features::REQUIRED - Features::DEBUG_UTILS).bits(),
-        extensions: EXTENSIONS.as_ptr(),
-        extension_count: EXTENSIONS.len() as u32,
+        extensions: [].as_ptr(),
         ..Default::default()
     };
     // SAFETY: the caller keeps the header's rules.
@@ -205,7 +216,7 @@ pub unsafe extern "C" fn fw_requirements(requirements: *mut FwRequirements) -> F
 }
 
 /// Gives all that a physical device offers and Framewright can use, or fails naming what it lacks and Framewright
-/// needs. The instance must be of the required version.
+/// needs. The instance must be of Vulkan 1.2 or later.
 ///
 /// Ownership: nothing is kept.
 /// Threading: any thread.
@@ -220,17 +231,15 @@ pub unsafe extern "C" fn fw_supported_features(
     guard(|| unsafe {
         let (features, (_, instance)) =
             (output(features, "features")?, load(get_instance_proc_addr, instance, physical_device)?);
-        if instance.get_physical_device_properties(physical_device).api_version < API_VERSION {
-            return Err(vulkan::Error::MissingFeatures("Vulkan 1.3".into()).into());
-        }
         let supported = Features::supported(&instance, physical_device)?;
-        supported.require(Features::REQUIRED)?;
+        supported.require(Features::MINIMUM)?;
         features.write(supported.bits());
         Ok(())
     })
 }
 
-/// Turns features on in the host's structs, and leaves the rest of them as they are.
+/// Turns features on in the host's structs, and leaves the rest of them as they are. For a device of Vulkan 1.2, leave
+/// `v13` out of the chain.
 ///
 /// Ownership: nothing is kept.
 /// Threading: any thread.
@@ -245,6 +254,33 @@ pub unsafe extern "C" fn fw_enable_features(
     guard(|| unsafe {
         let (v10, v12) = (required(v10.as_mut(), "v10")?, required(v12.as_mut(), "v12")?);
         Features::from_bits_truncate(features).enable(v10, v12, required(v13.as_mut(), "v13")?);
+        Ok(())
+    })
+}
+
+/// Gives the extensions that `features` need, where `api_version` is the lower of the instance's and the physical
+/// device's. Set `extensions->size` first.
+///
+/// Ownership: the names are the library's, for good.
+/// Threading: any thread.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fw_device_extensions(
+    features: FwDeviceFeatures,
+    api_version: u32,
+    extensions: *mut FwExtensions,
+) -> FwResult {
+    // SAFETY: the caller keeps the header's rules, and the storage is large and aligned enough.
+    guard(|| unsafe {
+        write(extensions, FwExtensions::default())?;
+        let (features, extensions) = (Features::from_bits_truncate(features), &mut *extensions);
+        for (slot, name) in extensions.names.iter_mut().zip(features.extensions_for(api_version)) {
+            *slot = name.as_ptr();
+            extensions.count += 1;
+        }
+        const { assert!(size_of::<ExtensionFeatures>() <= size_of::<[u64; 128]>()) };
+        let structs = extensions.storage.as_mut_ptr().cast::<ExtensionFeatures>();
+        structs.write(ExtensionFeatures::new(features, api_version));
+        extensions.chain = (*structs).chain(std::ptr::null_mut());
         Ok(())
     })
 }

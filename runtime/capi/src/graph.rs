@@ -370,7 +370,8 @@ unsafe fn bind(graph: *mut FwGraph<'_>, resource: FwResource, camera: usize, tar
         if graph.frame.graph().resources().get(id.index()).is_none_or(|declared| declared.import.is_none()) {
             return Err(invalid(format!("resource {resource} is not an import of this frame")));
         }
-        graph.frame.bind(Bind::new(id, target).camera(camera));
+        // SAFETY: the header asks the same of the host's handles.
+        unsafe { graph.frame.bind(Bind::new(id, target).camera(camera)) };
         Ok(())
     };
     // SAFETY: the caller's promise is the same.

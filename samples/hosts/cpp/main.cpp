@@ -30,13 +30,16 @@ void check(FwResult result) {
 Device start_and_lend(Engine& engine, const FwRequirements& needs) {
     FwDeviceFeatures wanted;
     check(fw_supported_features(vkGetInstanceProcAddr, engine.instance, engine.physical, &wanted));
+    FwExtensions extensions{.size = sizeof extensions};
+    check(fw_device_extensions(wanted, needs.api_version, &extensions));
     VkPhysicalDeviceFeatures v10{};
-    VkPhysicalDeviceVulkan13Features v13{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES};
+    VkPhysicalDeviceVulkan13Features v13{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+                                         .pNext = extensions.chain};
     VkPhysicalDeviceVulkan12Features v12{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = &v13};
     check(fw_enable_features(wanted, &v10, &v12, &v13));
     VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .pNext = &v12,
-                            .enabledExtensionCount = needs.extension_count,
-                            .ppEnabledExtensionNames = needs.extensions, .pEnabledFeatures = &v10};
+                            .enabledExtensionCount = extensions.count,
+                            .ppEnabledExtensionNames = extensions.names, .pEnabledFeatures = &v10};
     engine.start(info);
 
     FwDeviceDesc desc{.size = sizeof desc, .get_instance_proc_addr = vkGetInstanceProcAddr, .instance = engine.instance,

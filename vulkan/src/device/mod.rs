@@ -1,7 +1,9 @@
-//! A borrowed Vulkan device, and the numbering of its frames.
+//! A borrowed Vulkan device: what it can do, and what the library holds on it.
 
 mod allocator;
 mod features;
+mod frames;
+mod functions;
 mod objects;
 mod support;
 
@@ -15,15 +17,18 @@ use std::{
 };
 
 use ash::{ext::debug_utils, khr::push_descriptor, vk};
-use framewright_schema::{Format, Keyword};
+use framewright_schema::Format;
 
 pub use allocator::{Allocator, Dedicated, MemoryBlock, MemoryLocation, MemoryRequest};
-pub use features::{API_VERSION, Features};
+pub(crate) use features::require_version;
+pub use features::{API_VERSION, ExtensionFeatures, Features, MIN_API_VERSION};
+pub use frames::MAX_UNFINISHED_FRAMES;
+pub(crate) use frames::Timeline;
 pub(crate) use objects::{Allocation, Owned};
 pub use support::FormatSupport;
 
 use crate::{
-    Error, Result, convert,
+    Result,
     error::{Called, ensure},
 };
 
@@ -58,7 +63,7 @@ pub struct Footprint {
 
 /// A shared handle to a Vulkan device. Whatever is made from it can be dropped at any time, on any thread.
 ///
-/// Frames are numbered from 1, and one is recorded at a time.
+/// Frames are numbered from 1, in one sequence for all of its executors.
 #[derive(Clone)]
 pub struct Device(Arc<Shared>);
 
@@ -66,26 +71,25 @@ struct Shared {
     instance: ash::Instance,
     physical: vk::PhysicalDevice,
     device: ash::Device,
-    push_descriptor: push_descriptor::Device,
+    push_descriptor: Option<push_descriptor::Device>,
     debug_utils: Option<debug_utils::Device>,
     queue_family: u32,
     timestamp_bits: u32,
+    api_version: u32,
     features: Features,
     properties: vk::PhysicalDeviceProperties,
     memory: vk::PhysicalDeviceMemoryProperties,
     max_allocation_bytes: u64,
     max_buffer_bytes: u64,
-    formats: Vec<FormatSupport>,
+    /// For each format, the one that it is stored as, and what that can do.
+    formats: Vec<(Format, FormatSupport)>,
     pipeline_cache: vk::PipelineCache,
     /// Merging into the pipeline cache excludes every other use of it.
     pipeline_cache_lock: RwLock<()>,
     allocator: Mutex<Box<dyn Allocator>>,
     garbage: Mutex<VecDeque<(u64, objects::Garbage)>>,
-    /// The newest frame that has begun, whose recording has ended, and that the device has finished.
-    latest: AtomicU64,
-    recorded: AtomicU64,
-    finished: AtomicU64,
-    discarded: Mutex<Vec<u64>>,
+    /// Where both are needed, this is locked before `garbage`.
+    ledger: Mutex<frames::Ledger>,
     objects: AtomicU64,
     bytes: AtomicU64,
     /// Keeps an owned device alive, and so comes after all that is made from it.
@@ -96,16 +100,6 @@ struct Shared {
 /// Nothing here panics while it holds a lock, so a host's allocator that does leaves no broken state.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// An error unless `version` is new enough.
-pub(crate) fn require_version(version: u32) -> Result<()> {
-    let (major, minor) = (vk::api_version_major(version), vk::api_version_minor(version));
-    if version < API_VERSION {
-        Err(Error::MissingFeatures(format!("Vulkan 1.3 (it has {major}.{minor})")))
-    } else {
-        Ok(())
-    }
 }
 
 impl Device {
@@ -131,22 +125,23 @@ impl Device {
                 instance.get_physical_device_queue_family_properties(physical),
             )
         };
-        require_version(api_version.min(properties.api_version))?;
-        features.require(Features::REQUIRED)?;
+        let api_version = api_version.min(properties.api_version);
+        require_version(api_version)?;
+        let features = features.on_version(api_version);
+        features.require(Features::MINIMUM)?;
+        // SAFETY: the caller's handles belong together.
+        let device = unsafe { functions::load(&instance, device, api_version, features) }?;
         let family = families.get(queue_family as usize).copied().unwrap_or_default();
         let capable = family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE);
         ensure!(capable, "queue family {queue_family} must support both graphics and compute");
 
         let mut v11 = vk::PhysicalDeviceVulkan11Properties::default();
-        let mut v13 = vk::PhysicalDeviceVulkan13Properties::default();
-        let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut v11).push_next(&mut v13);
-        // SAFETY: the version has these structures.
+        let mut buffers = vk::PhysicalDeviceMaintenance4Properties::default();
+        let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut v11).push_next(&mut buffers);
+        // SAFETY: the version and the minimum features have these structures.
         unsafe { instance.get_physical_device_properties2(physical, &mut all) };
-        let formats = Format::ALL.iter().map(|&format| {
-            // SAFETY: every format is of Vulkan 1.0.
-            let found = unsafe { instance.get_physical_device_format_properties(physical, convert::format(format)) };
-            FormatSupport::new(format, found.optimal_tiling_features)
-        });
+        // SAFETY: the caller's handles.
+        let formats = unsafe { support::formats(&instance, physical) };
         let allocator = match allocator {
             Some(allocator) => allocator,
             None => Box::new(allocator::DefaultAllocator::new(&instance, physical, &device)?),
@@ -156,18 +151,17 @@ impl Device {
         Ok(Self(Arc::new(Shared {
             pipeline_cache: pipeline_cache.called("vkCreatePipelineCache")?,
             pipeline_cache_lock: RwLock::default(),
-            push_descriptor: push_descriptor::Device::new(&instance, &device),
+            push_descriptor: features
+                .contains(Features::PUSH_DESCRIPTOR)
+                .then(|| push_descriptor::Device::new(&instance, &device)),
             debug_utils: features.contains(Features::DEBUG_UTILS).then(|| debug_utils::Device::new(&instance, &device)),
-            formats: formats.collect(),
+            formats,
             timestamp_bits: family.timestamp_valid_bits,
             max_allocation_bytes: v11.max_memory_allocation_size,
-            max_buffer_bytes: v13.max_buffer_size.min(v11.max_memory_allocation_size),
+            max_buffer_bytes: buffers.max_buffer_size.min(v11.max_memory_allocation_size),
             allocator: Mutex::new(allocator),
             garbage: Mutex::default(),
-            latest: AtomicU64::default(),
-            recorded: AtomicU64::default(),
-            finished: AtomicU64::default(),
-            discarded: Mutex::default(),
+            ledger: Mutex::default(),
             objects: AtomicU64::default(),
             bytes: AtomicU64::default(),
             _owner: owner,
@@ -176,6 +170,7 @@ impl Device {
             physical,
             device,
             queue_family,
+            api_version,
             features,
             properties,
             memory,
@@ -197,7 +192,7 @@ impl Device {
         self.0.physical
     }
 
-    /// The device's own functions.
+    /// The device's own functions. On Vulkan 1.2, those of 1.3 lead to the extensions that are enabled.
     #[inline]
     pub fn raw(&self) -> &ash::Device {
         &self.0.device
@@ -206,6 +201,11 @@ impl Device {
     /// The family of the queue that frames are submitted to.
     pub fn queue_family(&self) -> u32 {
         self.0.queue_family
+    }
+
+    /// The version that can be used: the lower of the instance's and the physical device's.
+    pub fn api_version(&self) -> u32 {
+        self.0.api_version
     }
 
     /// What is enabled.
@@ -241,7 +241,13 @@ impl Device {
 
     /// What images of a format can do.
     pub fn format(&self, format: Format) -> FormatSupport {
-        self.0.formats[format as usize]
+        self.0.formats[format as usize].1
+    }
+
+    /// The format that images of `format` really have. `depth24plus` and `depth24plus-stencil8` promise only that much
+    /// depth, so they have 32-bit floats on a device that lacks 24-bit depth. Any other is itself.
+    pub fn stored_format(&self, format: Format) -> Format {
+        self.0.formats[format as usize].0
     }
 
     /// What the library holds on the device now.
@@ -249,59 +255,9 @@ impl Device {
         Footprint { objects: self.0.objects.load(SeqCst), bytes: self.0.bytes.load(SeqCst) }
     }
 
-    /// Says that the device has finished this frame and all before it, which frees what they held and makes their
-    /// readbacks and measurements available. A [`Gpu`](crate::Gpu) does this itself.
-    ///
-    /// # Safety
-    /// Each of those frames has completed, as a fence or semaphore wait has shown, or will never be submitted.
-    pub unsafe fn finish_frame(&self, frame: u64) {
-        self.0.finished.fetch_max(frame.min(self.latest_frame()), SeqCst);
-        self.0.collect(self.finished_frame());
-    }
-
-    /// The newest frame that is known to have finished, or 0.
-    pub fn finished_frame(&self) -> u64 {
-        self.0.finished.load(SeqCst)
-    }
-
-    /// The newest frame that has begun, or 0.
-    pub fn latest_frame(&self) -> u64 {
-        self.0.latest.load(SeqCst)
-    }
-
-    /// Says that a frame was recorded to its end and then never submitted, so that the next one repeats its uploads.
-    /// Call it before that next frame begins. A [`Gpu`](crate::Gpu) does this itself.
-    pub fn discard_frame(&self, frame: u64) {
-        let mut discarded = lock(&self.0.discarded);
-        if !discarded.contains(&frame) {
-            discarded.push(frame);
-        }
-    }
-
     #[inline]
-    pub(crate) fn is_discarded(&self, frame: u64) -> bool {
-        lock(&self.0.discarded).contains(&frame)
-    }
-
-    pub(crate) fn forget_discarded(&self, frame: u64) {
-        lock(&self.0.discarded).retain(|&other| other != frame);
-    }
-
-    pub(crate) fn open_frame(&self, frame: u64) {
-        self.0.latest.store(frame, SeqCst);
-    }
-
-    pub(crate) fn close_frame(&self, frame: u64) {
-        self.0.recorded.fetch_max(frame, SeqCst);
-    }
-
-    pub(crate) fn recorded_frame(&self) -> u64 {
-        self.0.recorded.load(SeqCst)
-    }
-
-    #[inline]
-    pub(crate) fn push_descriptor(&self) -> &push_descriptor::Device {
-        &self.0.push_descriptor
+    pub(crate) fn push_descriptor(&self) -> Option<&push_descriptor::Device> {
+        self.0.push_descriptor.as_ref()
     }
 
     #[inline]

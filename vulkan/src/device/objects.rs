@@ -42,6 +42,7 @@ macro_rules! objects {
 objects! {
     Buffer "vkCreateBuffer" destroy_buffer,
     CommandPool "vkCreateCommandPool" destroy_command_pool,
+    DescriptorPool "vkCreateDescriptorPool" destroy_descriptor_pool,
     DescriptorSetLayout "vkCreateDescriptorSetLayout" destroy_descriptor_set_layout,
     Fence "vkCreateFence" destroy_fence,
     Image "vkCreateImage" destroy_image,
@@ -140,10 +141,11 @@ impl Device {
 
 impl Shared {
     fn retire(&self, garbage: Garbage) {
-        let mut queue = lock(&self.garbage);
-        queue.push_back((self.latest.load(Relaxed), garbage));
-        drop(queue);
-        self.collect(self.finished.load(Relaxed));
+        let ledger = lock(&self.ledger);
+        lock(&self.garbage).push_back((ledger.latest, garbage));
+        let finished = ledger.finished();
+        drop(ledger);
+        self.collect(finished);
     }
 
     /// Destroys what was retired up to the end of frame `finished`.

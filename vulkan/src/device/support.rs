@@ -1,7 +1,7 @@
 //! Which formats and sizes the device supports.
 
 use ash::vk;
-use framewright_schema::Format;
+use framewright_schema::{Format, Keyword};
 
 use crate::{
     Device, Error, Result, convert,
@@ -30,7 +30,7 @@ pub struct FormatSupport {
 }
 
 impl FormatSupport {
-    pub(super) fn new(format: Format, features: vk::FormatFeatureFlags) -> Self {
+    fn new(format: Format, features: vk::FormatFeatureFlags) -> Self {
         use vk::FormatFeatureFlags as Flags;
         Self {
             sampled: features.contains(Flags::SAMPLED_IMAGE),
@@ -58,7 +58,34 @@ impl FormatSupport {
     }
 }
 
+/// For each format, the one that it is stored as and what that can do.
+///
+/// # Safety
+/// `physical` belongs to `instance`.
+pub(super) unsafe fn formats(instance: &ash::Instance, physical: vk::PhysicalDevice) -> Vec<(Format, FormatSupport)> {
+    let ask = |format: Format| {
+        // SAFETY: the caller's handles. Every format is of Vulkan 1.0.
+        let found = unsafe { instance.get_physical_device_format_properties(physical, convert::format(format)) };
+        (format, FormatSupport::new(format, found.optimal_tiling_features))
+    };
+    let stored = |&format: &Format| {
+        let deeper = match format {
+            Format::Depth24Plus => Format::Depth32Float,
+            Format::Depth24PlusStencil8 => Format::Depth32FloatStencil8,
+            _ => return ask(format),
+        };
+        let complete = |(_, able): &(Format, FormatSupport)| able.attachment && able.sampled && able.transfer;
+        [format, deeper].into_iter().map(ask).find(complete).unwrap_or_else(|| ask(format))
+    };
+    Format::ALL.iter().map(stored).collect()
+}
+
 impl Device {
+    /// An image as the device stores it.
+    pub(crate) fn stored(&self, info: &ImageInfo) -> ImageInfo {
+        ImageInfo { format: self.stored_format(info.format), ..*info }
+    }
+
     /// Whether such an image can be made, or else why not.
     pub fn check_image(&self, info: &ImageInfo, usage: vk::ImageUsageFlags) -> Result<()> {
         let ImageInfo { format, size: [width, height, depth], mips, layers, kind } = *info;
@@ -74,7 +101,7 @@ impl Device {
         let lacking = usage & !self.format(format).target_usage();
         ensure!(Unsupported: lacking.is_empty(), "this device cannot use {format} as {lacking:?}");
 
-        let image = convert::image(info, usage);
+        let image = convert::image(&self.stored(info), usage);
         // SAFETY: a query with valid enumerants.
         let found = unsafe {
             self.instance().get_physical_device_image_format_properties(
@@ -102,7 +129,7 @@ impl Device {
                 && depth <= side.depth
                 && u32::from(layers) <= most.max_array_layers
                 && u32::from(mips) <= most.max_mip_levels
-                && info.texel_bytes() <= bytes,
+                && self.stored(info).texel_bytes() <= bytes,
             "{} is past this device's limit of {}×{}×{}, {} layers, {} mips and {bytes} bytes",
             described(),
             side.width,

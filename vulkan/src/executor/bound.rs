@@ -3,7 +3,7 @@
 use ash::vk;
 use framewright_schema::Cull;
 
-use super::Commands;
+use super::{Commands, pools::DescriptorPools};
 use crate::{
     BufferRange, Descriptor, Device, DrawState, MAX_DESCRIPTORS, Result, convert, error::ensure, graph::Rect,
     pipeline::Interface,
@@ -27,6 +27,8 @@ pub(super) struct Bound {
     held: [Held; MAX_DESCRIPTORS],
     pushed: bool,
     writes: [vk::WriteDescriptorSet<'static>; MAX_DESCRIPTORS],
+    /// Empty on a device with push descriptors.
+    pub pools: DescriptorPools,
 }
 
 impl Bound {
@@ -43,6 +45,7 @@ impl Bound {
             held: Default::default(),
             pushed: false,
             writes: [vk::WriteDescriptorSet { descriptor_count: 1, ..Default::default() }; MAX_DESCRIPTORS],
+            pools: DescriptorPools::default(),
         }
     }
 
@@ -168,18 +171,33 @@ impl Bound {
         }
         if count > 0 {
             let Interface { layout, bind_point, .. } = self.pipeline;
-            // SAFETY: see `Commands`. Each write has its binding's type, and points into `self`.
-            unsafe {
-                device.push_descriptor().cmd_push_descriptor_set(
-                    commands.raw,
-                    bind_point,
-                    layout,
-                    0,
-                    &self.writes[..count],
-                )
-            };
+            match device.push_descriptor() {
+                // SAFETY: see `Commands`. Each write has its binding's type, and points into `self`.
+                Some(pusher) => unsafe {
+                    pusher.cmd_push_descriptor_set(commands.raw, bind_point, layout, 0, &self.writes[..count]);
+                },
+                None => self.bind_new_set(device, commands)?,
+            }
         }
         self.pushed = true;
+        Ok(())
+    }
+
+    /// Writes all that is held to a set from a pool, since a set that has been bound cannot change.
+    #[inline(never)]
+    fn bind_new_set(&mut self, device: &Device, commands: Commands<'_>) -> Result<()> {
+        let Interface { layout, set_layout, bind_point, bindings, ref types, .. } = self.pipeline;
+        let set = self.pools.allocate(device, set_layout, bindings as u32)?;
+        let writes = &mut self.writes[..bindings];
+        for (binding, write) in writes.iter_mut().enumerate() {
+            write.dst_set = set;
+            self.held[binding].describe(write, binding, vk::DescriptorType::from_raw(types[binding].into()));
+        }
+        // SAFETY: see `Commands`. The set is new, and each write has its binding's type and points into `self`.
+        unsafe {
+            commands.device.update_descriptor_sets(writes, &[]);
+            commands.device.cmd_bind_descriptor_sets(commands.raw, bind_point, layout, 0, &[set], &[]);
+        }
         Ok(())
     }
 
@@ -222,8 +240,7 @@ impl Bound {
             }
         };
         if changed || !pushed {
-            (write.dst_binding, write.descriptor_type) = (binding as u32, given);
-            (write.p_image_info, write.p_buffer_info) = (&raw const held.image, &raw const held.buffer);
+            held.describe(write, binding, given);
             *count += 1;
         }
         Ok(())
@@ -238,6 +255,12 @@ struct Held {
 }
 
 impl Held {
+    #[inline(always)]
+    fn describe(&self, write: &mut vk::WriteDescriptorSet<'_>, binding: usize, kind: vk::DescriptorType) {
+        (write.dst_binding, write.descriptor_type) = (binding as u32, kind);
+        (write.p_image_info, write.p_buffer_info) = (&raw const self.image, &raw const self.buffer);
+    }
+
     #[inline(always)]
     fn set_image(&mut self, sampler: vk::Sampler, image_view: vk::ImageView, image_layout: vk::ImageLayout) -> bool {
         let old = std::mem::replace(&mut self.image, vk::DescriptorImageInfo { sampler, image_view, image_layout });

@@ -19,7 +19,8 @@ use crate::{
 /// One pass for one camera. A graphics pass is inside its render pass, with its viewport and scissor set.
 ///
 /// A resource is named by its position among the pass's uses. Nothing that an earlier pass bound can be relied on,
-/// but binding it again costs no command.
+/// but binding it again costs no command. The methods are safe because only the callback of the unsafe
+/// [`Executor::record`](crate::Executor::record) has one of these, and its contract covers what they are given.
 pub struct PassContext<'a> {
     /// The pass.
     pub pass: PassId,
@@ -163,7 +164,8 @@ impl<'a> PassContext<'a> {
         }
     }
 
-    /// Fills every binding of the bound pipeline, in order. Only those that change are recorded.
+    /// Fills every binding of the bound pipeline, in order. Only those that change are recorded. A device without
+    /// push descriptors gets a set from a pool instead, whenever any of them changes.
     #[inline(always)]
     pub fn push_descriptors(&mut self, descriptors: &[Descriptor]) -> Result<()> {
         self.bound.push_descriptors(self.device, self.commands, descriptors)

@@ -6,7 +6,8 @@ use crate::{BufferId, ImageId, ReadbackId, graph::ResourceId};
 
 /// A host's own image, with the format, size, mips and layers that were declared for it.
 ///
-/// The host keeps it alive until the frame has finished, and may then destroy it without notice.
+/// Its format is the [stored](crate::Device::stored_format) one. The host keeps it alive until the frame has finished,
+/// and may then destroy it without notice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct HostImage {
     /// The image.

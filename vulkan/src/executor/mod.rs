@@ -6,6 +6,7 @@ mod commands;
 mod context;
 mod descriptors;
 mod imports;
+mod pools;
 mod program;
 mod queries;
 mod record;
@@ -24,6 +25,7 @@ pub use queries::{Measurement, Measurements, Queries};
 
 use crate::{
     Device, Error, Resources, Result, convert,
+    device::Timeline,
     error::ensure,
     graph::{Access, Compiled, Declarations, Layout, PassId, Rect, Span, Stages, State},
 };
@@ -73,6 +75,7 @@ pub struct Executor {
     frame: u64,
     complete: bool,
     open: Option<Open>,
+    timeline: Timeline,
     device: Device,
 }
 
@@ -90,6 +93,7 @@ impl Executor {
             frame: 0,
             complete: false,
             open: None,
+            timeline: Timeline::new(device),
             device: device.clone(),
         }
     }
@@ -99,22 +103,28 @@ impl Executor {
         &self.device
     }
 
-    /// Starts a frame and gives its number, for [`Device::finish_frame`]. A frame that is still open is abandoned.
+    /// Starts a frame and gives its number, for [`Executor::finish_frame`]. A frame that is still open is abandoned.
     ///
-    /// Each import that the plan touches needs one of `binds`. After an error, another frame can begin.
-    pub fn begin(&mut self, frame: &Declarations, compiled: &Compiled, binds: &[Bind]) -> Result<u64> {
+    /// Each import that the plan touches needs one of `binds`. After an error, another frame can begin. It is an
+    /// error to begin one while [`MAX_UNFINISHED_FRAMES`](crate::MAX_UNFINISHED_FRAMES) are unfinished.
+    ///
+    /// # Safety
+    /// Each [`HostImage`] and [`HostBuffer`] among `binds` is of this device, has memory, is what it and its declaration
+    /// say, and stays alive until the frame has finished or is given up. An image's `identity` is 0, or differs from
+    /// that of every earlier image with the same handle.
+    pub unsafe fn begin(&mut self, frame: &Declarations, compiled: &Compiled, binds: &[Bind]) -> Result<u64> {
         if let Some(open) = self.open {
+            self.timeline.abandon();
             self.close(open.ring_chunks);
         }
+        let number = self.timeline.take_number().inspect_err(|_| self.abandon())?;
         let delivered = std::mem::take(&mut self.complete) && !self.device.is_discarded(self.frame);
         if !delivered {
             self.settle(self.frame, false);
             self.device.forget_discarded(self.frame);
         }
-        // A frame that cannot begin takes no number: the host would never say that it had finished.
-        let number = self.device.latest_frame() + 1;
-        self.frame = 0;
-        let prepared = self.resources.begin(delivered).and_then(|()| {
+        let last = std::mem::take(&mut self.frame);
+        let prepared = self.resources.begin(last, delivered).and_then(|()| {
             self.targets.prepare(
                 &self.device,
                 &mut self.resources,
@@ -133,7 +143,8 @@ impl Executor {
         }
         self.frame = number;
         self.resources.frame_is_open = true;
-        self.device.open_frame(number);
+        self.timeline.open(number);
+        self.bound.pools.begin_frame(number);
         let (plan, passes, ring_chunks) = (compiled.plan.id, frame.passes().len(), self.resources.ring.full_chunks());
         self.open = Some(Open { plan, passes, next_op: 0, started: false, spoiled: false, ring_chunks });
         Ok(number)
@@ -148,10 +159,11 @@ impl Executor {
     /// - `command_buffer` is primary, of the device's queue family, recording and outside any render pass.
     /// - `frame` and `compiled` are as they were given to [`Executor::begin`], and the host's imports are what they
     ///   were declared to be, in the declared states.
-    /// - What the callback records is valid Vulkan usage, and the only graph resources that it touches are those
-    ///   that the pass declared, in the ways declared.
+    /// - What the callback records is valid Vulkan usage, through [`PassContext`]'s methods too: the handles that it
+    ///   gives them live until the frame has finished. The only graph resources that it touches are those that the
+    ///   pass declared, in the ways declared.
     /// - A frame's command buffers are submitted once, in order, to one queue, after those of earlier frames; or
-    ///   none of them is.
+    ///   none of them is. None of an abandoned or discarded frame's is, and none after the executor is dropped.
     pub unsafe fn record(
         &mut self,
         command_buffer: vk::CommandBuffer,
@@ -213,6 +225,7 @@ impl Executor {
                 let commands = Commands { device: self.device.raw(), raw: command_buffer };
                 commands.barriers(&[convert::memory_barrier(EVERYTHING, host)], &[]);
             }
+            self.timeline.close();
             self.close(usize::MAX);
             self.complete = true;
         }
@@ -224,7 +237,18 @@ impl Executor {
     /// None of its commands may be submitted, and the next frame repeats its uploads. For a frame that was recorded to
     /// its end, see [`Device::discard_frame`].
     pub fn abandon(&mut self) {
+        self.timeline.abandon();
         self.close(usize::MAX);
+    }
+
+    /// Says that the device has finished this frame and this executor's earlier ones, which frees what they held and
+    /// makes their readbacks and measurements available. A [`Gpu`](crate::Gpu) does this itself.
+    ///
+    /// # Safety
+    /// Each of those frames has completed, as a fence or semaphore wait has shown, or will never be submitted.
+    pub unsafe fn finish_frame(&self, frame: u64) {
+        // SAFETY: the caller's promise.
+        unsafe { self.timeline.finish(frame) };
     }
 
     /// What the newest finished frame that had [`Executor::queries`] on measured. It never waits.
@@ -237,8 +261,7 @@ impl Executor {
     fn close(&mut self, ring_chunks: usize) {
         self.open = None;
         self.resources.frame_is_open = false;
-        self.device.close_frame(self.frame);
-        self.resources.ring.seal(&self.device, |position, _| position < ring_chunks);
+        self.resources.ring.seal(&self.device, self.frame, |position, _| position < ring_chunks);
     }
 
     /// Says whether a frame's results count, and gives whether it has readbacks.

@@ -45,7 +45,7 @@ fn ask(device: &Device, extent: &Extent, usages: Usages) -> Result<Requirements>
         Extent::Image(info) => {
             let usage = convert::image_usage(usages);
             device.check_image(info, usage)?;
-            let image = convert::image(info, usage);
+            let image = convert::image(&device.stored(info), usage);
             let query = vk::DeviceImageMemoryRequirements::default().create_info(&image);
             // SAFETY: such an image can be made.
             backing::requirements(|found| unsafe { device.raw().get_device_image_memory_requirements(&query, found) })

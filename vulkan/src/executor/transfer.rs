@@ -14,7 +14,8 @@ impl PassContext<'_> {
     /// Copies a [`Usage::TransferRead`] to a [`Usage::TransferWrite`].
     ///
     /// Two buffers share as many bytes as the smaller has, and two images need the same format and size. A buffer
-    /// holds an image mip after mip, each with its layers, packed tightly and without any stencil.
+    /// holds an image mip after mip, each with its layers, packed tightly and without any stencil, in its
+    /// [stored format](crate::Device::stored_format).
     pub fn copy(&mut self, from: usize, to: usize) -> Result<()> {
         let (source, destination) = self.ends(from, to)?;
         match (self.extent(from)?, self.extent(to)?) {

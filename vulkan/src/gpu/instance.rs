@@ -9,7 +9,8 @@ use ash::{
 
 use super::validation::{LAYER, synchronisation_settings};
 use crate::{
-    API_VERSION, Error, Features, GpuOptions, HostDevice, Messages, Result, device::require_version, error::Called,
+    API_VERSION, Error, ExtensionFeatures, Features, GpuOptions, HostDevice, Messages, Result, device::require_version,
+    error::Called,
 };
 
 /// The handles that a [`Gpu`](crate::Gpu) made, destroyed after all that was made from them.
@@ -30,6 +31,7 @@ pub(super) type Presents<'a> = &'a dyn Fn(vk::PhysicalDevice, u32) -> bool;
 struct Candidate {
     physical: vk::PhysicalDevice,
     family: u32,
+    api_version: u32,
     features: Features,
 }
 
@@ -66,7 +68,7 @@ impl Instance {
         extensions.extend(debug_utils.then_some(debug_utils::NAME));
 
         let messages = Messages::default();
-        let application = vk::ApplicationInfo::default().engine_name(c"Framewright").api_version(API_VERSION);
+        let application = vk::ApplicationInfo::default().engine_name(c"Framewright").api_version(options.api_version);
         let mut info = vk::InstanceCreateInfo::default().application_info(&application);
         // MoltenVK is listed only to applications that ask.
         if has(&offered, ash::khr::portability_enumeration::NAME) {
@@ -110,10 +112,11 @@ impl Instance {
 
     /// Creates the device, with every feature that Framewright can use.
     pub fn open(&mut self, options: &GpuOptions, presents: Presents<'_>) -> Result<HostDevice> {
-        let Candidate { physical, family, mut features } = self.pick(options, presents)?;
+        let Candidate { physical, family, api_version, mut features } = self.pick(options, presents)?;
         let (mut v10, mut v12, mut v13) = Default::default();
         features.enable(&mut v10, &mut v12, &mut v13);
-        let mut extensions = [features.extensions(), &options.device_extensions].concat();
+        let mut extensions = features.extensions_for(api_version);
+        extensions.extend(&options.device_extensions);
         let subset = ash::khr::portability_subset::NAME;
         extensions.extend(has(&self.device_extensions(physical)?, subset).then_some(subset));
         let extensions = pointers(extensions);
@@ -122,8 +125,9 @@ impl Instance {
             .queue_create_infos(&queues)
             .enabled_extension_names(&extensions)
             .enabled_features(&v10)
-            .push_next(&mut v12)
-            .push_next(&mut v13);
+            .push_next(&mut v12);
+        let mut of_extensions = ExtensionFeatures::new(features, api_version);
+        let info = of_extensions.add_to(if api_version >= API_VERSION { info.push_next(&mut v13) } else { info });
         // SAFETY: the physical device offers all of it.
         let device = unsafe { self.raw.create_device(physical, &info, None) }.called("vkCreateDevice")?;
         features.set(Features::DEBUG_UTILS, self.debug_utils);
@@ -133,7 +137,7 @@ impl Instance {
             physical,
             device: self.device.insert(device).clone(),
             queue_family: family,
-            api_version: API_VERSION,
+            api_version,
             features,
             allocator: None,
         })
@@ -175,19 +179,21 @@ impl Instance {
         options: &GpuOptions,
         presents: Presents<'_>,
     ) -> Result<Candidate> {
-        require_version(version)?;
+        let api_version = version.min(options.api_version);
+        require_version(api_version)?;
         // SAFETY: the device is this instance's, and new enough.
         let (features, families) = unsafe {
             (Features::supported(&self.raw, physical)?, self.raw.get_physical_device_queue_family_properties(physical))
         };
-        features.require(Features::REQUIRED)?;
+        let features = features - options.without;
+        features.require(Features::MINIMUM)?;
         require_extensions(&self.device_extensions(physical)?, &options.device_extensions)?;
         let both = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
         let mut able = (0..).zip(&families).filter(|(_, family)| family.queue_flags.contains(both)).peekable();
         able.peek().ok_or_else(|| Error::MissingFeatures("a queue for graphics and compute".into()))?;
         let family = able.map(|(index, _)| index).find(|&index| presents(physical, index));
         let family = family.ok_or_else(|| Error::MissingFeatures("a queue that can present to this window".into()))?;
-        Ok(Candidate { physical, family, features })
+        Ok(Candidate { physical, family, api_version, features })
     }
 
     fn device_extensions(&self, physical: vk::PhysicalDevice) -> Result<Vec<vk::ExtensionProperties>> {

@@ -16,7 +16,7 @@ pub use validation::Messages;
 pub use window::WindowImage;
 
 use crate::{
-    Device, Error, Result,
+    API_VERSION, Device, Features, Result,
     device::Owned,
     error::{Called, ensure},
 };
@@ -36,6 +36,10 @@ pub struct GpuOptions {
     pub instance_extensions: Vec<&'static CStr>,
     /// More device extensions, such as `VK_KHR_swapchain`.
     pub device_extensions: Vec<&'static CStr>,
+    /// The newest Vulkan version to use. [`MIN_API_VERSION`](crate::MIN_API_VERSION) makes a new device act as an old one.
+    pub api_version: u32,
+    /// Features to leave off, to see how a frame runs on a device that lacks them.
+    pub without: Features,
 }
 
 impl Default for GpuOptions {
@@ -47,6 +51,8 @@ impl Default for GpuOptions {
             frames_in_flight: 2,
             instance_extensions: Vec::new(),
             device_extensions: Vec::new(),
+            api_version: API_VERSION,
+            without: Features::empty(),
         }
     }
 }
@@ -56,7 +62,7 @@ struct Flight {
     pool: Owned<vk::CommandPool>,
     commands: vk::CommandBuffer,
     fence: Owned<vk::Fence>,
-    /// While it is submitted, the newest frame that ends in it or before it.
+    /// While it is submitted, the number of that submission.
     pending: Option<u64>,
 }
 
@@ -76,11 +82,11 @@ impl Flight {
     }
 
     fn wait(&mut self, device: &Device) -> Result<()> {
-        let Some(frame) = self.pending else { return Ok(()) };
+        let Some(submission) = self.pending else { return Ok(()) };
         // SAFETY: the fence was submitted, and it covers every earlier submission too.
         unsafe {
             device.raw().wait_for_fences(&[self.fence.raw], true, u64::MAX).called("vkWaitForFences")?;
-            device.finish_frame(frame);
+            device.finish_submission(submission);
         }
         self.pending = None;
         Ok(())
@@ -90,9 +96,10 @@ impl Flight {
 /// A device of Framewright's own, with a queue and frames in flight. It can be dropped before what was made from it.
 pub struct Gpu {
     flights: Vec<Flight>,
-    next: usize,
-    /// While a command buffer is open, the newest frame that had been recorded before it.
-    open: Option<u64>,
+    /// How many submissions there have been, which is also the number of the next.
+    submissions: u64,
+    /// Whether a command buffer has been begun and not submitted.
+    open: bool,
     queue: vk::Queue,
     messages: Messages,
     #[cfg(feature = "window")]
@@ -123,8 +130,8 @@ impl Gpu {
         let flights = (0..options.frames_in_flight).map(|_| Flight::new(&device)).collect::<Result<_>>()?;
         Ok(Self {
             flights,
-            next: 0,
-            open: None,
+            submissions: 0,
+            open: false,
             queue,
             messages,
             #[cfg(feature = "window")]
@@ -151,7 +158,8 @@ impl Gpu {
     /// Opens the next command buffer, after waiting for its last submission. One that is still open is discarded.
     pub fn begin(&mut self) -> Result<vk::CommandBuffer> {
         self.discard()?;
-        let flight = &mut self.flights[self.next];
+        let next = self.next_flight();
+        let flight = &mut self.flights[next];
         flight.wait(&self.device)?;
         let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: its last submission has finished.
@@ -160,7 +168,9 @@ impl Gpu {
             raw.reset_command_pool(flight.pool.raw, Default::default()).called("vkResetCommandPool")?;
             raw.begin_command_buffer(flight.commands, &info).called("vkBeginCommandBuffer")?;
         }
-        self.open = Some(self.device.recorded_frame());
+        // Frames that ended before this are in command buffers of the caller's, which go to the queue first.
+        self.device.note_submission(self.submissions, false);
+        self.open = true;
         Ok(flight.commands)
     }
 
@@ -185,8 +195,9 @@ impl Gpu {
         waits: &[vk::SemaphoreSubmitInfo<'_>],
         signals: &[vk::SemaphoreSubmitInfo<'_>],
     ) -> Result<()> {
-        self.open.ok_or_else(|| Error::Invalid("there is nothing to submit: call `Gpu::begin` first".into()))?;
-        let flight = &mut self.flights[self.next];
+        ensure!(self.open, "there is nothing to submit: call `Gpu::begin` first");
+        let next = self.next_flight();
+        let flight = &mut self.flights[next];
         let commands = [vk::CommandBufferSubmitInfo::default().command_buffer(flight.commands)];
         let info = vk::SubmitInfo2::default()
             .wait_semaphore_infos(waits)
@@ -199,16 +210,16 @@ impl Gpu {
             raw.reset_fences(&[flight.fence.raw]).called("vkResetFences")?;
             raw.queue_submit2(self.queue, &[info], flight.fence.raw).called("vkQueueSubmit2")?;
         }
-        flight.pending = Some(self.device.recorded_frame());
-        self.open = None;
-        self.next = (self.next + 1) % self.flights.len();
+        flight.pending = Some(self.submissions);
+        self.device.note_submission(self.submissions, true);
+        (self.open, self.submissions) = (false, self.submissions + 1);
         Ok(())
     }
 
     /// Whether a command buffer has been begun and not submitted. After an error from [`Gpu::submit`], this tells a
     /// frame that will never run from one that only failed to be presented.
     pub fn has_unsubmitted(&self) -> bool {
-        self.open.is_some()
+        self.open
     }
 
     /// Waits for all that was submitted.
@@ -218,15 +229,16 @@ impl Gpu {
 
     /// Gives up the frames in a command buffer that was never submitted, and frees what they held.
     fn discard(&mut self) -> Result<()> {
-        let Some(before) = self.open else { return Ok(()) };
-        let latest = self.device.latest_frame();
-        (before + 1..=latest).for_each(|frame| self.device.discard_frame(frame));
-        self.wait()?;
-        self.device.close_frame(latest);
-        // SAFETY: each frame has finished or will never run.
-        unsafe { self.device.finish_frame(latest) };
-        self.open = None;
+        if self.open {
+            self.device.discard_unsubmitted();
+            self.open = false;
+            self.wait()?;
+        }
         Ok(())
+    }
+
+    fn next_flight(&self) -> usize {
+        (self.submissions % self.flights.len() as u64) as usize
     }
 }
 

@@ -70,8 +70,9 @@ impl Device {
         self.check_targets(desc)?;
         self.check_vertices(desc)?;
         // SAFETY: the caller's promise.
-        let module = |code| unsafe { self.shader_module(desc.name, code) };
-        let (vertex, fragment) = (module(desc.vertex)?, desc.fragment.map(module).transpose()?);
+        let module = |code, stage| unsafe { self.shader_module(desc.name, code, stage, desc.layout) };
+        let vertex = module(desc.vertex, vk::ShaderStageFlags::VERTEX)?;
+        let fragment = desc.fragment.map(|code| module(code, vk::ShaderStageFlags::FRAGMENT)).transpose()?;
         let mut stages = vec![stage(vk::ShaderStageFlags::VERTEX, &vertex)];
         stages.extend(fragment.iter().map(|module| stage(vk::ShaderStageFlags::FRAGMENT, module)));
 
@@ -91,8 +92,9 @@ impl Device {
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
         let dynamic =
             vk::PipelineDynamicStateCreateInfo::default().dynamic_states(dynamic_states(desc.depth.is_some()));
-        let formats: Vec<_> = desc.colors.iter().map(|color| convert::format(color.format)).collect();
-        let optional = |format: Option<Format>| format.map_or(vk::Format::UNDEFINED, convert::format);
+        let stored = |format| convert::format(self.stored_format(format));
+        let formats: Vec<_> = desc.colors.iter().map(|color| stored(color.format)).collect();
+        let optional = |format: Option<Format>| format.map_or(vk::Format::UNDEFINED, stored);
         let mut rendering = vk::PipelineRenderingCreateInfo::default()
             .color_attachment_formats(&formats)
             .depth_attachment_format(optional(desc.depth))
@@ -126,6 +128,10 @@ impl Device {
             ensure!(format.is_depth() == depth, "`{name}` has {format} as the wrong kind of attachment");
             ensure!(Unsupported: support.attachment, "`{name}` draws to {format}, which this device cannot");
             ensure!(Unsupported: support.blend || blend == Blend::Replace, "`{name}` blends {format}, which this device cannot");
+        }
+        let blending = |color: &ColorTarget| color.write.then_some(color.blend);
+        if desc.colors.windows(2).any(|pair| blending(&pair[0]) != blending(&pair[1])) {
+            self.features().require(Features::INDEPENDENT_BLEND)?;
         }
         match desc.polygon {
             Polygon::Fill => Ok(()),

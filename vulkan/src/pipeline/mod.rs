@@ -1,8 +1,9 @@
-//! Pipelines from SPIR-V, each with one push-descriptor set.
+//! Pipelines from SPIR-V, each with one descriptor set, which is pushed where the device can.
 
 mod cache;
 mod draw_state;
 mod graphics;
+mod needs;
 
 use std::sync::PoisonError;
 
@@ -62,6 +63,7 @@ pub struct PipelineLayout<'a> {
 pub(crate) struct Interface {
     pub pipeline: vk::Pipeline,
     pub layout: vk::PipelineLayout,
+    pub set_layout: vk::DescriptorSetLayout,
     pub bind_point: vk::PipelineBindPoint,
     pub push_stages: vk::ShaderStageFlags,
     pub push_bytes: u32,
@@ -83,6 +85,11 @@ impl Pipeline {
     pub fn raw(&self) -> (vk::Pipeline, vk::PipelineLayout) {
         (self.interface.pipeline, self.interface.layout)
     }
+
+    /// The layout of its set. It is for pushing if the device has [`Features::PUSH_DESCRIPTOR`], and otherwise for pools.
+    pub fn set_layout(&self) -> vk::DescriptorSetLayout {
+        self.interface.set_layout
+    }
 }
 
 type Created = Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>;
@@ -94,7 +101,7 @@ impl Device {
     /// `code` is valid SPIR-V for this device, with an entry point `main` whose bindings are those of `layout`.
     pub unsafe fn compute_pipeline(&self, name: &str, code: &[u32], layout: PipelineLayout<'_>) -> Result<Pipeline> {
         // SAFETY: the caller's promise.
-        let module = unsafe { self.shader_module(name, code) }?;
+        let module = unsafe { self.shader_module(name, code, vk::ShaderStageFlags::COMPUTE, layout) }?;
         self.pipeline(name, layout, vk::PipelineBindPoint::COMPUTE, |cache, layout| {
             let stage = stage(vk::ShaderStageFlags::COMPUTE, &module);
             let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout);
@@ -105,15 +112,16 @@ impl Device {
 
     /// # Safety
     /// `code` is valid SPIR-V, if it starts like it.
-    unsafe fn shader_module(&self, name: &str, code: &[u32]) -> Result<Owned<vk::ShaderModule>> {
+    unsafe fn shader_module(
+        &self,
+        name: &str,
+        code: &[u32],
+        stage: vk::ShaderStageFlags,
+        layout: PipelineLayout<'_>,
+    ) -> Result<Owned<vk::ShaderModule>> {
         const MAGIC: u32 = 0x0723_0203;
-        const OP_CAPABILITY: u32 = 2 << 16 | 17;
-        const CUBE_ARRAYS: [u32; 2] = [34, 45];
         ensure!(code.len() > 5 && code[0] == MAGIC, "a shader of `{name}` is not SPIR-V");
-        let mut capabilities = code[5..].chunks_exact(2).take_while(|words| words[0] == OP_CAPABILITY);
-        if capabilities.any(|words| CUBE_ARRAYS.contains(&words[1])) {
-            self.features().require(Features::IMAGE_CUBE_ARRAY)?;
-        }
+        self.features().require(needs::of_shader(code, stage, layout, self.api_version()))?;
         // SAFETY: the caller's promise.
         self.own(name, unsafe {
             self.raw().create_shader_module(&vk::ShaderModuleCreateInfo::default().code(code), None)
@@ -138,9 +146,10 @@ impl Device {
                 .stage_flags(stages)
         });
         let bindings: Vec<_> = bindings.collect();
-        let info = vk::DescriptorSetLayoutCreateInfo::default()
-            .flags(vk::DescriptorSetLayoutCreateFlags::PUSH_DESCRIPTOR_KHR)
-            .bindings(&bindings);
+        let mut info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+        if self.features().contains(Features::PUSH_DESCRIPTOR) {
+            info.flags = vk::DescriptorSetLayoutCreateFlags::PUSH_DESCRIPTOR_KHR;
+        }
         // SAFETY: the layout was checked against the device's limits.
         let set = self.own(name, unsafe { self.raw().create_descriptor_set_layout(&info, None) })?;
 
@@ -159,6 +168,7 @@ impl Device {
         let interface = Interface {
             pipeline: pipeline.raw,
             layout: whole.raw,
+            set_layout: set.raw,
             bind_point,
             push_stages,
             push_bytes,

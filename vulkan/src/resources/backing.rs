@@ -42,8 +42,9 @@ impl Device {
         usage: vk::ImageUsageFlags,
         home: Home<'_>,
     ) -> Result<(Owned<vk::Image>, Option<Allocation>)> {
+        let info = convert::image(&self.stored(info), usage);
         // SAFETY: the image was checked.
-        let image = self.own(name, unsafe { self.raw().create_image(&convert::image(info, usage), None) })?;
+        let image = self.own(name, unsafe { self.raw().create_image(&info, None) })?;
         let memory = self.bind(name, Dedicated::Image(image.raw), home)?;
         Ok((image, memory))
     }

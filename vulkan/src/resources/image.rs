@@ -91,7 +91,7 @@ impl Image {
         let info = vk::ImageViewCreateInfo::default()
             .image(self.raw)
             .view_type(view_type)
-            .format(convert::format(format))
+            .format(convert::format(device.stored_format(format)))
             .subresource_range(convert::subresources(key.range, key.aspects));
         // SAFETY: the image is live, and has this range and type of view.
         let view = device.own("view", unsafe { device.raw().create_image_view(&info, None) })?;

@@ -286,19 +286,19 @@ impl Resources {
         self.readbacks.values_mut().fold(false, |any, readback| readback.copies.settle(frame, filled) | any)
     }
 
-    /// Forgets the last frame's uploads if it `delivered` them, and gives the rest to the frame that is beginning.
+    /// Forgets the `last` frame's uploads if it `delivered` them, and gives the rest to the frame that is beginning.
     #[inline]
-    pub(crate) fn begin(&mut self, delivered: bool) -> Result<()> {
+    pub(crate) fn begin(&mut self, last: u64, delivered: bool) -> Result<()> {
         self.frames_begun += 1;
         if self.uploads.queue.is_empty() && self.uploads.staging.is_empty() {
             Ok(())
         } else {
-            self.take_uploads(delivered)
+            self.take_uploads(last, delivered)
         }
     }
 
     #[inline(never)]
-    fn take_uploads(&mut self, delivered: bool) -> Result<()> {
+    fn take_uploads(&mut self, last: u64, delivered: bool) -> Result<()> {
         self.uploads.queue.drain(..if delivered { self.uploads.taken } else { 0 });
         self.uploads.queue.retain(|upload| {
             let version = match upload.destination {
@@ -307,7 +307,7 @@ impl Resources {
             };
             version == Ok(upload.version)
         });
-        self.uploads.take(&self.device);
+        self.uploads.take(&self.device, last);
         self.uploads.staging.flush()
     }
 }

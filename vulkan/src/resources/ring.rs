@@ -19,13 +19,22 @@ pub(crate) struct Ring {
     open: Vec<Buffer>,
     /// What is left of that last one.
     free: std::ops::Range<u64>,
-    /// Each with the last frame that reads it.
-    sealed: Vec<(u64, Buffer)>,
+    sealed: Vec<Sealed>,
+    /// How many times it has been sealed, which is once a frame.
+    seals: u64,
+}
+
+struct Sealed {
+    chunk: Buffer,
+    /// The one frame that reads it.
+    frame: u64,
+    /// [`Ring::seals`] at the time.
+    since: u64,
 }
 
 impl Ring {
     pub fn new(name: &'static str, usage: vk::BufferUsageFlags, align: u64) -> Self {
-        Self { name, usage, align, open: Vec::new(), free: 0..0, sealed: Vec::new() }
+        Self { name, usage, align, open: Vec::new(), free: 0..0, sealed: Vec::new(), seals: 0 }
     }
 
     #[inline]
@@ -43,13 +52,12 @@ impl Ring {
 
     #[cold]
     fn open_chunk(&mut self, device: &Device, bytes: u64) -> Result<()> {
-        let finished = device.finished_frame();
         let fitting =
-            self.sealed.iter().enumerate().filter(|(_, (frame, chunk))| *frame <= finished && chunk.bytes >= bytes);
+            self.sealed.iter().enumerate().filter(|(_, it)| it.chunk.bytes >= bytes && device.has_finished(it.frame));
         // Taking the newest lets the chunks that are not needed grow old.
-        let best = fitting.min_by_key(|(_, (frame, chunk))| (chunk.bytes, std::cmp::Reverse(*frame)));
+        let best = fitting.min_by_key(|(_, it)| (it.chunk.bytes, std::cmp::Reverse(it.frame)));
         let chunk = match best {
-            Some((index, _)) => self.sealed.swap_remove(index).1,
+            Some((index, _)) => self.sealed.swap_remove(index).chunk,
             None => {
                 let bytes = bytes.max(1).next_multiple_of(CHUNK_BYTES);
                 device.buffer(self.name, bytes, self.usage, Home::Own(MemoryLocation::Upload))?
@@ -83,14 +91,14 @@ impl Ring {
         self.free = 0..0;
     }
 
-    /// Gives up the open chunks, by position and handle, that no frame after the newest one will read.
-    pub fn seal(&mut self, device: &Device, mut done: impl FnMut(usize, vk::Buffer) -> bool) {
-        let (latest, finished) = (device.latest_frame(), device.finished_frame());
+    /// Gives up the open chunks, by position and handle, that no frame but `frame` will read.
+    pub fn seal(&mut self, device: &Device, frame: u64, mut done: impl FnMut(usize, vk::Buffer) -> bool) {
+        self.seals += 1;
         let last = self.open.last().map(|chunk| chunk.handle.raw);
         let mut positions = 0..;
         let chunks = self.open.extract_if(.., |chunk| done(positions.next().unwrap_or_default(), chunk.handle.raw));
-        self.sealed.extend(chunks.map(|chunk| (latest, chunk)));
-        self.sealed.retain(|(frame, _)| frame + KEEP_CHUNK_FRAMES > finished);
+        self.sealed.extend(chunks.map(|chunk| Sealed { chunk, frame, since: self.seals }));
+        self.sealed.retain(|it| it.since + KEEP_CHUNK_FRAMES > self.seals || !device.has_finished(it.frame));
         if last != self.open.last().map(|chunk| chunk.handle.raw) {
             self.end_chunk();
         }

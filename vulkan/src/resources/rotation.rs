@@ -28,9 +28,9 @@ impl<T> Default for Rotation<T> {
 impl<T> Rotation<T> {
     /// The copy that `frame` writes: one that is neither in flight nor the newest finished.
     pub fn take_turn(&mut self, device: &Device, frame: u64, make: impl FnOnce() -> Result<T>) -> Result<&mut T> {
-        let (finished, newest) = (device.finished_frame(), self.newest(device).map(|(frame, _)| frame));
+        let newest = self.newest(device).map(|(frame, _)| frame);
         let own = self.turns.iter().position(|turn| turn.frame == frame);
-        let spare = || self.turns.iter().position(|turn| turn.frame <= finished && Some(turn.frame) != newest);
+        let spare = || self.turns.iter().position(|turn| Some(turn.frame) != newest && device.has_finished(turn.frame));
         let turn = match own.or_else(spare) {
             Some(index) => &mut self.turns[index],
             None => self.turns.push_mut(Turn { frame, contents: Contents::Void, item: make()? }),
@@ -52,9 +52,8 @@ impl<T> Rotation<T> {
 
     /// The copy of the newest finished frame that filled one.
     pub fn newest(&self, device: &Device) -> Option<(u64, &T)> {
-        let finished = device.finished_frame();
         let filled = |turn: &&Turn<T>| {
-            turn.contents == Contents::Recorded && turn.frame <= finished && !device.is_discarded(turn.frame)
+            turn.contents == Contents::Recorded && device.has_finished(turn.frame) && !device.is_discarded(turn.frame)
         };
         self.turns.iter().filter(filled).max_by_key(|turn| turn.frame).map(|turn| (turn.frame, &turn.item))
     }

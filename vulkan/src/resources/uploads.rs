@@ -50,15 +50,15 @@ impl Uploads {
         Self { staging, queue: Vec::new(), taken: 0, barriers: Vec::new(), buffers: FxHashSet::default() }
     }
 
-    /// Gives the whole queue to the frame that is beginning, and frees the staging memory that it does not need.
-    pub(super) fn take(&mut self, device: &Device) {
+    /// Gives the whole queue to the frame that is beginning, and frees the staging memory that only `last` needed.
+    pub(super) fn take(&mut self, device: &Device, last: u64) {
         self.taken = self.queue.len();
         self.buffers.clear();
         self.buffers.extend(self.queue.iter().filter_map(|upload| match upload.source {
             Source::Staged(range) => Some(range.buffer),
             Source::Value(_) => None,
         }));
-        self.staging.seal(device, |_, chunk| !self.buffers.contains(&chunk));
+        self.staging.seal(device, last, |_, chunk| !self.buffers.contains(&chunk));
         self.staging.end_chunk();
     }
 

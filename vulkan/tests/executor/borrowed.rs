@@ -31,15 +31,15 @@ fn what_a_borrowed_device_lacks_is_named() {
         change(&mut host);
         unsafe { Device::borrow(host) }
     };
-    let lacking = borrow(|host| host.features -= Features::PUSH_DESCRIPTOR | Features::SYNCHRONIZATION_2);
-    assert_fails(lacking, "needs VK_KHR_push_descriptor, synchronization2 enabled");
-    assert_fails(borrow(|host| host.api_version = vk::API_VERSION_1_2), "Vulkan 1.3 (it has 1.2)");
+    let lacking = borrow(|host| host.features -= Features::DYNAMIC_RENDERING | Features::SYNCHRONIZATION_2);
+    assert_fails(lacking, "needs dynamicRendering, synchronization2 enabled");
+    assert_fails(borrow(|host| host.api_version = vk::API_VERSION_1_1), "Vulkan 1.2 (it has 1.1)");
     assert_fails(borrow(|host| host.queue_family = 99), "queue family 99");
 }
 
 #[test]
 fn optional_features_are_never_assumed() {
-    let mut rig = Rig::mocked(Mock { without: Features::REQUIRED.complement(), ..Mock::default() });
+    let mut rig = Rig::mocked(Mock { without: Features::MINIMUM.complement(), ..Mock::default() });
     let desc = GraphicsDesc { vertex: &spirv("screen"), polygon: Polygon::Line, ..Default::default() };
     assert_fails(unsafe { rig.device.graphics_pipeline(&desc) }, "fillModeNonSolid");
     rig.executor
@@ -57,11 +57,15 @@ fn optional_features_are_never_assumed() {
 #[test]
 fn enabled_features_are_read_from_any_structure_that_holds_them() {
     let all = Features::all() - Features::DEBUG_UTILS;
-    let (mut v10, mut v12, mut v13) = Default::default();
-    all.enable(&mut v10, &mut v12, &mut v13);
-    let extensions: Vec<_> = all.extensions().iter().map(|name| name.as_ptr()).collect();
-    let info = vk::DeviceCreateInfo::default().enabled_extension_names(&extensions).enabled_features(&v10);
-    assert_eq!(unsafe { Features::enabled_by(&info.push_next(&mut v12).push_next(&mut v13)) }, all);
+    for version in [MIN_API_VERSION, API_VERSION] {
+        let (mut v10, mut v12, mut v13) = Default::default();
+        all.enable(&mut v10, &mut v12, &mut v13);
+        let names: Vec<_> = all.extensions_for(version).iter().map(|name| name.as_ptr()).collect();
+        let info = vk::DeviceCreateInfo::default().enabled_extension_names(&names).enabled_features(&v10);
+        let info = if version == API_VERSION { info.push_next(&mut v13) } else { info }.push_next(&mut v12);
+        let mut of_extensions = ExtensionFeatures::new(all, version);
+        assert_eq!(unsafe { Features::enabled_by(&of_extensions.add_to(info)) }, all);
+    }
 
     let mut core =
         vk::PhysicalDeviceFeatures2::default().features(vk::PhysicalDeviceFeatures::default().independent_blend(true));

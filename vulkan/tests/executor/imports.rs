@@ -89,7 +89,7 @@ fn the_host_works_at_a_cut_and_recording_goes_on_in_another_command_buffer() {
     let compiled = rig.compiler.compile(&frame.graph, &mut rig.executor).unwrap();
     let mut record = copying(|pass| Paint::grey(1).draw(pass, &add, &[1]));
     let commands = rig.gpu.begin().unwrap();
-    rig.executor.begin(&frame.graph, compiled, &frame.binds).unwrap();
+    unsafe { rig.executor.begin(&frame.graph, compiled, &frame.binds) }.unwrap();
     let progress = unsafe { rig.executor.record(commands, &frame.graph, compiled, &mut record) };
     assert_eq!(progress, Ok(Progress::Cut { pass: cut, camera: Some(0) }));
     let (grey, all) = (
@@ -173,7 +173,7 @@ fn an_import_that_cannot_serve_is_refused_by_name() {
         frame.binds.clear();
         assert_fails(rig.submit(&frame, nothing), "nothing is bound to it");
     }
-    assert_eq!(rig.device.latest_frame(), 0);
+    assert_eq!(rig.device.unfinished_frames(), 0);
 }
 
 #[test]
@@ -181,7 +181,7 @@ fn a_plan_from_other_sizes_is_refused() {
     let mut rig = Rig::new();
     let frame = Frame::new(2);
     let compiled = rig.compiler.compile(&frame.graph, &mut Estimates).unwrap();
-    assert_fails(rig.executor.begin(&frame.graph, compiled, &[]), "compiled with this executor");
+    assert_fails(unsafe { rig.executor.begin(&frame.graph, compiled, &[]) }, "compiled with this executor");
 }
 
 #[test]

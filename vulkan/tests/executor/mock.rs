@@ -6,9 +6,7 @@ use std::{
     ffi::{CStr, c_char, c_void},
 };
 
-use framewright_vulkan::{
-    API_VERSION, Allocator, Features, HostDevice, MemoryBlock, MemoryLocation, MemoryRequest, ash, vk::*,
-};
+use framewright_vulkan::{Allocator, Features, HostDevice, MemoryBlock, MemoryLocation, MemoryRequest, ash, vk::*};
 
 #[derive(Clone, Copy, Default)]
 pub struct Mock {
@@ -23,6 +21,9 @@ pub struct Mock {
     pub three_memory_types: bool,
     /// The host has an allocator, whose mappings are not coherent.
     pub allocator: bool,
+    pub no_24_bit_depth: bool,
+    /// A function that the driver does not have.
+    pub null: Option<&'static str>,
     pub without: Features,
 }
 
@@ -103,6 +104,7 @@ macro_rules! creations {
 creations! {
     vkAllocateMemory: PFN_vkAllocateMemory(MemoryAllocateInfo) -> DeviceMemory,
     vkCreateBuffer: PFN_vkCreateBuffer(BufferCreateInfo) -> Buffer,
+    vkCreateDescriptorPool: PFN_vkCreateDescriptorPool(DescriptorPoolCreateInfo) -> DescriptorPool,
     vkCreateDescriptorSetLayout: PFN_vkCreateDescriptorSetLayout(DescriptorSetLayoutCreateInfo) -> DescriptorSetLayout,
     vkCreateImage: PFN_vkCreateImage(ImageCreateInfo) -> Image,
     vkCreateImageView: PFN_vkCreateImageView(ImageViewCreateInfo) -> ImageView,
@@ -147,6 +149,8 @@ wrappers! { other, |mock, real|
     vkCmdSetScissor: PFN_vkCmdSetScissor(commands: CommandBuffer, first: u32, count: u32, all: *const Rect2D) { real() }
     vkCmdPushDescriptorSetKHR: PFN_vkCmdPushDescriptorSetKHR(commands: CommandBuffer, point: PipelineBindPoint,
         layout: PipelineLayout, set: u32, count: u32, writes: *const WriteDescriptorSet) { real() }
+    vkCmdBindDescriptorSets: PFN_vkCmdBindDescriptorSets(commands: CommandBuffer, point: PipelineBindPoint,
+        layout: PipelineLayout, first: u32, count: u32, sets: *const DescriptorSet, dynamic: u32, offsets: *const u32) { real() }
     vkCmdDraw: PFN_vkCmdDraw(commands: CommandBuffer, vertices: u32, instances: u32, vertex: u32, instance: u32) { real() }
     vkCmdSetDepthCompareOp: PFN_vkCmdSetDepthCompareOp(commands: CommandBuffer, test: CompareOp) { real() }
     vkCmdSetCullMode: PFN_vkCmdSetCullMode(commands: CommandBuffer, mode: CullModeFlags) { real() }
@@ -166,6 +170,13 @@ wrappers! { other, |mock, real|
         real();
         if let Some(most) = mock.max_allocation {
             find::<PhysicalDeviceVulkan11Properties>((*properties).p_next).max_memory_allocation_size = most;
+        }
+    }
+    vkGetPhysicalDeviceFormatProperties: PFN_vkGetPhysicalDeviceFormatProperties(physical: PhysicalDevice, format: Format,
+        properties: *mut FormatProperties) {
+        real();
+        if mock.no_24_bit_depth && matches!(format, Format::X8_D24_UNORM_PACK32 | Format::D24_UNORM_S8_UINT) {
+            *properties = FormatProperties::default();
         }
     }
     vkGetPhysicalDeviceQueueFamilyProperties: PFN_vkGetPhysicalDeviceQueueFamilyProperties(physical: PhysicalDevice,
@@ -234,6 +245,9 @@ extern "system" fn forbidden() -> Result {
 
 fn intercept(name: &CStr, real: PFN_vkVoidFunction) -> *const c_void {
     let (text, real) = (name.to_str().unwrap(), real.map_or(std::ptr::null(), |real| real as *const c_void));
+    if real.is_null() || STATE.with_borrow(|state| state.mock.null == Some(text)) {
+        return std::ptr::null();
+    }
     if ["vkQueue", "vkWait", "vkDeviceWaitIdle", "vkGetDeviceQueue"].iter().any(|prefix| text.starts_with(prefix)) {
         return forbidden as *const c_void;
     }
@@ -279,7 +293,7 @@ pub fn lend(real: &framewright_vulkan::Device, mock: Mock) -> HostDevice {
         physical: real.physical(),
         device: unsafe { ash::Device::load_with(of_device, device.handle()) },
         queue_family: real.queue_family(),
-        api_version: API_VERSION,
+        api_version: real.api_version(),
         features: real.features().difference(mock.without),
         allocator: mock.allocator.then(|| Box::new(HostAllocator(device.clone())) as _),
     }

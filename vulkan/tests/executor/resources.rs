@@ -131,7 +131,8 @@ fn uploads_survive_each_way_for_a_frame_to_fail_and_then_happen_once() {
         let before = rig.executor.resources.read(readback).map(|(frame, _)| frame);
         let compiled = rig.compiler.compile(&frame.graph, &mut rig.executor).unwrap();
         let commands = rig.gpu.begin().unwrap();
-        let begun = rig.executor.begin(&frame.graph, compiled, if failure == 1 { &[] } else { &frame.binds });
+        let begun =
+            unsafe { rig.executor.begin(&frame.graph, compiled, if failure == 1 { &[] } else { &frame.binds }) };
         let mut recorded = |callback: &dyn Fn(&mut PassContext) -> Result<()>| unsafe {
             rig.executor.record(commands, &frame.graph, compiled, copying(callback))
         };

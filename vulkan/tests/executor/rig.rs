@@ -29,18 +29,20 @@ pub struct Rig {
 
 impl Rig {
     pub fn new() -> Self {
-        Self::on(|gpu| gpu.device().clone())
+        Self::with(GpuOptions::default(), None)
     }
 
     /// A device that is borrowed through a mock driver.
     pub fn mocked(mock: Mock) -> Self {
-        Self::on(|gpu| unsafe { Device::borrow(mock::lend(gpu.device(), mock)) }.unwrap())
+        Self::with(GpuOptions::default(), Some(mock))
     }
 
-    fn on(device: impl FnOnce(&Gpu) -> Device) -> Self {
+    pub fn with(options: GpuOptions, mock: Option<Mock>) -> Self {
         crate::turn::wait_for_the_layer();
-        let gpu = Gpu::new(&GpuOptions { validate: true, ..Default::default() }).unwrap();
-        let device = device(&gpu);
+        let without = options.without | mock.unwrap_or_default().without;
+        let gpu = Gpu::new(&GpuOptions { validate: true, without, ..options }).unwrap();
+        let borrow = |mock| unsafe { Device::borrow(mock::lend(gpu.device(), mock)) }.unwrap();
+        let device = mock.map_or_else(|| gpu.device().clone(), borrow);
         let (_lender, _silence) = (gpu.device().clone(), Silence(gpu.messages().clone()));
         Self { executor: Executor::new(&device), compiler: Compiler::default(), gpu, device, _lender, _silence }
     }
@@ -49,7 +51,7 @@ impl Rig {
     pub fn submit(&mut self, frame: &Frame, callback: impl FnMut(&mut PassContext) -> Result<()>) -> Result<u64> {
         let compiled = self.compiler.compile(&frame.graph, &mut self.executor)?;
         let commands = self.gpu.begin()?;
-        let number = self.executor.begin(&frame.graph, compiled, &frame.binds)?;
+        let number = unsafe { self.executor.begin(&frame.graph, compiled, &frame.binds) }?;
         let progress = unsafe { self.executor.record(commands, &frame.graph, compiled, copying(callback)) }?;
         assert_eq!(progress, Progress::Finished);
         self.gpu.submit().map(|()| number)
@@ -138,7 +140,12 @@ pub fn spirv(entry: &str) -> Vec<u32> {
     module.entry_points[0].name = "main".into();
     naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
     let info = valid::Validator::new(valid::ValidationFlags::all(), valid::Capabilities::all()).validate(&module);
-    let options = spv::Options { lang_version: (1, 3), force_loop_bounding: false, ..Default::default() };
+    let options = spv::Options {
+        lang_version: (1, 4),
+        force_loop_bounding: false,
+        zero_initialize_workgroup_memory: spv::ZeroInitializeWorkgroupMemoryMode::Native,
+        ..Default::default()
+    };
     spv::write_vec(&module, &info.unwrap(), &options, None).unwrap()
 }
 

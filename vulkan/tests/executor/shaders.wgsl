@@ -5,6 +5,8 @@ struct Paint { color: vec4f, depth: f32, rounds: u32 }
 @group(0) @binding(1) var depths: texture_depth_2d;
 @group(0) @binding(1) var cube: texture_cube<f32>;
 @group(0) @binding(1) var<storage, read_write> words: array<u32>;
+@group(0) @binding(1) var<storage> constants: array<u32>;
+@group(0) @binding(1) var cubes: texture_cube_array<f32>;
 @group(0) @binding(2) var result: texture_storage_2d<rgba8unorm, write>;
 @group(0) @binding(2) var nearest: sampler;
 
@@ -61,4 +63,28 @@ fn scramble(at: vec2u) -> vec4f {
 @compute @workgroup_size(1) fn count(@builtin(global_invocation_id) at: vec3u) {
     let index = at.x + at.y + 2u * at.z;
     words[index] += paint.rounds + index;
+}
+
+@fragment fn show_word() -> @location(0) vec4f {
+    return vec4f(f32(constants[0]));
+}
+
+@fragment fn show_cubes() -> @location(0) vec4f {
+    return vec4f(f32(textureNumLayers(cubes)));
+}
+
+@fragment fn count_fragments() -> @location(0) vec4f {
+    words[0] += 1u;
+    return paint.color;
+}
+
+@vertex fn count_vertices() -> @builtin(position) vec4f {
+    words[0] += 1u;
+    return paint.color;
+}
+
+var<workgroup> shared_word: u32;
+
+@compute @workgroup_size(1) fn share() {
+    words[0] = shared_word;
 }

@@ -69,7 +69,11 @@ impl Moving {
 
 #[test]
 fn a_steady_frame_allocates_nothing() {
-    let mut rig = Rig::new();
+    [Features::empty(), Features::PUSH_DESCRIPTOR].into_iter().for_each(assert_steady);
+}
+
+fn assert_steady(without: Features) {
+    let mut rig = Rig::with(GpuOptions { without, ..Default::default() }, None);
     let (mut moving, mut everything) = (Moving::new(&mut rig), Everything::default());
     let mut frames = |range: std::ops::Range<u64>| {
         let before = ALLOCATIONS.get();
@@ -99,6 +103,8 @@ fn a_warm_cache_miss_allocates_nothing() {
 fn a_decal_is_three_commands_and_a_skipped_one_is_none() {
     let mut rig = Rig::mocked(Mock::default());
     let decal = rig.pipeline("decal", &[], Blend::Additive, None);
+    let pushes = rig.device.features().contains(Features::PUSH_DESCRIPTOR);
+    let descriptors = if pushes { "vkCmdPushDescriptorSet" } else { "vkCmdBindDescriptorSets" };
     let mut commands = |places: &[u8], idle: usize| {
         let mut frame = Frame::new(16);
         let target = frame.image(RGBA);
@@ -107,7 +113,7 @@ fn a_decal_is_three_commands_and_a_skipped_one_is_none() {
         frame.graph.compute("output").uses(Use::sampled(target)).keep().tag(99);
         rig.submit(&frame, |pass| if pass.tag == 99 { Ok(()) } else { draw_decal(pass, &decal) }).unwrap();
         rig.wait();
-        mock::count(["vkCmd", "vkCmdSetScissor", "vkCmdPushDescriptorSet", "vkCmdDraw", "vkCmdSetDepth"])
+        mock::count(["vkCmd", "vkCmdSetScissor", descriptors, "vkCmdDraw", "vkCmdSetDepth"])
     };
     let one @ [all, ..] = commands(&[1], 0);
     assert_eq!(commands(&[1, 2, 3, 4, 5], 0), [all + 4 * 3, 5, 5, 5, 0]);

@@ -59,8 +59,12 @@ unsafe extern "C" fn copy_to_buffer(engine: *mut c_void, pass: *const FwPassCont
 
 impl Engine {
     pub unsafe fn new() -> Self {
+        Self::with(GpuOptions::default())
+    }
+
+    pub unsafe fn with(options: GpuOptions) -> Self {
         crate::turn::wait_for_the_layer();
-        let gpu = Gpu::new(&GpuOptions { validate: true, ..Default::default() }).unwrap();
+        let gpu = Gpu::new(&GpuOptions { validate: true, ..options }).unwrap();
         let (own, mut device) = (gpu.device(), null_mut());
         let allocator = Box::into_raw(Box::new((own.clone(), 0)));
         let desc = FwDeviceDesc { allocate: Some(give), free: Some(take), user: allocator.cast(), ..describe(own) };
@@ -107,7 +111,7 @@ pub unsafe fn describe(own: &Device) -> FwDeviceDesc {
     let mut desc = FwDeviceDesc {
         get_instance_proc_addr: Some(own.entry().static_fn().get_instance_proc_addr),
         instance: own.instance().handle(),
-        api_version: vk::API_VERSION_1_3,
+        api_version: own.api_version(),
         physical_device: own.physical(),
         device: own.raw().handle(),
         queue_family: own.queue_family(),

@@ -2,7 +2,12 @@
 
 use std::ptr::{null, null_mut};
 
-use framewright::{ash::vk, graph::ImageDesc, schema::Format, vulkan::convert};
+use framewright::{
+    ash::vk,
+    graph::ImageDesc,
+    schema::Format,
+    vulkan::{GpuOptions, convert},
+};
 
 use crate::{engine::*, *};
 
@@ -77,6 +82,34 @@ fn requirements_round_trip_and_a_missing_feature_is_named() {
         let engine = Engine::new();
         let lacking = FwDeviceDesc { enabled, ..describe(engine.gpu.device()) };
         fails(fw_device_borrow(&lacking, &mut null_mut()), FW_ERROR_UNSUPPORTED, "dynamicRendering, synchronization2");
+    }
+}
+
+#[test]
+fn a_device_of_vulkan_1_2_can_be_created_lent_and_drawn_on() {
+    unsafe {
+        let mut engine = Engine::with(GpuOptions { api_version: vk::API_VERSION_1_2, ..Default::default() });
+        let (mut desc, mut extensions) = (describe(engine.gpu.device()), FwExtensions::default());
+        let (mut v10, mut v12, mut unused) = Default::default();
+        ok(fw_enable_features(desc.enabled, &mut v10, &mut v12, &mut unused));
+        ok(fw_device_extensions(desc.enabled, vk::API_VERSION_1_2, &mut extensions));
+        let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];
+        let info = vk::DeviceCreateInfo { p_next: extensions.chain, ..Default::default() }
+            .queue_create_infos(&queues)
+            .enabled_features(&v10)
+            .enabled_extension_names(&extensions.names[..extensions.count as usize])
+            .push_next(&mut v12);
+        let wanted = std::mem::take(&mut desc.enabled);
+        ok(fw_enabled_features(&info, &mut desc.enabled));
+        assert_eq!(desc.enabled, wanted);
+        let own = engine.gpu.device().instance().create_device(desc.physical_device, &info, None).unwrap();
+        let mut lent = null_mut();
+        ok(fw_device_borrow(&FwDeviceDesc { device: own.handle(), ..desc }, &mut lent));
+        ok(fw_device_release(lent));
+        own.destroy_device(None);
+
+        let session = graph_host(&engine);
+        assert_eq!(whole_frame(&mut engine, &session), [[1.0, 0.0, 0.0, 0.0]; 16]);
     }
 }
 

@@ -1,5 +1,5 @@
 //! What the test on a virtual display cannot reach: other swapchain formats, and every kind of widget.
-#![allow(clippy::unwrap_used)]
+#![allow(clippy::unwrap_used, unsafe_code)]
 
 use egui::{Color32, Context, Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, Ui, pos2, vec2};
 use framewright::{
@@ -44,7 +44,8 @@ fn window_pixels(format: Format) -> Vec<u8> {
     let bytes = Resource::buffer(256).frame_wide().imported(State::UNDEFINED, State::UNDEFINED);
     let bytes = frame.graph().resource("pixels", bytes);
     frame.name_host_resource(0, window);
-    frame.bind(Bind::new(bytes, readback));
+    // SAFETY: the readback is the renderer's own.
+    unsafe { frame.bind(Bind::new(bytes, readback)) };
     frame.phase(Phase::AfterTonemap).unwrap();
     let interface = Painter::declare(frame.graph(), window);
     let copy = frame.graph().transfer("copy").scope(Scope::After);
@@ -52,11 +53,13 @@ fn window_pixels(format: Format) -> Vec<u8> {
     frame.compile().unwrap();
 
     let meshes = context.tessellate(output.shapes, 1.0);
-    renderer
-        .submit_with(
-            |pass| if pass.pass == interface { painter.paint(pass, &image, &meshes, 1.0) } else { pass.copy(0, 1) },
-        )
-        .unwrap();
+    // SAFETY: both passes touch only what they declared.
+    unsafe {
+        renderer.submit_with(|pass| {
+            if pass.pass == interface { painter.paint(pass, &image, &meshes, 1.0) } else { pass.copy(0, 1) }
+        })
+    }
+    .unwrap();
     renderer.wait().unwrap();
     assert_eq!(renderer.runtime.assets.diagnostics.all(), []);
     let (_, pixels) = renderer.resources().unwrap().read(readback).unwrap();

@@ -161,7 +161,9 @@ impl Viewer {
             self.painter.update_textures(resources, output.textures_delta)?;
         }
         let meshes = context.tessellate(output.shapes, output.pixels_per_point);
-        let submit = |Self { renderer, painter, .. }: &mut Self| {
+        // SAFETY: the painter draws only to its pass's attachment, with resources of the renderer's own.
+        #[allow(unsafe_code, reason = "records a native pass")]
+        let submit = |Self { renderer, painter, .. }: &mut Self| unsafe {
             renderer.submit_with(|pass| painter.paint(pass, &image, &meshes, output.pixels_per_point))
         };
         self.window.pre_present_notify();
@@ -262,9 +264,11 @@ impl Viewer {
 type SceneResult = std::result::Result<(), framewright_scene::Error>;
 
 /// Where nothing draws it is black, which is the same in every format.
+#[allow(unsafe_code, reason = "binds a swapchain image")]
 fn import(frame: &mut Frame<'_>, image: WindowImage) -> ResourceId {
     let window = frame.graph().resource("window", image.resource().cleared_to(ClearValue::color([0.0, 0.0, 0.0, 1.0])));
-    frame.bind(Bind::new(window, image.image));
+    // SAFETY: the image is declared as it describes itself, and the `Gpu` waits before it replaces its swapchain.
+    unsafe { frame.bind(Bind::new(window, image.image)) };
     window
 }
 

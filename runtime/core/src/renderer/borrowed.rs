@@ -82,16 +82,16 @@ impl Renderer {
         self.recording.frame
     }
 
-    /// Says that the device has run this frame and all before it. That frees what they held, and makes their readbacks
-    /// and measurements available.
+    /// Says that the device has run this frame and this renderer's earlier ones. That frees what they held, and makes
+    /// their readbacks and measurements available. Another renderer on the same device finishes its own.
     ///
     /// # Safety
     ///
     /// Each of those frames has completed, as a fence or semaphore wait has shown, or will never be submitted.
     pub unsafe fn finish_frame(&mut self, frame: u64) {
-        if let Some(device) = self.device() {
+        if let Some(backend) = &self.backend {
             // SAFETY: the caller's promise.
-            unsafe { device.finish_frame(frame) };
+            unsafe { backend.executor.finish_frame(frame) };
         }
         self.collect_results();
     }

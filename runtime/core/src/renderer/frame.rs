@@ -173,7 +173,14 @@ impl Frame<'_> {
     }
 
     /// Says what backs an import that the host declared in [`Frame::graph`].
-    pub fn bind(&mut self, bind: Bind) {
+    ///
+    /// # Safety
+    ///
+    /// A host's image or buffer is of the renderer's device, is what it and its declaration say, enters the frame in
+    /// the declared state, and stays alive until the frame has finished or is discarded. An image's `identity` is 0, or
+    /// differs from that of every earlier image with the same handle. The renderer's own resources need no care.
+    #[allow(unsafe_code, reason = "takes raw Vulkan handles")]
+    pub unsafe fn bind(&mut self, bind: Bind) {
         self.renderer.commands.binds.push(bind);
     }
 

@@ -45,7 +45,7 @@ impl Requests {
 
     /// Makes room for a copy of an image.
     pub fn copy(&mut self, resources: &mut Resources, info: ImageInfo) -> Result<(Readback, ReadbackId), Error> {
-        let decode = decoder(info.format)?;
+        let decode = decoder(resources.device().stored_format(info.format))?;
         let readback = resources.create_readback("pixels", copied_bytes(&info))?;
         Ok((self.add(Some(resources), Request::Copying { readback, info, decode }), readback))
     }

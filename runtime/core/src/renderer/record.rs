@@ -50,7 +50,8 @@ impl Renderer {
     ///
     /// `commands` is a command buffer of the renderer's device that is recording, outside any render pass. A frame's
     /// command buffers run in the order recorded, on one queue, and imports are in the states declared. Bound
-    /// pipelines, descriptors and dynamic state are undefined afterwards.
+    /// pipelines, descriptors and dynamic state are undefined afterwards. `native` keeps the rules of
+    /// [`Renderer::submit_with`].
     pub unsafe fn record(
         &mut self,
         commands: vk::CommandBuffer,
@@ -81,7 +82,8 @@ impl Renderer {
             backend.as_mut().ok_or_else(|| Error::invalid("this renderer has no device to record for"))?;
         if recording.stage == Stage::Compiled {
             executor.queries = vulkan::Queries { time: options.time_passes, samples: true };
-            recording.frame = Some(executor.begin(declarations, compiler.compiled(), &commands.binds)?);
+            // SAFETY: each of the host's handles came through an unsafe call that made the same promises.
+            recording.frame = Some(unsafe { executor.begin(declarations, compiler.compiled(), &commands.binds) }?);
             (recording.stage, recording.stops_done) = (Stage::Recording, 0);
         }
         let mut recorder = Recorder { commands, pipelines, meshes, descriptors: &mut recording.descriptors };
@@ -95,11 +97,17 @@ impl Renderer {
 
     /// Records the compiled frame and submits it to the renderer's own device. Without a device it only ends the frame.
     pub fn submit(&mut self) -> Result<(), Error> {
-        self.submit_with(no_native_passes)
+        // SAFETY: the callback records nothing.
+        unsafe { self.submit_with(no_native_passes) }
     }
 
     /// Like [`Renderer::submit`], with a callback that records the host's native passes.
-    pub fn submit_with(
+    ///
+    /// # Safety
+    ///
+    /// What `native` records is valid Vulkan usage, and the handles that it uses live until the frame has finished. The
+    /// only graph resources that it touches are those that its pass declared, in the ways declared.
+    pub unsafe fn submit_with(
         &mut self,
         mut native: impl FnMut(&mut PassContext<'_>) -> Result<(), vulkan::Error>,
     ) -> Result<(), Error> {

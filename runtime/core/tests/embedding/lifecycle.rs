@@ -92,6 +92,27 @@ fn a_discarded_frame_leaves_no_trace_however_much_of_it_was_recorded() {
 }
 
 #[test]
+fn two_renderers_on_one_device_finish_their_own_frames() {
+    let mut engine = Engine::new();
+    let mut renderers = [(); 2].map(|()| renderer(&engine, COUNTER));
+    for renderer in &mut renderers {
+        let (shaded, depth) = simple_host(&mut engine, renderer, SIZE);
+        renderer.options.time_passes = true;
+        engine.begin(renderer);
+        [&shaded, &depth].iter().for_each(|plate| engine.draw(plate));
+        engine.stop(renderer, 0, Phase::AfterOpaque);
+        engine.gpu.submit().unwrap();
+    }
+    engine.gpu.wait().unwrap();
+    for (finished, timed) in [(1, [false, true]), (0, [true, true])] {
+        unsafe { renderers[finished].finish_frame(renderers[finished].frame_number().unwrap()) };
+        // Finishing no frame still takes in the results of those that have finished.
+        renderers.iter_mut().for_each(|renderer| unsafe { renderer.finish_frame(0) });
+        assert_eq!(renderers.each_mut().map(|renderer| renderer.timed_passes().is_some()), timed);
+    }
+}
+
+#[test]
 fn timings_come_from_the_newest_finished_frame_while_others_are_in_flight() {
     let mut engine = Engine::new();
     let mut renderer =

@@ -27,7 +27,7 @@ fn main() -> Result<()> {
     // Create the device with what Framewright needs, on top of the engine's own features.
     let (entry, instance, physical, queue_family) = engine::open_vulkan(API_VERSION)?;
     let wanted = unsafe { Features::supported(&instance, physical) }?;
-    wanted.require(Features::REQUIRED)?;
+    wanted.require(Features::MINIMUM)?;
     let (mut v10, mut v12, mut v13) = Default::default();
     wanted.enable(&mut v10, &mut v12, &mut v13);
     let extensions: Vec<_> = wanted.extensions().iter().map(|name| name.as_ptr()).collect();

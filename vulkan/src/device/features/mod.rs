@@ -1,32 +1,39 @@
 //! The version, features and extensions that Framewright needs or can use.
 
-use std::ffi::CStr;
+mod extensions;
+
+use std::{ffi::CStr, mem::offset_of};
 
 use ash::vk;
 
+pub use extensions::ExtensionFeatures;
+use extensions::{EXTENSIONS, Structure};
+
 use crate::{Error, Result, error::Called};
 
-/// The lowest Vulkan version, for both the instance and the device.
+/// The Vulkan version to create an instance with. Framewright uses nothing newer.
 pub const API_VERSION: u32 = vk::API_VERSION_1_3;
+
+/// The oldest version of an instance or a device. It needs [extensions](Features::extensions_for) for what it lacks.
+pub const MIN_API_VERSION: u32 = vk::API_VERSION_1_2;
 
 /// Each feature's bit, its name in the specification, and its field in the structure of its core version.
 macro_rules! features {
-    ($($version:ty { $($flag:ident = $bit:literal $name:literal $field:ident,)+ })+) => {
+    (
+        extensions { $($extension:ident = $extension_bit:literal $extension_name:literal,)+ }
+        $($version:ty { $($flag:ident = $bit:literal $name:literal $field:ident,)+ })+
+    ) => {
         bitflags::bitflags! {
-            /// Device features and extensions. All but [`Features::REQUIRED`] are used only where they are enabled.
+            /// Device features and extensions. All but [`Features::MINIMUM`] are used only where they are enabled.
             #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
             pub struct Features: u32 {
-                /// The device extension `VK_KHR_push_descriptor`.
-                const PUSH_DESCRIPTOR = 1 << 0;
-                /// The instance extension `VK_EXT_debug_utils`, for object names and pass labels.
-                const DEBUG_UTILS = 1 << 1;
+                $(#[doc = concat!("`", $extension_name, "`.")] const $extension = 1 << $extension_bit;)+
                 $($(#[doc = concat!("`", $name, "`.")] const $flag = 1 << $bit;)+)+
             }
         }
 
         const NAMES: &[(Features, &str)] = &[
-            (Features::PUSH_DESCRIPTOR, "VK_KHR_push_descriptor"),
-            (Features::DEBUG_UTILS, "VK_EXT_debug_utils"),
+            $((Features::$extension, $extension_name),)+
             $($((Features::$flag, $name),)+)+
         ];
 
@@ -48,6 +55,13 @@ trait Core {
 }
 
 features! {
+    extensions {
+        PUSH_DESCRIPTOR = 0 "VK_KHR_push_descriptor",
+        DEBUG_UTILS = 1 "VK_EXT_debug_utils",
+        EXTENDED_DYNAMIC_STATE = 19 "extendedDynamicState",
+        EXTENDED_DYNAMIC_STATE_2 = 20 "extendedDynamicState2",
+        PIPELINE_EXECUTABLE_INFO = 21 "pipelineExecutableInfo",
+    }
     vk::PhysicalDeviceFeatures {
         INDEPENDENT_BLEND = 2 "independentBlend" independent_blend,
         FRAGMENT_STORES_AND_ATOMICS = 3 "fragmentStoresAndAtomics" fragment_stores_and_atomics,
@@ -64,46 +78,71 @@ features! {
     }
     vk::PhysicalDeviceVulkan12Features<'_> {
         UNIFORM_BUFFER_STANDARD_LAYOUT = 5 "uniformBufferStandardLayout" uniform_buffer_standard_layout,
+        TIMELINE_SEMAPHORE = 22 "timelineSemaphore" timeline_semaphore,
     }
     vk::PhysicalDeviceVulkan13Features<'_> {
         DYNAMIC_RENDERING = 6 "dynamicRendering" dynamic_rendering,
         SYNCHRONIZATION_2 = 7 "synchronization2" synchronization2,
         DEMOTE_TO_HELPER_INVOCATION = 8 "shaderDemoteToHelperInvocation" shader_demote_to_helper_invocation,
         ZERO_INITIALIZE_WORKGROUP_MEMORY = 9 "shaderZeroInitializeWorkgroupMemory" shader_zero_initialize_workgroup_memory,
+        MAINTENANCE_4 = 23 "maintenance4" maintenance4,
     }
 }
 
 impl Features {
-    /// What every device must have enabled.
-    pub const REQUIRED: Self = Self::PUSH_DESCRIPTOR
+    /// What every device must have enabled. Any other feature is needed only by a pipeline that uses it.
+    pub const MINIMUM: Self = Self::UNIFORM_BUFFER_STANDARD_LAYOUT
+        .union(Self::DYNAMIC_RENDERING)
+        .union(Self::SYNCHRONIZATION_2)
+        .union(Self::IMPLIED_BY_1_3);
+
+    /// What ordinary shaders and passes require: [`Features::MINIMUM`], and those that nearly every device has.
+    pub const REQUIRED: Self = Self::MINIMUM
         .union(Self::INDEPENDENT_BLEND)
         .union(Self::FRAGMENT_STORES_AND_ATOMICS)
         .union(Self::STORAGE_IMAGE_EXTENDED_FORMATS)
-        .union(Self::UNIFORM_BUFFER_STANDARD_LAYOUT)
-        .union(Self::DYNAMIC_RENDERING)
-        .union(Self::SYNCHRONIZATION_2)
         .union(Self::DEMOTE_TO_HELPER_INVOCATION)
         .union(Self::ZERO_INITIALIZE_WORKGROUP_MEMORY);
+
+    /// Vulkan 1.3 has the commands of these, whether or not a feature is enabled.
+    const IMPLIED_BY_1_3: Self =
+        Self::EXTENDED_DYNAMIC_STATE.union(Self::EXTENDED_DYNAMIC_STATE_2).union(Self::MAINTENANCE_4);
+
+    /// These, and what a device of this version has without asking.
+    pub(super) fn on_version(self, api_version: u32) -> Self {
+        self | Self::IMPLIED_BY_1_3.when((api_version >= API_VERSION).into())
+    }
 
     fn when(self, enabled: vk::Bool32) -> Self {
         if enabled == vk::FALSE { Self::empty() } else { self }
     }
 
-    /// What a physical device offers. It never holds [`Features::DEBUG_UTILS`], which belongs to the instance.
+    /// What a physical device offers, or an error if it is older than [`MIN_API_VERSION`]. It never holds
+    /// [`Features::DEBUG_UTILS`], which belongs to the instance.
     ///
     /// # Safety
-    /// `physical` belongs to `instance`, and both are of [`API_VERSION`] or later.
+    /// `physical` belongs to `instance`, which is of [`MIN_API_VERSION`] or later.
     pub unsafe fn supported(instance: &ash::Instance, physical: vk::PhysicalDevice) -> Result<Self> {
-        let mut v12 = vk::PhysicalDeviceVulkan12Features::default();
-        let mut v13 = vk::PhysicalDeviceVulkan13Features::default();
-        let mut all = vk::PhysicalDeviceFeatures2::default().push_next(&mut v12).push_next(&mut v13);
-        // SAFETY: the caller vouches for the handles, and for the version that these structures need.
-        let extensions = unsafe {
-            instance.get_physical_device_features2(physical, &mut all);
-            instance.enumerate_device_extension_properties(physical).called("vkEnumerateDeviceExtensionProperties")?
+        // SAFETY: the caller vouches for the handles.
+        let (properties, offered) = unsafe {
+            (
+                instance.get_physical_device_properties(physical),
+                instance.enumerate_device_extension_properties(physical),
+            )
         };
-        let names = extensions.iter().filter_map(|extension| extension.extension_name_as_c_str().ok());
-        Ok(all.features.read() | v12.read() | v13.read() | Self::of_extensions(names))
+        let (version, offered) = (properties.api_version, offered.called("vkEnumerateDeviceExtensionProperties")?);
+        require_version(version)?;
+        let listed = Self::of_extensions(offered.iter().filter_map(|offer| offer.extension_name_as_c_str().ok()));
+        let mut extensions = ExtensionFeatures::of(
+            |extension| listed.contains(extension.feature) || (extension.absorbed && version >= API_VERSION),
+            vk::FALSE,
+        );
+        let mut v12 = vk::PhysicalDeviceVulkan12Features::default();
+        let p_next = extensions.chain((&raw mut v12).cast());
+        let mut all = vk::PhysicalDeviceFeatures2 { p_next, ..Default::default() };
+        // SAFETY: the device knows each of these structures, and they stay in place for the call.
+        unsafe { instance.get_physical_device_features2(physical, &mut all) };
+        Ok((all.features.read() | v12.read() | extensions.read() | listed & Self::PUSH_DESCRIPTOR).on_version(version))
     }
 
     /// What a device that is created from `info` has enabled, through whichever structures.
@@ -115,25 +154,23 @@ impl Features {
         unsafe {
             let names = (0..info.enabled_extension_count as usize)
                 .map(|index| CStr::from_ptr(*info.pp_enabled_extension_names.add(index)));
+            let listed = Self::of_extensions(names);
             let mut features =
-                Self::of_extensions(names) | info.p_enabled_features.as_ref().map_or(Self::empty(), Core::read);
+                listed & Self::PUSH_DESCRIPTOR | info.p_enabled_features.as_ref().map_or(Self::empty(), Core::read);
             let mut next = info.p_next.cast::<vk::BaseInStructure<'_>>();
             while !next.is_null() {
+                let extension = EXTENSIONS.iter().find(|extension| extension.structure == Some((*next).s_type));
                 let found = [
                     cast::<vk::PhysicalDeviceFeatures2<'_>>(next).map(|all| all.features.read()),
                     cast::<vk::PhysicalDeviceVulkan12Features<'_>>(next).map(Core::read),
-                    cast::<vk::PhysicalDeviceVulkan13Features<'_>>(next).map(Core::read),
+                    cast::<vk::PhysicalDeviceVulkan13Features<'_>>(next).map(|v13| v13.read().on_version(API_VERSION)),
                     cast::<vk::PhysicalDeviceUniformBufferStandardLayoutFeatures<'_>>(next)
                         .map(|one| Self::UNIFORM_BUFFER_STANDARD_LAYOUT.when(one.uniform_buffer_standard_layout)),
-                    cast::<vk::PhysicalDeviceDynamicRenderingFeatures<'_>>(next)
-                        .map(|one| Self::DYNAMIC_RENDERING.when(one.dynamic_rendering)),
-                    cast::<vk::PhysicalDeviceSynchronization2Features<'_>>(next)
-                        .map(|one| Self::SYNCHRONIZATION_2.when(one.synchronization2)),
-                    cast::<vk::PhysicalDeviceShaderDemoteToHelperInvocationFeatures<'_>>(next)
-                        .map(|one| Self::DEMOTE_TO_HELPER_INVOCATION.when(one.shader_demote_to_helper_invocation)),
-                    cast::<vk::PhysicalDeviceZeroInitializeWorkgroupMemoryFeatures<'_>>(next).map(|one| {
-                        Self::ZERO_INITIALIZE_WORKGROUP_MEMORY.when(one.shader_zero_initialize_workgroup_memory)
-                    }),
+                    cast::<vk::PhysicalDeviceTimelineSemaphoreFeatures<'_>>(next)
+                        .map(|one| Self::TIMELINE_SEMAPHORE.when(one.timeline_semaphore)),
+                    extension
+                        .filter(|extension| extension.absorbed || listed.contains(extension.feature))
+                        .map(|extension| extension.feature.when(*next.byte_add(offset_of!(Structure, members)).cast())),
                 ];
                 features.extend(found.into_iter().flatten());
                 next = (*next).p_next;
@@ -142,11 +179,14 @@ impl Features {
         }
     }
 
-    fn of_extensions<'a>(mut names: impl Iterator<Item = &'a CStr>) -> Self {
-        Self::PUSH_DESCRIPTOR.when(names.any(|name| name == ash::khr::push_descriptor::NAME).into())
+    /// Those whose extensions are among `names`.
+    fn of_extensions<'a>(names: impl Iterator<Item = &'a CStr>) -> Self {
+        let known = names.filter_map(|name| EXTENSIONS.iter().find(|extension| extension.name == name));
+        known.map(|extension| extension.feature).collect()
     }
 
-    /// Turns these features on in a host's structures, and leaves the rest as they are.
+    /// Turns these features on in a host's structures, and leaves the rest as they are. For a device of Vulkan 1.2,
+    /// leave `v13` out of the chain. [`ExtensionFeatures`] has the features that these structures lack.
     pub fn enable(
         self,
         v10: &mut vk::PhysicalDeviceFeatures,
@@ -156,11 +196,6 @@ impl Features {
         v10.write(self);
         v12.write(self);
         v13.write(self);
-    }
-
-    /// The device extensions among them.
-    pub const fn extensions(self) -> &'static [&'static CStr] {
-        if self.contains(Self::PUSH_DESCRIPTOR) { &[ash::khr::push_descriptor::NAME] } else { &[] }
     }
 
     /// Their names in the Vulkan specification.
@@ -174,6 +209,16 @@ impl Features {
             return Ok(());
         }
         Err(Error::MissingFeatures(needed.difference(self).vulkan_names().collect::<Vec<_>>().join(", ")))
+    }
+}
+
+/// An error unless `version` is new enough.
+pub(crate) fn require_version(version: u32) -> Result<()> {
+    let (major, minor) = (vk::api_version_major(version), vk::api_version_minor(version));
+    if version < MIN_API_VERSION {
+        Err(Error::MissingFeatures(format!("Vulkan 1.2 (it has {major}.{minor})")))
+    } else {
+        Ok(())
     }
 }
 
