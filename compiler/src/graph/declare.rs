@@ -179,6 +179,13 @@ impl Declarations {
         }
     }
 
+    /// Adds to the cameras for which a pass [cannot run](Pass::failed).
+    pub fn fail_for(&mut self, pass: PassId, cameras: CameraMask) {
+        if let Some(pass) = self.passes.get_mut(pass.index()) {
+            pass.failed |= cameras;
+        }
+    }
+
     /// The cameras, in the order that they are drawn.
     pub fn cameras(&self) -> &[Camera] {
         &self.cameras
