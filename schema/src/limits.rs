@@ -5,7 +5,7 @@ use std::time::Duration;
 /// Input past any of these is refused. A host may set its own.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Limits {
-    /// How long one hook may run.
+    /// The CPU time that one hook may take.
     pub hook_time: Duration,
     /// The memory of one Luau VM, in bytes.
     pub vm_bytes: usize,
@@ -27,6 +27,10 @@ pub struct Limits {
     pub yaml_depth: usize,
     /// The size of a shader with its imports, in bytes.
     pub shader_bytes: usize,
+    /// The most threads that a renderer starts: one to time hooks, and the rest to work in parallel. With 0, all work
+    /// is done on the calling thread. `None` starts a worker for each processor, unless the caller is in a rayon pool,
+    /// which is then used. It is read once, when the runtime is made.
+    pub threads: Option<usize>,
 }
 
 impl Default for Limits {
@@ -43,6 +47,7 @@ impl Default for Limits {
             yaml_bytes: 16 << 20,
             yaml_depth: 64,
             shader_bytes: 1 << 20,
+            threads: None,
         }
     }
 }

@@ -1,5 +1,8 @@
 //! Runs naga's front end and validator, and walks the IR that they give.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use corosensei::stack::DefaultStack;
 use framewright_schema::{Diagnostic, Location, ShaderSchema};
 use naga::{
     AddressSpace, Block, Function, GlobalVariable, Handle, Module, ResourceBinding, Span, Statement, WithSpan,
@@ -15,17 +18,12 @@ use super::{
 const STACK_BYTES: usize = 256 << 20;
 
 /// Runs `work` on a stack that is deep enough for any shader within the limits, whatever the caller's is.
-pub fn on_deep_stack<T: Send>(
-    file: &str,
-    work: impl FnOnce() -> Result<T, Diagnostic> + Send,
-) -> Result<T, Diagnostic> {
+pub fn on_deep_stack<T>(file: &str, work: impl FnOnce() -> Result<T, Diagnostic>) -> Result<T, Diagnostic> {
     let failed = |why: String| error(Location::file(file), why);
-    std::thread::scope(|scope| {
-        let thread =
-            std::thread::Builder::new().name("shader".into()).stack_size(STACK_BYTES).spawn_scoped(scope, work);
-        let thread = thread.map_err(|why| failed(format!("cannot start the shader compiler: {why}")))?;
-        thread.join().map_err(|_| failed("the shader compiler failed on this file".into()))?
-    })
+    let stack = DefaultStack::new(STACK_BYTES);
+    let stack = stack.map_err(|why| failed(format!("cannot start the shader compiler: {why}")))?;
+    catch_unwind(AssertUnwindSafe(|| corosensei::on_stack(stack, work)))
+        .map_err(|_| failed("the shader compiler failed on this file".into()))?
 }
 
 /// A linked shader that is known to be valid.

@@ -47,12 +47,17 @@
 //! Or it moves its own passes into the frame with [`Frame::graph`]. [`graph`] and [`vulkan`] also work alone, without
 //! Luau or WGSL, as the `framewright-vulkan` crate.
 
+#[cfg(not(panic = "unwind"))]
+compile_error!("a script's errors unwind through Rust frames, so framewright needs `panic = \"unwind\"`");
+
 pub mod assets;
 pub mod feature;
 pub mod pass;
 pub mod project;
 mod renderer;
 mod script;
+mod system;
+mod workers;
 
 pub use ash;
 pub use framewright_compiler::{check, dump, graph, shader};
@@ -64,3 +69,5 @@ pub use renderer::{
     GpuOptions, HostIndices, HostMesh, MeshData, MeshId, Options, PassReport, Pixels, Readback, RenderObject, Renderer,
     Scene, SunShadow, Topology, VertexStream,
 };
+pub use system::with_enough_stack;
+pub use workers::Workers;

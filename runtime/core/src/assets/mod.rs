@@ -8,7 +8,10 @@ mod shaders;
 mod texture_data;
 mod textures;
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use framewright_schema::{Code, Diagnostic, Limits};
 
@@ -20,7 +23,11 @@ pub(crate) use texture_data::check_slot;
 pub use texture_data::{ImageKind, Sampler, TextureData, decode_image};
 pub use textures::Texture;
 
-use crate::project::{Changes, Project};
+use crate::{
+    Workers,
+    project::{Changes, Project},
+    with_enough_stack,
+};
 
 /// Everything that is loaded from a project.
 pub struct Assets {
@@ -30,6 +37,8 @@ pub struct Assets {
     pub limits: Limits,
     /// What is wrong with them.
     pub diagnostics: Diagnostics,
+    /// The threads that load them, and that do the rest of the renderer's parallel work.
+    pub workers: Arc<Workers>,
     shaders: shaders::Shaders,
     textures: textures::Textures,
     materials: materials::Materials,
@@ -42,6 +51,7 @@ impl Assets {
     pub fn new(project: Project, limits: Limits) -> Self {
         Self {
             shaders: shaders::Shaders::new(&project),
+            workers: Arc::new(Workers::new(limits.threads)),
             project,
             limits,
             diagnostics: Diagnostics::default(),
@@ -53,12 +63,14 @@ impl Assets {
 
     /// Loads again what depends on `changes`, and says whether anything did.
     pub(crate) fn reload(&mut self, changes: &Changes) -> bool {
-        self.reload_shaders(changes) | self.reload_textures(changes) | self.reload_materials(changes)
+        with_enough_stack(|| {
+            self.reload_shaders(changes) | self.reload_textures(changes) | self.reload_materials(changes)
+        })
     }
 
     fn timed<T>(&mut self, load: impl FnOnce(&Self) -> T) -> T {
         let start = Instant::now();
-        let loaded = load(self);
+        let loaded = with_enough_stack(|| load(self));
         self.loading_time += start.elapsed();
         loaded
     }

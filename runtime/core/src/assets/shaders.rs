@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use framewright_compiler::shader::{self, Shader, ShaderKind, Source};
 use framewright_schema::{Diagnostic, Limits, Location, ShaderSchema};
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Assets, bad_declaration, bad_file};
@@ -176,22 +175,25 @@ impl Assets {
     /// As [`Assets::compile_shaders`], for identities that each come with the folder that asks.
     pub(crate) fn compile_ahead<'a>(&mut self, wanted: impl Iterator<Item = (&'a Place, &'a str)>) {
         let (mut seen, first) = (FxHashSet::default(), self.shaders.all.len());
-        let folders: Vec<Place> = wanted
+        let mut folders: Vec<(Place, u32)> = wanted
             .filter_map(|(from, identity)| self.project.find_asset(from, identity, &kinds(false)).ok())
             .filter(|folder| !self.shaders.ids.contains_key(folder) && seen.insert(folder.clone()))
+            .zip(first as u32..)
             .collect();
         let (project, limits) = (&self.project, &self.limits);
-        let load = |(index, folder)| ShaderAsset::load(project, limits, folder, ShaderId((first + index) as u32), 0);
-        let loaded: Vec<_> = folders.into_par_iter().enumerate().map(load).collect();
+        let load =
+            |(folder, id): &mut (Place, u32)| ShaderAsset::load(project, limits, folder.clone(), ShaderId(*id), 0);
+        let loaded = self.workers.map(&mut folders, load);
         loaded.into_iter().for_each(|shader| self.shaders.add(shader));
     }
 
     pub(super) fn reload_shaders(&mut self, changes: &Changes) -> bool {
         let (project, limits) = (&self.project, &self.limits);
-        let stale = self.shaders.all[1..].par_iter().filter(|old| old.files.iter().any(|file| changes.touch(file)));
-        let load =
-            |old: &Arc<ShaderAsset>| ShaderAsset::load(project, limits, old.folder.clone(), old.id, old.generation + 1);
-        let loaded: Vec<_> = stale.map(load).collect();
+        let stale = self.shaders.all[1..].iter().filter(|old| old.files.iter().any(|file| changes.touch(file)));
+        let load = |old: &mut &Arc<ShaderAsset>| {
+            ShaderAsset::load(project, limits, old.folder.clone(), old.id, old.generation + 1)
+        };
+        let loaded = self.workers.map(&mut Vec::from_iter(stale), load);
         if loaded.is_empty() {
             return false;
         }

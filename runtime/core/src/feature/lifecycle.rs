@@ -7,7 +7,7 @@ use framewright_schema::{Code, Diagnostic};
 use super::{Catalog, FrameInfo, FrameResults, Roster, Runtime, roster::Member};
 use crate::{
     assets::Assets,
-    script::{Hook, Script, World},
+    script::{Hook, Script, Watchdog, World},
 };
 
 /// Features that bring each other up and down in `setup` get this many turns a frame.
@@ -33,6 +33,7 @@ pub(super) struct Live {
 pub(super) struct Shared {
     pub roster: Roster,
     pub catalog: Catalog,
+    pub watchdog: Watchdog,
     pub print: Box<dyn FnMut(&str) + Send>,
 }
 
@@ -45,8 +46,8 @@ pub(super) struct Moment<'a> {
 
 impl Shared {
     pub fn world<'w>(&'w self, assets: &'w mut Assets, Moment { frame, results }: Moment<'w>) -> World<'w> {
-        let (roster, catalog, limits) = (&self.roster, &self.catalog, assets.limits.clone());
-        World { frame, results, roster, catalog, limits, assets: Mutex::new(assets) }
+        let Self { roster, catalog, watchdog, .. } = self;
+        World { frame, results, roster, catalog, watchdog, limits: assets.limits.clone(), assets: Mutex::new(assets) }
     }
 
     /// Takes over what a script's last call did, and reports its error. An error that is `fatal`, or about a limit,
@@ -105,6 +106,17 @@ impl Runtime {
             self.bring_up(new, moment);
             self.live.sort_by_cached_key(place);
         }
+    }
+
+    /// Runs each running feature's `teardown`, the last one's first, and takes them all down. A [`Renderer`](crate::Renderer)
+    /// does this when it is shut down or dropped.
+    pub fn shut_down(&mut self, frame: &FrameInfo, results: &dyn FrameResults) {
+        self.order.clear();
+        while let Some(live) = self.live.pop() {
+            self.tear_down(live, Moment { frame, results });
+        }
+        // This also drops whatever a `teardown` asked to create.
+        self.shared.roster.members.clear();
     }
 
     fn tear_down(&mut self, Live { member, mut script, .. }: Live, moment: Moment<'_>) {

@@ -3,7 +3,6 @@
 use std::{cmp::Ordering, io::Write, time::Duration};
 
 use framewright_schema::{Diagnostic, Limits, Location, Phase};
-use rayon::prelude::*;
 
 use super::{
     Catalog, FrameInfo, FrameResults, RenderFeatures, Roster, SceneCommand,
@@ -13,7 +12,7 @@ use crate::{
     assets::{Assets, bad_declaration},
     pass::{Budget, CheckedPass, Pass, PassList, ResourceDesc, SharedResources, View},
     project::{Place, Project},
-    script::{Hook, Role, Script},
+    script::{Hook, Role, Script, Watchdog},
 };
 
 /// Waking other threads costs about this much, so hooks that would save less run on the calling one.
@@ -75,9 +74,10 @@ impl Runtime {
     pub fn new(project: Project, limits: Limits) -> Self {
         // A closed pipe is no reason to lose the frame.
         let print = Box::new(|line: &str| drop(writeln!(std::io::stdout(), "{line}")));
+        let watchdog = Watchdog::new(limits.threads);
         Self {
             assets: Assets::new(project, limits),
-            shared: Shared { roster: Roster::default(), catalog: Catalog::default(), print },
+            shared: Shared { roster: Roster::default(), catalog: Catalog::default(), watchdog, print },
             live: Vec::new(),
             script: None,
             render_features: RenderFeatures::default(),
@@ -168,13 +168,14 @@ impl Runtime {
         let times = live.iter().flat_map(|live| &live.script).map(Script::time);
         let saved = times.clone().sum::<Duration>() - times.max().unwrap_or_default();
         assets.diagnostics.hold();
+        let workers = assets.workers.clone();
         let world = shared.world(assets, moment);
         let render = |Live { member, script, error }: &mut Live| {
             *error =
                 script.as_mut().ok().and_then(|script| script.call(&world, Hook::Render, Some(&member.values)).err());
         };
         if saved > WORTH_A_THREAD {
-            live.par_iter_mut().with_max_len(1).for_each(render);
+            workers.map(live, render);
         } else {
             live.iter_mut().for_each(render);
         }

@@ -4,6 +4,7 @@ use std::{
     collections::BTreeSet,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError},
+    thread,
     time::{Duration, Instant},
 };
 
@@ -14,6 +15,8 @@ use super::Project;
 
 /// Editors save in several steps. Waiting this long after the last avoids loading half a file.
 const QUIET: Duration = Duration::from_millis(40);
+/// How long a watcher that is dropped waits for its thread, which a stalled file system can hold up.
+const LONGEST_GOODBYE: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 struct Pending {
@@ -24,7 +27,7 @@ struct Pending {
     overflowed: bool,
 }
 
-/// Watches every root of a project, for [`Runtime::reload`](crate::feature::Runtime::reload).
+/// Watches every root of a project, for [`Runtime::reload`](crate::feature::Runtime::reload). It starts a thread.
 #[derive(Default)]
 pub struct Watcher {
     system: Option<RecommendedWatcher>,
@@ -32,6 +35,17 @@ pub struct Watcher {
     /// The folders of [`Watcher::watch_files`] that are not watched yet.
     wanted: BTreeSet<PathBuf>,
     pending: Arc<Mutex<Pending>>,
+}
+
+impl Drop for Watcher {
+    /// The system's thread cannot be joined, but letting go of `pending` is the last thing that it does.
+    fn drop(&mut self) {
+        drop(self.system.take());
+        let asked = Instant::now();
+        while Arc::strong_count(&self.pending) > 1 && asked.elapsed() < LONGEST_GOODBYE {
+            thread::sleep(Duration::from_millis(1));
+        }
+    }
 }
 
 impl Watcher {

@@ -22,7 +22,10 @@ use std::{ops::Range, time::Duration};
 pub use channels::{ChannelImage, ChannelImages, ChannelSource, Channels};
 pub use error::Error;
 pub use frame::Frame;
-use framewright_compiler::graph::{self, Compiler, Declarations};
+use framewright_compiler::{
+    dump::HookTime,
+    graph::{self, Compiler, Declarations},
+};
 use framewright_schema::{Code, Diagnostic};
 use framewright_vulkan::{Device, Gpu, Resources};
 pub use gpu::GpuOptions;
@@ -34,6 +37,7 @@ pub use scene::{Camera, Clock, Environment, RenderObject, Scene, SunShadow};
 use crate::{
     feature::{FrameInfo, Runtime, SceneCommand},
     pass::{ResourceDesc, View},
+    with_enough_stack,
 };
 use gpu::Backend;
 
@@ -71,7 +75,7 @@ pub struct CpuTimes {
 pub struct Renderer {
     /// The project's assets and features.
     pub runtime: Runtime,
-    /// What is drawn, and from where.
+    /// What is drawn, and from where. [`Renderer::begin_frame`] and its [`Frame`] read it, so set it before.
     pub scene: Scene,
     /// Where the `@scene.*` channels come from.
     pub channels: Channels,
@@ -89,9 +93,20 @@ pub struct Renderer {
     compiler: Compiler,
     recording: record::Recording,
     times: CpuTimes,
+    /// What a dump still says of the features that were shut down.
+    last_hook_times: Vec<HookTime>,
     timings: timings::Timings,
     device_name: Option<String>,
     backend: Option<Backend>,
+}
+
+impl Drop for Renderer {
+    fn drop(&mut self) {
+        // A panic may have left the features half way through a frame.
+        if !std::thread::panicking() {
+            self.shut_down();
+        }
+    }
 }
 
 impl Renderer {
@@ -115,6 +130,7 @@ impl Renderer {
             compiler: Compiler::default(),
             recording: Default::default(),
             times: CpuTimes::default(),
+            last_hook_times: Vec::new(),
             timings: Default::default(),
             device_name: None,
             backend: None,
@@ -128,7 +144,7 @@ impl Renderer {
 
     /// A renderer with a device of its own, which [`Renderer::submit`] draws on.
     pub fn with_gpu(runtime: Runtime, options: &GpuOptions) -> Result<Self, Error> {
-        Self::owning(runtime, Gpu::new(&options.for_device())?, options)
+        Self::owning(runtime, with_enough_stack(|| Gpu::new(&options.for_device()))?, options)
     }
 
     /// Like [`Renderer::with_gpu`], on a device that the caller opened, such as one for a window.
@@ -193,9 +209,12 @@ impl Renderer {
         Ok(waited?)
     }
 
-    /// Frees everything on the device, and reports what validation says about that. No more frames are drawn.
+    /// Runs each feature's `teardown`, frees everything on the device, and reports what validation says about that.
+    /// No more frames are drawn. Dropping the renderer does the same, but then only callbacks hear its diagnostics.
     pub fn shut_down(&mut self) {
         self.collect_results();
+        self.last_hook_times = self.hook_times();
+        self.runtime.shut_down(&self.info, &report::last_frame!(self));
         let messages = self.backend.take().and_then(|backend| backend.messages());
         self.report_validation(messages.map(|messages| messages.take()));
     }

@@ -165,19 +165,22 @@ impl Renderer {
                 self.annotate(&last, pass, camera.unwrap_or(0), note);
             }),
         };
-        let milliseconds = |time: Duration| time.as_secs_f64() * 1e3;
-        let hooks = self.runtime.features();
-        let hooks = hooks
-            .map(|feature| dump::HookTime { feature: feature.name.to_owned(), ms: milliseconds(feature.hook_time) });
         dump.device.clone_from(&self.device_name);
         // Without a device nothing is timed, which keeps the dump the same from run to run.
         dump.cpu = self.device_name.is_some().then(|| dump::CpuTimes {
             compile_ms: milliseconds(self.times.declare + self.times.compile),
             record_ms: milliseconds(self.times.record),
-            hooks: hooks.collect(),
+            hooks: self.hook_times(),
         });
         dump.diagnostics = self.runtime.assets.diagnostics.all().iter().map(Message::from).collect();
         dump
+    }
+
+    pub(super) fn hook_times(&self) -> Vec<dump::HookTime> {
+        let live = self.runtime.features();
+        live.map(|feature| dump::HookTime { feature: feature.name.to_owned(), ms: milliseconds(feature.hook_time) })
+            .chain(self.last_hook_times.iter().cloned())
+            .collect()
     }
 
     fn annotate(&self, last: &LastFrame<'_>, pass: PassId, camera: usize, note: &mut Note) {
@@ -202,4 +205,8 @@ impl Renderer {
         let asset = Some(self.runtime.assets.shader(shader)).filter(|asset| asset.generation == generation)?;
         Some(asset.compiled.as_ref()?.idle.explain(*verdicts.get(camera).or(verdicts.first())?))
     }
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_secs_f64() * 1e3
 }

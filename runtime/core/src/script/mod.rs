@@ -22,6 +22,7 @@ use std::{
 
 use framewright_schema::{Code, Diagnostic, Limits, Location, Settings, Value, nearest};
 
+pub(crate) use self::luau::Watchdog;
 use self::{
     field::Field,
     luau::{Alarm, Reply, Val, Vm},
@@ -39,6 +40,7 @@ pub(crate) struct World<'w> {
     pub results: &'w dyn FrameResults,
     pub roster: &'w Roster,
     pub catalog: &'w Catalog,
+    pub watchdog: &'w Watchdog,
     pub limits: Limits,
     pub assets: Mutex<&'w mut Assets>,
 }
@@ -103,7 +105,7 @@ impl Loader<'_, '_> {
         let mut assets = self.world.assets();
         let (waited, loading_before) = (asked.elapsed(), assets.loading_time);
         let result = work(&mut assets);
-        self.alarm.excuse(waited + (assets.loading_time - loading_before));
+        self.alarm.excuse(waited, assets.loading_time - loading_before);
         result
     }
 }
@@ -148,9 +150,7 @@ impl Script {
     /// A VM for `file`, which has run nothing yet.
     pub fn new(role: Role, file: Place, list: PassList, limits: &Limits) -> Result<Self, Diagnostic> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
-        let no_thread =
-            |error| Diagnostic::new(Code::ScriptLimit, format!("cannot start a thread to time it: {error}"));
-        let alarm = Alarm::new().map_err(no_thread)?;
+        let alarm = Arc::<Alarm>::default();
         let vm = Vm::new(limits, alarm.clone(), &api::globals(role), api::context(role))?;
         let state = State {
             // Every version of the scene's script is the same owner.
@@ -177,7 +177,7 @@ impl Script {
         let loader = Loader { world, folder: &self.folder, alarm: &self.alarm };
         let State { modules, list, .. } = &mut self.state;
         let main = modules.compile(&self.file, &mut list.files, loader).map_err(|error| self.place(error))?;
-        let loaded = self.vm.run_main(&mut Host { state: &mut self.state, loader, hook: None }, main);
+        let loaded = self.vm.run_main(&mut Host { state: &mut self.state, loader, hook: None }, main, world.watchdog);
         loaded.and_then(|()| self.read_main()).map_err(|error| self.place(error))
     }
 

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::{
     Host, Loader, api,
     caches::remember,
-    luau::{Call, Chunk, Reply},
+    luau::{self, Call, Chunk, Reply},
 };
 use crate::project::Place;
 
@@ -74,14 +74,8 @@ impl Modules {
         let name: Arc<str> = file.name().into();
         self.watched.insert(file.name());
         let text = loader.with(|assets| assets.project.required_text(file, assets.limits.script_bytes))?;
-        // Level 2 would inline functions, and with them the lines that errors point at.
-        let bytecode = mlua::chunk::Compiler::new().set_optimization_level(1).compile(&text).map_err(|error| {
-            let text = if let mlua::Error::SyntaxError { message, .. } = error { message } else { error.to_string() };
-            let placed =
-                text.trim_start_matches(':').split_once(": ").and_then(|(line, rest)| Some((line.parse().ok()?, rest)));
-            let (line, message) = placed.unwrap_or((0, &text));
-            script_error(message.to_owned()).at(Location::new(name.clone(), line, 0))
-        })?;
+        let bytecode = luau::compile(&text)
+            .map_err(|(line, message)| script_error(message).at(Location::new(name.clone(), line, 0)))?;
         let chunk = Arc::new(Chunk { index: self.all.len() as u32, name: name.clone(), bytecode });
         names.push(name);
         self.mentions_shaded |= text.contains("shaded(");

@@ -99,5 +99,6 @@ fn every_word_is_listed() {
 #[test]
 fn the_types_parse() {
     let types = LUAU_DEFINITIONS.split("\n\n").filter(|block| !block.lines().any(|line| line.starts_with("declare ")));
-    mlua::chunk::Compiler::new().compile(types.collect::<Vec<_>>().join("\n")).unwrap();
+    let feature = types.chain(["return {}"]).collect::<Vec<_>>().join("\n");
+    Bench::new().file("F.renderFeature/init.luau", feature).list("F").step().assert_clean();
 }

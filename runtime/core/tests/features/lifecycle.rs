@@ -1,4 +1,7 @@
-use framewright::feature::{FeatureRef, RenderFeatures, SettingValue};
+use framewright::{
+    Clock, Renderer,
+    feature::{FeatureRef, RenderFeatures, SettingValue},
+};
 use framewright_schema::{Code, Location};
 
 use crate::{Bench, feature_text};
@@ -128,5 +131,25 @@ fn a_feature_that_cannot_start_says_why_at_its_line() {
         bench.file("F.renderFeature/init.luau", text).list("F").step().step();
         assert_eq!(bench.assert_only(code, mentions), ("F.renderFeature/init.luau", line));
         assert!(bench.runtime.features().all(|feature| !feature.running));
+    }
+}
+
+#[test]
+fn teardown_runs_once_when_the_renderer_is_shut_down_or_dropped() {
+    for shut_down in [true, false] {
+        let mut bench = Bench::new();
+        bench.feature("A", "", "teardown = function(ctx) print('A', ctx.frame) renderer.feature.create('B') end");
+        bench.feature("B", "", "teardown = function() print('B') error('jammed') end");
+        let Bench { mut runtime, printed, .. } = bench;
+        let log = printed.clone();
+        runtime.assets.diagnostics.set_callback(move |error| log.lock().unwrap().push(error.message.clone()));
+        let mut renderer = Renderer::new(runtime);
+        renderer.begin_frame(Clock::at_60_hz(7), &[]).unwrap().compile().unwrap();
+        if shut_down {
+            renderer.shut_down();
+            assert_eq!((printed.lock().unwrap().len(), renderer.runtime.features().count()), (3, 0));
+        }
+        drop(renderer);
+        assert_eq!(*printed.lock().unwrap(), ["B", "jammed", "A\t7"]);
     }
 }

@@ -1,6 +1,10 @@
 use std::time::{Duration, Instant};
 
-use framewright::project::Project;
+use framewright::{
+    feature::{FrameResults, ShadedRow},
+    pass::ResourceId,
+    project::Project,
+};
 use framewright_schema::{Code, Diagnostic, Limits};
 
 use crate::Bench;
@@ -34,7 +38,32 @@ fn no_loop_outlasts_the_clock() {
         "local a, t = string.rep('a', 1e7), {} local b = a .. 'b' for i = 1, 1e5 do t[i] = i % 2 == 0 and a or b end table.sort(t)",
         "while true do pcall(fill, { shader = 'missing' .. math.random() }) end",
     ] {
-        assert_stopped(&limits, runaway, "ran for more than 200ms");
+        for threads in [None, Some(0)] {
+            assert_stopped(&Limits { threads, ..limits }, runaway, "ran for more than 200ms");
+        }
+    }
+}
+
+#[test]
+fn time_off_the_processor_does_not_count() {
+    struct Breakpoint;
+
+    impl FrameResults for Breakpoint {
+        fn shaded(&self) -> Vec<ShadedRow> {
+            std::thread::sleep(Duration::from_millis(150));
+            Vec::new()
+        }
+
+        fn readback(&self, _: ResourceId) -> Option<&[u8]> {
+            None
+        }
+    }
+
+    for threads in [None, Some(0)] {
+        let limits = Limits { hook_time: Duration::from_millis(100), threads, ..Limits::default() };
+        let mut bench = Bench::with(Project::in_memory(), limits);
+        bench.feature("F", "for _ = 1, 3 do renderer.feature.shaded() end fill {}", "");
+        assert_eq!(bench.step_with(&Breakpoint, &[]).assert_clean().names(), ["fill"]);
     }
 }
 
@@ -116,7 +145,16 @@ fn an_error_that_changes_every_frame_does_not_crowd_out_others() {
 }
 
 #[test]
-fn a_file_that_is_too_large_or_too_deep_is_refused() {
+fn a_file_that_is_too_large_or_too_deep_is_refused_on_any_stack() {
+    // The second is about the smallest that the library does not replace with its own.
+    for bytes in [64 << 10, 1600 << 10] {
+        std::thread::Builder::new().stack_size(bytes).spawn(refuse_deep_scripts).unwrap().join().unwrap();
+    }
+}
+
+fn refuse_deep_scripts() {
+    let dive = "local function dive() return (('a'):gsub('a', dive)) end dive()";
+    Bench::rendering(dive).assert_only(Code::ScriptLimit, "nest too deeply");
     for (text, code) in [
         (" ".repeat((1 << 20) + 1), Code::BadFile),
         (format!("return {}", "(".repeat(100_000)), Code::ScriptError),

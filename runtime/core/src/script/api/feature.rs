@@ -1,6 +1,9 @@
 //! `renderer.feature` and `RenderFeatures`.
 
-use std::{sync::Arc, time::Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use framewright_schema::{Code, Diagnostic, Keyword, Setting, Value};
 
@@ -76,7 +79,7 @@ impl Host<'_, '_> {
             self.loader.with(|assets| assets.project.find_asset(self.loader.folder, name, &[AssetKind::Feature]));
         let (world, started) = (self.loader.world, Instant::now());
         let asset = world.catalog.get(folder.map_err(bad_declaration)?, world);
-        self.loader.alarm.excuse(started.elapsed());
+        self.loader.alarm.excuse(Duration::ZERO, started.elapsed());
         Ok(asset)
     }
 }

@@ -1,30 +1,31 @@
-//! Interrupts a hook that runs too long. A thread watches the clock, so a hook that is on time pays nothing.
+//! Stops a hook that takes too much CPU time.
+//!
+//! Only time on a processor counts, so a breakpoint, a suspended process or a busy machine stops no feature. Reading
+//! that clock takes a system call, and a hook reads it only when it is interrupted. The [`Watchdog`] interrupts running
+//! hooks now and then, so a short hook pays nothing. With no watchdog, a hook is interrupted at every loop and call.
 
 use std::{
-    io,
-    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
+    sync::{
+        Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak,
+        mpsc::{self, RecvTimeoutError, Sender},
+    },
     thread,
     time::{Duration, Instant},
 };
 
 use super::control::Interrupt;
+use crate::{system::thread_cpu_time, workers::Joined};
 
 const TICK: Duration = Duration::from_millis(20);
 
-/// The alarms of all live VMs. The thread runs while there are any.
-static WATCHED: Mutex<Vec<Weak<Alarm>>> = Mutex::new(Vec::new());
-
 struct Running {
     started: Instant,
-    allowed: Duration,
+    /// Wall time that was not the script's own.
     excused: Duration,
+    allowed: Duration,
+    /// The thread's CPU time at which the hook is overdue. It is set at the first interrupt.
+    deadline: Option<Duration>,
     interrupt: Interrupt,
-}
-
-impl Running {
-    fn charged(&self) -> Duration {
-        self.started.elapsed().saturating_sub(self.excused)
-    }
 }
 
 /// One VM's clock.
@@ -36,49 +37,68 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Alarm {
-    pub fn new() -> io::Result<Arc<Self>> {
-        let (alarm, mut watched) = (Arc::<Self>::default(), lock(&WATCHED));
-        if watched.is_empty() {
-            thread::Builder::new().name("framewright-alarm".into()).spawn(watch)?;
-        }
-        watched.push(Arc::downgrade(&alarm));
-        Ok(alarm)
-    }
-
     /// Starts the clock. [`Alarm::stop`] must follow before the VM is closed.
     pub(super) fn start(&self, allowed: Duration, interrupt: Interrupt) {
-        *lock(&self.0) = Some(Running { started: Instant::now(), allowed, excused: Duration::ZERO, interrupt });
+        let (started, excused) = (Instant::now(), Duration::ZERO);
+        *lock(&self.0) = Some(Running { started, excused, allowed, deadline: None, interrupt });
     }
 
-    /// Stops the clock, and gives the time that was charged.
+    /// Stops the clock, and gives the wall time that was the script's own.
     pub(super) fn stop(&self) -> Duration {
-        lock(&self.0).take().map_or(Duration::ZERO, |running| running.charged())
+        lock(&self.0).take().map_or(Duration::ZERO, |running| running.started.elapsed().saturating_sub(running.excused))
     }
 
-    /// Takes time that was not the script's own off the clock.
-    pub fn excuse(&self, time: Duration) {
-        lock(&self.0).iter_mut().for_each(|running| running.excused += time);
+    /// Takes off the clock the time that the thread `waited` for others, and that it `worked` on something else.
+    pub fn excuse(&self, waited: Duration, worked: Duration) {
+        if let Some(running) = &mut *lock(&self.0) {
+            running.excused += waited + worked;
+            running.deadline = running.deadline.map(|deadline| deadline.saturating_add(worked));
+        }
     }
 
+    /// Only the thread that runs the hook may ask.
     pub(super) fn is_overdue(&self) -> bool {
-        lock(&self.0).as_ref().is_some_and(|running| running.charged() > running.allowed)
+        let now = thread_cpu_time();
+        lock(&self.0).as_mut().is_some_and(|hook| now > *hook.deadline.get_or_insert(now.saturating_add(hook.allowed)))
     }
 
-    fn ring_if_overdue(&self) {
-        if let Some(running) = lock(&self.0).as_ref().filter(|running| running.charged() > running.allowed) {
+    fn ring(&self) {
+        if let Some(running) = &*lock(&self.0) {
             // SAFETY: the VM is open while its clock runs, and the lock keeps the clock from being stopped.
             unsafe { running.interrupt.set(true) };
         }
     }
 }
 
-fn watch() {
-    loop {
-        thread::sleep(TICK);
-        let mut watched = lock(&WATCHED);
-        watched.retain(|alarm| alarm.upgrade().inspect(|alarm| alarm.ring_if_overdue()).is_some());
-        if watched.is_empty() {
-            return;
-        }
+/// The thread that interrupts one runtime's hooks. It starts with the first script, and has ended once this is dropped.
+pub(crate) struct Watchdog {
+    allowed: bool,
+    /// The thread ends when the sender goes, and is then joined.
+    thread: OnceLock<Option<(Sender<()>, Joined)>>,
+    alarms: Arc<Mutex<Vec<Weak<Alarm>>>>,
+}
+
+impl Watchdog {
+    /// For [`Limits::threads`](framewright_schema::Limits::threads).
+    pub fn new(threads: Option<usize>) -> Self {
+        Self { allowed: threads != Some(0), thread: OnceLock::new(), alarms: Arc::default() }
+    }
+
+    /// Rings `alarm` at every tick for as long as it lives. It gives false if there is no thread to do so.
+    pub(super) fn watch(&self, alarm: &Arc<Alarm>) -> bool {
+        let watching = self.allowed && self.thread.get_or_init(|| self.start()).is_some();
+        lock(&self.alarms).extend(watching.then(|| Arc::downgrade(alarm)));
+        watching
+    }
+
+    fn start(&self) -> Option<(Sender<()>, Joined)> {
+        let (alarms, (sender, receiver)) = (self.alarms.clone(), mpsc::channel());
+        let watch = move || {
+            while receiver.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+                lock(&alarms).retain(|alarm| alarm.upgrade().inspect(|alarm| alarm.ring()).is_some());
+            }
+        };
+        let thread = thread::Builder::new().name("framewright-alarm".into()).spawn(watch).ok()?;
+        Some((sender, Joined(vec![thread])))
     }
 }

@@ -13,10 +13,10 @@ use std::{
 };
 
 use framewright_schema::{Code, Diagnostic, Limits, Location};
-use mlua::ffi::{self, lua_State};
+use mlua_sys::{self as ffi, lua_State};
 
 use super::Alarm;
-use crate::pass::Site;
+use crate::{pass::Site, system::clock_tick};
 
 /// What `malloc` guarantees, and so what Luau expects.
 const ALIGNMENT: usize = 16;
@@ -41,6 +41,10 @@ impl Interrupt {
 pub(super) struct Control {
     pub limits: Limits,
     pub alarm: Arc<Alarm>,
+    /// Whether a watchdog sets `interrupt` now and then. If none does, it stays set.
+    pub watched: Cell<bool>,
+    /// The [`clock_tick`] at which the alarm was last asked.
+    asked_at: Cell<u64>,
     /// Set while the VM is open.
     pub interrupt: Cell<Option<Interrupt>>,
     /// The `Host` of the call that is running.
@@ -64,6 +68,8 @@ impl Control {
         Self {
             limits,
             alarm,
+            watched: Cell::new(false),
+            asked_at: Cell::new(0),
             interrupt: Cell::new(None),
             host: Cell::new(ptr::null_mut()),
             chunks: RefCell::default(),
@@ -156,12 +162,15 @@ unsafe extern "C-unwind" fn interrupt(state: *mut lua_State, collector_phase: c_
     // SAFETY: Luau calls this from a running script, so inside a protected call.
     unsafe {
         let control = Control::of(state);
+        let tick = clock_tick();
+        if control.asked_at.replace(tick) == tick && control.stopped.borrow().is_none() {
+            return;
+        }
         let stopped = control.stopped.borrow().clone();
         let overdue = || limit(format!("it ran for more than {:?} in one hook", control.limits.hook_time));
         match stopped.or_else(|| control.alarm.is_overdue().then(overdue)) {
             Some(why) => control.raise(state, why),
-            // The time was excused after the alarm rang.
-            None => Interrupt(ffi::lua_callbacks(state)).set(false),
+            None => Interrupt(ffi::lua_callbacks(state)).set(!control.watched.get()),
         }
     }
 }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use framewright_schema::{Code, Diagnostic, Location, Value};
-use mlua::ffi::{self, lua_State};
+use mlua_sys::{self as ffi, lua_State};
 
 use super::{Handle, HandleKind, Raw, control::Control};
 use crate::{pass::Site, script::Host};

@@ -5,7 +5,7 @@ use std::{
     slice,
 };
 
-use mlua::ffi::{self, lua_CFunction, lua_State};
+use mlua_sys::{self as ffi, lua_CFunction, lua_State};
 
 use super::{
     HandleKind,

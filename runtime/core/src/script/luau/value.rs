@@ -6,20 +6,25 @@
 use std::{
     ffi::{c_int, c_void},
     marker::PhantomData,
+    mem::MaybeUninit,
     ptr, slice,
 };
 
-use mlua::ffi::{self, lua_State};
+use mlua_sys::{self as ffi, lua_State};
 
-/// A Luau value as Luau stores it: two words, which travel in registers. It is borrowed for a stretch in which the VM
-/// neither runs nor allocates.
+/// A Luau value as Luau stores it. It is borrowed for a stretch in which the VM neither runs nor allocates.
+///
+/// Luau writes only the parts that a value's type uses, so a nil has just its tag and a boolean half of its payload.
+/// Every reader therefore looks at the type first.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub(crate) struct Raw<'a> {
     /// A pointer, a number, a boolean, or a vector's x and y.
-    payload: u64,
-    /// Below, a light userdata's tag or a vector's z. Above, the type in four bits.
-    rest: u64,
+    payload: MaybeUninit<u64>,
+    /// A light userdata's tag, or a vector's z.
+    extra: MaybeUninit<u32>,
+    /// The type, in the lowest four bits.
+    tag: u32,
     vm: PhantomData<&'a *const ()>,
 }
 
@@ -33,14 +38,14 @@ pub(crate) struct Entry<'a> {
 
 #[repr(C)]
 struct RawThread {
-    _header: [u8; 7],
+    _header: MaybeUninit<[u8; 7]>,
     top: *const Raw<'static>,
     base: *const Raw<'static>,
 }
 
 #[repr(C)]
 struct RawTable {
-    _header: [u8; 6],
+    _header: MaybeUninit<[u8; 6]>,
     log2_nodes: u8,
     _node_mask: u8,
     array_size: c_int,
@@ -52,7 +57,7 @@ struct RawTable {
 
 #[repr(C)]
 struct RawString {
-    _header: [u16; 3],
+    _header: MaybeUninit<[u16; 3]>,
     _next: *const c_void,
     _hash: u32,
     length: u32,
@@ -60,7 +65,7 @@ struct RawString {
 
 #[repr(C)]
 struct RawBuffer {
-    _header: u32,
+    _header: MaybeUninit<u32>,
     length: u32,
 }
 
@@ -112,12 +117,12 @@ pub(crate) enum Val<'a> {
 impl From<f64> for Raw<'_> {
     #[inline(always)]
     fn from(number: f64) -> Self {
-        Self { payload: number.to_bits(), rest: (ffi::LUA_TNUMBER as u64) << 32, vm: PhantomData }
+        Self { payload: MaybeUninit::new(number.to_bits()), tag: ffi::LUA_TNUMBER as u32, ..Self::NIL }
     }
 }
 
 impl<'a> Raw<'a> {
-    pub const NIL: Self = Self { payload: 0, rest: 0, vm: PhantomData };
+    pub const NIL: Self = Self { payload: MaybeUninit::new(0), extra: MaybeUninit::new(0), tag: 0, vm: PhantomData };
 
     /// The running function's part of the stack.
     ///
@@ -134,12 +139,17 @@ impl<'a> Raw<'a> {
 
     #[inline(always)]
     fn is(self, kind: c_int) -> bool {
-        (self.rest >> 32) & 15 == kind as u64
+        self.tag & 15 == kind as u32
     }
 
+    /// The start of the payload, if the value is of this kind.
+    ///
+    /// # Safety
+    /// Luau stores at least a `T` there for that kind.
     #[inline(always)]
-    fn object<T>(self, kind: c_int) -> Option<*const T> {
-        self.is(kind).then_some(ptr::with_exposed_provenance(self.payload as usize))
+    unsafe fn payload<T>(self, kind: c_int) -> Option<T> {
+        // SAFETY: the caller's promise.
+        self.is(kind).then(|| unsafe { self.payload.as_ptr().cast::<T>().read() })
     }
 
     #[inline(always)]
@@ -149,54 +159,62 @@ impl<'a> Raw<'a> {
 
     #[inline(always)]
     pub fn flag(self) -> Option<bool> {
-        self.is(ffi::LUA_TBOOLEAN).then_some(self.payload as u32 != 0)
+        // SAFETY: a boolean is an `int`.
+        unsafe { self.payload::<c_int>(ffi::LUA_TBOOLEAN) }.map(|flag| flag != 0)
     }
 
     #[inline(always)]
     pub fn number(self) -> Option<f64> {
-        self.is(ffi::LUA_TNUMBER).then_some(f64::from_bits(self.payload))
+        // SAFETY: a number is a `double`.
+        unsafe { self.payload(ffi::LUA_TNUMBER) }
     }
 
     #[inline(always)]
     pub fn vector(self) -> Option<[f32; 3]> {
-        self.is(ffi::LUA_TVECTOR)
-            .then(|| [self.payload, self.payload >> 32, self.rest].map(|bits| f32::from_bits(bits as u32)))
+        // SAFETY: a vector fills the payload and `extra`.
+        unsafe {
+            self.payload(ffi::LUA_TVECTOR).map(|[x, y]: [f32; 2]| [x, y, f32::from_bits(self.extra.assume_init())])
+        }
     }
 
     #[inline(always)]
     pub fn handle(self) -> Option<Handle> {
-        let kind = HandleKind::ALL.get((self.rest as u32 as usize).wrapping_sub(1));
-        kind.filter(|_| self.is(ffi::LUA_TLIGHTUSERDATA)).map(|&kind| Handle(kind, self.payload as u32))
+        // SAFETY: a light userdata is a pointer, with its tag in `extra`.
+        let (index, tag) = unsafe { (self.payload::<usize>(ffi::LUA_TLIGHTUSERDATA)?, self.extra.assume_init()) };
+        HandleKind::ALL.get((tag as usize).wrapping_sub(1)).map(|&kind| Handle(kind, index as u32))
     }
 
     #[inline(always)]
     pub fn table(self) -> Option<Table<'a>> {
-        // SAFETY: the table is alive for `'a`.
-        self.object(ffi::LUA_TTABLE).map(|table| Table(unsafe { &*table }))
+        // SAFETY: the payload points at the table, which is alive for `'a`.
+        unsafe { self.payload(ffi::LUA_TTABLE) }.map(Table)
     }
 
     /// A string's bytes. Matching these needs no check that they are UTF-8.
     #[inline(always)]
     pub fn spelling(self) -> Option<&'a [u8]> {
-        let string = self.object::<RawString>(ffi::LUA_TSTRING)?;
-        // SAFETY: the string is alive for `'a`, and its bytes follow its header.
-        Some(unsafe { slice::from_raw_parts(string.add(1).cast(), (*string).length as usize) })
+        // SAFETY: the payload points at the string, which is alive for `'a`, and its bytes follow its header.
+        unsafe {
+            let string: *const RawString = self.payload(ffi::LUA_TSTRING)?;
+            Some(slice::from_raw_parts(string.add(1).cast(), (*string).length as usize))
+        }
     }
 
     /// Where a string is. Luau keeps one copy of each, so this stands for its bytes for as long as it lives.
     #[inline(always)]
     pub fn address(self) -> Option<u64> {
-        self.is(ffi::LUA_TSTRING).then_some(self.payload)
+        // SAFETY: a string is a pointer.
+        unsafe { self.payload::<*const RawString>(ffi::LUA_TSTRING) }.map(|string| string.addr() as u64)
     }
 
     /// Two words that differ between any two strings, handles, numbers, booleans and nil. The second is below 2⁴⁰.
     #[inline(always)]
     pub fn identity(self) -> Option<[u64; 2]> {
-        let kind = self.rest & (15 << 32);
-        if self.is(ffi::LUA_TSTRING) || self.is(ffi::LUA_TNUMBER) {
-            Some([self.payload, kind])
-        } else if self.is(ffi::LUA_TLIGHTUSERDATA) {
-            Some([self.payload, kind | u64::from(self.rest as u32)])
+        let kind = u64::from(self.tag & 15) << 32;
+        if let Some(bits) = self.address().or(self.number().map(f64::to_bits)) {
+            Some([bits, kind])
+        } else if let Some(Handle(handle, index)) = self.handle() {
+            Some([index.into(), kind | handle as u64])
         } else {
             self.flag().or(self.is_nil().then_some(false)).map(|flag| [flag.into(), kind])
         }
@@ -210,9 +228,11 @@ impl<'a> Raw<'a> {
     }
 
     fn bytes(self) -> Option<&'a [u8]> {
-        let buffer = self.object::<RawBuffer>(ffi::LUA_TBUFFER)?;
-        // SAFETY: the buffer is alive for `'a`, and its bytes follow its header.
-        Some(unsafe { slice::from_raw_parts(buffer.add(1).cast(), (*buffer).length as usize) })
+        // SAFETY: the payload points at the buffer, which is alive for `'a`, and its bytes follow its header.
+        unsafe {
+            let buffer: *const RawBuffer = self.payload(ffi::LUA_TBUFFER)?;
+            Some(slice::from_raw_parts(buffer.add(1).cast(), (*buffer).length as usize))
+        }
     }
 
     pub fn read(self) -> Val<'a> {

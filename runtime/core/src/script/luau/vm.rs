@@ -8,11 +8,12 @@ use std::{
 };
 
 use framewright_schema::{Code, Diagnostic, Limits, Location};
-use mlua::ffi::{self, lua_State};
+use mlua_sys::{self as ffi, lua_State};
 
 use super::{
-    Alarm, Chunk, Library, Raw, Reply, Val,
+    Alarm, Chunk, Library, Raw, Reply, Val, Watchdog,
     control::{Control, Interrupt, allocate, limit},
+    in_luau,
     native::{MODULES, PINNED, add_functions},
     sandbox::open_libraries,
     value::layout_matches,
@@ -105,9 +106,12 @@ impl Vm {
         unsafe { self.control.as_ref() }
     }
 
-    /// Runs the main file and keeps what it returns.
-    pub fn run_main(&mut self, host: &mut Host<'_, '_>, main: Arc<Chunk>) -> Result<(), Diagnostic> {
-        let module = Reply::Module(main);
+    /// Runs the main file and keeps what it returns. From here on the VM is timed.
+    pub fn run_main(&mut self, host: &mut Host<'_, '_>, main: Arc<Chunk>, by: &Watchdog) -> Result<(), Diagnostic> {
+        let (module, control) = (Reply::Module(main), self.control());
+        control.watched.set(by.watch(&control.alarm));
+        // SAFETY: the VM is open.
+        control.interrupt.get().inspect(|interrupt| unsafe { interrupt.set(!control.watched.get()) });
         // SAFETY: the work runs in a protected call.
         self.protected(Some(host), &mut |state| unsafe {
             module.push(state, false);
@@ -161,12 +165,12 @@ impl Vm {
         control.failed_at.set(None);
         control.interrupt.get().inspect(|&interrupt| control.alarm.start(control.limits.hook_time, interrupt));
         // SAFETY: pushing these allocates nothing, and `run` reads the pointer back as a `Work` that is still alive.
-        let status = unsafe {
+        let status = in_luau(|| unsafe {
             ffi::lua_pushvalue(state, RUNNER);
             ffi::lua_pushlightuserdata(state, (&raw mut work).cast());
             ffi::lua_pushvalue(state, MAIN_MODULE);
             ffi::lua_pcall(state, 2, 1, ERROR_HANDLER)
-        };
+        });
         let time = control.alarm.stop();
         let stopped = control.stopped.borrow().clone();
         // SAFETY: the call left one value, its result or its error, which is read before it is popped.
