@@ -21,7 +21,15 @@ usage: ./x TASK [ARGUMENTS]
   frames   compare 2,000 random frames with the reference, under validation
   soak     run the seeded tests at full length, on both lavapipes if micromamba is present
   fuzz     fuzz each target, or those named, for FUZZ_SECONDS (60) each: ./x fuzz gltf dump
-  newer    run a task on conda-forge's newer lavapipe and validation layer: ./x newer test
+  verify   compare every sample with the reference, under validation
+  exec     run any command, to use it with the tasks below
+
+Each of these runs another task on another driver:
+
+  ./x newer TASK        conda-forge's newer lavapipe and validation layer
+  ./x swiftshader TASK  SwiftShader, which shares no code with Mesa
+  ./x amd CHIP TASK     AMD's driver, RADV, with no GPU. It compiles and records, but every picture is blank.
+                        CHIP is polaris10, vega10, navi10, navi21, vangogh (the Steam Deck's), navi31 or gfx1150
 END
 }
 
@@ -202,18 +210,90 @@ task_fuzz() {
   done
 }
 
-task_newer() {
+task_verify() {
+  need_vulkan
+  build --bin framewright
+  local scene
+  for scene in samples/*/scene.yaml; do
+    echo "$scene"
+    "$target/release/framewright" verify "$scene" --validate --size 256x144 --frames 3 "$@"
+  done
+}
+
+task_exec() {
+  cd "$caller"
+  "${@:?usage: ./x exec COMMAND [ARGUMENTS]}"
+}
+
+add_libraries() {
+  export LD_LIBRARY_PATH=$1${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+}
+
+use_newer_layer() {
   local prefix=$tools/vulkan
   if [[ ! -e $prefix/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json ]]; then
     echo "Installing with micromamba, into $prefix: mesa-lavapipe vulkan-validation-layers libvulkan-loader" >&2
     micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge \
       mesa-lavapipe vulkan-validation-layers libvulkan-loader
   fi
-  VK_ICD_FILENAMES=$prefix/share/vulkan/icd.d/lvp_icd.$(uname -m).json
-  export VK_ICD_FILENAMES VK_LAYER_PATH=$prefix/share/vulkan/explicit_layer.d
+  export VK_LAYER_PATH=$prefix/share/vulkan/explicit_layer.d
   # Without this the system's layer loads, under the newer one's version number.
-  export LD_LIBRARY_PATH=$prefix/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+  add_libraries "$prefix/lib"
+}
+
+task_newer() {
+  use_newer_layer
+  VK_ICD_FILENAMES=$tools/vulkan/share/vulkan/icd.d/lvp_icd.$(uname -m).json
+  export VK_ICD_FILENAMES
   run "$@"
+}
+
+task_swiftshader() {
+  need_vulkan chromium
+  ! command -v micromamba >/dev/null || use_newer_layer
+  export VK_ICD_FILENAMES=/usr/lib/chromium/vk_swiftshader_icd.json
+  run "$@"
+}
+
+# Debian 12's Mesa has no stand-in for the kernel's driver, so this unpacks its backport beside the system's own.
+unpack_newer_mesa() {
+  local packages=(mesa-vulkan-drivers mesa-drm-shim libdrm2 libdrm-amdgpu1) suite=bookworm-backports mirror work package
+  grep -qsx VERSION_CODENAME=bookworm /etc/os-release || { echo "./x amd needs Debian 12." >&2; exit 1; }
+  echo "Unpacking from $suite, into $1: ${packages[*]}" >&2
+  # shellcheck disable=SC2016
+  mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release: bookworm' | sort -u)
+  work=$1.partial
+  rm -rf "$work"
+  mkdir -p "$work/lists/partial"
+  echo "deb ${mirror%%$'\n'*} $suite main" >"$work/sources.list"
+  # With sources, lists and a cache of its own, apt changes nothing on the system.
+  cat >"$work/apt.conf" <<END
+Dir::Etc { SourceList "$work/sources.list"; SourceParts "-"; };
+Dir::State::Lists "$work/lists";
+Dir::Cache "$work";
+APT::Sandbox::User "$(id -un)";
+END
+  apt-get -qq --config-file "$work/apt.conf" --error-on=any update
+  (cd "$work" && apt-get -qq --config-file apt.conf download "${packages[@]/%//$suite}")
+  for package in "$work"/*.deb; do
+    dpkg-deb --extract "$package" "$work/root"
+  done
+  mv "$work/root/usr" "$1"
+  rm -r "$work"
+}
+
+task_amd() {
+  local prefix=$tools/amd shim
+  [[ ${1:-} =~ ^(polaris10|vega10|navi10|navi21|vangogh|navi31|gfx1150)$ ]] || { usage >&2; exit 2; }
+  need_vulkan
+  [[ -d $prefix ]] || unpack_newer_mesa "$prefix"
+  ! command -v micromamba >/dev/null || use_newer_layer
+  shim=$(echo "$prefix"/lib/*/libamdgpu_noop_drm_shim.so)
+  add_libraries "$(dirname "$shim")"
+  export AMDGPU_GPU_ID=$1 LD_PRELOAD=$shim VK_ICD_FILENAMES=$prefix/share/vulkan/icd.d/radeon_icd.json
+  # The system's layer for ordering devices has only one to order, and would ask a display server about it.
+  export NODEVICE_SELECT=1
+  run "${@:2}"
 }
 
 run() {
