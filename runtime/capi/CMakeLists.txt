@@ -23,7 +23,14 @@ write_basic_package_version_file(FramewrightConfigVersion.cmake COMPATIBILITY Sa
 configure_file(cmake/framewright.pc.in framewright.pc @ONLY)
 
 install(FILES include/framewright.h TYPE INCLUDE)
-install(FILES "${FRAMEWRIGHT_BUILD_DIR}/${STATIC_LIBRARY}" "${FRAMEWRIGHT_BUILD_DIR}/${SHARED_LIBRARY}" TYPE LIB)
+install(CODE "
+  set(FROM [[${FRAMEWRIGHT_BUILD_DIR}/${STATIC_LIBRARY}]])
+  set(TO [[${PROJECT_BINARY_DIR}/${STATIC_LIBRARY}]])
+  set(LINKER [[${CMAKE_LINKER}]])
+  set(OBJCOPY [[${CMAKE_OBJCOPY}]])
+  set(AR [[${CMAKE_AR}]])
+  include([[${PROJECT_SOURCE_DIR}/cmake/seal.cmake]])")
+install(FILES "${PROJECT_BINARY_DIR}/${STATIC_LIBRARY}" "${FRAMEWRIGHT_BUILD_DIR}/${SHARED_LIBRARY}" TYPE LIB)
 install(FILES "${PROJECT_BINARY_DIR}/FramewrightConfig.cmake" "${PROJECT_BINARY_DIR}/FramewrightConfigVersion.cmake"
   DESTINATION "${PACKAGE_DIR}")
 install(FILES "${PROJECT_BINARY_DIR}/framewright.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
