@@ -4,7 +4,10 @@
 // - Set a struct's `size` to its sizeof, and zero what you do not use. Later versions only add fields at the end.
 // - Pointers must be valid. Null is refused, unless a comment allows it or it is an array of no elements.
 // - Text is UTF-8 with a terminating zero. Matrices are column by column. Ids are never 0, which means none.
-// - Callbacks must not throw or longjmp.
+// - Callbacks must not throw or longjmp. They run in the default floating-point mode, and on a stack of the library's
+//   if the caller's has less than 1.5 MiB left.
+// - A frame is open from fw_begin_frame until it is recorded to its end or discarded. A call that is for "between
+//   frames" then returns FW_ERROR_INVALID. Any other change applies from the next frame.
 // - "One thread at a time" counts all calls on one renderer. A call that overlaps another, or that comes from one of
 //   that renderer's callbacks, returns FW_ERROR_BUSY.
 
@@ -620,7 +623,7 @@ typedef struct FwRendererDesc {
   FwPrintFn on_print;
   // Passed to both.
   void *user;
-  // How long one hook may run.
+  // The CPU time that one hook may take.
   uint32_t hook_milliseconds;
   // The passes that one feature may enqueue in a frame.
   size_t feature_passes;
@@ -630,6 +633,9 @@ typedef struct FwRendererDesc {
   uint64_t feature_gpu_bytes;
   // The longest side of a camera, target or texture.
   uint32_t image_side;
+  // The most threads that the renderer may start: one to time hooks, and the rest to work in parallel. If it points
+  // at 0, all work is done on the calling thread. With null, there is a worker for each processor.
+  const uint32_t *threads;
 } FwRendererDesc;
 
 // How frames are compiled and measured. None of it changes a pixel.
@@ -792,8 +798,9 @@ FwResult fw_insert_file(struct FwRenderer *renderer, const char *path, const voi
 // Threading: one thread at a time.
 FwResult fw_reload_path(struct FwRenderer *renderer, const char *path);
 
-// Reloads whatever was saved since the last call. The first call starts watching. It never waits. `reloaded` may be
-// null.
+// Reloads whatever was saved since the last call. It never waits. `reloaded` may be null.
+//
+// The first call starts watching, which takes one more thread. A renderer that may start none refuses it.
 //
 // Ownership: nothing is kept.
 // Threading: one thread at a time.
@@ -874,7 +881,7 @@ FwResult fw_texture_release(struct FwRenderer *renderer, FwTexture texture);
 // phase run at the next stop, or else the last. With no stops, `fw_record` records the whole frame.
 //
 // Ownership: everything is copied.
-// Threading: one thread at a time.
+// Threading: one thread at a time, between frames.
 FwResult fw_set_channels(struct FwRenderer *renderer,
                          const struct FwChannelDesc *channels,
                          size_t channel_count,
@@ -885,7 +892,7 @@ FwResult fw_set_channels(struct FwRenderer *renderer,
 //
 // Ownership: everything is copied. The images stay the host's, and must live until every frame that was begun with
 // them has finished.
-// Threading: one thread at a time.
+// Threading: one thread at a time, between frames.
 FwResult fw_set_cameras(struct FwRenderer *renderer, const struct FwCamera *cameras, size_t count);
 
 // Gives a camera's matrix and jitter for the frame that was begun last. Set `state->size` first.
@@ -939,7 +946,7 @@ FwResult fw_device_extensions(FwDeviceFeatures features, uint32_t api_version, s
 // Threading: any thread.
 FwResult fw_enabled_features(const VkDeviceCreateInfo *info, FwDeviceFeatures *features);
 
-// Borrows a device. The library never submits, waits or touches a queue on it.
+// Borrows a device. The library never submits to it, and waits for it only as `fw_device_release` says.
 //
 // Ownership: the caller releases `*device`. The Vulkan handles and `user` stay the host's, and must outlive it and
 // its renderers.
@@ -947,10 +954,11 @@ FwResult fw_enabled_features(const VkDeviceCreateInfo *info, FwDeviceFeatures *f
 FwResult fw_device_borrow(const struct FwDeviceDesc *desc, struct FwDevice **device);
 
 // Lets go of a device, or does nothing with null. All that the library made on it is destroyed once its renderers
-// are too. Every frame must have finished by then.
+// are too. If a frame has not been finished or discarded by then, that call first waits with `vkDeviceWaitIdle`.
 //
 // Ownership: takes `device`.
-// Threading: any thread, once no other call has `device` as an argument.
+// Threading: any thread, once no other call has `device` as an argument. If it has to wait, no other thread may be
+// using a queue of the device.
 FwResult fw_device_release(struct FwDevice *device);
 
 // Passes what the driver has compiled so far to `write`, to be saved for the next run.
@@ -994,8 +1002,8 @@ FwResult fw_record(struct FwRenderer *renderer, VkCommandBuffer commands);
 // Threading: one thread at a time.
 FwResult fw_frame_number(struct FwRenderer *renderer, uint64_t *number);
 
-// Says that the device has run this frame and all before it, as a fence or semaphore has shown. That makes their
-// readbacks and measurements available.
+// Says that the device has run this frame and this renderer's earlier ones, as a fence or semaphore has shown. That
+// makes their readbacks and measurements available.
 //
 // Ownership: frees what those frames held.
 // Threading: one thread at a time.
@@ -1082,8 +1090,9 @@ FwResult fw_mesh_remove(struct FwRenderer *renderer, FwMesh mesh);
 // Threading: any thread. The callbacks run inside the renderer's calls, on the calling thread.
 FwResult fw_renderer_create(const struct FwRendererDesc *desc, struct FwRenderer **renderer);
 
-// Destroys a renderer, or does nothing with null. What frames in flight use stays until they finish or the device is
-// released.
+// Destroys a renderer, or does nothing with null. Each feature's `teardown` runs first, and can still reach the
+// callbacks. The renderer's threads have ended when this returns. What frames in flight use stays until they finish or
+// the device is released.
 //
 // Ownership: takes `renderer`, unless it returns `FW_ERROR_BUSY`.
 // Threading: any thread, once no other thread can call with `renderer`.
@@ -1132,38 +1141,38 @@ const char *fw_version(void);
 // runs just ahead of the features' passes of its phase. docs/embedding.md lists the keys.
 //
 // Ownership: nothing of `yaml` is kept.
-// Threading: one thread at a time.
+// Threading: one thread at a time, between frames.
 FwResult fw_set_shader_passes(struct FwRenderer *renderer, const char *yaml);
 
 // Sets the shadow, or with null removes it. Call it again after `fw_set_shader_passes` changes its map.
 //
 // Ownership: it is copied.
-// Threading: one thread at a time.
+// Threading: one thread at a time, between frames.
 FwResult fw_set_shadow(struct FwRenderer *renderer, const struct FwShadow *shadow);
 
 // Replaces the objects that geometry passes draw.
 //
 // Ownership: they are copied.
-// Threading: one thread at a time.
+// Threading: one thread at a time, between frames.
 FwResult fw_set_objects(struct FwRenderer *renderer, const struct FwObject *objects, size_t count);
 
 // Says which owner features mean by an id in `select`. With 0 it forgets the id.
 //
 // Ownership: the id is copied.
-// Threading: one thread at a time.
+// Threading: one thread at a time, between frames.
 FwResult fw_name_entity(struct FwRenderer *renderer, const char *id, uint32_t entity);
 
 // Replaces the lights.
 //
 // Ownership: they are copied.
-// Threading: one thread at a time.
+// Threading: one thread at a time, between frames.
 FwResult fw_set_lights(struct FwRenderer *renderer, const struct FwLight *lights, size_t count);
 
 // Replaces the environment.
 //
 // Ownership: it is copied. `view` stays the host's, and must live until every frame that was begun with it has
 // finished.
-// Threading: one thread at a time.
+// Threading: one thread at a time, between frames.
 FwResult fw_set_environment(struct FwRenderer *renderer, const struct FwEnvironment *environment);
 
 #ifdef __cplusplus

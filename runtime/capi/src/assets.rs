@@ -80,8 +80,9 @@ pub unsafe extern "C" fn fw_reload_path(renderer: *mut FwRenderer, path: *const 
     }
 }
 
-/// Reloads whatever was saved since the last call. The first call starts watching. It never waits. `reloaded` may be
-/// null.
+/// Reloads whatever was saved since the last call. It never waits. `reloaded` may be null.
+///
+/// The first call starts watching, which takes one more thread. A renderer that may start none refuses it.
 ///
 /// Ownership: nothing is kept.
 /// Threading: one thread at a time.
@@ -90,6 +91,9 @@ pub unsafe extern "C" fn fw_hot_reload(renderer: *mut FwRenderer, reloaded: *mut
     // SAFETY: the caller keeps the header's rules.
     unsafe {
         with(renderer, |Host { renderer, watcher, .. }| {
+            if renderer.runtime.assets.limits.threads == Some(0) {
+                return Err(invalid("watching files takes a thread; watch them yourself, and call `fw_reload_path`"));
+            }
             let changes = watcher.changes(&renderer.runtime.assets.project)?;
             let any = renderer.runtime.reload(&changes);
             if !reloaded.is_null() {

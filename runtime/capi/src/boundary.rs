@@ -17,13 +17,19 @@ const LARGEST_STRUCT: usize = 4096;
 ///
 /// # Safety
 /// It is `repr(C)`, starts with its size as a `usize`, and is valid whatever its bytes.
-pub(crate) unsafe trait Versioned: Copy {}
+pub(crate) unsafe trait Versioned: Copy + Default {
+    /// Its size in the first header that had it.
+    const FIRST_SIZE: usize = size_of::<Self>();
+}
 
-/// Implements [`Versioned`], and `Default` as C has it: the size, and zeros.
+/// Implements [`Versioned`], and `Default` as C has it: the size, and zeros. `Name grew at field` names the first field
+/// that an earlier header lacks.
 macro_rules! versioned {
-    ($($name:ty),+) => {$(
+    ($($name:ident $(grew at $field:ident)?),+) => {$(
         // SAFETY: the header's structs hold only numbers, handles and nullable pointers.
-        unsafe impl $crate::boundary::Versioned for $name {}
+        unsafe impl $crate::boundary::Versioned for $name {
+            $(const FIRST_SIZE: usize = std::mem::offset_of!($name, $field);)?
+        }
 
         impl Default for $name {
             fn default() -> Self {
@@ -65,25 +71,27 @@ pub(crate) unsafe fn output<'a, T>(pointer: *mut T, what: &str) -> Outcome<&'a m
     required(unsafe { pointer.cast::<MaybeUninit<T>>().as_mut() }, what)
 }
 
-/// The size that the host compiled a struct with. Every struct is at its first version, so none can be smaller.
+/// The size that the host compiled a struct with.
 unsafe fn declared_size<T: Versioned>(pointer: *const T) -> Outcome<usize> {
     // SAFETY: the caller's pointer is null or to a struct, which starts with its size.
     let size = *required(unsafe { pointer.cast::<usize>().as_ref() }, name_of::<T>())?;
-    if (size_of::<T>()..=LARGEST_STRUCT).contains(&size) && size.is_multiple_of(align_of::<T>()) {
+    if (T::FIRST_SIZE..=LARGEST_STRUCT).contains(&size) && size.is_multiple_of(align_of::<T>()) {
         return Ok(size);
     }
     Err(invalid(format!("`{0}.size` is {size}; set it to sizeof({0})", name_of::<T>())))
 }
 
-/// Copies a struct. One from a newer header is accepted as long as the fields that are unknown here are zero.
+/// Copies a struct. What an older header lacks is zero, and a newer header's further fields must be.
 pub(crate) unsafe fn read<T: Versioned>(pointer: *const T) -> Outcome<T> {
     // SAFETY: the caller's pointer is null or to as many bytes as its size says.
     unsafe {
-        let unknown = declared_size(pointer)? - size_of::<T>();
-        if std::slice::from_raw_parts(pointer.add(1).cast::<u8>(), unknown).iter().any(|&byte| byte != 0) {
+        let (size, mut value) = (declared_size(pointer)?, T::default());
+        let known = size.min(size_of::<T>());
+        if std::slice::from_raw_parts(pointer.cast::<u8>().add(known), size - known).iter().any(|&byte| byte != 0) {
             return Err(invalid(format!("`{}` sets a field that this version of the library lacks", name_of::<T>())));
         }
-        Ok(pointer.read())
+        pointer.cast::<u8>().copy_to((&raw mut value).cast(), known);
+        Ok(value)
     }
 }
 
@@ -103,7 +111,7 @@ pub(crate) unsafe fn write<T: Versioned>(pointer: *mut T, value: T) -> Outcome {
     unsafe {
         let size = declared_size(pointer)?;
         pointer.cast::<u8>().write_bytes(0, size);
-        pointer.write(value);
+        pointer.cast::<u8>().copy_from((&raw const value).cast(), size.min(size_of::<T>()));
         pointer.cast::<usize>().write(size);
     }
     Ok(())

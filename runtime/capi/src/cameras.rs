@@ -199,7 +199,7 @@ unsafe fn source(desc: &FwChannelDesc) -> Outcome<ChannelSource> {
 /// phase run at the next stop, or else the last. With no stops, `fw_record` records the whole frame.
 ///
 /// Ownership: everything is copied.
-/// Threading: one thread at a time.
+/// Threading: one thread at a time, between frames.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fw_set_channels(
     renderer: *mut FwRenderer,
@@ -210,7 +210,7 @@ pub unsafe extern "C" fn fw_set_channels(
 ) -> FwResult {
     // SAFETY: the caller keeps the header's rules.
     unsafe {
-        with(renderer, |host| {
+        between_frames(renderer, |host| {
             let stops: Outcome<Vec<_>> = array(stops, stop_count, "stops")?.iter().map(|stop| stop.get()).collect();
             let mut all = Channels::stopping_at(stops?);
             for (channel, source) in
@@ -248,12 +248,12 @@ unsafe fn camera(given: &FwCamera) -> Outcome<Camera> {
 ///
 /// Ownership: everything is copied. The images stay the host's, and must live until every frame that was begun with
 /// them has finished.
-/// Threading: one thread at a time.
+/// Threading: one thread at a time, between frames.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fw_set_cameras(renderer: *mut FwRenderer, cameras: *const FwCamera, count: usize) -> FwResult {
     // SAFETY: the caller keeps the header's rules.
     unsafe {
-        with(renderer, |host| {
+        between_frames(renderer, |host| {
             let cameras = read_each(cameras, count, |given| Ok((camera(&given)?, given.y_up != 0)))?;
             (host.renderer.scene.cameras, host.y_up) = cameras.into_iter().unzip();
             Ok(())
@@ -274,7 +274,7 @@ pub unsafe extern "C" fn fw_camera_state(
     // SAFETY: the caller keeps the header's rules.
     unsafe {
         with(renderer, |host| {
-            let found = host.renderer.camera_uniform(camera).zip(host.y_up.get(camera));
+            let found = host.renderer.camera_uniform(camera).zip(host.begun_y_up.get(camera));
             let (uniform, &y_up) = found.ok_or_else(|| invalid(format!("the last frame has no camera {camera}")))?;
             let view_proj = oriented(uniform.view_proj, y_up).to_cols_array();
             write(state, FwCameraState { view_proj, jitter: uniform.jitter.into(), ..Default::default() })

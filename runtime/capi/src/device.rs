@@ -1,6 +1,9 @@
 //! What a device needs, and borrowing it.
 
-use std::ffi::{c_char, c_void};
+use std::{
+    ffi::{c_char, c_void},
+    sync::Arc,
+};
 
 use framewright::{
     ash::{self, vk::Handle},
@@ -142,7 +145,21 @@ pub struct FwDeviceDesc {
 versioned!(FwRequirements, FwExtensions, FwMemoryRequest, FwMemoryBlock, FwDeviceDesc);
 
 /// A borrowed Vulkan device.
-pub struct FwDevice(pub(crate) Device);
+pub struct FwDevice(pub(crate) Arc<Loan>);
+
+/// A device, for as long as the host or one of its renderers holds it. All that was made on it goes when this does.
+pub(crate) struct Loan(pub Device);
+
+impl Drop for Loan {
+    /// A frame that was never finished may be running still, or the host may have waited and not said so. Nothing tells
+    /// the two apart, so an error would fail hosts that did right. This is the only wait on a borrowed device.
+    fn drop(&mut self) {
+        if self.0.unfinished_frames() > 0 {
+            // SAFETY: the header asks that no other thread uses a queue meanwhile. A lost device runs nothing either.
+            let _ = unsafe { self.0.raw().device_wait_idle() };
+        }
+    }
+}
 
 struct HostAllocator {
     allocate: unsafe extern "C" fn(*mut c_void, *const FwMemoryRequest, *mut FwMemoryBlock) -> VkResult,
@@ -301,7 +318,7 @@ pub unsafe extern "C" fn fw_enabled_features(
     })
 }
 
-/// Borrows a device. The library never submits, waits or touches a queue on it.
+/// Borrows a device. The library never submits to it, and waits for it only as `fw_device_release` says.
 ///
 /// Ownership: the caller releases `*device`. The Vulkan handles and `user` stay the host's, and must outlive it and
 /// its renderers.
@@ -330,16 +347,17 @@ pub unsafe extern "C" fn fw_device_borrow(desc: *const FwDeviceDesc, device: *mu
             features,
             allocator,
         })?;
-        device.write(Box::into_raw(Box::new(FwDevice(borrowed))));
+        device.write(Box::into_raw(Box::new(FwDevice(Arc::new(Loan(borrowed))))));
         Ok(())
     })
 }
 
 /// Lets go of a device, or does nothing with null. All that the library made on it is destroyed once its renderers
-/// are too. Every frame must have finished by then.
+/// are too. If a frame has not been finished or discarded by then, that call first waits with `vkDeviceWaitIdle`.
 ///
 /// Ownership: takes `device`.
-/// Threading: any thread, once no other call has `device` as an argument.
+/// Threading: any thread, once no other call has `device` as an argument. If it has to wait, no other thread may be
+/// using a queue of the device.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fw_device_release(device: *mut FwDevice) -> FwResult {
     guard(|| {
@@ -360,7 +378,7 @@ pub unsafe extern "C" fn fw_save_pipeline_cache(
     user: *mut c_void,
 ) -> FwResult {
     // SAFETY: the caller keeps the header's rules.
-    guard(|| unsafe { deliver(write, user, &required(device.as_ref(), "device")?.0.pipeline_cache_bytes()?) })
+    guard(|| unsafe { deliver(write, user, &required(device.as_ref(), "device")?.0.0.pipeline_cache_bytes()?) })
 }
 
 /// Adds saved bytes to the pipeline cache. Damaged ones and another driver's are ignored. `used` may be null.
@@ -377,7 +395,7 @@ pub unsafe extern "C" fn fw_load_pipeline_cache(
     // SAFETY: the caller keeps the header's rules.
     guard(|| unsafe {
         let loaded =
-            required(device.as_ref(), "device")?.0.load_pipeline_cache(array(bytes.cast(), count, "bytes")?)?;
+            required(device.as_ref(), "device")?.0.0.load_pipeline_cache(array(bytes.cast(), count, "bytes")?)?;
         if !used.is_null() {
             used.write(loaded.into());
         }

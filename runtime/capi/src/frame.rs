@@ -42,6 +42,7 @@ pub unsafe extern "C" fn fw_begin_frame(renderer: *mut FwRenderer, frame: *const
             let FwFrame { index, time, delta, declare, user, .. } = read(frame)?;
             let frame = host.renderer.begin_frame(Clock { index, time, delta }, &host.shader_passes)?;
             host.native_passes.clear();
+            host.begun_y_up.clone_from(&host.y_up);
             let mut graph = FwGraph { frame, recorders: &mut host.native_passes };
             if declare.is_some_and(|declare| declare(user, &mut graph) == 0) {
                 return Err(invalid("the host's `declare` callback failed"));
@@ -115,8 +116,8 @@ pub unsafe extern "C" fn fw_frame_number(renderer: *mut FwRenderer, number: *mut
     }
 }
 
-/// Says that the device has run this frame and all before it, as a fence or semaphore has shown. That makes their
-/// readbacks and measurements available.
+/// Says that the device has run this frame and this renderer's earlier ones, as a fence or semaphore has shown. That
+/// makes their readbacks and measurements available.
 ///
 /// Ownership: frees what those frames held.
 /// Threading: one thread at a time.
@@ -125,6 +126,11 @@ pub unsafe extern "C" fn fw_finish_frame(renderer: *mut FwRenderer, number: u64)
     // SAFETY: the caller keeps the header's rules, which repeat those of `finish_frame`.
     unsafe {
         with(renderer, |host| {
+            if let Some(open) = host.renderer.frame_number().filter(|&open| open <= number)
+                && host.renderer.frame_is_open()
+            {
+                return Err(invalid(format!("frame {open} is only partly recorded: record the rest, or discard it")));
+            }
             host.renderer.finish_frame(number);
             Ok(())
         })

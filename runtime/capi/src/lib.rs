@@ -7,6 +7,7 @@ mod assets;
 mod boundary;
 mod cameras;
 mod device;
+mod float_mode;
 mod frame;
 mod graph;
 mod meshes;

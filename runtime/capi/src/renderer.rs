@@ -3,7 +3,7 @@
 use std::{
     collections::HashMap,
     ffi::{c_char, c_void},
-    sync::{Mutex, TryLockError},
+    sync::{Arc, Mutex, TryLockError},
     time::Duration,
 };
 
@@ -61,7 +61,7 @@ pub struct FwRendererDesc {
     pub on_print: FwPrintFn,
     /// Passed to both.
     pub user: *mut c_void,
-    /// How long one hook may run.
+    /// The CPU time that one hook may take.
     pub hook_milliseconds: u32,
     /// The passes that one feature may enqueue in a frame.
     pub feature_passes: usize,
@@ -71,6 +71,9 @@ pub struct FwRendererDesc {
     pub feature_gpu_bytes: u64,
     /// The longest side of a camera, target or texture.
     pub image_side: u32,
+    /// The most threads that the renderer may start: one to time hooks, and the rest to work in parallel. If it points
+    /// at 0, all work is done on the calling thread. With null, there is a worker for each processor.
+    pub threads: *const u32,
 }
 
 /// How frames are compiled and measured. None of it changes a pixel.
@@ -91,7 +94,7 @@ pub struct FwOptions {
     pub shuffle: u64,
 }
 
-versioned!(FwDiagnostic, FwRendererDesc, FwOptions);
+versioned!(FwDiagnostic, FwRendererDesc grew at threads, FwOptions);
 
 /// A project's features, and the host's scene that they run over.
 pub struct FwRenderer(Mutex<Host>);
@@ -105,11 +108,15 @@ pub(crate) struct Host {
     pub watcher: Watcher,
     /// Each camera's convention.
     pub y_up: Vec<bool>,
+    /// The same for the frame that was begun last.
+    pub begun_y_up: Vec<bool>,
     pub shader_passes: Vec<Pass>,
     /// Those of the shader passes, by name.
     pub targets: HashMap<String, View>,
     /// This frame's, by tag.
     pub native_passes: Vec<Recorder>,
+    /// It comes after the renderer, and so is dropped after it.
+    _loan: Option<Arc<Loan>>,
 }
 
 /// Runs the body of a call on a renderer. The lock turns overlapping calls and calls after a panic into errors.
@@ -121,6 +128,14 @@ pub(crate) unsafe fn with(renderer: *mut FwRenderer, call: impl FnOnce(&mut Host
         Err(TryLockError::WouldBlock) => Err(busy()),
         Err(TryLockError::Poisoned(_)) => Err(Failure(FW_ERROR_PANIC, "an earlier call broke this renderer".into())),
     })
+}
+
+/// Like [`with`], for a call that describes the frame. An open frame is compiled already, and would ignore it.
+pub(crate) unsafe fn between_frames(renderer: *mut FwRenderer, call: impl FnOnce(&mut Host) -> Outcome) -> FwResult {
+    let refusal = "a frame is open, and has read this already: call this before `fw_begin_frame`, or once the frame is \
+                   recorded to its end or discarded";
+    // SAFETY: the caller's promise is the same.
+    unsafe { with(renderer, |host| if host.renderer.frame_is_open() { Err(invalid(refusal)) } else { call(host) }) }
 }
 
 fn busy() -> Failure {
@@ -160,6 +175,7 @@ pub unsafe extern "C" fn fw_renderer_create(desc: *const FwRendererDesc, rendere
             vm_bytes: or_default(desc.feature_vm_bytes, usual.vm_bytes),
             feature_gpu_bytes: or_default(desc.feature_gpu_bytes, usual.feature_gpu_bytes),
             image_side: or_default(desc.image_side, usual.image_side),
+            threads: desc.threads.as_ref().map(|&threads| threads as usize),
             ..usual
         };
         let mut runtime = Runtime::new(project, limits);
@@ -168,20 +184,22 @@ pub unsafe extern "C" fn fw_renderer_create(desc: *const FwRendererDesc, rendere
         if let Some(print) = desc.on_print {
             runtime.set_print(move |line| print(user.get(), c_text(line).as_ptr()));
         }
-        let mut renderer = match desc.device.as_ref() {
-            Some(device) => Renderer::on_device(runtime, &device.0),
+        let loan = desc.device.as_ref().map(|device| device.0.clone());
+        let mut renderer = match &loan {
+            Some(loan) => Renderer::on_device(runtime, &loan.0),
             None => Renderer::new(runtime),
         };
         renderer.channels = framewright::Channels::none();
-        let (watcher, y_up, shader_passes, targets, native_passes) = Default::default();
-        let host = Host { renderer, watcher, y_up, shader_passes, targets, native_passes };
+        let (watcher, y_up, begun_y_up, shader_passes, targets, native_passes) = Default::default();
+        let host = Host { renderer, watcher, y_up, begun_y_up, shader_passes, targets, native_passes, _loan: loan };
         made.write(Box::into_raw(Box::new(FwRenderer(Mutex::new(host)))));
         Ok(())
     })
 }
 
-/// Destroys a renderer, or does nothing with null. What frames in flight use stays until they finish or the device is
-/// released.
+/// Destroys a renderer, or does nothing with null. Each feature's `teardown` runs first, and can still reach the
+/// callbacks. The renderer's threads have ended when this returns. What frames in flight use stays until they finish or
+/// the device is released.
 ///
 /// Ownership: takes `renderer`, unless it returns `FW_ERROR_BUSY`.
 /// Threading: any thread, once no other thread can call with `renderer`.
@@ -189,8 +207,11 @@ pub unsafe extern "C" fn fw_renderer_create(desc: *const FwRendererDesc, rendere
 pub unsafe extern "C" fn fw_renderer_destroy(renderer: *mut FwRenderer) -> FwResult {
     // SAFETY: it came from `fw_renderer_create`, and the caller gives it up.
     guard(|| unsafe {
-        if renderer.as_ref().is_some_and(|renderer| matches!(renderer.0.try_lock(), Err(TryLockError::WouldBlock))) {
-            return Err(busy());
+        // The lock is held through `teardown`, so that a callback that calls back in is refused as ever.
+        match renderer.as_ref().map(|renderer| renderer.0.try_lock()) {
+            Some(Err(TryLockError::WouldBlock)) => return Err(busy()),
+            Some(Ok(mut host)) => host.renderer.shut_down(),
+            Some(Err(TryLockError::Poisoned(_))) | None => {}
         }
         drop((!renderer.is_null()).then(|| Box::from_raw(renderer)));
         Ok(())

@@ -6,9 +6,9 @@ use std::{
     panic::{AssertUnwindSafe, catch_unwind},
 };
 
-use framewright::{Error, schema::Diagnostic, vulkan};
+use framewright::{Error, schema::Diagnostic, vulkan, with_enough_stack};
 
-use crate::boundary::c_text;
+use crate::{boundary::c_text, float_mode};
 
 /// `FW_OK`, or one of the `FW_ERROR_` codes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,9 +73,10 @@ impl From<Diagnostic> for Failure {
 
 thread_local!(static LAST_ERROR: RefCell<CString> = RefCell::default());
 
-/// Runs the body of an exported function. Nothing unwinds past it.
+/// Runs the body of an exported function, whatever the host's stack and floating-point mode. Nothing unwinds past it.
 pub(crate) fn guard(call: impl FnOnce() -> Outcome) -> FwResult {
-    let outcome = catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|panic| {
+    let caught = float_mode::with_default(|| catch_unwind(AssertUnwindSafe(|| with_enough_stack(call))));
+    let outcome = caught.unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         Err(Failure(FW_ERROR_PANIC, format!("Framewright has a bug: {}", text.unwrap_or("it panicked"))))
     });

@@ -152,12 +152,12 @@ impl Declared {
 /// runs just ahead of the features' passes of its phase. docs/embedding.md lists the keys.
 ///
 /// Ownership: nothing of `yaml` is kept.
-/// Threading: one thread at a time.
+/// Threading: one thread at a time, between frames.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fw_set_shader_passes(renderer: *mut FwRenderer, yaml: *const c_char) -> FwResult {
     // SAFETY: the caller keeps the header's rules.
     unsafe {
-        with(renderer, |host| {
+        between_frames(renderer, |host| {
             let renderer = &mut host.renderer;
             let document: Document = yaml::read("passes", text(yaml, "yaml")?, &renderer.runtime.assets.limits)?;
             let mut targets = HashMap::new();
@@ -176,12 +176,12 @@ pub unsafe extern "C" fn fw_set_shader_passes(renderer: *mut FwRenderer, yaml: *
 /// Sets the shadow, or with null removes it. Call it again after `fw_set_shader_passes` changes its map.
 ///
 /// Ownership: it is copied.
-/// Threading: one thread at a time.
+/// Threading: one thread at a time, between frames.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fw_set_shadow(renderer: *mut FwRenderer, shadow: *const FwShadow) -> FwResult {
     // SAFETY: the caller keeps the header's rules.
     unsafe {
-        with(renderer, |host| {
+        between_frames(renderer, |host| {
             let sun = |given: FwShadow| -> Outcome<_> {
                 let proj = oriented(Mat4::from_cols_array(&given.proj), given.y_up != 0);
                 let view = shader::View { view: Mat4::from_cols_array(&given.view), proj };

@@ -117,22 +117,24 @@ fn light(given: FwLight) -> Outcome<Light> {
 /// Replaces the objects that geometry passes draw.
 ///
 /// Ownership: they are copied.
-/// Threading: one thread at a time.
+/// Threading: one thread at a time, between frames.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fw_set_objects(renderer: *mut FwRenderer, objects: *const FwObject, count: usize) -> FwResult {
     // SAFETY: the caller keeps the header's rules.
-    unsafe { with(renderer, |host| read_each(objects, count, object).map(|all| host.renderer.scene.objects = all)) }
+    unsafe {
+        between_frames(renderer, |host| read_each(objects, count, object).map(|all| host.renderer.scene.objects = all))
+    }
 }
 
 /// Says which owner features mean by an id in `select`. With 0 it forgets the id.
 ///
 /// Ownership: the id is copied.
-/// Threading: one thread at a time.
+/// Threading: one thread at a time, between frames.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fw_name_entity(renderer: *mut FwRenderer, id: *const c_char, entity: u32) -> FwResult {
     // SAFETY: the caller keeps the header's rules.
     unsafe {
-        with(renderer, |host| {
+        between_frames(renderer, |host| {
             let (entities, id) = (&mut host.renderer.scene.entities, text(id, "id")?);
             match entity {
                 0 => entities.remove(id),
@@ -146,23 +148,25 @@ pub unsafe extern "C" fn fw_name_entity(renderer: *mut FwRenderer, id: *const c_
 /// Replaces the lights.
 ///
 /// Ownership: they are copied.
-/// Threading: one thread at a time.
+/// Threading: one thread at a time, between frames.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fw_set_lights(renderer: *mut FwRenderer, lights: *const FwLight, count: usize) -> FwResult {
     // SAFETY: the caller keeps the header's rules.
-    unsafe { with(renderer, |host| read_each(lights, count, light).map(|all| host.renderer.scene.lights = all)) }
+    unsafe {
+        between_frames(renderer, |host| read_each(lights, count, light).map(|all| host.renderer.scene.lights = all))
+    }
 }
 
 /// Replaces the environment.
 ///
 /// Ownership: it is copied. `view` stays the host's, and must live until every frame that was begun with it has
 /// finished.
-/// Threading: one thread at a time.
+/// Threading: one thread at a time, between frames.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fw_set_environment(renderer: *mut FwRenderer, environment: *const FwEnvironment) -> FwResult {
     // SAFETY: the caller keeps the header's rules, which repeat those of `Environment::from_view`.
     unsafe {
-        with(renderer, |Host { renderer, .. }| {
+        between_frames(renderer, |Host { renderer, .. }| {
             let given = read(environment)?;
             let is_cube = |id| renderer.runtime.assets.texture(id).is_some_and(|it| it.data.kind == ImageKind::Cube);
             renderer.scene.environment = match (given.texture.checked_sub(1).map(TextureId), given.view.is_null()) {

@@ -1,7 +1,6 @@
 //! The threads that a renderer works on.
 
 use std::{
-    num::NonZero,
     sync::OnceLock,
     thread::{self, JoinHandle},
 };
@@ -76,10 +75,11 @@ impl Workers {
     }
 
     fn pool(&self) -> Option<&ThreadPool> {
-        let start = || {
-            let count = self.wanted.unwrap_or_else(|| thread::available_parallelism().map_or(1, NonZero::get));
+        let start = || match self.wanted {
             // The caller waits while the pool works, so one worker would gain nothing.
-            (count > 1).then(|| Pool::start(count)).flatten()
+            Some(0 | 1) => None,
+            // Given 0, rayon counts the processors.
+            wanted => Pool::start(wanted.unwrap_or(0)),
         };
         self.pool.get_or_init(start).as_ref().map(|pool| &pool.rayon)
     }

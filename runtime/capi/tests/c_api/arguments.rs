@@ -117,6 +117,14 @@ fn a_struct_of_a_newer_header_works_until_it_sets_a_new_field() {
 }
 
 #[test]
+fn a_struct_of_an_older_header_is_read_no_further_than_its_end() {
+    unsafe {
+        let size = std::mem::offset_of!(FwRendererDesc, threads);
+        Session::new(FwRendererDesc { size, threads: std::ptr::dangling(), ..Default::default() });
+    }
+}
+
+#[test]
 fn a_callback_cannot_call_back_into_its_renderer() {
     unsafe extern "C" fn declare(renderer: *mut c_void, _: *mut FwGraph) -> u32 {
         fails(fw_discard_frame(renderer.cast()), FW_ERROR_BUSY, "inside another call");

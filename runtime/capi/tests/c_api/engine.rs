@@ -103,6 +103,10 @@ impl Engine {
         ok(fw_finish_frame(session.renderer, number));
         assert_eq!((self.gpu.messages().take(), session.take_log()), (vec![], vec![]));
         assert!((*self.allocator).1 > 0);
+        self.pixels()
+    }
+
+    pub unsafe fn pixels(&self) -> [[f32; 4]; 16] {
         self.memory.mapped.cast::<[[f32; 4]; 16]>().read()
     }
 }

@@ -12,7 +12,11 @@ use framewright::{
 use crate::{engine::*, *};
 
 /// Begins a frame whose native passes `declare` adds, and opens a command buffer.
-unsafe fn begin(engine: &mut Engine, session: &Session, declare: impl Fn(&Engine, *mut FwGraph)) -> vk::CommandBuffer {
+pub unsafe fn begin(
+    engine: &mut Engine,
+    session: &Session,
+    declare: impl Fn(&Engine, *mut FwGraph),
+) -> vk::CommandBuffer {
     unsafe extern "C" fn call(closure: *mut c_void, graph: *mut FwGraph) -> u32 {
         (*closure.cast::<&dyn Fn(*mut FwGraph)>())(graph);
         1
@@ -26,14 +30,18 @@ unsafe fn begin(engine: &mut Engine, session: &Session, declare: impl Fn(&Engine
     commands
 }
 
-unsafe fn whole_frame(engine: &mut Engine, session: &Session) -> [[f32; 4]; 16] {
+pub unsafe fn whole_frame(engine: &mut Engine, session: &Session) -> [[f32; 4]; 16] {
     ok(fw_record(session.renderer, begin(engine, session, |engine, graph| engine.declare_readback(graph))));
     engine.end(session)
 }
 
 /// A session with transient channels, and a feature that adds 1 to red in `afterLighting`.
-unsafe fn graph_host(engine: &Engine) -> Session {
-    let session = Session::new(FwRendererDesc { device: engine.device, ..Default::default() });
+pub unsafe fn graph_host(engine: &Engine) -> Session {
+    graph_host_with(FwRendererDesc { device: engine.device, ..Default::default() })
+}
+
+pub unsafe fn graph_host_with(desc: FwRendererDesc) -> Session {
+    let session = Session::new(desc);
     let channels = [(FwChannel::SHADED, COLOR), (FwChannel::DEPTH, vk::Format::D32_SFLOAT)];
     let channels =
         channels.map(|(channel, format)| FwChannelDesc { channel, format, transient: 1, ..Default::default() });
@@ -50,7 +58,7 @@ unsafe fn graph_host(engine: &Engine) -> Session {
 }
 
 /// Gives the scene a square that fills the top left quarter of the picture.
-unsafe fn add_square(session: &Session, material: &CStr) -> FwMaterial {
+pub unsafe fn add_square(session: &Session, material: &CStr) -> FwMaterial {
     let positions = [[-2.0f32, 0.0, 0.0], [0.0, 0.0, 0.0], [0.0, 2.0, 0.0], [-2.0, 2.0, 0.0]];
     let (normals, indices) = ([[0.0f32, 0.0, 1.0]; 4], [0, 1, 2, 0, 2, 3]);
     let data = FwMeshData { vertex_count: 4, indices: indices.as_ptr(), index_count: 6, ..Default::default() };

@@ -6,6 +6,7 @@ mod arguments;
 mod engine;
 mod frames;
 mod header;
+mod order;
 mod project;
 #[path = "../../../../vulkan/tests/executor/turn.rs"]
 mod turn;

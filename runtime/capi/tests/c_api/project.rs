@@ -77,3 +77,16 @@ fn a_saved_file_is_reloaded() {
         assert_eq!(frame(&session), ["three"]);
     }
 }
+
+#[test]
+fn destroying_a_renderer_runs_teardown_and_reports_its_error() {
+    unsafe {
+        let mut session = Session::new(Default::default());
+        session
+            .insert(c"F.renderFeature/init.luau", "return { teardown = function() print('bye') error('stuck') end }");
+        ok(fw_feature_create(session.renderer, c"F".as_ptr(), null(), null_mut()));
+        assert_eq!(frame(&session), [""; 0]);
+        ok(fw_renderer_destroy(std::mem::replace(&mut session.renderer, null_mut())));
+        assert_eq!(session.take_log(), ["bye", "1 script-error F.renderFeature/init.luau:1 stuck"]);
+    }
+}

@@ -6,7 +6,7 @@ use framewright_compiler::{
 };
 use glam::{Mat4, Vec2, Vec3};
 
-use super::{Camera, Clock, Error, Scene};
+use super::{Camera, ChannelImages, Clock, Error, Scene};
 use crate::feature::{CameraInfo, Runtime};
 
 /// Stays the same while a camera is in every frame, so it can key that camera's resources.
@@ -24,6 +24,9 @@ pub(super) struct CameraState {
     /// What that was before this frame.
     earlier: Option<View>,
     view: View,
+    images: ChannelImages,
+    /// Whether the host has asked for the next frame to be its first.
+    reset: bool,
     pub jitter: Vec2,
     pub uniform: CameraUniform,
     pub previous_uniform: CameraUniform,
@@ -51,10 +54,16 @@ pub(super) struct Cameras {
 
 impl Cameras {
     pub fn reset(&mut self, name: &str) {
-        for state in self.states.iter_mut().filter(|state| state.name == name) {
-            state.epoch += 1;
-            (state.previous, state.earlier) = (None, None);
-        }
+        self.states.iter_mut().filter(|state| state.name == name).for_each(|state| state.reset = true);
+    }
+
+    /// Whether these are the cameras that this frame was begun with.
+    pub fn are(&self, cameras: &[Camera]) -> bool {
+        let same = |(state, camera): (&CameraState, &Camera)| {
+            (&state.name, state.size, &state.images) == (&camera.name, camera.size, &camera.images)
+                && (state.view.view, state.view.proj) == (camera.view, camera.proj)
+        };
+        self.states.len() == cameras.len() && self.states.iter().zip(cameras).all(same)
     }
 
     /// Moves on to this frame's cameras, and declares them.
@@ -92,7 +101,7 @@ impl Cameras {
     fn advance_one(&mut self, camera: &Camera, jitter: Vec2) -> (CameraState, graph::Camera) {
         let known = self.spare.iter().position(|state| state.name == camera.name);
         let (name, key, epoch, previous) = match known.map(|index| self.spare.swap_remove(index)) {
-            Some(old) if old.size == camera.size => (old.name, old.key, old.epoch, old.previous),
+            Some(old) if old.size == camera.size && !old.reset => (old.name, old.key, old.epoch, old.previous),
             Some(old) => (old.name, old.key, old.epoch + 1, None),
             None => {
                 self.keys += 1;
@@ -106,9 +115,21 @@ impl Cameras {
         let previous_uniform = CameraUniform::new(before, before, size, jitter);
         let declared = graph::Camera { size, view: camera.view, proj: uniform.proj };
         let frustum = Frustum::new(&declared);
-        let earlier = previous;
-        let state =
-            CameraState { name, key, epoch, size, previous, earlier, view, jitter, uniform, previous_uniform, frustum };
+        let state = CameraState {
+            name,
+            key,
+            epoch,
+            size,
+            previous,
+            earlier: previous,
+            view,
+            images: camera.images.clone(),
+            reset: false,
+            jitter,
+            uniform,
+            previous_uniform,
+            frustum,
+        };
         (state, declared)
     }
 

@@ -68,7 +68,7 @@ impl ChannelSource {
 ///     .with(Channel::Shaded, ChannelSource::in_layout(Format::Rgba16Float, ImageLayout::ATTACHMENT_OPTIMAL));
 /// assert_eq!(channels[Channel::Normal], ChannelSource::Absent);
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct Channels {
     sources: [ChannelSource; Channel::COUNT],
     /// The phases for which a host that keeps its own frame calls [`record_phase`](super::Renderer::record_phase).
@@ -76,6 +76,18 @@ pub struct Channels {
     ///
     /// A channel is handed over at each stop from [`Channel::valid_from`] on, and always at the last.
     pub stops: Vec<Phase>,
+}
+
+impl Clone for Channels {
+    fn clone(&self) -> Self {
+        Self { sources: self.sources, stops: self.stops.clone() }
+    }
+
+    /// Each frame keeps a copy, and must not allocate.
+    fn clone_from(&mut self, other: &Self) {
+        self.sources = other.sources;
+        self.stops.clone_from(&other.stops);
+    }
 }
 
 impl Default for Channels {
@@ -146,7 +158,7 @@ impl std::ops::IndexMut<Channel> for Channels {
 }
 
 /// A host's image behind one camera's channel.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ChannelImage {
     /// A single-sampled 2D image, of which mip 0 and layer 0 are used.
     pub image: HostImage,
@@ -165,7 +177,7 @@ impl ChannelImage {
 }
 
 /// One camera's imported images.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ChannelImages([Option<ChannelImage>; Channel::COUNT]);
 
 impl ChannelImages {

@@ -20,7 +20,7 @@ use super::{
     report::last_frame,
     scene::{Environment, EnvironmentSource},
 };
-use crate::pass::Pass;
+use crate::{pass::Pass, with_enough_stack};
 
 /// How many distinct bad passes are dropped from one frame before the frame itself fails. Each costs a compilation,
 /// and `ctx.enqueue` refuses nearly all of them earlier.
@@ -53,6 +53,7 @@ impl Renderer {
 
         let started = self.start_declaring(false);
         self.cameras.advance(&self.scene, clock, &self.runtime, &mut self.declarations)?;
+        self.begun_channels.clone_from(&self.channels);
         Lowering::begin(self)?;
         Ok(Frame { renderer: self, started, phases: 0, passes: 0, outputs: Vec::new() })
     }
@@ -64,6 +65,21 @@ impl Renderer {
         self.collect_results();
         let started = self.start_declaring(true);
         Ok(Frame { renderer: self, started, phases: Phase::ALL.len(), passes: 0, outputs: Vec::new() })
+    }
+
+    /// Whether a frame is compiled, and not yet recorded to its end or dropped. Without a device none ever is.
+    pub fn frame_is_open(&self) -> bool {
+        self.backend.is_some() && matches!(self.recording.stage, Stage::Compiled | Stage::Recording)
+    }
+
+    /// Refuses to record a frame whose cameras or channels the host has since replaced, as it would draw to the old ones.
+    pub(super) fn check_unchanged(&self) -> Result<(), Error> {
+        if self.recording.native || (self.cameras.are(&self.scene.cameras) && self.channels == self.begun_channels) {
+            return Ok(());
+        }
+        Err(Error::invalid(
+            "the cameras or channels have changed since `begin_frame`, which reads them; set them first",
+        ))
     }
 
     fn leave_last_frame(&mut self) -> Result<(), Error> {
@@ -190,7 +206,13 @@ impl Frame<'_> {
     }
 
     /// Declares the shader passes of every phase up to and including this one, so that native passes can follow them.
+    ///
+    /// It is an error once a later phase is declared, as the passes that follow would then run too late.
     pub fn phase(&mut self, last: Phase) -> Result<(), Error> {
+        if self.phases > last as usize + 1 && !self.renderer.recording.native {
+            let declared = Phase::ALL[self.phases - 1];
+            return Err(Error::invalid(format!("{last} comes before {declared}, which is declared already")));
+        }
         for &phase in Phase::ALL.iter().take(last as usize + 1).skip(self.phases) {
             self.phases += 1;
             self.passes += Lowering::phase(self.renderer, phase, self.passes)?;
@@ -267,7 +289,7 @@ impl Frame<'_> {
         }
         if !renderer.recording.native {
             Lowering::end(renderer)?;
-            renderer.build_pipelines()?;
+            with_enough_stack(|| renderer.build_pipelines())?;
         }
         renderer.times.declare = self.started.elapsed();
 

@@ -81,6 +81,8 @@ pub struct Renderer {
     pub channels: Channels,
     /// Applies from the next frame.
     pub options: Options,
+    /// What `channels` was when the frame began.
+    begun_channels: Channels,
     info: FrameInfo,
     cameras: cameras::Cameras,
     meshes: mesh::Meshes,
@@ -118,6 +120,7 @@ impl Renderer {
             scene: Scene::default(),
             channels: Channels::default(),
             options: Options::default(),
+            begun_channels: Channels::default(),
             info: FrameInfo::default(),
             cameras: Default::default(),
             meshes: Default::default(),

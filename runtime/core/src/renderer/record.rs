@@ -44,7 +44,8 @@ pub(super) struct Recording {
 impl Renderer {
     /// Records the compiled frame up to its next cut point or its end. `native` records the host's native passes.
     ///
-    /// After an error the frame is over, and none of its command buffers may be submitted.
+    /// A call out of order, or after the cameras or channels have changed, is refused and changes nothing. After any
+    /// other error the frame is over, and none of its command buffers may be submitted.
     ///
     /// # Safety
     ///
@@ -60,6 +61,7 @@ impl Renderer {
         if !matches!(self.recording.stage, Stage::Compiled | Stage::Recording) {
             return Err(Error::invalid("there is no frame to record: begin one and compile it first"));
         }
+        self.check_unchanged()?;
         let started = Instant::now();
         // SAFETY: the caller's promises are the same.
         let progress = unsafe { self.record_steps(commands, native) };

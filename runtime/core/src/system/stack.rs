@@ -26,7 +26,13 @@ thread_local! {
 pub fn with_enough_stack<T>(work: impl FnOnce() -> T) -> T {
     let (low, high) = BOUNDS.get();
     let here = (&raw const low).addr();
-    if (low + NEEDED_BYTES..high).contains(&here) { work() } else { on_own_stack(work) }
+    if (low + NEEDED_BYTES..high).contains(&here) { apart(work) } else { on_own_stack(work) }
+}
+
+/// Inlined, `work` would take its room on the caller's stack before that is checked.
+#[inline(never)]
+fn apart<T>(work: impl FnOnce() -> T) -> T {
+    work()
 }
 
 /// Gives the thread its earlier bounds back, after a panic too.
@@ -43,7 +49,7 @@ impl Drop for Restore {
 fn on_own_stack<T>(work: impl FnOnce() -> T) -> T {
     // A host's destructor can call in after this thread's storage has gone.
     let spare = SPARE.try_with(Cell::take).ok().flatten();
-    let Some(mut stack) = spare.or_else(|| DefaultStack::new(ROOMY_STACK_BYTES).ok()) else { return work() };
+    let Some(mut stack) = spare.or_else(|| DefaultStack::new(ROOMY_STACK_BYTES).ok()) else { return apart(work) };
     let _restore = Restore(BOUNDS.replace((stack.limit().get(), stack.base().get())));
     let result = corosensei::on_stack(&mut stack, work);
     let _ = SPARE.try_with(|spare| spare.set(Some(stack)));
