@@ -22,6 +22,7 @@ keywords! {
         UndeclaredProperty = "undeclared-property",
         UndeclaredSlot = "undeclared-slot",
         BoundsIgnored = "bounds-ignored",
+        ExtensionIgnored = "extension-ignored",
         LocalArray = "local-array",
         LateEarlyOut = "late-early-out",
         DerivativeAfterEarlyOut = "derivative-after-early-out",
@@ -41,6 +42,7 @@ impl Code {
             Self::UndeclaredProperty
             | Self::UndeclaredSlot
             | Self::BoundsIgnored
+            | Self::ExtensionIgnored
             | Self::LocalArray
             | Self::LateEarlyOut
             | Self::DerivativeAfterEarlyOut => Severity::Warning,

@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
-use framewright::schema::{Channel, Keyword, Limits};
+use framewright::{
+    project::check_replaceable,
+    schema::{Channel, Keyword, Limits},
+};
 
 const EXIT_STATUS: &str = "Exit status:
   0  it worked, perhaps with warnings
@@ -27,7 +30,7 @@ pub enum Command {
   framewright render Helmet.gltf --feature Outline.renderFeature --environment sky.hdr -o helmet.png
   framewright render scene.yaml --frames 60 --channel @scene.motion -o motion.exr --report frame.json")]
     Render(Render),
-    /// Load and lint a folder, asset, scene, .wgsl or .spv file, with no GPU
+    /// Load and lint a folder, asset, scene, or .wgsl, .wesl or .spv file, with no GPU
     #[command(after_help = "Examples:
   framewright check .
   framewright check blur.shader --deny-warnings
@@ -46,7 +49,7 @@ pub enum Command {
   framewright profile scene.yaml --size 1920x1080
   framewright profile scene.yaml --budget blur=0.5 --format json")]
     Profile(Profile),
-    /// Compare the optimised frame with the reference, and name the first pass that differs
+    /// Compare each optimised frame with the reference, and name the first pass that differs
     #[command(after_help = "Example:\n  framewright verify scene.yaml --frames 10 -o difference.png")]
     Verify(Verify),
     /// Open a scene in a window, with an orbit camera, settings, pass costs and hot reload
@@ -82,6 +85,9 @@ pub struct SceneArguments {
     /// Use this panorama in place of the scene's environment
     #[arg(long, value_name = "FILE")]
     pub environment: Option<PathBuf>,
+    /// Multiply the intensity of every light by this [default: the scene's, or chosen to suit a model]
+    #[arg(long, value_name = "FACTOR", allow_negative_numbers = true, value_parser = exposure)]
+    pub exposure: Option<f32>,
     /// When SCENE is a model, play this animation
     #[arg(long, value_name = "NAME")]
     pub animation: Option<String>,
@@ -253,8 +259,7 @@ fn output(extensions: &'static [&str]) -> impl Fn(&str) -> Result<PathBuf, Strin
         }
         match path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
             Some(folder) => Err(format!("the folder `{}` does not exist", folder.display())),
-            None if path.is_dir() => Err("it is a folder".into()),
-            None => Ok(path),
+            None => check_replaceable(&path).map(|()| path).map_err(|error| error.to_string()),
         }
     }
 }
@@ -264,6 +269,11 @@ fn size(text: &str) -> Result<[u32; 2], String> {
     let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=most).contains(side));
     let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
     sides.ok_or_else(|| format!("write a width and a height from 1 to {most}, such as 1280x720"))
+}
+
+fn exposure(text: &str) -> Result<f32, String> {
+    let factor = text.trim().parse().ok().filter(|factor: &f32| factor.is_finite() && *factor >= 0.0);
+    factor.ok_or("write a factor from 0 up, such as 0.005; it is not in stops".into())
 }
 
 fn channel(text: &str) -> Result<Channel, String> {

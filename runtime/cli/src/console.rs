@@ -66,6 +66,12 @@ impl Console {
         }
     }
 
+    /// Ends a run, and shows what the features' `teardown` and validation have to say about that.
+    pub fn shut_down(&mut self, renderer: &mut Renderer) {
+        renderer.shut_down();
+        self.catch_up(renderer);
+    }
+
     /// Like [`Console::catch_up`], for a project that changes. What was mended no longer fails the run, and is shown
     /// again if it comes back.
     pub fn follow(&mut self, findings: &[Finding]) {

@@ -1,26 +1,18 @@
 //! Writes pixels as PNG or EXR.
 
-use std::{io::Cursor, path::Path};
+use std::io::Cursor;
 
-use framewright::{Pixels, project::write_atomically, schema::Format};
+use framewright::{Pixels, schema::Format};
 use image::{DynamicImage, ImageFormat, RgbImage, Rgba32FImage, RgbaImage};
 
-use crate::{
-    arguments::extension,
-    failure::{Failure, Result},
-};
+use crate::{arguments::extension, failure::Result, outputs::Output};
 
-/// Replaces the file at `path` in one step.
-pub fn write_file(path: &Path, bytes: &[u8]) -> Result {
-    write_atomically(path, bytes).map_err(|error| cannot_write(path, error))
-}
-
-/// Writes `pixels`, which were read from an image of this `format`, as the extension of `path` says.
-pub fn write_picture(path: &Path, pixels: &Pixels, format: Format) -> Result {
+/// Writes `pixels`, which were read from an image of this `format`, as the extension of `output` says.
+pub fn write_picture(output: &Output<'_>, pixels: &Pixels, format: Format) -> Result {
     let [width, height] = pixels.size;
     let at = |x: u32, y: u32| pixels.rgba[y as usize * width as usize + x as usize];
     let encode = if format.is_integer() { |value| value as u8 } else { to_srgb };
-    let (image, container): (DynamicImage, _) = if extension(path) == "exr" {
+    let (image, container): (DynamicImage, _) = if extension(output.path) == "exr" {
         (Rgba32FImage::from_fn(width, height, |x, y| at(x, y).into()).into(), ImageFormat::OpenExr)
     } else if format.is_integer() && format.components() == 4 {
         (RgbaImage::from_fn(width, height, |x, y| at(x, y).map(encode).into()).into(), ImageFormat::Png)
@@ -30,15 +22,11 @@ pub fn write_picture(path: &Path, pixels: &Pixels, format: Format) -> Result {
         (RgbImage::from_fn(width, height, |x, y| rgb(at(x, y))).into(), ImageFormat::Png)
     };
     let mut bytes = Cursor::new(Vec::new());
-    image.write_to(&mut bytes, container).map_err(|error| cannot_write(path, error))?;
-    write_file(path, bytes.get_ref())
+    image.write_to(&mut bytes, container).map_err(|error| output.cannot_write(error))?;
+    output.write(bytes.get_ref())
 }
 
 fn to_srgb(linear: f32) -> u8 {
     let encoded = if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 };
     (encoded * 255.0).round() as u8
-}
-
-fn cannot_write(path: &Path, error: impl std::fmt::Display) -> Failure {
-    Failure::Other(format!("cannot write `{}`: {error}", path.display()))
 }

@@ -44,7 +44,7 @@ impl Finding {
     }
 }
 
-/// Checks a scene (running one frame), an asset or a file in one, a folder of assets, or a lone `.wgsl` or `.spv` file.
+/// Checks a scene (running one frame), an asset or a file in one, a folder of assets, or a lone shader or module.
 pub fn check(path: &Path, limits: &Limits) -> Vec<Finding> {
     let folder = path.parent().unwrap_or(path);
     let checked = || {
@@ -58,8 +58,16 @@ pub fn check(path: &Path, limits: &Limits) -> Vec<Finding> {
             (_, "spv") => alone(lint_spirv(&name, &read_file(path).map_err(|fault| bad_file(fault, None))?)),
             (Some(asset), _) => check_folder(asset, &asset_root(asset), limits)?,
             (None, _) if real.is_dir() => check_folder(&real, marked_root(&real).unwrap_or(&real), limits)?,
-            (None, "wgsl") => {
-                alone(lint_wgsl(Source { file: &name, text: &read_text(path, limits.shader_bytes)? }, limits))
+            (None, "wgsl" | "wesl") => {
+                let text = read_text(path, limits.shader_bytes)?;
+                // Only another engine's shader declares its own bindings and stages.
+                let is_foreign = ["@fragment", "@vertex", "@group"].iter().any(|word| text.contains(word));
+                let root = marked_root(&real);
+                if is_foreign || (extension == "wgsl" && root.is_none()) {
+                    alone(lint_wgsl(Source { file: &name, text: &text }, limits))
+                } else {
+                    check_module(&real, root, limits)?
+                }
             }
             (None, _) => check_scene(path, limits),
         })
@@ -81,7 +89,17 @@ fn check_scene(path: &Path, limits: &Limits) -> Vec<Finding> {
     if let Err(error) = offscreen.draw(Channel::Display, &[], false) {
         offscreen.renderer.runtime.assets.diagnostics.report(as_diagnostic(error));
     }
+    offscreen.renderer.shut_down();
     Finding::all(&offscreen.renderer.runtime.assets)
+}
+
+/// Checks a module of the project at `root`. One that is in no project imports from its own folder.
+fn check_module(path: &Path, root: Option<&Path>, limits: &Limits) -> Result<Vec<Finding>, Diagnostic> {
+    let folder = root.or(path.parent()).unwrap_or(path);
+    let mut assets = Assets::new(Project::open(folder)?, limits.clone());
+    let listed = root.map(|_| assets.project.list()).unwrap_or_default();
+    let found = assets.check_module(&relative(path, folder), &listed);
+    Ok(found.into_iter().map(|diagnostic| Finding::new(diagnostic, &assets.project)).collect())
 }
 
 /// Checks the assets and scenes in `folder`, which lies in the project at `top`. Files are named from `top`.

@@ -21,10 +21,10 @@ pub struct Entity {
     pub rotation: Vec3,
     pub scale: Vec3,
     pub parts: Vec<Part>,
-    instance: Option<Instance>,
+    showing: Option<Showing>,
 }
 
-/// One draw.
+/// One mesh, which is drawn once for each instance of its node.
 pub struct Part {
     mesh: MeshId,
     pub material: MaterialId,
@@ -34,15 +34,15 @@ pub struct Part {
     pub convex: bool,
     /// The model's node that carries it.
     node: usize,
-    /// Which of the primitives of that node's mesh it is.
-    primitive: usize,
+    /// Which of the model's geometries it is.
+    geometry: usize,
     /// If it has a mesh of its own, the positions that it was last drawn with, or none before then.
     deformed: Option<Vec<[f32; 3]>>,
-    /// Where it was last drawn.
-    drawn_at: Option<Mat4>,
+    /// Where each instance was last drawn.
+    drawn_at: Vec<Mat4>,
 }
 
-struct Instance {
+struct Showing {
     loaded: Arc<LoadedModel>,
     animation: Option<usize>,
     pose: Pose,
@@ -56,7 +56,7 @@ impl Entity {
             rotation: entry.rotation.unwrap_or_default().0,
             scale: entry.scale.map_or(Vec3::ONE, |scale| scale.0),
             parts: Vec::new(),
-            instance: None,
+            showing: None,
         }
     }
 
@@ -74,9 +74,9 @@ impl Entity {
             bounds,
             convex: true,
             node: 0,
-            primitive: 0,
+            geometry: 0,
             deformed: None,
-            drawn_at: None,
+            drawn_at: Vec::new(),
         });
         Ok(())
     }
@@ -91,32 +91,21 @@ impl Entity {
     ) -> Result<(), Error> {
         let model = &loaded.model;
         let pose = model.pose(animation, 0.0);
-        for (node, mesh) in model.shown.iter().filter_map(|&node| Some((node, model.nodes[node].mesh?))) {
-            for (index, primitive) in model.meshes[mesh].iter().enumerate() {
-                let (id, bounds, deformed) = if model.nodes[node].deforms() {
-                    let vertices = pose.vertices(model, node, primitive);
-                    let Some(bounds) = bounds(&vertices) else { continue };
-                    let id = with_mesh_data(primitive, &vertices, &[], |data| renderer.add_mesh(data))?;
-                    (id, bounds, Some(Vec::new()))
-                } else {
-                    let Some(&(id, bounds)) = loaded.meshes.get(&(mesh, index)) else { continue };
-                    (id, bounds, None)
-                };
-                let material = material.unwrap_or_else(|| loaded.materials[&primitive.material]);
-                let convex = (bounds.max - bounds.min).min_element() == 0.0;
-                self.parts.push(Part {
-                    mesh: id,
-                    material,
-                    bounds,
-                    convex,
-                    node,
-                    primitive: index,
-                    deformed,
-                    drawn_at: None,
-                });
-            }
+        for (node, primitive) in model.shown_primitives() {
+            let geometry = primitive.geometry;
+            let (mesh, bounds, deformed) = if model.nodes[node].deforms() {
+                let (shape, topology) = (pose.shape(model, node, geometry), model.geometries[geometry].topology);
+                let Some(bounds) = bounds(&shape.vertices) else { continue };
+                (with_mesh_data(&shape, topology, &[], |data| renderer.add_mesh(data))?, bounds, Some(Vec::new()))
+            } else {
+                let Some(&(mesh, bounds)) = loaded.meshes.get(&geometry) else { continue };
+                (mesh, bounds, None)
+            };
+            let material = material.unwrap_or(loaded.materials[primitive.material]);
+            let convex = (bounds.max - bounds.min).min_element() == 0.0;
+            self.parts.push(Part { mesh, material, bounds, convex, node, geometry, deformed, drawn_at: Vec::new() });
         }
-        self.instance = Some(Instance { loaded: loaded.clone(), animation, pose });
+        self.showing = Some(Showing { loaded: loaded.clone(), animation, pose });
         Ok(())
     }
 
@@ -126,26 +115,27 @@ impl Entity {
 
     /// Poses it at `time`, and adds its draws to the renderer's scene as entity `number`.
     pub fn advance(&mut self, renderer: &mut Renderer, time: f64, number: u32) -> Result<(), Error> {
-        if let Some(Instance { loaded, animation: animation @ Some(_), pose }) = &mut self.instance {
+        if let Some(Showing { loaded, animation: animation @ Some(_), pose }) = &mut self.showing {
             *pose = loaded.model.pose(*animation, time);
             for part in &mut self.parts {
                 let Some(positions) = &mut part.deformed else { continue };
-                let primitive = &loaded.model.primitives(part.node)[part.primitive];
-                let vertices = pose.vertices(&loaded.model, part.node, primitive);
-                with_mesh_data(primitive, &vertices, positions, |data| renderer.update_mesh(part.mesh, data))?;
-                *positions = vertices.iter().map(|vertex| vertex.position).collect();
-                part.bounds = bounds(&vertices).unwrap_or(part.bounds);
+                let shape = pose.shape(&loaded.model, part.node, part.geometry);
+                let topology = loaded.model.geometries[part.geometry].topology;
+                with_mesh_data(&shape, topology, positions, |data| renderer.update_mesh(part.mesh, data))?;
+                *positions = shape.vertices.iter().map(|vertex| vertex.position).collect();
+                part.bounds = bounds(&shape.vertices).unwrap_or(part.bounds);
             }
         }
         for index in 0..self.parts.len() {
-            let transform = self.part_transform(&self.parts[index]);
+            let transforms: Vec<Mat4> = self.placements(&self.parts[index]).collect();
             let part = &mut self.parts[index];
-            renderer.scene.objects.push(RenderObject {
+            renderer.scene.objects.extend(transforms.iter().enumerate().map(|(copy, &transform)| RenderObject {
                 material: Some(part.material),
-                previous_transform: part.drawn_at.replace(transform).unwrap_or(transform),
+                previous_transform: part.drawn_at.get(copy).copied().unwrap_or(transform),
                 entity: number,
                 ..RenderObject::new(part.mesh, transform)
-            });
+            }));
+            part.drawn_at = transforms;
         }
         Ok(())
     }
@@ -159,39 +149,43 @@ impl Entity {
         )
     }
 
-    /// From a part's own space to the world's.
-    pub fn part_transform(&self, part: &Part) -> Mat4 {
-        let within =
-            self.instance.as_ref().map(|instance| instance.pose.mesh_transform(&instance.loaded.model, part.node));
-        self.transform() * within.unwrap_or_default()
+    /// From a part's own space to the world's, for each time that it is drawn.
+    pub fn placements(&self, part: &Part) -> impl ExactSizeIterator<Item = Mat4> {
+        let (node, instances) = match &self.showing {
+            Some(Showing { loaded, pose, .. }) => {
+                (pose.mesh_transform(&loaded.model, part.node), &loaded.model.nodes[part.node].instances[..])
+            }
+            None => (Mat4::IDENTITY, &[Mat4::IDENTITY][..]),
+        };
+        let node = self.transform() * node;
+        instances.iter().map(move |&instance| node * instance)
     }
 
     /// From the space of one of its model's nodes to the world's.
     pub fn node_transform(&self, node: usize) -> Mat4 {
-        self.transform() * self.instance.as_ref().map_or(Mat4::IDENTITY, |instance| instance.pose.transforms[node])
+        self.transform() * self.showing.as_ref().map_or(Mat4::IDENTITY, |showing| showing.pose.transforms[node])
     }
 
     /// World-space points that all of it lies between, for a camera to frame. They are its vertices where that is cheap
     /// and it keeps still, and else the corners of its parts' boxes.
     pub fn outline(&self) -> Vec<Vec3> {
         const MOST_VERTICES: usize = 200_000;
-        let vertices = |part: &Part| {
-            let Instance { loaded, pose, .. } =
-                self.instance.as_ref().filter(|instance| instance.animation.is_none())?;
-            Some((&loaded.model, pose, &loaded.model.primitives(part.node)[part.primitive]))
-        };
-        let count: usize = self.parts.iter().filter_map(vertices).map(|(.., primitive)| primitive.vertices.len()).sum();
+        let still = self.showing.as_ref().filter(|showing| showing.animation.is_none()).filter(|showing| {
+            let geometries = &showing.loaded.model.geometries;
+            let drawn = |part: &Part| geometries[part.geometry].vertices.len() * self.placements(part).len();
+            self.parts.iter().map(drawn).sum::<usize>() <= MOST_VERTICES
+        });
         let mut points = Vec::new();
         for part in &self.parts {
-            let transform = self.part_transform(part);
-            let place = |point| transform.transform_point3(point);
-            match vertices(part).filter(|_| count <= MOST_VERTICES) {
-                Some((model, pose, primitive)) => {
-                    points.extend(
-                        pose.vertices(model, part.node, primitive).iter().map(|vertex| place(vertex.position.into())),
-                    );
+            let own: Vec<Vec3> = match still {
+                Some(Showing { loaded, pose, .. }) => {
+                    let shape = pose.shape(&loaded.model, part.node, part.geometry);
+                    shape.vertices.iter().map(|vertex| vertex.position.into()).collect()
                 }
-                None => points.extend(part.bounds.corners().map(place)),
+                None => part.bounds.corners().collect(),
+            };
+            for transform in self.placements(part) {
+                points.extend(own.iter().map(|&point| transform.transform_point3(point)));
             }
         }
         points
@@ -208,7 +202,7 @@ impl Entity {
     }
 
     fn nodes(&self) -> impl Iterator<Item = (usize, &Node)> {
-        let models = self.instance.iter().map(|instance| &instance.loaded.model);
+        let models = self.showing.iter().map(|showing| &showing.loaded.model);
         models.flat_map(|model| model.shown.iter().map(|&index| (index, &model.nodes[index])))
     }
 }

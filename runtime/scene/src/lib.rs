@@ -21,6 +21,7 @@ mod camera;
 mod check;
 mod entity;
 mod environment;
+mod exposure;
 mod file;
 mod library;
 mod lights;
@@ -32,11 +33,13 @@ mod passes;
 mod preview;
 mod profile;
 mod scene;
+mod shadow;
 mod source;
 mod verify;
 
 use std::{
-    fs,
+    fs::File,
+    io::{self, Read},
     path::{Path, PathBuf},
 };
 
@@ -76,9 +79,30 @@ fn locate(folder: &Path, written: &str) -> PathBuf {
     folder.join(written.replace('\\', "/"))
 }
 
-/// Reads a regular file. A device or a pipe might never end.
+/// The absolute path of `file` with links resolved, even if it does not exist. A watcher calls it that too.
+pub fn real_path(file: &Path) -> PathBuf {
+    let whole = std::path::absolute(Path::new(".").join(file)).unwrap_or_default();
+    let resolve = |part: &Path| {
+        let mut real = part.canonicalize().ok()?;
+        real.extend(whole.strip_prefix(part).ok()?);
+        Some(real)
+    };
+    whole.ancestors().find_map(resolve).unwrap_or_default()
+}
+
 fn read_file(path: &Path) -> Result<Vec<u8>, String> {
-    let read =
-        || if path.metadata()?.is_file() { fs::read(path) } else { Err(std::io::Error::other("it is not a file")) };
+    read_start(path, u64::MAX)
+}
+
+/// Reads up to `most` bytes of a regular file. A device or a pipe might never end.
+fn read_start(path: &Path, most: u64) -> Result<Vec<u8>, String> {
+    let read = || {
+        let (found, mut bytes) = (path.metadata()?, Vec::new());
+        if !found.is_file() {
+            return Err(io::Error::other("it is not a file"));
+        }
+        bytes.try_reserve_exact(found.len().min(most) as usize)?;
+        File::open(path)?.take(most).read_to_end(&mut bytes).map(|_| bytes)
+    };
     read().map_err(|error| format!("cannot read `{}`: {error}", path.display()))
 }

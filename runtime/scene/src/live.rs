@@ -45,7 +45,7 @@ impl LiveScene {
         if diagnostics.all().iter().any(is_the_scenes) {
             // The scene may have been missing the very file that was saved, such as a new material.
             diagnostics.forget(is_the_scenes);
-            changed.push(crate::scene::real_path(&self.source.path));
+            changed.push(crate::real_path(&self.source.path));
         }
         let reloaded = renderer.runtime.reload(&saved) | self.load(renderer, &changed)?;
         Ok(if reloaded { saved } else { Vec::new() })

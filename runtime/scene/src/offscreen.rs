@@ -1,8 +1,10 @@
 //! A scene drawn to memory at 60 frames a second.
 
+use std::path::Path;
+
 use framewright::{Clock, GpuOptions, Pixels, Readback, Renderer, schema::Channel};
 
-use crate::{Error, Scene, SceneSource};
+use crate::{Error, Scene, SceneSource, real_path};
 
 /// A scene with a renderer of its own.
 pub struct Offscreen {
@@ -73,6 +75,13 @@ impl Offscreen {
             false
         });
         shots
+    }
+
+    /// Whether the scene has read, or tried to read, the file at `path`.
+    pub fn has_read(&self, path: &Path) -> bool {
+        let path = real_path(path);
+        let mut own = self.scene.files().chain([self.scene.source().path.as_path()]);
+        self.renderer.runtime.assets.project.has_read(&path) || own.any(|file| real_path(file) == path)
     }
 
     /// Waits for every frame, and returns the remaining shots.

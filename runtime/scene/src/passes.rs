@@ -13,6 +13,9 @@ use crate::{Preview, file::Tonemap};
 /// Keeps the host's shaders apart from a project's, which would otherwise hide any of the same name.
 const FOLDER: &str = "@host";
 
+/// The surface shader of points and lines that have emission and no normals.
+pub const GLOWING: &str = "@host/glowing";
+
 macro_rules! shaders {
     ($($name:literal),+) => {
         [$((
@@ -31,7 +34,7 @@ pub fn insert_shaders(project: &mut Project) {
         project.insert_builtin(&format!("{FOLDER}/{name}.shader/shader.wgsl"), code);
         project.insert_builtin(&format!("{FOLDER}/{name}.shader/properties.yaml"), properties);
     };
-    SHADERS.into_iter().for_each(|(name, code, properties)| insert(name, code, properties));
+    SHADERS.into_iter().chain(shaders!("glowing")).for_each(|(name, code, properties)| insert(name, code, properties));
     // One for each preview, since a software driver runs every case of a switch on a uniform.
     let [(_, code, properties)] = shaders!("preview");
     for preview in Preview::ALL {

@@ -28,6 +28,8 @@ pub struct SceneSource {
     pub features: Vec<PathBuf>,
     /// Replaces the scene's panorama.
     pub environment: Option<PathBuf>,
+    /// Replaces the scene's exposure, or the one that would be chosen for a model. It must be finite, and at least 0.
+    pub exposure: Option<f32>,
     /// What to play, if `path` is a model.
     pub animation: Option<String>,
     /// How much the project may ask for.

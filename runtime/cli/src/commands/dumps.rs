@@ -9,18 +9,19 @@ use framewright::{
 use framewright_scene::{Finding, Offscreen};
 
 use crate::{
-    arguments::{Diff, Graph, extension},
+    arguments::{Diff, Graph, SceneArguments, extension},
     console::{Console, print},
     failure::{Failure, Result},
-    picture::write_file,
+    outputs::Output,
 };
 
 pub fn graph(arguments: &Graph, console: &mut Console) -> Result {
-    let format = extension(&arguments.output);
+    let (output, format) = (Output { role: "-o", path: &arguments.output }, extension(&arguments.output));
+    output.spare(arguments.scene.inputs())?;
     let dump = if extension(&arguments.scene.path) == "json" {
         stored(arguments, &format)?
     } else {
-        compile(arguments, console)?
+        compile(arguments, &output, console)?
     };
     let text = match format.as_str() {
         "dot" => dump.to_dot(),
@@ -28,7 +29,7 @@ pub fn graph(arguments: &Graph, console: &mut Console) -> Result {
         "html" => dump.to_html(),
         _ => dump.to_json(),
     };
-    write_file(&arguments.output, text.as_bytes())
+    output.write(text.as_bytes())
 }
 
 pub fn diff(arguments: &Diff, console: &mut Console) -> Result {
@@ -39,30 +40,31 @@ pub fn diff(arguments: &Diff, console: &mut Console) -> Result {
     print(changes)
 }
 
-fn compile(arguments: &Graph, console: &mut Console) -> Result<Dump> {
+fn compile(arguments: &Graph, output: &Output<'_>, console: &mut Console) -> Result<Dump> {
     let mut offscreen = Offscreen::open(&arguments.scene.source()?, None).map_err(arguments.scene.failure())?;
     offscreen.renderer.options.graph.reference = arguments.reference;
     console.expect_frames(&mut offscreen.renderer, arguments.frames.count);
-    for _ in 0..arguments.frames.count {
-        let drawn = offscreen.draw(Channel::Display, &[], false);
-        console.frame_drawn(&offscreen.renderer);
-        drawn.map_err(arguments.scene.failure())?;
-    }
+    let drawn = (0..arguments.frames.count).try_for_each(|_| {
+        offscreen.draw(Channel::Display, &[], false).inspect(|()| console.frame_drawn(&offscreen.renderer))
+    });
+    console.shut_down(&mut offscreen.renderer);
+    drawn.map_err(arguments.scene.failure())?;
+    output.spare_scene(&offscreen)?;
     Ok(offscreen.renderer.dump())
 }
 
 /// A dump is drawn as it is, and compiled again when it goes back to JSON.
 fn stored(Graph { scene, frames, reference, .. }: &Graph, format: &str) -> Result<Dump> {
-    let changed =
-        scene.size.is_some() || scene.environment.is_some() || scene.animation.is_some() || !scene.features.is_empty();
-    if changed || *reference || frames.count > 1 {
+    let SceneArguments { path: _, size, features, environment, exposure, animation } = scene;
+    let changed = size.is_some() || environment.is_some() || exposure.is_some() || animation.is_some();
+    if changed || !features.is_empty() || *reference || frames.count > 1 {
         return Err(Failure::Usage("a dump holds one finished frame; options other than -o need a scene".into()));
     }
     let dump = read(&scene.path)?;
     if format == "json" { dump.recompile().map_err(|error| refused(&scene.path, &error)) } else { Ok(dump) }
 }
 
-fn read(path: &Path) -> Result<Dump> {
+pub(super) fn read(path: &Path) -> Result<Dump> {
     if path.metadata().is_ok_and(|file| file.len() > dump::MAX_BYTES as u64) {
         return Err(refused(path, &DumpError::TooLarge));
     }

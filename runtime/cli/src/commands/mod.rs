@@ -31,6 +31,7 @@ impl SceneArguments {
             size: self.size,
             features: self.features.clone(),
             environment: self.environment.clone(),
+            exposure: self.exposure,
             animation: self.animation.clone(),
             ..SceneSource::new(&self.path)
         };
@@ -40,6 +41,11 @@ impl SceneArguments {
             ));
         }
         Ok(source)
+    }
+
+    /// The files that the command line itself names.
+    pub fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.path].into_iter().chain(&self.environment)
     }
 
     /// Turns an error of this scene into the command's.

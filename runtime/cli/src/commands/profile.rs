@@ -18,8 +18,7 @@ pub fn profile(arguments: &arguments::Profile, console: &mut Console) -> Result 
     }
     let measured =
         framewright_scene::profile(&mut offscreen, *warmup, *frames, |drawn| console.frame_drawn(&drawn.renderer));
-    offscreen.renderer.shut_down();
-    console.catch_up(&offscreen.renderer);
+    console.shut_down(&mut offscreen.renderer);
     let profile = measured.map_err(scene.failure())?;
     match arguments.format {
         Style::Json => print_json(&profile)?,

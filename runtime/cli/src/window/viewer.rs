@@ -14,7 +14,7 @@ use framewright::{
     schema::{Channel, Code, Diagnostic, Phase},
     vulkan::{self, Bind, Gpu, WindowImage},
 };
-use framewright_scene::{Finding, LiveScene, SceneSource, Screen};
+use framewright_scene::{LiveScene, SceneSource, Screen};
 use winit::{
     dpi::{LogicalSize, PhysicalSize},
     event::WindowEvent,
@@ -251,13 +251,11 @@ impl Viewer {
         }
     }
 
-    /// Frees the device, and shows what validation has to say about that.
+    /// Takes the features down and frees the device.
     pub fn close(self, console: &mut Console) {
         let Self { painter, mut renderer, .. } = self;
         drop(painter);
-        renderer.shut_down();
-        let assets = &renderer.runtime.assets;
-        assets.diagnostics.all().iter().for_each(|it| console.show(Finding::new(it.clone(), &assets.project)));
+        console.shut_down(&mut renderer);
     }
 }
 

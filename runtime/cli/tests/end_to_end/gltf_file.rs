@@ -79,10 +79,13 @@ impl GltfFile {
         self.push("animations", json!({ "name": "Move", "samplers": [sampler], "channels": [channel] }));
     }
 
-    /// As `.gltf` text whose buffer is at `uri`.
+    /// As `.gltf` text whose first buffer is at `uri`.
     pub fn text(&self, uri: Option<&str>) -> String {
         let mut json = self.json.clone();
-        json["buffers"] = json!([{ "byteLength": self.buffer.len(), "uri": uri }]);
+        if json["buffers"].is_null() {
+            json["buffers"] = json!([null]);
+        }
+        json["buffers"][0] = json!({ "byteLength": self.buffer.len(), "uri": uri });
         json.to_string()
     }
 

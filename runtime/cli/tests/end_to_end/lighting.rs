@@ -59,6 +59,30 @@ fn a_small_shadow_stays_sharp_on_a_huge_floor() {
     assert!([(3.3, 0.0), (2.0, 1.3), (-3.0, 0.0)].iter().all(|&(x, y)| image.at(x, y)[0] > 0.5));
 }
 
+#[test]
+fn a_shadow_follows_a_mesh_wherever_its_vertex_hook_takes_it() {
+    let mut project = Project::new();
+    project.set("background", "[0, 0, 0]").set("shadowSize", "512");
+    project.set("lights", &format!("[{{ type: directional, direction: [1, -1, 0], intensity: {PI} }}]"));
+    project.camera("main", "position: [0, 3, 0], target: [0, 0, 0], orthographic: 6");
+    // Both to the side and towards the sun, past all that the scene holds.
+    let hook = "fn vertex(v: VertexData) -> VertexData { var o = v; o.position += vec3(-12.0, 10.0, 2.0); return o; }";
+    project.shader("drift", "", &format!("{hook}\nfn fragment(in: FragmentData) -> vec4f {{ return vec4(1.0); }}"));
+    project.material("Drift", "shader: drift").entity("floor", "mesh: plane, scale: 9");
+    let image = project.entity("roof", "mesh: plane, material: Drift, position: [0, 1, 0]").render().image;
+    assert!([(-1.3, -1.7), (-0.7, -2.3)].iter().all(|&(x, y)| image.at(x, y)[0] == 0.0));
+    assert!([(1.0, 0.0), (-1.9, -2.0), (-1.0, -1.1)].iter().all(|&(x, y)| image.at(x, y)[0] > 0.5));
+}
+
+#[test]
+fn exposure_multiplies_the_lights_and_the_command_line_replaces_it() {
+    let mut project = wall(&format!("[{{ type: directional, direction: [0, 0, -1], intensity: {} }}]", 1e5 * PI));
+    assert_near(project.set("exposure", "0.00001").render().image.middle(), [1.0; 3], 0.06);
+    assert_near(project.render_with("--exposure 5e-6").image.middle(), [0.5; 3], 0.03);
+    assert!(project.run("render scene.yaml -o out.png --exposure -2", 2).err.contains("stops"));
+    assert!(project.set("exposure", "-2").run_without_gpu("check scene.yaml", 1).err.contains("from 0 up"));
+}
+
 /// Red above the horizon and blue below, with green added on the side of +X.
 fn with_panorama(project: &mut Project) -> &mut Project {
     let color = |x, y| image::Rgb([f32::from(y < 16), f32::from(x >= 32), f32::from(y >= 16)]);

@@ -224,3 +224,37 @@ fn diagnostics() {
         }
     });
 }
+
+#[test]
+fn what_a_model_names_many_times_is_loaded_once() {
+    under_caps(|| {
+        const BYTES: u64 = 48 << 20;
+        let (mut project, mut model) = (Project::new(), GltfFile::square());
+        project.write("big.bin", &model.buffer).write("big.png", png(2048, &vec![[7; 4]; 2048 * 2048]));
+        fs::File::options().write(true).open(project.path("big.bin")).unwrap().set_len(BYTES).unwrap();
+        model.json["buffers"] = json!([null]);
+        // Each spelling of the two files gets a buffer, view, accessor, image and mesh of its own.
+        for spelling in (0..80).map(|dots| "./".repeat(dots)) {
+            let buffer = model.push("buffers", json!({ "byteLength": BYTES, "uri": format!("{spelling}big.bin") }));
+            let view = model.push("bufferViews", json!({ "buffer": buffer, "byteLength": BYTES }));
+            let positions = json!({ "bufferView": view, "componentType": FLOAT, "type": "VEC3", "count": 2_000_000 });
+            let positions = model.push("accessors", positions);
+            let image = model.push("images", json!({ "uri": format!("{spelling}big.png") }));
+            let texture = model.push("textures", json!({ "source": image }));
+            let material = model.push("materials", json!({ "emissiveTexture": { "index": texture } }));
+            let primitives = json!([
+                { "attributes": { "POSITION": positions }, "mode": 0 },
+                { "attributes": { "POSITION": 0 }, "indices": 2, "material": material },
+            ]);
+            model.push("meshes", json!({ "primitives": primitives }));
+        }
+        project.write("many.gltf", model.text(Some("big.bin")));
+        assert!(framewright_scene::check(&project.path("many.gltf"), &Limits::default()).is_empty());
+
+        for (index, wrap) in [10497, 33071, 33648].into_iter().cycle().take(18).enumerate() {
+            let sampler = json!({ "wrapS": wrap, "minFilter": ([9728, 9729, 9984, 9985, 9986, 9987][index / 3]) });
+            model.json["textures"][index]["sampler"] = model.push("samplers", sampler).into();
+        }
+        assert_refused(project.write("many.gltf", model.text(Some("big.bin"))), "many.gltf", "samplers", false);
+    });
+}

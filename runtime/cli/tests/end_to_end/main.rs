@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod bounds;
+mod compression;
 mod faults;
 mod features;
 mod frame;
@@ -11,8 +12,11 @@ mod harness;
 mod lighting;
 #[cfg(target_os = "linux")]
 mod limits;
+mod model_files;
 mod models;
+mod outputs;
 mod scenes;
 mod shaders;
 mod starter;
 mod tools;
+mod verify;

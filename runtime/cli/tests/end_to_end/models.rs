@@ -1,31 +1,31 @@
-//! glTF: what is drawn, how it moves, and what is refused.
+//! glTF: what is drawn, and how it moves.
 
 use serde_json::{Value, json};
 
 use crate::{
     geometry::{BRIGHT, redraw},
     gltf_file::{BYTE, FLOAT, GltfFile, SHORT, SQUARE, png},
-    harness::{Picture, Project, SKY, assert_near, assert_only, list},
+    harness::{Picture, Project, SKY, assert_near, list},
 };
 
-const RED: [u8; 4] = [255, 0, 0, 255];
-const GREEN: [u8; 4] = [0, 255, 0, 255];
-const BLUE: [u8; 4] = [0, 0, 255, 255];
-const BLACK: [u8; 4] = [0, 0, 0, 255];
+pub const RED: [u8; 4] = [255, 0, 0, 255];
+pub const GREEN: [u8; 4] = [0, 255, 0, 255];
+pub const BLUE: [u8; 4] = [0, 0, 255, 255];
+pub const BLACK: [u8; 4] = [0, 0, 0, 255];
 
-fn showing(file: &GltfFile, fields: &str) -> Project {
+pub fn showing(file: &GltfFile, fields: &str) -> Project {
     let mut project = Project::new();
     project.write("model.glb", file.glb()).entity("model", &format!("gltf: model.glb, {fields}"));
     project
 }
 
-fn picture(file: &GltfFile) -> Picture {
+pub fn picture(file: &GltfFile) -> Picture {
     showing(file, "").render_once("scene.yaml", 0).image
 }
 
 /// The left, bottom, right and top of what is drawn, which must fill that rectangle.
 #[track_caller]
-fn covered(image: &Picture) -> [f32; 4] {
+pub fn covered(image: &Picture) -> [f32; 4] {
     let pixels = image.mask(|red| red != SKY);
     let ((left, top), (right, bottom)) = (pixels[0], pixels[pixels.len() - 1]);
     assert_eq!(pixels.len() as u32, (right + 1 - left) * (bottom + 1 - top));
@@ -33,14 +33,14 @@ fn covered(image: &Picture) -> [f32; 4] {
 }
 
 /// The colours in the square's top left, top right, bottom left and bottom right.
-fn quarters(image: &Picture) -> [[u8; 4]; 4] {
+pub fn quarters(image: &Picture) -> [[u8; 4]; 4] {
     [(-0.5, 0.5), (0.5, 0.5), (-0.5, -0.5), (0.5, -0.5)].map(|(x, y)| {
         let [r, g, b] = image.at(x, y).map(|value| (value * 255.0).round() as u8);
         [r, g, b, 255]
     })
 }
 
-fn chequered() -> GltfFile {
+pub fn chequered() -> GltfFile {
     let mut file = GltfFile::square();
     file.json["materials"][0]["pbrMetallicRoughness"] =
         json!({ "baseColorTexture": { "index": file.texture(2, &[RED, GREEN, BLUE, BLACK]) } });
@@ -124,6 +124,45 @@ fn lines_and_points_without_normals_are_drawn_unlit() {
 }
 
 #[test]
+fn lines_and_points_without_normals_add_their_emission() {
+    for mode in [0, 2] {
+        let mut file = GltfFile::square();
+        file.json["materials"][0] = json!({
+            "pbrMetallicRoughness": { "baseColorFactor": [0.25, 0, 0.5, 1] },
+            "emissiveFactor": [1, 1, 1], "emissiveTexture": { "index": file.texture(1, &[RED]) },
+            "extensions": { "KHR_materials_emissive_strength": { "emissiveStrength": 2 } },
+        });
+        file.primitive()["indices"] = Value::Null;
+        file.primitive()["mode"] = mode.into();
+        let image = showing(&file, "position: [0.1, 0.1, 0]").render().image;
+        let (x, y) = image.mask(|red| red != SKY)[0];
+        assert_eq!(image.rgb(x, y), [2.25, 0.0, 0.5]);
+    }
+}
+
+#[test]
+fn each_instance_is_drawn_within_its_node_and_moves_with_it() {
+    let mut file = GltfFile::square();
+    let quarter_turn = std::f32::consts::FRAC_1_SQRT_2;
+    let attributes = json!({
+        "TRANSLATION": file.floats(&[[-2.0, 0.0, 0.0], [1.0, 0.0, 0.0]]),
+        "ROTATION": file.floats(&[[0.0, 0.0, 0.0, 1.0], [0.0, 0.0, quarter_turn, quarter_turn]]),
+        "SCALE": file.floats(&[[-0.4, 0.4, 1.0], [2.0, 0.2, 1.0]]),
+    });
+    file.json["nodes"][0]["extensions"] = json!({ "EXT_mesh_gpu_instancing": { "attributes": attributes } });
+    file.json["nodes"][0]["translation"] = json!([1, 0, 0]);
+    file.json["extensionsRequired"] = json!(["EXT_mesh_gpu_instancing"]);
+    let image = picture(&file);
+    assert_eq!([(-1.0, 0.0), (2.0, 1.9), (1.0, 0.0)].map(|(x, y)| image.at(x, y)[0]), [1.0, 1.0, SKY]);
+    assert_eq!(image.mask(|red| red == 1.0).len(), 4 * 4 + 2 * 20);
+
+    let output = file.floats(&[[1.0, 0.0, 0.0], [1.0, 0.6, 0.0]]);
+    file.animate(0, "translation", "LINEAR", &[0.0, 0.1], output);
+    let motion = showing(&file, "animation: 0").render_with("--frames 2 --channel @scene.motion").image;
+    assert_near([motion.at(-1.0, 0.0)[1], motion.at(2.0, 0.0)[1]], [-0.1 / 6.0; 2], 2e-4);
+}
+
+#[test]
 fn transforms_apply_from_the_node_up_to_the_entity() {
     let mut file = GltfFile::square();
     let quarter_turn = std::f32::consts::FRAC_1_SQRT_2;
@@ -191,6 +230,28 @@ fn missing_normals_are_flat_and_missing_tangents_follow_the_texture() {
 }
 
 #[test]
+fn a_normal_map_turns_and_flips_with_its_texture_transform() {
+    let cases = [
+        (json!({ "scale": [3, -0.5] }), [0.48, -0.6]),
+        (json!({ "scale": [-1, 1] }), [-0.48, 0.6]),
+        // The image turns clockwise.
+        (json!({ "rotation": std::f32::consts::FRAC_PI_2 }), [0.6, -0.48]),
+    ];
+    for (index, (transform, [x, y])) in cases.into_iter().enumerate() {
+        let mut file = GltfFile::square();
+        let map = file.texture(1, &[[189, 204, 209, 255]]);
+        file.json["materials"][0] =
+            json!({ "normalTexture": { "index": map, "extensions": { "KHR_texture_transform": transform } } });
+        if index > 0 {
+            file.primitive()["attributes"]["NORMAL"] = file.floats(&[[0.0, 0.0, 1.0]; 4]).into();
+            file.primitive()["attributes"]["TANGENT"] = file.floats(&[[1.0, 0.0, 0.0, 1.0]; 4]).into();
+        }
+        let image = showing(&file, "").render_once("scene.yaml --channel @scene.normal", 0).image;
+        assert_near(image.middle(), [x, y, 0.64], 0.01);
+    }
+}
+
+#[test]
 fn keys_are_stepped_blended_or_splined_and_then_loop() {
     let keys = [[0.0; 3], [2.0, 0.0, 0.0]];
     let spline = [[0.0; 3], keys[0], [0.0, 80.0, 0.0], [0.0; 3], keys[1], [0.0; 3]];
@@ -211,7 +272,7 @@ fn keys_are_stepped_blended_or_splined_and_then_loop() {
 }
 
 /// A square whose right edge, bound to a joint, moves right by a unit in three frames.
-fn skinned() -> GltfFile {
+pub fn skinned() -> GltfFile {
     let mut file = GltfFile::square();
     let joints = file.accessor([0, 1, 1, 0].map(|joint| [joint, 0, 0, 0]).as_flattened(), BYTE, "VEC4", 4);
     file.primitive()["attributes"]["JOINTS_0"] = joints.into();
@@ -247,6 +308,32 @@ fn deformed_meshes_have_their_pose_and_motion_in_the_scene_and_in_a_redraw() {
         let image = redraw(&mut project, BRIGHT, "geometry = '@geometry.all'").render_with("--frames 4").image;
         assert_eq!((covered(&image), image.mask(|red| red == 7.0).len()), ([-1.0, -1.0, 2.0, 1.0], 150));
     }
+}
+
+#[test]
+fn a_skin_faces_outwards_whichever_nodes_are_mirrored() {
+    // Node 1 holds the joints, and node 0 the mesh, whose own transform counts for nothing.
+    for (mirrored, x) in [(&[1][..], -0.48), (&[0, 1], -0.48), (&[0], 0.48)] {
+        let mut file = skinned();
+        file.json["materials"][0] = json!({ "normalTexture": { "index": file.texture(1, &[[189, 204, 209, 255]]) } });
+        mirrored.iter().for_each(|&node| file.json["nodes"][node]["scale"] = json!([-1, 1, 1]));
+        let image = showing(&file, "").render_once("scene.yaml --channel @scene.normal", 0).image;
+        assert_near(image.middle(), [x, 0.6, 0.64], 0.01);
+    }
+}
+
+#[test]
+fn morph_targets_change_colours_and_texture_coordinates() {
+    let mut file = GltfFile::square();
+    file.primitive()["attributes"]["COLOR_0"] = file.floats(&[[1.0, 0.0, 0.5, 1.0]; 4]).into();
+    file.primitive()["targets"] = json!([{ "COLOR_0": file.floats(&[[-1.5, 0.5, 4.0]; 4]) }]);
+    file.json["meshes"][0]["weights"] = json!([0.5]);
+    assert_eq!(picture(&file).middle(), [0.25, 0.25, 1.0]);
+
+    let mut file = chequered();
+    file.primitive()["targets"] = json!([{ "TEXCOORD_0": file.floats(&[[0.5, 0.0]; 4]) }]);
+    file.json["meshes"][0]["weights"] = json!([1]);
+    assert_eq!(quarters(&picture(&file)), [GREEN, RED, BLACK, BLUE]);
 }
 
 #[test]
@@ -291,49 +378,21 @@ fn a_model_brings_its_cameras_and_lights() {
 }
 
 #[test]
-fn an_inconsistent_file_is_refused_with_the_cause() {
-    let cases = [
-        ("/extensionsRequired", json!(["KHR_draco_mesh_compression"]), "KHR_draco_mesh_compression"),
-        ("/asset/version", json!("1.0"), "glTF 2.0"),
-        ("/nodes/2/children", json!([1]), "cycle"),
-        ("/nodes/0/children", json!([2]), "more than one parent"),
-        ("/nodes/0/mesh", json!(4), "mesh 4 does not exist"),
-        ("/meshes/0/primitives/0/attributes/POSITION", json!(99), "accessor 99"),
-        ("/meshes/0/primitives/0/attributes/NORMAL", json!(1), "2 components where 3"),
-        ("/accessors/0/count", json!(1u64 << 62), "past the end"),
-        ("/accessors/0/count", json!(3), "index 3 is past"),
-        ("/accessors/1/count", json!(2), "POSITION has 4"),
-        ("/accessors/0", json!({ "componentType": FLOAT, "type": "VEC3", "count": 1u64 << 40 }), "MiB"),
-        ("/bufferViews/0/byteOffset", json!(u64::MAX), "past the end"),
-        ("/bufferViews/0/byteStride", json!(0), "stride"),
-        ("/skins/0/joints", json!([1]), "uses 2 joints"),
-        ("/animations/0/samplers/0/interpolation", json!("CUBICSPLINE"), "need 18 numbers"),
-        ("/animations/0/channels/0/target/node", json!(7), "node 7"),
-    ];
-    for (pointer, value, cause) in cases {
-        let mut file = skinned();
-        let (parent, key) = pointer.rsplit_once('/').unwrap();
-        match file.json.pointer_mut(parent).unwrap() {
-            Value::Array(items) => items[key.parse::<usize>().unwrap()] = value,
-            object => object[key] = value,
-        }
-        assert_only(&Project::new().write("bad.glb", file.glb()).check("bad.glb", 1), "bad.glb:0", &[cause]);
+fn a_bare_model_in_real_light_gets_an_exposure_that_shows_its_colours() {
+    for light in [json!({ "type": "directional", "intensity": 683 }), json!({ "type": "point", "intensity": 54351 })] {
+        let mut file = GltfFile::square();
+        file.json["materials"][0] =
+            json!({ "pbrMetallicRoughness": { "baseColorFactor": [0.5, 0, 0, 1], "metallicFactor": 0 } });
+        file.json["extensions"] = json!({ "KHR_lights_punctual": { "lights": [light] } });
+        file.push(
+            "nodes",
+            json!({ "translation": [0, 0, 6], "extensions": { "KHR_lights_punctual": { "light": 0 } } }),
+        );
+        file.json["scenes"][0]["nodes"] = json!([0, 1]);
+        let project = showing(&file, "");
+        let red = |arguments: &str| project.render_once(&format!("{arguments} --size 40x30"), 0).image.middle()[0];
+        // Half of the ambient light's 0.2 comes on top.
+        assert_near([red("model.glb")], [0.6], 0.03);
+        assert!(red("model.glb --exposure 1") > 100.0 && red("scene.yaml") > 100.0);
     }
-}
-
-#[test]
-fn a_file_cut_short_is_refused_and_the_rest_of_the_scene_is_drawn() {
-    let mut file = chequered();
-    let (whole, mut project) = (file.glb(), Project::new());
-    for length in [0, 3, 8, 12, 19, 100, whole.len() - 1] {
-        assert_eq!(project.write("cut.glb", &whole[..length]).check("cut.glb", 1)[0]["code"], "bad-file", "{length}");
-    }
-    project.write("cut.gltf", file.text(Some("cut.bin"))).write("cut.bin", &file.buffer[..20]);
-    assert_only(&project.check("cut.gltf", 1), "cut.gltf:0", &["buffer 0", "truncated"]);
-    assert_only(&project.write("cut.gltf", "{\n\n\"asset\": {").check("cut.gltf", 1), "cut.gltf:3", &["EOF"]);
-
-    file.json["bufferViews"][3]["byteLength"] = 45.into();
-    let frame = showing(&file, "").solid("box", [2.0; 3], "mesh: cube").render_once("scene.yaml", 1);
-    assert_only(&frame.diagnostics("bad-file"), "model.glb:0", &["image 0"]);
-    assert_eq!(frame.image.middle(), [2.0; 3]);
 }

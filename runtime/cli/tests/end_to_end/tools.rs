@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::harness::{Picture, Project, SKY, assert_near, assert_only, list};
+use crate::harness::{Project, SKY, assert_near, assert_only, list};
 
 #[test]
 fn a_dump_is_drawn_in_every_format_with_nothing_else_at_hand() {
@@ -40,24 +40,6 @@ fn diff_is_quiet_for_equal_frames_and_names_what_changed() {
     assert_eq!(project.read("before.json"), project.read("again.json"));
     project.run_without_gpu("diff before.json again.json", 0);
     assert!(project.run_without_gpu("diff before.json after.json", 1).out.contains("brighten"));
-}
-
-#[test]
-fn verify_names_the_first_pass_that_draws_outside_its_bounds() {
-    let mut project = Project::new();
-    project.feature("Honest", "fx.grade(ctx, 2, 0, { name = 'honest' })").run("verify scene.yaml --frames 2", 0);
-    project.feature(
-        "Spill",
-        "local bounds = { min = { 0, 0, 0 }, max = { 1, 1, 1 } }
-        fx.paint(ctx, { 0, 0, 0, 0 }, 'additive', { name = 'harmless', bounds = bounds })
-        fx.paint(ctx, { 1, 0, 0, 0 }, 'additive', { name = 'culprit', bounds = bounds })
-        fx.paint(ctx, { 0, 1, 0, 0 }, 'additive', { name = 'accomplice', bounds = bounds })",
-    );
-    let said = project.run("verify scene.yaml -o difference.exr", 1).out;
-    assert!(said.contains("culprit") && said.contains("bounds"), "{said}");
-    assert!(["honest", "harmless", "accomplice"].iter().all(|name| !said.contains(name)), "{said}");
-    let difference = Picture::open(&project.path("difference.exr"));
-    assert_eq!([difference.at(0.5, 0.5), difference.at(-3.0, -2.0)], [[0.0; 3], [1.0, 1.0, 0.0]]);
 }
 
 #[test]
@@ -99,6 +81,43 @@ fn check_takes_a_folder_an_asset_or_a_file_from_another_engine() {
     );
     assert_only(&project.check("foreign.wgsl", 0), "foreign.wgsl:2", &["weights"]);
     assert_eq!(project.write("cut.spv", [3, 2, 0x23, 7, 0, 0]).check("cut.spv", 1).len(), 1);
+}
+
+#[test]
+fn check_takes_a_module_with_its_imports_and_the_properties_of_what_imports_it() {
+    let mut project = Project::new();
+    project.write("../loose/half.wesl", "fn half(x: f32) -> f32 { return x / 2.0; }");
+    project.write("lib/grey.wgsl", "fn grey() -> f32 { return frame.time; }");
+    let tint = "import super::grey::grey;\nfn tint() -> f32 { return grey() * material.gain; }\n";
+    project.write("lib/tint.wesl", tint);
+    assert!(project.check("../loose/half.wesl", 0).is_empty() && project.check("lib/grey.wgsl", 0).is_empty());
+    assert_only(&project.check("lib/tint.wesl", 1), "lib/tint.wesl:2", &["material"]);
+
+    project.post("tinted", "gain: { type: float }", "return vec4(package::lib::tint::tint());");
+    assert!(project.check("lib/tint.wesl", 0).is_empty());
+    project.write("lib/tint.wesl", format!("{tint}fn uncalled() -> f32 {{ return gray(); }}"));
+    assert_only(&project.check("lib/tint.wesl", 1), "lib/tint.wesl:3", &["gray"]);
+}
+
+#[test]
+fn every_command_takes_its_features_down_and_shows_what_goes_wrong_then() {
+    let mut project = Project::new();
+    project.feature_table("F", "", "teardown = function() print('down') error('too late') end");
+    let commands = [
+        ("render scene.yaml -o out.png --report out.json", true),
+        ("graph scene.yaml -o graph.json", true),
+        ("profile scene.yaml --frames 1 --warmup 0", true),
+        ("verify scene.yaml", false),
+        ("check scene.yaml", false),
+    ];
+    for (arguments, prints) in commands {
+        let printed = project.run(arguments, 1);
+        assert_eq!(printed.out.matches("down\n").count(), usize::from(prints), "{arguments}");
+        assert!(printed.err.contains("too late"), "{arguments}: {}", printed.err);
+    }
+    for dump in ["out.json", "graph.json"] {
+        assert_only(list(&project.json(dump)["diagnostics"]), "F.renderFeature/init.luau:1", &["too late"]);
+    }
 }
 
 #[test]

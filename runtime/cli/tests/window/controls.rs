@@ -148,3 +148,15 @@ fn with_no_display_or_no_file_it_says_so() {
         assert!(output.status.code() == Some(status) && said.contains(words) && !said.contains(".rs:"), "{said}");
     }
 }
+
+#[test]
+fn closing_the_window_takes_the_features_down() {
+    let project = Project::new();
+    project
+        .save("Mark.renderFeature/init.luau", "return { teardown = function() print('down') error('too late') end }");
+    let mut view = Session::start(&project, &["scene.yaml"]);
+    view.see_color(BLOCK, RED);
+    assert_eq!(view.quit(), Some(1));
+    let [out, err] = ["../stdout", "../stderr"].map(|file| std::fs::read_to_string(project.path(file)).unwrap());
+    assert!(out.ends_with("down\n") && err.contains("too late"), "{err}");
+}

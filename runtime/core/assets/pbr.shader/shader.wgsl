@@ -14,13 +14,14 @@ fn surface(in: FragmentData) -> Surface {
     let finish = textureSample(metallic_roughness_texture, metallic_roughness_texture_sampler, finish_at);
     let bump = textureSample(normal_texture, normal_texture_sampler, bump_at).xyz;
     let shade = textureSample(occlusion_texture, occlusion_texture_sampler, shade_at).r;
-    let axes = tangent_space(in, bump_at);
+    let axes = tangent_space(in, uv_of(in, material.normal_uv));
     let stretch = stretch_of(in);
     if color.a < material.alpha_cutoff {
         discard;
     }
 
-    let mapped = (bump * 2.0 - 1.0) * vec3f(material.normal_scale, material.normal_scale, 1.0);
+    let lean = follow(material.normal_transform, bump.xy * 2.0 - 1.0) * material.normal_scale;
+    let mapped = vec3f(lean, bump.z * 2.0 - 1.0);
     let normal = axes * select(mapped, vec3f(0.0, 0.0, 1.0), is_unbound(bump));
     return Surface(
         vec4f(color.rgb, select(color.a, 1.0, material.opaque != 0u)),
@@ -43,7 +44,8 @@ fn stretch_of(in: FragmentData) -> vec3f {
     let texel = textureSample(stretch_texture, stretch_texture_sampler, at).xyz;
     let mapped = select(texel.xy * 2.0 - 1.0, vec2f(1.0, 0.0), is_unbound(texel));
     let turn = vec2f(cos(material.anisotropy_rotation), sin(material.anisotropy_rotation));
-    return vec3f(mat2x2f(turn, vec2f(-turn.y, turn.x)) * mapped, material.anisotropy * texel.z);
+    let turned = mat2x2f(turn, vec2f(-turn.y, turn.x)) * mapped;
+    return vec3f(follow(material.stretch_transform, turned), material.anisotropy * texel.z);
 }
 
 // An unbound slot reads white, which is too long to be a direction.
@@ -51,8 +53,19 @@ fn is_unbound(texel: vec3f) -> bool {
     return all(texel > vec3f(0.99));
 }
 
+fn uv_of(in: FragmentData, uv_set: u32) -> vec2f {
+    return select(in.uv, in.uv1, uv_set != 0u);
+}
+
 fn place(in: FragmentData, uv_set: u32, transform: mat3x3f) -> vec2f {
-    return (transform * vec3f(select(in.uv, in.uv1, uv_set != 0u), 1.0)).xy;
+    return (transform * vec3f(uv_of(in, uv_set), 1.0)).xy;
+}
+
+// A direction in an image turns and flips with the image, though it keeps its length. Its y runs against v.
+fn follow(transform: mat3x3f, direction: vec2f) -> vec2f {
+    let tangent = normalize_or(vec3f(transform[0].x, -transform[0].y, 0.0), vec3f(1.0, 0.0, 0.0));
+    let bitangent = normalize_or(vec3f(-transform[1].x, transform[1].y, 0.0), vec3f(0.0, 1.0, 0.0));
+    return direction * mat2x2f(tangent.xy, bitangent.xy);
 }
 
 // The tangent, bitangent and normal. Without tangents in the mesh, they follow how `uv` runs across the surface.

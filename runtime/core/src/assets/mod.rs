@@ -3,6 +3,7 @@
 mod diagnostics;
 mod material;
 mod materials;
+mod module;
 mod pixels;
 mod shaders;
 mod texture_data;

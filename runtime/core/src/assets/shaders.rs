@@ -35,7 +35,7 @@ pub struct ShaderAsset {
     pub compiled: Option<Shader>,
     folder: Place,
     /// Every file that it read or looked for.
-    files: Vec<String>,
+    pub(super) files: Vec<String>,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -76,10 +76,7 @@ impl ShaderAsset {
 
     fn compile(&mut self, project: &Project, limits: &Limits, source: Source<'_>) {
         let root = Place::root_of(&self.folder.root);
-        let mut read = |path: &str| {
-            let place = root.join(path).ok_or_else(|| format!("`{path}` lies outside the project"))?;
-            project.read_text(&place, limits.shader_bytes)
-        };
+        let mut read = |path: &str| read_import(project, &root, path, limits);
         let compilation = shader::compile(source, &self.schema.clone().unwrap_or_default(), &mut read, limits);
         self.kind = compilation.kind.or(self.kind);
         // Without its schema only the kind means anything: each use of `material` would be an error.
@@ -103,6 +100,17 @@ impl ShaderAsset {
     pub(crate) fn default_uniform(&self) -> &[u8] {
         self.compiled.as_ref().map_or(&[], |shader| shader.material.defaults())
     }
+}
+
+/// The text of the module at `path` in `root`, if there is one.
+pub(super) fn read_import(
+    project: &Project,
+    root: &Place,
+    path: &str,
+    limits: &Limits,
+) -> Result<Option<String>, String> {
+    let place = root.join(path).ok_or_else(|| format!("`{path}` lies outside the project"))?;
+    project.read_text(&place, limits.shader_bytes)
 }
 
 pub(super) struct Shaders {

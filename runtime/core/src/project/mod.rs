@@ -2,14 +2,14 @@
 
 mod lookup;
 mod place;
+mod replace;
 mod watch;
 
 use std::{
-    collections::BTreeMap,
-    fs,
-    io::{self, Write},
+    collections::{BTreeMap, BTreeSet},
+    fs, io,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, Mutex, PoisonError},
 };
 
 use framewright_schema::{Code, Diagnostic, Location};
@@ -17,6 +17,7 @@ use framewright_schema::{Code, Diagnostic, Location};
 pub use lookup::AssetKind;
 pub(crate) use place::{Changes, Place};
 use place::{Root, relative_name};
+pub use replace::{check_replaceable, write_atomically};
 pub use watch::Watcher;
 
 macro_rules! builtin_files {
@@ -41,6 +42,8 @@ pub struct Project {
     others: Vec<Arc<Root>>,
     /// By the name in diagnostics.
     memory: BTreeMap<String, Vec<u8>>,
+    /// Canonical paths. Shaders are read on several threads.
+    files_read: Mutex<BTreeSet<PathBuf>>,
 }
 
 impl Project {
@@ -64,6 +67,7 @@ impl Project {
             builtin: Arc::new(Root { prefix: "@builtin/".into(), folder: None }),
             others: Vec::new(),
             memory: BTreeMap::new(),
+            files_read: Mutex::default(),
         };
         for (path, text) in BUILTIN_FILES {
             project.insert_builtin(path, text);
@@ -95,6 +99,11 @@ impl Project {
     /// The folders on disk that assets are read from.
     pub fn folders(&self) -> Vec<PathBuf> {
         self.others.iter().chain([&self.main]).filter_map(|root| root.folder.clone()).collect()
+    }
+
+    /// Whether a script, shader, material or texture has come from the file at this canonical path.
+    pub fn has_read(&self, path: &Path) -> bool {
+        self.files_read.lock().unwrap_or_else(PoisonError::into_inner).contains(path)
     }
 
     pub(crate) fn root(&self) -> Place {
@@ -154,6 +163,7 @@ impl Project {
             return within_limit(bytes.len() as u64).map(|()| Some(bytes.clone()));
         }
         let Some(path) = real_path(place)? else { return self.refuse_other_case(place).map(|()| None) };
+        self.files_read.lock().unwrap_or_else(PoisonError::into_inner).insert(path.clone());
         let failed = |error: io::Error| format!("cannot read `{}`: {error}", place.name());
         within_limit(path.metadata().map_err(failed)?.len())?;
         fs::read(path).map(Some).map_err(failed)
@@ -202,18 +212,4 @@ fn real_path(place: &Place) -> Result<Option<PathBuf>, String> {
 
 fn into_text(bytes: Vec<u8>) -> Result<String, std::string::FromUtf8Error> {
     String::from_utf8(bytes).map(|text| text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text))
-}
-
-/// Replaces the file at `path` so that a reader, or a crash, finds either all the old bytes or all the new ones.
-/// An existing file keeps its permissions, and a link keeps pointing at it.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let create = |temporary: &Path| fs::File::create_new(temporary);
-    let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), create)?;
-    file.write_all(bytes)?;
-    if let Ok(old) = path.metadata() {
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    file.as_file().sync_all()?;
-    file.persist(path).map(drop).map_err(|failure| failure.error)
 }

@@ -1,7 +1,7 @@
 //! Cube maps on the CPU, with faces in Vulkan's order and orientation.
 
+use framewright::Workers;
 use glam::{Vec3, vec3};
-use rayon::prelude::*;
 
 pub struct Cube {
     pub side: usize,
@@ -11,9 +11,13 @@ pub struct Cube {
 
 impl Cube {
     /// Asks `color` for each texel, by the unit direction through its centre.
-    pub fn from_fn(side: usize, color: impl Fn(Vec3) -> Vec3 + Sync) -> Self {
-        let texels = (0..6 * side * side).into_par_iter().map(|texel| color(on_face(side, texel).normalize()));
-        Self { side, texels: texels.collect() }
+    pub fn from_fn(side: usize, workers: &Workers, color: impl Fn(Vec3) -> Vec3 + Sync) -> Self {
+        let mut texels = vec![Vec3::ZERO; 6 * side * side];
+        let mut rows: Vec<_> = (0..).step_by(side).zip(texels.chunks_exact_mut(side)).collect();
+        workers.map(&mut rows, |(first, row)| {
+            row.iter_mut().zip(*first..).for_each(|(texel, index)| *texel = color(on_face(side, index).normalize()));
+        });
+        Self { side, texels }
     }
 
     pub fn patches(&self) -> Vec<Patch> {

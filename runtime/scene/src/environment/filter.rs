@@ -1,6 +1,6 @@
 //! Blurs a cube map as rough and as matte surfaces see it.
 
-use framewright::shader::sh_basis;
+use framewright::{Workers, shader::sh_basis};
 use glam::Vec3;
 
 use super::cube::{Cube, Patch};
@@ -28,12 +28,12 @@ impl Pyramid {
     }
 
     /// The mips below the cube itself, whose roughness rises evenly to 1.
-    pub fn rough_mips(&self) -> impl Iterator<Item = Cube> {
+    pub fn rough_mips(&self, workers: &Workers) -> impl Iterator<Item = Cube> {
         let side = 1 << (self.0.len() - 1);
         let last = usize::ilog2(side / SMALLEST_SIDE);
         (1..=last).map(move |mip| {
             let alpha_squared = (mip as f32 / last as f32).powi(4);
-            Cube::from_fn(side >> mip, |normal| {
+            Cube::from_fn(side >> mip, workers, |normal| {
                 let mut lobe = Lobe { normal, alpha_squared, light: Vec3::ZERO, weight: 0.0 };
                 (0..6).for_each(|face| self.gather(&mut lobe, 0, face));
                 lobe.light / lobe.weight
@@ -89,16 +89,19 @@ fn children(level: usize, index: usize) -> [usize; 4] {
 
 #[cfg(test)]
 mod tests {
+    use framewright::{assets::Assets, project::Project};
+
     use super::*;
 
     #[test]
     fn a_sun_blurs_as_the_exact_convolution_does() {
         let sun = Vec3::new(0.5, 0.6, -0.55).normalize();
-        let cube = Cube::from_fn(32, |direction| {
+        let workers = Assets::new(Project::in_memory(), Default::default()).workers;
+        let cube = Cube::from_fn(32, &workers, |direction| {
             Vec3::splat(if direction.dot(sun) > 0.999 { 2000.0 } else { 1.0 + direction.x })
         });
         let patches = cube.patches();
-        for (mip, alpha_squared) in Pyramid::new(&cube).rough_mips().zip([0.0625, 1.0]) {
+        for (mip, alpha_squared) in Pyramid::new(&cube).rough_mips(&workers).zip([0.0625, 1.0]) {
             for texel in mip.patches().into_iter().step_by(7) {
                 let weight = |patch: &Patch| {
                     let halfway = (patch.direction + texel.direction).normalize_or_zero().dot(texel.direction);

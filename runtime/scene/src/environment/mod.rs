@@ -9,8 +9,9 @@ use std::{
 };
 
 use framewright::{
-    assets::{ImageKind, TextureData, decode_image},
-    schema::{Format, Limits},
+    Workers,
+    assets::{Assets, ImageKind, TextureData, decode_image},
+    schema::Format,
     shader::LightingUniform,
 };
 use glam::{Vec3, vec2, vec3};
@@ -48,7 +49,8 @@ impl Environment {
     }
 
     /// Soft boxes around a grey backdrop, for a scene that says nothing about light. The sky shows only the backdrop.
-    pub fn studio() -> Self {
+    /// The boxes are its lights, so `exposure` scales them.
+    pub fn studio(exposure: f32, workers: &Workers) -> Self {
         const ROWS: u32 = 64;
         // Each one's direction, the cosine of its radius, and its light.
         const BOXES: [(Vec3, f32, Vec3); 4] = [
@@ -62,14 +64,17 @@ impl Environment {
             let glow = |(towards, edge, color): (Vec3, f32, Vec3)| {
                 color * ((direction.dot(towards.normalize()) - edge) / (1.0 - edge) * 2.0).clamp(0.0, 1.0)
             };
-            backdrop(direction.y) + BOXES.into_iter().map(glow).sum::<Vec3>()
+            (backdrop(direction.y) + BOXES.into_iter().map(glow).sum::<Vec3>() * exposure)
+                .min(Vec3::splat(f16::MAX.into()))
         };
         let rows = (0..ROWS).map(|row| backdrop((PI * (row as f32 + 0.5) / ROWS as f32).cos()));
-        Self::lit_by(Cube::from_fn(*SIDES.start(), light), texture([1, ROWS, 1], ImageKind::D2, 1, rows), 0.0)
+        let cube = Cube::from_fn(*SIDES.start(), workers, light);
+        Self::lit_by(cube, texture([1, ROWS, 1], ImageKind::D2, 1, rows), 0.0, workers)
     }
 
     /// Loads a panorama, scaled by `intensity` and turned about Y by `degrees`.
-    pub fn panorama(path: &Path, intensity: f32, degrees: f32, limits: &Limits) -> Result<Self, String> {
+    pub fn panorama(path: &Path, intensity: f32, degrees: f32, assets: &Assets) -> Result<Self, String> {
+        let Assets { limits, workers, .. } = assets;
         let mut decoded = decode_image(&crate::read_file(path)?, limits)?;
         if decoded.as_rgb32f().is_none() && decoded.as_rgba32f().is_none() {
             let linear = decoded.convert_color_space(
@@ -87,16 +92,16 @@ impl Environment {
         let side = quarter.next_power_of_two().clamp(*SIDES.start(), *SIDES.end());
         // Every texel of a large panorama must count, or a small sun may be missed.
         let reduced = (quarter >= 2 * side).then(|| shrink(&image, (quarter / side) as u32));
-        let cube = Cube::from_fn(side, |direction| look(reduced.as_ref().unwrap_or(&image), direction, turn));
+        let cube = Cube::from_fn(side, workers, |direction| look(reduced.as_ref().unwrap_or(&image), direction, turn));
         let texels = image.pixels().map(|pixel| pixel.0.into());
-        Ok(Self::lit_by(cube, texture([image.width(), image.height(), 1], ImageKind::D2, 1, texels), turn))
+        Ok(Self::lit_by(cube, texture([image.width(), image.height(), 1], ImageKind::D2, 1, texels), turn, workers))
     }
 
-    fn lit_by(cube: Cube, sky: TextureData, turn: f32) -> Self {
+    fn lit_by(cube: Cube, sky: TextureData, turn: f32, workers: &Workers) -> Self {
         let side = cube.side as u32;
         let pyramid = Pyramid::new(&cube);
         let irradiance = pyramid.irradiance();
-        let mips: Vec<Cube> = std::iter::once(cube).chain(pyramid.rough_mips()).collect();
+        let mips: Vec<Cube> = std::iter::once(cube).chain(pyramid.rough_mips(workers)).collect();
         let texels = mips.iter().flat_map(|mip| mip.texels.iter().copied());
         Self { sky, turn, cube: texture([side, side, 6], ImageKind::Cube, mips.len() as u32, texels), irradiance }
     }

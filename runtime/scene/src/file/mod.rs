@@ -44,6 +44,8 @@ pub struct SceneFile {
     pub environment_intensity: Option<Spanned<Amount>>,
     /// Turns the environment about Y, in degrees.
     pub environment_rotation: Option<Spanned<f32>>,
+    /// Multiplies the intensity of every light, those of models too. The default is 1.
+    pub exposure: Option<Amount>,
     /// How linear colour is brought into the display's range.
     pub tonemap: Option<Tonemap>,
     /// The side of the sun's shadow map in texels. The default is 2048.

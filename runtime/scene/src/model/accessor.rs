@@ -1,48 +1,35 @@
 //! Accessors of any component type, stride and sparseness, decoded to plain numbers.
 
-use std::sync::{
-    OnceLock,
-    atomic::{AtomicU64, Ordering},
-};
+use std::sync::{Arc, OnceLock};
 
 use gltf::json::{Accessor, Index, accessor::ComponentType};
 
 use super::{
     Result,
-    source::{Source, slice, valid},
+    source::{Source, originals, slice, valid},
 };
 
-/// A few bytes of JSON can ask for any amount of zeros, or for the same data any number of times. So a model may expand
-/// to this much, plus [`BUDGET_PER_BYTE`] times the size of its buffers.
-const BASE_BUDGET_BYTES: u64 = 256 << 20;
-const BUDGET_PER_BYTE: u64 = 128;
-
-/// Decodes each accessor once, however many primitives share it.
+/// Decodes the same numbers once, however many accessors and primitives name them.
 pub struct Accessors<'a> {
     pub source: &'a Source,
-    floats: Vec<OnceLock<Result<Vec<f32>>>>,
-    spent_bytes: AtomicU64,
-    budget_bytes: u64,
+    originals: Vec<usize>,
+    floats: Vec<OnceLock<Result<Arc<Vec<f32>>>>>,
 }
 
 impl<'a> Accessors<'a> {
     pub fn new(source: &'a Source) -> Self {
-        Self {
-            source,
-            floats: vec![OnceLock::new(); source.root.accessors.len()],
-            spent_bytes: AtomicU64::new(0),
-            budget_bytes: BASE_BUDGET_BYTES + BUDGET_PER_BYTE * source.buffer_bytes() as u64,
-        }
+        let originals = originals(source.accessors.iter().map(|accessor| {
+            let view = source.original_view(accessor.buffer_view.filter(|_| accessor.sparse.is_none())?)?;
+            let (ty, shape) = (valid("", accessor.component_type).ok()?.0, valid("", accessor.type_).ok()?);
+            let offset = accessor.byte_offset.unwrap_or_default().0;
+            Some((view, offset, accessor.count.0, ty.as_gl_enum(), shape.multiplicity(), accessor.normalized))
+        }));
+        Self { source, floats: vec![OnceLock::new(); originals.len()], originals }
     }
 
-    /// Accounts for `count` values of `T` before they are allocated.
-    pub fn reserve<T>(&self, count: u64) -> Result<()> {
-        let bytes = count.saturating_mul(size_of::<T>() as u64).min(self.budget_bytes + 1);
-        if self.spent_bytes.fetch_add(bytes, Ordering::Relaxed) + bytes > self.budget_bytes {
-            let limit = self.budget_bytes >> 20;
-            return Err(format!("the model expands to more than {limit} MiB, the limit for a file of its size").into());
-        }
-        Ok(())
+    /// The first accessor that holds the same numbers.
+    pub fn original(&self, index: Index<Accessor>) -> usize {
+        self.originals.get(index.value()).copied().unwrap_or(index.value())
     }
 
     /// How many numbers each element has.
@@ -52,20 +39,23 @@ impl<'a> Accessors<'a> {
 
     /// Elements of `N` finite numbers each.
     pub fn floats<const N: usize>(&self, index: Index<Accessor>) -> Result<&[[f32; N]]> {
+        Ok(self.shared(index, N)?.as_chunks().0)
+    }
+
+    /// Like [`Accessors::floats`], as one list that can be kept without copying it.
+    pub fn shared(&self, index: Index<Accessor>, components: usize) -> Result<&Arc<Vec<f32>>> {
         let decode = || {
             let normalized = self.source.get("accessor", index)?.normalized;
             let values = self.decode(index, |ty, bytes| float(ty, normalized, bytes))?;
             if values.iter().all(|value| value.is_finite()) {
-                Ok(values)
+                Ok(Arc::new(values))
             } else {
                 Err("it holds NaN or infinity".into())
             }
         };
-        self.expect_components(index, N)?;
-        match self.floats[index.value()].get_or_init(decode) {
-            Ok(values) => Ok(values.as_chunks().0),
-            Err(error) => Err(error.clone().within("accessor", index.value())),
-        }
+        self.expect_components(index, components)?;
+        let decoded = self.floats[self.original(index)].get_or_init(decode).as_ref();
+        decoded.map_err(|error| error.clone().within("accessor", index.value()))
     }
 
     pub fn indices(&self, index: Index<Accessor>) -> Result<Vec<u32>> {
@@ -95,7 +85,7 @@ impl<'a> Accessors<'a> {
         let offset = accessor.byte_offset.unwrap_or_default().0;
         let dense = accessor.buffer_view.map(|view| self.elements(view, offset, count, element_bytes)).transpose()?;
 
-        self.reserve::<T>(count.saturating_mul(components as u64))?;
+        self.source.budget.reserve::<T>(count.saturating_mul(components as u64))?;
         let mut values = vec![T::default(); count as usize * components];
         let fill = |element: &mut [T], bytes: &[u8]| {
             for (value, bytes) in element.iter_mut().zip(bytes.chunks_exact(ty.size())) {

@@ -1,5 +1,7 @@
 //! Keyframed changes to nodes.
 
+use std::sync::Arc;
+
 use glam::{Quat, Vec3};
 use gltf::json::{
     self,
@@ -22,9 +24,9 @@ struct Channel {
     node: usize,
     property: Property,
     interpolation: Interpolation,
-    times: Vec<f32>,
+    times: Arc<Vec<f32>>,
     /// `width` numbers for each key; a cubic spline has them three times: in-tangent, value and out-tangent.
-    values: Vec<f32>,
+    values: Arc<Vec<f32>>,
     width: usize,
 }
 
@@ -66,15 +68,14 @@ impl Channel {
         let node = accessors.source.index("node", target.node)?;
         let property = valid("path", target.path)?;
         let interpolation = valid("interpolation", sampler.interpolation)?;
-        let times = accessors.floats::<1>(sampler.input)?.as_flattened();
-        let (width, values) = match property {
-            Property::Translation | Property::Scale => (3, accessors.floats::<3>(sampler.output)?.as_flattened()),
-            Property::Rotation => (4, accessors.floats::<4>(sampler.output)?.as_flattened()),
-            Property::MorphTargetWeights => {
-                (nodes[node].rest.weights.len(), accessors.floats::<1>(sampler.output)?.as_flattened())
-            }
+        let (width, components) = match property {
+            Property::Translation | Property::Scale => (3, 3),
+            Property::Rotation => (4, 4),
+            Property::MorphTargetWeights => (nodes[node].rest.weights.len(), 1),
         };
-        accessors.reserve::<f32>((times.len() + values.len()) as u64)?;
+        let (times, values) = (accessors.shared(sampler.input, 1)?, accessors.shared(sampler.output, components)?);
+        // They are shared, but each channel reads through its times.
+        accessors.source.budget.reserve::<f32>(times.len() as u64)?;
         if times.is_empty() || !times.is_sorted() {
             return Err("it needs at least one key, and times that do not go back".into());
         }
@@ -82,7 +83,7 @@ impl Channel {
         if values.len() != needed {
             return Err(format!("its {} keys need {needed} numbers, but it has {}", times.len(), values.len()).into());
         }
-        Ok(Self { node, property, interpolation, times: times.to_vec(), values: values.to_vec(), width })
+        Ok(Self { node, property, interpolation, times: times.clone(), values: values.clone(), width })
     }
 
     fn sample(&self, time: f32, result: &mut Vec<f32>) {

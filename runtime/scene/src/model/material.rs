@@ -6,19 +6,47 @@ use framewright::{
 };
 use glam::Mat3;
 use gltf::json::{
-    self, Index, Value,
+    self, Index,
     extensions::texture::TextureTransform,
     material::AlphaMode,
+    mesh::{Mode, Semantic},
     texture::{Info, MagFilter, MinFilter, WrappingMode},
+    validation::Checked,
 };
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::Deserialize;
 
 use super::{
     Result,
+    extensions::{WEBP, extension},
     source::{Source, valid},
 };
+use crate::passes::GLOWING;
+
+/// How much of a material a primitive can show. Points and lines have no faces to take normals or tangents from.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Shading {
+    Full,
+    /// Lit, with no normal map.
+    Smooth,
+    /// The sum of the base colour and the emission.
+    Unlit,
+}
+
+impl Shading {
+    pub(super) fn of(primitive: &json::mesh::Primitive) -> Self {
+        let has = |semantic| primitive.attributes.contains_key(&Checked::Valid(semantic));
+        match primitive.mode {
+            Checked::Valid(Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan) => Self::Full,
+            _ if !has(Semantic::Normals) => Self::Unlit,
+            _ if !has(Semantic::Tangents) => Self::Smooth,
+            _ => Self::Full,
+        }
+    }
+}
 
 pub struct Material {
+    /// Unique in its model: its number in the file, where glTF's default material comes last, and its shading.
+    pub label: String,
     /// All but the textures.
     pub description: MaterialDesc,
     pub textures: Vec<TextureUse>,
@@ -52,6 +80,11 @@ struct Anisotropy {
     texture: Option<Info>,
 }
 
+#[derive(Deserialize)]
+struct OtherImage {
+    source: Index<json::Image>,
+}
+
 /// What glTF's three kinds of texture reference have in common.
 struct Reference {
     texture: Index<json::Texture>,
@@ -67,9 +100,22 @@ impl From<&Info> for Reference {
 }
 
 impl Material {
-    pub(super) fn read(source: &Source, material: &json::Material, may_be_lit: bool) -> Result<Self> {
+    /// Reads the material at `index`, or glTF's default one.
+    pub(super) fn read(source: &Source, index: Option<usize>, shading: Shading) -> Result<Self> {
+        let (index, default) = (index.unwrap_or(source.materials.len()), json::Material::default());
+        let label = format!("{index}{}", ["", "-smooth", "-unlit"][shading as usize]);
+        let converted = Self::convert(source, source.materials.get(index).unwrap_or(&default), label, shading);
+        converted.map_err(|error| error.within("material", index))
+    }
+
+    fn convert(source: &Source, material: &json::Material, label: String, shading: Shading) -> Result<Self> {
         let extensions = material.extensions.clone().unwrap_or_default();
-        let lit = may_be_lit && extensions.unlit.is_none();
+        let shader = match shading {
+            _ if extensions.unlit.is_some() => "unlit",
+            Shading::Full | Shading::Smooth => "pbr",
+            Shading::Unlit if material.emissive_factor.0 == [0.0; 3] => "unlit",
+            Shading::Unlit => GLOWING,
+        };
         let mode = valid("alphaMode", material.alpha_mode)?;
         let blends = mode == AlphaMode::Blend;
         let render = RenderState {
@@ -80,30 +126,33 @@ impl Material {
         };
         let cutoff = if mode == AlphaMode::Mask { material.alpha_cutoff.unwrap_or_default().0 } else { 0.0 };
         let pbr = &material.pbr_metallic_roughness;
-        let description = MaterialDesc::new(if lit { "pbr" } else { "unlit" })
+        let description = MaterialDesc::new(shader)
             .render(render)
             .property("base_color", pbr.base_color_factor.0)
             .property("alpha_cutoff", cutoff)
             .property("opaque", !blends);
-        let mut result = Self { description, textures: Vec::new(), tangent_uv: None };
+        let mut result = Self { label, description, textures: Vec::new(), tangent_uv: None };
         result.bind(source, "base_color", true, pbr.base_color_texture.as_ref().map(Into::into))?;
-        if !lit {
+        if shader == "unlit" {
+            return Ok(result);
+        }
+        result.set("emissive", material.emissive_factor.0);
+        result.set("emissive_strength", extensions.emissive_strength.map_or(1.0, |boost| boost.emissive_strength.0));
+        result.bind(source, "emissive", true, material.emissive_texture.as_ref().map(Into::into))?;
+        if shader == GLOWING {
             return Ok(result);
         }
 
         result.set("metallic", pbr.metallic_factor.0);
         result.set("roughness", pbr.roughness_factor.0);
         result.bind(source, "metallic_roughness", false, pbr.metallic_roughness_texture.as_ref().map(Into::into))?;
-        result.set("emissive", material.emissive_factor.0);
-        result.set("emissive_strength", extensions.emissive_strength.map_or(1.0, |boost| boost.emissive_strength.0));
-        result.bind(source, "emissive", true, material.emissive_texture.as_ref().map(Into::into))?;
         if let Some(anisotropy) = extension::<Anisotropy>(Some(&extensions.others), "KHR_materials_anisotropy")? {
             result.set("anisotropy", anisotropy.strength);
             result.set("anisotropy_rotation", anisotropy.rotation);
             let uv = result.bind(source, "stretch", false, anisotropy.texture.as_ref().map(Into::into))?;
             result.tangent_uv = uv.or(Some(0));
         }
-        if let Some(map) = &material.normal_texture {
+        if let Some(map) = material.normal_texture.as_ref().filter(|_| shading == Shading::Full) {
             let transform = extension(map.extensions.as_ref().map(|all| &all.others), "KHR_texture_transform")?;
             let reference = Reference { texture: map.index, uv: map.tex_coord, transform };
             result.set("normal_scale", map.scale);
@@ -140,22 +189,17 @@ impl Material {
         }
         self.set(format!("{name}_uv"), uv);
         let texture = source.get("texture", texture)?;
-        if texture.source.value() == u32::MAX as usize {
-            return Err(format!("its {name} texture has no PNG or JPEG `source`").into());
-        }
+        let webp: Option<OtherImage> = extension(texture.extensions.as_ref().map(|all| &all.others), WEBP)?;
+        let plain = Some(texture.source).filter(|image| image.value() != u32::MAX as usize);
+        let image = plain.or(webp.map(|webp| webp.source));
+        let image = image.ok_or_else(|| format!("its {name} texture has no PNG, JPEG or WebP `source`"))?;
         let own = texture.sampler.map(|sampler| source.get("sampler", sampler)).transpose()?;
         let sampler = sampler(own.unwrap_or(&json::texture::Sampler::default()))?;
-        let image = source.index("image", texture.source)?;
+        let image = source.original_image(image)?;
         self.textures
             .push(TextureUse { slot: format!("{name}_texture"), reading: ImageReading { image, srgb, sampler } });
         Ok(Some(uv))
     }
-}
-
-/// Reads an extension that the `gltf` crate leaves as JSON.
-fn extension<T: DeserializeOwned>(all: Option<&serde_json::Map<String, Value>>, name: &str) -> Result<Option<T>> {
-    let parsed = all.and_then(|all| all.get(name)).map(T::deserialize).transpose();
-    Ok(parsed.map_err(|error| format!("{name}: {error}"))?)
 }
 
 fn sampler(sampler: &json::texture::Sampler) -> Result<Sampler> {

@@ -2,31 +2,43 @@
 
 mod accessor;
 mod animation;
+mod budget;
+mod compression;
 mod deform;
+mod document;
+mod extensions;
+mod geometry;
+mod images;
+mod instances;
 mod material;
+mod mesh;
 mod pose;
-mod primitive;
 mod source;
 mod tangents;
+mod uri;
 
 use std::{
     f32::consts::FRAC_PI_4,
     path::{Path, PathBuf},
 };
 
+use framewright::assets::{Assets, TextureData};
 use glam::{Mat4, Quat, Vec3};
 use gltf::json::{self, extensions::scene::khr_lights_punctual as punctual};
-use rayon::prelude::*;
 
 use self::{
     accessor::Accessors,
+    budget::Budget,
+    mesh::Meshes,
     source::{Source, each, valid},
 };
 pub use self::{
     animation::Animation,
+    deform::Shape,
+    geometry::{Geometry, Vertex},
     material::{ImageReading, Material},
+    mesh::Primitive,
     pose::Pose,
-    primitive::{Primitive, Vertex},
 };
 use crate::{
     camera::Lens,
@@ -60,11 +72,13 @@ pub struct Model {
     /// The nodes of the scene that is shown, parents first.
     pub shown: Vec<usize>,
     pub meshes: Vec<Vec<Primitive>>,
-    /// The file's materials and then glTF's default one, each followed by an unlit twin for points and lines that
-    /// have no normals.
+    pub geometries: Vec<Geometry>,
+    /// Those that a primitive uses.
     pub materials: Vec<Material>,
-    /// The encoded file of each image that a material uses.
-    pub images: Vec<Option<Vec<u8>>>,
+    /// What the materials sample.
+    pub textures: Vec<(ImageReading, TextureData)>,
+    /// The extensions that it uses and is drawn without.
+    pub ignored_extensions: Vec<String>,
     pub animations: Vec<Animation>,
     skins: Vec<Skin>,
     /// Every node, parents first.
@@ -74,6 +88,8 @@ pub struct Model {
 pub struct Node {
     pub name: Option<String>,
     pub mesh: Option<usize>,
+    /// From the space of each copy of its mesh to its own.
+    pub instances: Vec<Mat4>,
     pub lens: Option<Lens>,
     /// In the node's own space.
     pub light: Option<Lamp>,
@@ -99,64 +115,56 @@ struct Skin {
 }
 
 impl Model {
-    /// Adds to `files` each one that the model names, even if it is then refused.
-    pub fn load(path: &Path, files: &mut Vec<PathBuf>) -> Result<Self> {
-        let source = Source::open(path, files)?;
-        let root = &source.root;
+    /// Adds to `files` each one that the model names, even if it is then refused. `project` is the folder of the
+    /// scene file that shows it, if there is one.
+    pub fn load(path: &Path, project: Option<&Path>, assets: &Assets, files: &mut Vec<PathBuf>) -> Result<Self> {
+        let source = Source::open(path, project, files)?;
         let accessors = Accessors::new(&source);
 
-        let mut nodes = each("node", &root.nodes, |node| Node::read(&accessors, node))?;
+        let mut nodes = each("node", &source.nodes, |node| Node::read(&accessors, node))?;
         let order = link(&source, &mut nodes)?;
         let shown = shown(&source, &nodes, &order)?;
-        let skins = each("skin", &root.skins, |skin| Skin::read(&accessors, skin))?;
-        let animations = each("animation", &root.animations, |each| Animation::read(&accessors, &nodes, each))?;
-        let twins =
-            |material| Ok([Material::read(&source, material, true)?, Material::read(&source, material, false)?]);
-        let default = json::Material::default();
-        let mut materials = each("material", &root.materials, twins)?.into_flattened();
-        materials.extend(twins(&default)?);
-
-        let mut images = vec![None; root.images.len()];
-        for index in materials.iter().flat_map(|material| &material.textures).map(|texture| texture.reading.image) {
-            if images[index].is_none() {
-                let bytes = source.image(&root.images[index]).map_err(|error| error.within("image", index))?;
-                accessors.reserve::<u8>(bytes.len() as u64 * u64::from(root.images[index].buffer_view.is_some()))?;
-                images[index] = Some(bytes);
-            }
-        }
-
-        let read_mesh = |mesh: &json::Mesh| {
-            each("primitive", &mesh.primitives, |primitive| Primitive::read(&accessors, &materials, primitive))
+        let skins = each("skin", &source.skins, |skin| Skin::read(&accessors, skin))?;
+        let animations = each("animation", &source.animations, |each| Animation::read(&accessors, &nodes, each))?;
+        let Meshes { primitives: meshes, geometries, materials } = mesh::read(&accessors, &assets.workers)?;
+        let textures = images::decode(&source, &materials, assets)?;
+        let ignored_extensions = source.ignored_extensions.clone();
+        let model = Self {
+            nodes,
+            shown,
+            meshes,
+            geometries,
+            materials,
+            textures,
+            ignored_extensions,
+            animations,
+            skins,
+            order,
         };
-        // Collected whole first, so that the error reported does not depend on which thread fails sooner.
-        let meshes: Vec<Result<_>> = root.meshes.par_iter().map(read_mesh).collect();
-        let meshes =
-            meshes.into_iter().enumerate().map(|(index, mesh)| mesh.map_err(|error| error.within("mesh", index)));
-        let meshes: Vec<Vec<Primitive>> = meshes.collect::<Result<_>>()?;
-
-        let model = Self { nodes, shown, meshes, materials, images, animations, skins, order };
-        model.check_instances(&accessors)?;
+        model.check_draws(&source.budget)?;
         Ok(model)
     }
 
-    /// Those of the mesh that `node` shows.
-    pub fn primitives(&self, node: usize) -> &[Primitive] {
-        self.nodes[node].mesh.map_or(&[], |mesh| &self.meshes[mesh])
+    /// Each primitive that the scene shows, with its node.
+    pub fn shown_primitives(&self) -> impl Iterator<Item = (usize, Primitive)> {
+        let meshes = self.shown.iter().filter_map(|&node| Some((node, &self.meshes[self.nodes[node].mesh?])));
+        meshes.flat_map(|(node, primitives)| primitives.iter().map(move |&primitive| (node, primitive)))
     }
 
     /// Checks what only shows once a node puts a mesh, a skin and weights together.
-    fn check_instances(&self, accessors: &Accessors<'_>) -> Result<()> {
+    fn check_draws(&self, budget: &Budget) -> Result<()> {
+        let joints: Vec<usize> = self.geometries.iter().map(Geometry::joints_needed).collect();
         let needs = |mesh: &Vec<Primitive>| {
-            let joints = mesh.iter().map(Primitive::joints_needed).max().unwrap_or(0);
-            (joints, mesh.iter().map(|primitive| primitive.vertices.len() as u64).sum::<u64>())
+            let vertices = mesh.iter().map(|primitive| self.geometries[primitive.geometry].vertices.len() as u64);
+            (mesh.iter().map(|primitive| joints[primitive.geometry]).max().unwrap_or(0), vertices.sum::<u64>())
         };
         let needs: Vec<_> = self.meshes.iter().map(needs).collect();
         each("node", &self.nodes, |node| {
             let Some(mesh) = node.mesh else { return Ok(()) };
             let (joints_needed, vertices) = needs[mesh];
             // Each draw holds two transforms, and a deformed one its own vertices.
-            accessors.reserve::<[Mat4; 2]>(self.meshes[mesh].len() as u64)?;
-            accessors.reserve::<Vertex>(if node.deforms() { vertices } else { 0 })?;
+            budget.reserve::<[Mat4; 2]>(self.meshes[mesh].len() as u64 * node.instances.len() as u64)?;
+            budget.reserve::<Vertex>(if node.deforms() { vertices } else { 0 })?;
             match node.skin.map(|skin| self.skins[skin].joints.len()) {
                 Some(joints) if joints < joints_needed => {
                     Err(format!("its mesh uses {joints_needed} joints, but its skin has {joints}").into())
@@ -174,7 +182,7 @@ impl Node {
         let mesh = node.mesh.map(|mesh| source.get("mesh", mesh)).transpose()?;
         let first = mesh.and_then(|mesh| mesh.primitives.first());
         let targets = first.and_then(|primitive| primitive.targets.as_ref()).map_or(0, Vec::len);
-        accessors.reserve::<f32>(targets as u64)?;
+        source.budget.reserve::<f32>(targets as u64)?;
         let weights = match node.weights.as_ref().or(mesh.and_then(|mesh| mesh.weights.as_ref())) {
             Some(weights) if weights.len() == targets => weights.clone(),
             Some(weights) => return Err(format!("it has {} weights for {targets} morph targets", weights.len()).into()),
@@ -194,6 +202,7 @@ impl Node {
         Ok(Self {
             name: node.name.clone(),
             mesh: node.mesh.map(|mesh| mesh.value()),
+            instances: instances::read(accessors, node)?,
             lens: node.camera.map(|camera| lens(source.get("camera", camera)?)).transpose()?,
             light: light.map(|light| self::light(source.get("light", light.light)?)).transpose()?,
             parent: None,
@@ -233,7 +242,7 @@ fn unit_rotation(xyzw: &[f32]) -> Quat {
 
 /// Gives each node its parent, and returns them all with parents first.
 fn link(source: &Source, nodes: &mut [Node]) -> Result<Vec<usize>> {
-    let children = |node: usize| source.root.nodes[node].children.iter().flatten().copied();
+    let children = |node: usize| source.nodes[node].children.iter().flatten().copied();
     for parent in 0..nodes.len() {
         for child in children(parent) {
             if nodes[source.index("node", child)?].parent.replace(parent).is_some() {
@@ -255,8 +264,8 @@ fn link(source: &Source, nodes: &mut [Node]) -> Result<Vec<usize>> {
 
 /// The nodes of the default scene, else of the first; with no scenes, all of them.
 fn shown(source: &Source, nodes: &[Node], order: &[usize]) -> Result<Vec<usize>> {
-    let chosen = source.root.scene.map(|scene| source.get("scene", scene)).transpose()?;
-    let Some(scene) = chosen.or(source.root.scenes.first()) else { return Ok(order.to_vec()) };
+    let chosen = source.scene.map(|scene| source.get("scene", scene)).transpose()?;
+    let Some(scene) = chosen.or(source.scenes.first()) else { return Ok(order.to_vec()) };
     let mut shown = vec![false; nodes.len()];
     for &root in &scene.nodes {
         shown[source.index("node", root)?] = true;

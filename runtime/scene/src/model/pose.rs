@@ -2,7 +2,7 @@
 
 use glam::Mat4;
 
-use super::{Model, Primitive, Stance, Vertex};
+use super::{Model, Shape, Stance};
 
 pub struct Pose {
     stances: Vec<Stance>,
@@ -37,9 +37,13 @@ impl Pose {
         if model.nodes[node].skin.is_some() { Mat4::IDENTITY } else { self.transforms[node] }
     }
 
-    /// The vertices of one of `node`'s primitives, morphed and skinned.
-    pub fn vertices(&self, model: &Model, node: usize, primitive: &Primitive) -> Vec<Vertex> {
+    /// One of the geometries that `node` shows, morphed and skinned.
+    pub fn shape<'a>(&self, model: &'a Model, node: usize, geometry: usize) -> Shape<'a> {
+        let geometry = &model.geometries[geometry];
+        if !model.nodes[node].deforms() {
+            return geometry.at_rest();
+        }
         let joints = model.nodes[node].skin.map_or(&[][..], |skin| &self.joints[skin]);
-        primitive.deformed(&self.stances[node].weights, joints)
+        geometry.deformed(&self.stances[node].weights, joints)
     }
 }

@@ -2,60 +2,92 @@
 //!
 //! The `gltf` crate's own validation and readers panic on some malformed files and refuse some valid ones, so only its
 //! JSON types are used, and every index and range is checked where it is followed.
+//!
+//! A file may name the same bytes any number of times. So each buffer, view and image has an *original*, the first
+//! that is like it, and only originals are read or decoded.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashMap,
+    hash::Hash,
+    ops::Deref,
+    path::{Path, PathBuf},
+    sync::OnceLock,
+};
 
-use base64::Engine;
-use gltf::json::{self, Index, Root, Value, root::Get, validation::Checked};
+use gltf::json::{self, Index, Root, buffer::View, root::Get, validation::Checked};
 
-use super::{Error, Result};
-
-/// The extensions that a file may require.
-const SUPPORTED: [&str; 6] = [
-    "KHR_lights_punctual",
-    "KHR_materials_anisotropy",
-    "KHR_materials_emissive_strength",
-    "KHR_materials_unlit",
-    "KHR_mesh_quantization",
-    "KHR_texture_transform",
-];
-
-/// The magic, version and length that a `.glb` starts with.
-const GLB_HEADER_BYTES: usize = 12;
+use super::{
+    Error, Result,
+    budget::Budget,
+    compression::meshopt::{self, Packed},
+    document::{self, Document},
+    extensions,
+    uri::{Content, Uris},
+};
 
 pub struct Source {
-    pub root: Root,
-    buffers: Vec<Vec<u8>>,
-    folder: PathBuf,
+    pub document: Document,
+    pub budget: Budget,
+    pub ignored_extensions: Vec<String>,
+    uris: Uris,
+    buffers: Buffers,
+    views: Vec<ViewState>,
+    original_images: Vec<usize>,
+}
+
+struct Buffers {
+    originals: Vec<usize>,
+    /// Empty for all but the originals.
+    bytes: Vec<Vec<u8>>,
+}
+
+struct ViewState {
+    original: usize,
+    packed: Option<Packed>,
+    unpacked: OnceLock<Result<Vec<u32>>>,
+}
+
+impl Deref for Source {
+    type Target = Root;
+
+    fn deref(&self) -> &Root {
+        &self.document.root
+    }
 }
 
 impl Source {
-    pub fn open(path: &Path, files: &mut Vec<PathBuf>) -> Result<Self> {
-        let (root, mut blob) = parse(&crate::read_file(path)?)?;
+    /// Adds to `files` each one that the model names.
+    pub fn open(path: &Path, project: Option<&Path>, files: &mut Vec<PathBuf>) -> Result<Self> {
+        let (document, blob) = document::parse(&crate::read_file(path)?)?;
+        let (root, uris) = (&document.root, Uris::new(path, project));
+        let named = root.buffers.iter().map(|buffer| &buffer.uri).chain(root.images.iter().map(|image| &image.uri));
+        files.extend(named.flatten().filter_map(|uri| uris.locate(uri)));
         if !root.asset.version.starts_with("2.") {
             return Err(format!("it is glTF {}; export it as glTF 2.0", root.asset.version).into());
         }
-        if let Some(name) = root.extensions_required.iter().find(|name| !SUPPORTED.contains(&name.as_str())) {
-            let supported = SUPPORTED.join(", ");
-            return Err(
-                format!("it requires `{name}`; export it without. The supported extensions are: {supported}").into()
-            );
-        }
-        let folder = path.parent().unwrap_or(Path::new("")).to_owned();
-        let uris = root.buffers.iter().map(|buffer| &buffer.uri).chain(root.images.iter().map(|image| &image.uri));
-        files.extend(uris.flatten().filter(|uri| !uri.starts_with("data:")).map(|uri| locate(&folder, uri)));
-        let buffers = each("buffer", &root.buffers, |buffer| {
-            let bytes = match &buffer.uri {
-                Some(uri) => read_uri(&folder, uri)?,
-                None => blob.take().ok_or("it has no `uri`, and there is no binary chunk for it")?,
+        let ignored_extensions = extensions::ignored(root)?;
+        let packed = each("buffer view", &root.buffer_views, Packed::of)?;
+        let buffers = Buffers::read(root, &uris, blob, &packed)?;
+        let buffer_bytes = buffers.bytes.iter().map(|bytes| bytes.len() as u64).sum();
+        let budget = Budget::new(buffer_bytes, extensions::is_compressed(root));
+
+        let original = |buffer: Index<json::Buffer>| buffers.originals.get(buffer.value()).copied();
+        let start = |view: &View| Some((original(view.buffer)?, view.byte_offset.unwrap_or_default().0));
+        let original_views = originals(root.buffer_views.iter().zip(&packed).map(|(view, packed)| {
+            let range = match packed {
+                Some(packed) => (original(packed.buffer)?, packed.byte_offset),
+                None => start(view)?,
             };
-            let (found, declared) = (bytes.len() as u64, buffer.byte_length.0);
-            if found < declared {
-                return Err(format!("it is truncated: {found} of its {declared} bytes are there").into());
-            }
-            Ok(bytes)
-        })?;
-        Ok(Self { root, buffers, folder })
+            let encoding = packed.map(|packed| (packed.byte_length, packed.encoding));
+            Some((range, encoding, view.byte_length.0, view.byte_stride.map(|stride| stride.0)))
+        }));
+        let original_images = originals(root.images.iter().map(|image| match (image.buffer_view, &image.uri) {
+            (Some(view), _) => Some((Some(start(root.get(view)?)?), None)),
+            (None, uri) => Some((None, Some(uris.follow(uri.as_ref()?).ok()?.into_file()?))),
+        }));
+        let state = |(original, packed)| ViewState { original, packed, unpacked: OnceLock::new() };
+        let views = original_views.into_iter().zip(packed).map(state).collect();
+        Ok(Self { document, budget, ignored_extensions, uris, buffers, views, original_images })
     }
 
     /// The item that `index` refers to.
@@ -63,7 +95,7 @@ impl Source {
     where
         Root: Get<T>,
     {
-        self.root.get(index).ok_or_else(|| format!("{noun} {index} does not exist").into())
+        self.document.root.get(index).ok_or_else(|| format!("{noun} {index} does not exist").into())
     }
 
     /// `index` as a number, once it is known to refer to something.
@@ -74,27 +106,95 @@ impl Source {
         self.get(noun, index).map(|_| index.value())
     }
 
-    pub fn buffer_bytes(&self) -> usize {
-        self.buffers.iter().map(Vec::len).sum()
+    pub fn original_view(&self, index: Index<View>) -> Option<usize> {
+        Some(self.views.get(index.value())?.original)
+    }
+
+    pub fn original_image(&self, index: Index<json::Image>) -> Result<usize> {
+        Ok(self.original_images[self.index("image", index)?])
     }
 
     /// A buffer view's bytes and stride.
-    pub fn view(&self, index: Index<json::buffer::View>) -> Result<(&[u8], Option<usize>)> {
+    pub fn view(&self, index: Index<View>) -> Result<(&[u8], Option<usize>)> {
         let view = self.get("buffer view", index)?;
-        let buffer = &self.buffers[self.index("buffer", view.buffer)?];
-        let bytes = slice(buffer, view.byte_offset.unwrap_or_default().0, view.byte_length.0)
-            .ok_or_else(|| format!("buffer view {index} reaches past the end of its buffer"))?;
+        let past_the_end = || format!("buffer view {index} reaches past the end of its buffer");
+        let range = |buffer, offset, length| -> Result<&[u8]> {
+            let original = self.buffers.originals[self.index("buffer", buffer)?];
+            Ok(slice(&self.buffers.bytes[original], offset, length).ok_or_else(past_the_end)?)
+        };
+        let ViewState { packed, unpacked, .. } = &self.views[self.views[index.value()].original];
+        let bytes = match packed {
+            None => range(view.buffer, view.byte_offset.unwrap_or_default().0, view.byte_length.0)?,
+            Some(packed) => {
+                let bytes = range(packed.buffer, packed.byte_offset, packed.byte_length)?;
+                let words = unpacked.get_or_init(|| packed.encoding.decode(bytes, &self.budget)).as_ref();
+                let words = words.map_err(|error| error.clone().within("buffer view", index.value()))?;
+                slice(bytemuck::cast_slice(words), 0, view.byte_length.0).ok_or_else(past_the_end)?
+            }
+        };
         Ok((bytes, view.byte_stride.map(|stride| stride.0)))
     }
 
     /// An image's file, still encoded.
     pub fn image(&self, image: &json::Image) -> Result<Vec<u8>> {
         match (image.buffer_view, &image.uri) {
-            (Some(view), _) => Ok(self.view(view)?.0.to_vec()),
-            (None, Some(uri)) => read_uri(&self.folder, uri),
+            (Some(view), _) => {
+                let (bytes, _) = self.view(view)?;
+                self.budget.reserve::<u8>(bytes.len() as u64).map(|()| bytes.to_vec())
+            }
+            (None, Some(uri)) => self.uris.follow(uri)?.read(u64::MAX),
             (None, None) => Err("it has neither a `uri` nor a `bufferView`".into()),
         }
     }
+}
+
+impl Buffers {
+    /// Reads each file once, and only as far as it is used. `packed` has an entry for each view.
+    fn read(root: &Root, uris: &Uris, mut blob: Option<Vec<u8>>, packed: &[Option<Packed>]) -> Result<Self> {
+        let contents = each("buffer", &root.buffers, |buffer| match &buffer.uri {
+            Some(uri) if !meshopt::is_fallback(buffer) => uris.follow(uri).map(Some),
+            _ => Ok(None),
+        })?;
+        let originals = originals(contents.iter().map(|content| match content {
+            Some(Content::File(path)) => Some(path),
+            _ => None,
+        }));
+        // Some exporters give a buffer a length that falls short of its views.
+        let mut used = vec![0; contents.len()];
+        let declared = root.buffers.iter().map(|buffer| buffer.byte_length.0).enumerate();
+        let end = |view: &View| view.byte_offset.unwrap_or_default().0.saturating_add(view.byte_length.0);
+        for (buffer, end) in declared.chain(root.buffer_views.iter().map(|view| (view.buffer.value(), end(view)))) {
+            if let Some(&original) = originals.get(buffer) {
+                used[original] = end.max(used[original]);
+            }
+        }
+
+        let (mut bytes, has_packed_views) = (vec![Vec::new(); contents.len()], packed.iter().any(Option::is_some));
+        for (index, (buffer, content)) in root.buffers.iter().zip(contents).enumerate() {
+            let fail = |error: Error| error.within("buffer", index);
+            match content {
+                Some(content) if originals[index] == index => bytes[index] = content.read(used[index]).map_err(fail)?,
+                Some(_) => {}
+                // It only stands for what compressed views decode to.
+                None if meshopt::is_fallback(buffer) || (blob.is_none() && has_packed_views) => continue,
+                None => {
+                    let absent = || fail("it has no `uri`, and there is no binary chunk for it".into());
+                    bytes[index] = blob.take().ok_or_else(absent)?;
+                }
+            }
+            let (found, declared) = (bytes[originals[index]].len() as u64, buffer.byte_length.0);
+            if found < declared {
+                return Err(fail(format!("it is truncated: {found} of its {declared} bytes are there").into()));
+            }
+        }
+        Ok(Self { originals, bytes })
+    }
+}
+
+/// For each key, the index of the first that equals it. `None` equals nothing.
+pub fn originals<K: Hash + Eq>(keys: impl Iterator<Item = Option<K>>) -> Vec<usize> {
+    let mut first = HashMap::new();
+    keys.enumerate().map(|(index, key)| key.map_or(index, |key| *first.entry(key).or_insert(index))).collect()
 }
 
 /// Converts each of `items`, saying which one failed.
@@ -112,58 +212,4 @@ pub fn valid<T: Copy>(field: &str, value: Checked<T>) -> Result<T> {
 
 pub fn slice(bytes: &[u8], offset: u64, length: u64) -> Option<&[u8]> {
     bytes.get(usize::try_from(offset).ok()?..)?.get(..usize::try_from(length).ok()?)
-}
-
-fn parse(bytes: &[u8]) -> Result<(Root, Option<Vec<u8>>)> {
-    if !bytes.starts_with(b"glTF") {
-        let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        let root = read_json(text).map_err(|error| Error {
-            message: format!("it is not valid glTF: {error}"),
-            position: (error.line() as u32, error.column() as u32),
-        })?;
-        return Ok((root, None));
-    }
-    let declared = bytes.get(8..GLB_HEADER_BYTES).map(|word| u32::from_le(bytemuck::pod_read_unaligned(word)) as usize);
-    let whole = declared
-        .filter(|&length| length >= GLB_HEADER_BYTES)
-        .and_then(|length| bytes.get(..length))
-        .ok_or_else(|| format!("it is truncated or damaged: its header does not describe its {} bytes", bytes.len()))?;
-    let glb = gltf::Glb::from_slice(whole).map_err(|error| format!("it is not a valid .glb: {error}"))?;
-    let root = read_json(&glb.json).map_err(|error| format!("its JSON chunk is not valid glTF: {error}"))?;
-    Ok((root, glb.bin.map(|bin| bin.into_owned())))
-}
-
-/// The `gltf` crate insists on two keys that glTF leaves optional: a scene's `nodes`, and the `node` of a channel that an
-/// extension targets. A file that it refuses is read again with the first filled in and those channels dropped.
-fn read_json(text: &[u8]) -> serde_json::Result<Root> {
-    fn items<'a>(object: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
-        object.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten()
-    }
-    Root::from_slice(text).or_else(|with_line| {
-        let mut root: Value = serde_json::from_slice(text)?;
-        for scene in items(&mut root, "scenes").filter_map(Value::as_object_mut) {
-            scene.entry("nodes").or_insert(Value::Array(Vec::new()));
-        }
-        for channels in items(&mut root, "animations").filter_map(|each| each.get_mut("channels")?.as_array_mut()) {
-            channels.retain(|channel| channel.pointer("/target/node").is_some());
-        }
-        serde_json::from_value(root)
-            .map_err(|error| if with_line.to_string().starts_with(&error.to_string()) { with_line } else { error })
-    })
-}
-
-fn read_uri(folder: &Path, uri: &str) -> Result<Vec<u8>> {
-    if let Some(data) = uri.strip_prefix("data:") {
-        let (_, encoded) = data.split_once(";base64,").ok_or("its data URI is not base64")?;
-        let decoded = base64::engine::general_purpose::STANDARD.decode(encoded);
-        return Ok(decoded.map_err(|error| format!("its data URI is damaged: {error}"))?);
-    }
-    if uri.contains("://") {
-        return Err(format!("`{uri}` is not a relative path; save the file beside the model and name it so").into());
-    }
-    Ok(crate::read_file(&locate(folder, uri))?)
-}
-
-fn locate(folder: &Path, uri: &str) -> PathBuf {
-    crate::locate(folder, &percent_encoding::percent_decode_str(uri).decode_utf8_lossy())
 }

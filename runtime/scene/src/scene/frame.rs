@@ -5,13 +5,15 @@ use framewright::{
     feature::{Capture, SceneCommand},
     pass::Pass,
     schema::{Blend, Code, Diagnostic},
+    shader::Programs,
 };
 
 use super::Scene;
 use crate::{
     Error,
     entity::Entity,
-    lights::{Body, Lamp, shadow_view},
+    lights::Lamp,
+    shadow::{Body, shadow_view},
 };
 
 impl Scene {
@@ -89,8 +91,8 @@ impl Scene {
 
     /// Returns whether there is a shadow to draw.
     fn place_lights(&self, renderer: &mut Renderer) -> bool {
-        let lamps: Vec<Lamp> = self.lamps.iter().copied().chain(self.entities.iter().flat_map(Entity::lamps)).collect();
-        renderer.scene.lights = lamps.iter().map(Lamp::light).collect();
+        let lamps = self.all_lamps();
+        renderer.scene.lights = lamps.iter().map(|lamp| lamp.light(self.exposure)).collect();
 
         let shadow = self.shadow_map.zip(lamps.iter().position(Lamp::casts_shadow)).and_then(|(map, light)| {
             let view = shadow_view(lamps[light].direction, &self.bodies(renderer))?;
@@ -101,15 +103,21 @@ impl Scene {
         renderer.scene.shadow.is_some()
     }
 
-    fn bodies(&self, renderer: &Renderer) -> Vec<Body> {
-        let opaque =
-            |id| renderer.runtime.assets.material(id).is_some_and(|found| found.render().blend == Blend::Replace);
+    /// Its own lights and then its models', as they now stand.
+    pub(super) fn all_lamps(&self) -> Vec<Lamp> {
+        self.lamps.iter().copied().chain(self.entities.iter().flat_map(Entity::lamps)).collect()
+    }
+
+    pub(super) fn bodies(&self, renderer: &Renderer) -> Vec<Body> {
+        let assets = &renderer.runtime.assets;
         let parts = self.entities.iter().flat_map(|entity| entity.parts.iter().map(move |part| (entity, part)));
-        let bodies = parts.map(|(entity, part)| Body {
-            bounds: part.bounds,
-            transform: entity.part_transform(part),
-            casts: opaque(part.material),
-            convex: part.convex,
+        let bodies = parts.flat_map(|(entity, part)| {
+            let material = assets.material(part.material);
+            let casts = material.is_some_and(|material| material.render().blend == Blend::Replace);
+            let shader = material.and_then(|material| assets.shader(material.shader()).compiled.as_ref());
+            let moves = shader.is_some_and(|it| matches!(it.programs, Programs::Surface { moves_vertices: true, .. }));
+            let (bounds, convex) = (part.bounds, part.convex);
+            entity.placements(part).map(move |transform| Body { bounds, transform, casts, convex, moves })
         });
         bodies.collect()
     }

@@ -16,6 +16,7 @@ use crate::{
     Error, bad_file,
     entity::Entity,
     environment::{Environment, STUDIO_SUN},
+    exposure,
     file::{EntityEntry, SceneFile},
     library::LoadedModel,
     lights::Lamp,
@@ -32,7 +33,7 @@ const DEFAULT_SHADOW_SIZE: u32 = 2048;
 #[derive(PartialEq)]
 pub enum SkyChoice {
     Uniform(Vec3),
-    Studio,
+    Studio { exposure: f32 },
     Panorama { path: PathBuf, intensity: f32, degrees: f32 },
 }
 
@@ -42,10 +43,11 @@ impl Scene {
         self.build_entities(renderer, file)?;
         self.cameras = self.choose_cameras(file);
 
+        self.lamps = file.lights.iter().flatten().map(|light| light.lamp()).collect();
+        self.exposure = self.choose_exposure(renderer, file);
         let unlit = file.lights.is_none() && self.entities.iter().flat_map(Entity::lamps).next().is_none();
         let choice = self.choose_sky(file, unlit);
-        self.lamps = file.lights.iter().flatten().map(|light| light.lamp()).collect();
-        self.lamps.extend((choice == SkyChoice::Studio).then_some(STUDIO_SUN));
+        self.lamps.extend(matches!(choice, SkyChoice::Studio { .. }).then_some(STUDIO_SUN));
         self.build_passes(renderer, file, choice)?;
 
         let name = self.source.name();
@@ -62,7 +64,11 @@ impl Scene {
         let outdated = self.models.extract_if(|name, model| {
             model.files.is_empty() || model.loaded.is_none() || !named.contains(name.as_str())
         });
-        outdated.filter_map(|(_, model)| model.loaded).for_each(|loaded| loaded.release(renderer));
+        for (name, model) in outdated {
+            let diagnostics = &mut renderer.runtime.assets.diagnostics;
+            diagnostics.forget(|old| old.location.as_ref().is_some_and(|at| *at.file == name));
+            model.loaded.inspect(|loaded| loaded.release(renderer));
+        }
 
         renderer.scene.entities = file.entities.iter().map(|(id, _)| id.value.clone()).zip(1..).collect();
         for (_, entry) in file.entities.iter() {
@@ -87,6 +93,7 @@ impl Scene {
         }
         let Some(path) = &entry.gltf else { return Ok(()) };
         let Some(loaded) = self.model(renderer, path)? else { return Ok(()) };
+        loaded.warnings(path).for_each(|warning| renderer.runtime.assets.diagnostics.report(warning));
         let find = |name: &Spanned<String>| {
             animation(&loaded.model, name).map_err(|fault| name.error(&self.source.name(), fault))
         };
@@ -108,7 +115,8 @@ impl Scene {
             return Ok(known.loaded.clone());
         }
         let mut files = vec![locate(self.source.folder(), path)];
-        let result = match LoadedModel::load(renderer, path, &mut files) {
+        let project = (!self.source.is_model()).then(|| self.source.folder());
+        let result = match LoadedModel::load(renderer, path, project, &mut files) {
             Err(Error::Scene(missing)) if !files[0].is_file() => {
                 Err(missing.at(path.location(&self.source.name())).into())
             }
@@ -116,6 +124,18 @@ impl Scene {
         };
         self.models.insert(path.value.clone(), Cached { files, loaded: result.as_ref().ok().cloned() });
         result.map(Some)
+    }
+
+    fn choose_exposure(&self, renderer: &Renderer, file: &SceneFile) -> f32 {
+        match self.source.exposure.or(file.exposure.map(|exposure| exposure.0)) {
+            Some(given) => given,
+            None if self.source.is_model() => {
+                let bodies = self.bodies(renderer);
+                let parts: Vec<_> = bodies.iter().map(|body| body.bounds.transformed(body.transform)).collect();
+                exposure::choose(&self.all_lamps(), &parts)
+            }
+            None => 1.0,
+        }
     }
 
     fn choose_sky(&self, file: &SceneFile, unlit: bool) -> SkyChoice {
@@ -126,7 +146,7 @@ impl Scene {
                 intensity: file.environment_intensity.map_or(1.0, |intensity| intensity.0),
                 degrees: file.environment_rotation.map_or(0.0, |degrees| degrees.value),
             },
-            (None, None) if unlit => SkyChoice::Studio,
+            (None, None) if unlit => SkyChoice::Studio { exposure: self.exposure },
             (None, background) => SkyChoice::Uniform(background.map_or(DEFAULT_BACKGROUND, |color| color.0)),
         }
     }
@@ -135,9 +155,9 @@ impl Scene {
         let assets = &mut renderer.runtime.assets;
         let environment = match &choice {
             SkyChoice::Uniform(color) => Environment::uniform(*color),
-            SkyChoice::Studio => Environment::studio(),
+            SkyChoice::Studio { exposure } => Environment::studio(*exposure, &assets.workers),
             SkyChoice::Panorama { path, intensity, degrees } => {
-                Environment::panorama(path, *intensity, *degrees, &assets.limits).unwrap_or_else(|fault| {
+                Environment::panorama(path, *intensity, *degrees, assets).unwrap_or_else(|fault| {
                     let listed = file.environment.as_ref().filter(|_| self.source.environment.is_none());
                     let location: Option<Location> = listed.map(|path| path.location(&self.source.name()));
                     assets.diagnostics.report(bad_file(format!("environment: {fault}"), location));
@@ -171,12 +191,11 @@ impl Scene {
         let per_camera = passes::per_camera(&mut renderer.runtime.assets, sky.panorama, sky.turn, curve)?;
         self.sky = Some(Cached { files, loaded: Some(sky) });
 
-        let mut lamps = self.lamps.iter().copied().chain(self.entities.iter().flat_map(Entity::lamps));
         let side = file.shadow_size.map_or(DEFAULT_SHADOW_SIZE, |side| side.0);
         let map =
             TargetDesc { format: Format::Depth32Float, size: Some([side; 2]), per_camera: false, ..Default::default() };
         self.shadow_map =
-            lamps.any(|lamp: Lamp| lamp.casts_shadow()).then(|| renderer.declare("shadow", map)).transpose()?;
+            self.all_lamps().iter().any(Lamp::casts_shadow).then(|| renderer.declare("shadow", map)).transpose()?;
         self.passes = self.shadow_map.map(passes::shadow).into_iter().chain(per_camera).collect();
         Ok(())
     }

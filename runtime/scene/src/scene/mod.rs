@@ -17,7 +17,7 @@ use framewright::{
 };
 
 pub use self::cameras::SceneCamera;
-use crate::{Error, SceneSource, entity::Entity, library::LoadedModel, lights::Lamp};
+use crate::{Error, SceneSource, entity::Entity, library::LoadedModel, lights::Lamp, real_path};
 
 /// A scene file or model, loaded into the renderer that each of its methods must then be given.
 pub struct Scene {
@@ -27,7 +27,10 @@ pub struct Scene {
     /// Those of the last frame.
     captures: Vec<SceneCamera>,
     entities: Vec<Entity>,
+    /// Its own, without those of its models.
     lamps: Vec<Lamp>,
+    /// Multiplies the intensity of every light.
+    exposure: f32,
     shadow_map: Option<View>,
     /// The shadow pass, while there is a shadow, and then the passes for each camera.
     passes: Vec<Pass>,
@@ -64,13 +67,6 @@ fn is_among(file: &Path, changed: &[PathBuf]) -> bool {
     changed.iter().any(|path| real.starts_with(path))
 }
 
-/// What a watcher calls `file`, even if it was deleted.
-pub fn real_path(file: &Path) -> PathBuf {
-    let whole = std::path::absolute(file).unwrap_or_default();
-    let resolve = |part: &Path| Some(part.canonicalize().ok()?.join(whole.strip_prefix(part).ok()?));
-    whole.ancestors().find_map(resolve).unwrap_or_default()
-}
-
 impl Scene {
     /// Loads `source` into a renderer made from [`SceneSource::runtime`]. A model, material, panorama or feature that
     /// cannot be loaded is reported in the runtime's diagnostics and left out.
@@ -87,6 +83,7 @@ impl Scene {
             captures: Vec::new(),
             entities: Vec::new(),
             lamps: Vec::new(),
+            exposure: 1.0,
             shadow_map: None,
             passes: Vec::new(),
             models: HashMap::new(),
@@ -131,6 +128,11 @@ impl Scene {
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         let of_models = self.models.values().flat_map(|model| &model.files);
         of_models.chain(self.sky.iter().flat_map(|sky| &sky.files)).map(PathBuf::as_path)
+    }
+
+    /// Where it came from.
+    pub fn source(&self) -> &SceneSource {
+        &self.source
     }
 
     /// The size of cameras that have none of their own.
