@@ -1,5 +1,7 @@
 //! What a shader declares in `properties.yaml`.
 
+use rustc_hash::FxHashMap;
+
 use crate::{Format, Location, SampleType};
 
 keywords! {
@@ -137,4 +139,14 @@ pub struct ShaderSchema {
     pub textures: Vec<TextureSlot>,
     /// The storage buffers.
     pub buffers: Vec<BufferSlot>,
+    /// Each name's list and its index there, so that a look-up takes no longer when there are more names.
+    pub(crate) places: FxHashMap<String, (List, usize)>,
+}
+
+/// One of a schema's lists.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum List {
+    Properties,
+    Textures,
+    Buffers,
 }

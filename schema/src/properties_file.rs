@@ -5,11 +5,12 @@ use serde::Deserialize;
 
 use crate::{
     BufferSlot, Diagnostic, Dimension, Filter, Format, Keyword, Limits, Property, PropertyType, SampleType,
-    ShaderSchema, SlotAccess, TextureSlot, Value, Wrap, is_texture_slot_type, unknown_name,
+    ShaderSchema, SlotAccess, TextureSlot, Value, Wrap, is_texture_slot_type,
+    properties::List,
+    unknown_name,
     yaml::{self, Entries, Spanned},
 };
 
-/// Keeps every look-up by name a short scan.
 const MOST_NAMES: usize = 1024;
 /// 64 KiB, the largest uniform that common GPUs bind.
 const MOST_WORDS: usize = 16_384;
@@ -60,19 +61,21 @@ impl ShaderSchema {
         if let Some((name, _)) = entries.get(MOST_NAMES) {
             return Err(name.error(file, format!("a shader may declare {MOST_NAMES} names")));
         }
-        let mut schema = Self::default();
+        let (mut schema, mut words) = (Self::default(), 0);
         for (name, declaration) in entries.iter() {
             let entry = Entry { file, name, declaration };
             entry.check_name()?;
-            match declaration.ty.as_str() {
-                "buffer" => schema.buffers.push(entry.buffer()?),
-                ty if is_texture_slot_type(ty) => schema.textures.push(entry.texture()?),
+            let place = match declaration.ty.as_str() {
+                "buffer" => (List::Buffers, append(&mut schema.buffers, entry.buffer()?)),
+                ty if is_texture_slot_type(ty) => (List::Textures, append(&mut schema.textures, entry.texture()?)),
                 ty => {
                     let unknown = || declaration.ty.error(file, unknown_name("type", ty, type_names()));
-                    let used: usize = schema.properties.iter().map(|property| property.default.len()).sum();
-                    schema.properties.push(entry.property(PropertyType::from_name(ty).ok_or_else(unknown)?, used)?);
+                    let property = entry.property(PropertyType::from_name(ty).ok_or_else(unknown)?, words)?;
+                    words += property.default.len();
+                    (List::Properties, append(&mut schema.properties, property))
                 }
-            }
+            };
+            schema.places.insert(name.value.clone(), place);
         }
         for (name, _) in entries.iter().filter(|(name, _)| schema.property(name).is_none()) {
             if ALWAYS_IN_SCOPE.contains(&name.as_str()) {
@@ -84,6 +87,12 @@ impl ShaderSchema {
         }
         Ok(schema)
     }
+}
+
+/// Adds `item`, and gives its index.
+fn append<T>(list: &mut Vec<T>, item: T) -> usize {
+    list.push(item);
+    list.len() - 1
 }
 
 struct Entry<'a> {

@@ -1,6 +1,6 @@
 //! Decides whether an authored key is a property, a texture slot or neither.
 
-use crate::{ShaderSchema, nearest};
+use crate::{ShaderSchema, nearest, properties::List};
 
 /// Other spellings of a property, each with the name that it stands for.
 const ALIASES: [(&str, &str); 1] = [("color", "base_color")];
@@ -24,11 +24,11 @@ pub fn is_texture_slot_type(ty: &str) -> bool {
 #[inline]
 pub fn route<'a>(schema: Option<&ShaderSchema>, key: &'a str, value_is_texture: bool) -> (Surface, &'a str) {
     let name = schema.map_or(key, |schema| schema.unalias(key));
-    let surface = match schema {
+    let surface = match schema.map(|schema| schema.places.get(name)) {
         _ if value_is_texture => Surface::Texture,
-        Some(schema) if schema.texture(name).is_some() => Surface::Texture,
-        Some(schema) if schema.property(name).is_none() => Surface::Unknown,
-        _ => Surface::Property,
+        None | Some(Some((List::Properties, _))) => Surface::Property,
+        Some(Some((List::Textures, _))) => Surface::Texture,
+        Some(_) => Surface::Unknown,
     };
     (surface, name)
 }
@@ -42,19 +42,19 @@ impl ShaderSchema {
     /// The index of a property in [`ShaderSchema::properties`].
     #[inline]
     pub fn property(&self, name: &str) -> Option<usize> {
-        self.properties.iter().position(|property| property.name == name)
+        self.index_in(List::Properties, name)
     }
 
     /// The index of a slot in [`ShaderSchema::textures`].
     #[inline]
     pub fn texture(&self, name: &str) -> Option<usize> {
-        self.textures.iter().position(|slot| slot.name == name)
+        self.index_in(List::Textures, name)
     }
 
     /// The index of a buffer in [`ShaderSchema::buffers`].
     #[inline]
     pub fn buffer(&self, name: &str) -> Option<usize> {
-        self.buffers.iter().position(|slot| slot.name == name)
+        self.index_in(List::Buffers, name)
     }
 
     /// Whether it declares no property and no texture slot.
@@ -88,8 +88,13 @@ impl ShaderSchema {
     }
 
     #[inline]
+    fn index_in(&self, list: List, name: &str) -> Option<usize> {
+        self.places.get(name).filter(|place| place.0 == list).map(|place| place.1)
+    }
+
+    #[inline]
     fn unalias<'a>(&self, key: &'a str) -> &'a str {
-        let declares = |name: &str| self.declared_names().any(|declared| declared == name);
+        let declares = |name: &str| self.property(name).or(self.texture(name)).is_some();
         let applies = |&&(alias, name): &&(&str, &str)| alias == key && declares(name) && !declares(alias);
         ALIASES.iter().find(applies).map_or(key, |&(_, name)| name)
     }

@@ -44,8 +44,8 @@ pub fn generate(schema: &ShaderSchema, linker: &Linker) -> Result<Generated, Dia
 /// What the global variable with this linked name is bound to.
 pub fn resource(linked_name: &str, linked: &Linked, schema: &ShaderSchema) -> Option<Resource> {
     let (name, file, previous) = linked.split_name(linked_name)?;
-    let texture = |name: &str| schema.textures.iter().position(|slot| slot.name == name).map(|index| index as u32);
-    let buffer = || schema.buffers.iter().position(|slot| slot.name == name).map(|index| index as u32);
+    let texture = |name: &str| schema.texture(name).map(|index| index as u32);
+    let buffer = || schema.buffer(name).map(|index| index as u32);
     Some(match (&file.origin, name) {
         (Origin::Author, _) => return None,
         (Origin::Generated(_), "material") if previous => Resource::PreviousMaterial,

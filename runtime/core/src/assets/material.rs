@@ -6,6 +6,7 @@ use framewright_schema::{
     Authored, Code, Diagnostic, Location, RenderState, ShaderSchema, Surface, TextureId, TextureSlot, Value,
     accepts_slot, route,
 };
+use rustc_hash::FxHashMap;
 
 use super::{Assets, ShaderAsset, ShaderId, bad_declaration, check_slot, require};
 use crate::project::Place;
@@ -91,6 +92,8 @@ pub(crate) struct MaterialSource {
 pub struct Material {
     pub(super) key: Arc<str>,
     pub(crate) source: MaterialSource,
+    /// Each key's index among the source's assignments.
+    assigned: FxHashMap<String, usize>,
     /// Its own shader, once that resolves.
     pub(crate) own_shader: Option<Arc<ShaderAsset>>,
     /// The script that created it, and whose end destroys it.
@@ -136,7 +139,7 @@ impl Material {
     /// The value that the shader reads under `name`, or `None` if it declares no such name.
     pub fn property(&self, name: &str) -> Option<Value> {
         let (surface, name) = route(self.schema(), name, false);
-        let given = self.source.assignments.iter().rfind(|assignment| assignment.key == name).map(|found| &found.value);
+        let given = self.assigned.get(name).map(|&index| &self.source.assignments[index].value);
         let Some(schema) = self.schema() else { return given.cloned() };
         if surface == Surface::Texture {
             return self.textures.get(schema.texture(name)?)?.map(Value::Texture);
@@ -161,6 +164,7 @@ impl Material {
         let mut material = Self {
             key,
             source,
+            assigned: FxHashMap::default(),
             creator: None,
             drawn_with: drawn.id,
             uniform: drawn.default_uniform().to_vec(),
@@ -179,8 +183,8 @@ impl Material {
         for assignment in assignments.into_iter().take(MOST_ASSIGNMENTS + 1) {
             let outcome = material.assign(assets, assignment.clone());
             // The shader may yet be changed to take it.
-            if outcome != Ok(true) {
-                material.source.assignments.insert(0, assignment);
+            if outcome != Ok(true) && !material.assigned.contains_key(&assignment.key) {
+                material.keep(assignment);
             }
             errors.extend(outcome.err());
         }
@@ -201,9 +205,20 @@ impl Material {
             return Ok(false);
         }
         self.apply(assets, schema, name, value).map_err(|error| error.at(location.clone()))?;
-        self.source.assignments.retain(|earlier| earlier.key != *name);
-        self.source.assignments.push(assignment);
+        self.keep(assignment);
         Ok(true)
+    }
+
+    /// Adds an assignment to the source, in place of any other to its key.
+    fn keep(&mut self, assignment: Assignment) {
+        let assignments = &mut self.source.assignments;
+        match self.assigned.get(&assignment.key) {
+            Some(&index) => assignments[index] = assignment,
+            None => {
+                self.assigned.insert(assignment.key.clone(), assignments.len());
+                assignments.push(assignment);
+            }
+        }
     }
 
     fn apply(
@@ -225,8 +240,7 @@ impl Material {
                 assets.textures.needs_sweep = true;
             }
         } else {
-            let assignments = &self.source.assignments;
-            let has_room = assignments.len() < MOST_ASSIGNMENTS || assignments.iter().any(|old| old.key == name);
+            let has_room = self.assigned.len() < MOST_ASSIGNMENTS || self.assigned.contains_key(name);
             require!(has_room, "a material may set {MOST_ASSIGNMENTS} names");
         }
         Ok(())

@@ -179,9 +179,10 @@ impl<'a> Writer<'a> {
     /// Routes a key of a compute pass's `outputs`, which must be a slot that the shader writes.
     pub fn route_output(&mut self, slot: &str) -> Result<Routed<'a>, Diagnostic> {
         let Some(schema) = self.schema() else { return Ok(Routed::Nowhere) };
-        let textures = schema.textures.iter().map(|slot| (&slot.name, slot.access));
-        let slots = textures.chain(schema.buffers.iter().map(|slot| (&slot.name, slot.access)));
-        let Some((_, access)) = slots.clone().find(|(name, _)| *name == slot) else {
+        let texture = schema.texture(slot).map(|index| schema.textures[index].access);
+        let Some(access) = texture.or(schema.buffer(slot).map(|index| schema.buffers[index].access)) else {
+            let textures = schema.textures.iter().map(|slot| (&slot.name, slot.access));
+            let slots = textures.chain(schema.buffers.iter().map(|slot| (&slot.name, slot.access)));
             let written = slots.filter(|(_, access)| *access != SlotAccess::Read).map(|(name, _)| name.as_str());
             return Err(bad_declaration(unknown_name("output slot", slot, written)));
         };

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use framewright_schema::{Code, Diagnostic};
+use framewright_schema::{Code, Diagnostic, route};
 use rustc_hash::FxHashMap;
 
 use super::{Loader, caches::remember};
@@ -13,7 +13,7 @@ struct Draft {
     created: bool,
     destroyed: bool,
     /// Replayed one by one, so that two hooks can set different names of one material.
-    changes: Vec<Assignment>,
+    changes: FxHashMap<String, Assignment>,
 }
 
 #[derive(Default)]
@@ -71,7 +71,11 @@ impl Drafts {
     }
 
     fn begin(&mut self, id: MaterialId, material: Arc<Material>, created: bool) {
-        if self.drafts.insert(id, Draft { material, created, destroyed: false, changes: Vec::new() }).is_none() {
+        if self
+            .drafts
+            .insert(id, Draft { material, created, destroyed: false, changes: FxHashMap::default() })
+            .is_none()
+        {
             self.order.push(id);
         }
     }
@@ -117,8 +121,8 @@ impl Drafts {
         let (_, draft) = self.draft(name, loader)?;
         let taken = loader.with(|assets| Arc::make_mut(&mut draft.material).assign(assets, assignment.clone()))?;
         if taken && !draft.created {
-            draft.changes.retain(|earlier| earlier.key != assignment.key);
-            draft.changes.push(assignment);
+            let (_, name) = route(draft.material.schema(), &assignment.key, false);
+            draft.changes.insert(name.to_owned(), assignment);
         }
         Ok(taken)
     }
@@ -138,7 +142,7 @@ impl Drafts {
                 assets.put_material(id, material);
             }
             // An earlier hook may have destroyed or replaced it, and then these have nothing to apply to.
-            changes.into_iter().for_each(|change| drop(assets.assign(id, change)));
+            changes.into_values().for_each(|change| drop(assets.assign(id, change)));
             if destroyed {
                 assets.destroy_material(id);
             }

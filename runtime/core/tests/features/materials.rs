@@ -159,3 +159,36 @@ fn write_texture_saves_the_assignment() {
     let id = assets.load_material("M").unwrap();
     assert!(matches!(assets.get_property(id, "map"), Some(Value::Texture(_))));
 }
+
+#[test]
+fn ten_times_the_properties_take_about_ten_times_as_long() {
+    for work in [
+        "for _ = 1, 10 do fill { shader = 'wide', properties = values } end",
+        "for name, value in values do renderer.material.setProperty('wide', name, value) end",
+        "for _ = 1, 3 do for name in values do renderer.material.getProperty('wide', name) end end",
+        "renderer.material.create({ shader = 'wide', properties = values }, 'other')",
+    ] {
+        let [few, many] = [100, 1000].map(|count| {
+            let mut bench = Bench::new();
+            let properties: String = (0..count).map(|index| format!("p{index:04}: {{ type: float }}\n")).collect();
+            bench.file("wide.shader/properties.yaml", properties);
+            bench.file("wide.shader/shader.wgsl", "fn fragment(in: ScreenData) -> vec4f { return vec4f(); }");
+            let render = format!(
+                "if ctx.frame == 0 then
+                    values = {{}} for index = 0, {count} - 1 do values[string.format('p%04d', index)] = index end
+                    renderer.material.create({{ shader = 'wide', properties = values }}, 'wide')
+                end {work}"
+            );
+            let text = format!("local values {}", crate::feature_text(&render, ""));
+            bench.file("F.renderFeature/init.luau", text).list("F").step().assert_clean();
+            // The quickest frame is the one that the machine disturbed least.
+            let time = |_| {
+                let start = std::time::Instant::now();
+                bench.step();
+                start.elapsed()
+            };
+            (0..30).map(time).min().unwrap()
+        });
+        assert!(many < few * 25, "{work}: {few:?}, then {many:?}");
+    }
+}
