@@ -29,22 +29,32 @@ const COUNTED: &str = "i < material.used";
 /// The compiler cannot prove that this loop ends, so naga bounds it.
 const UNCOUNTED: &str = "i != material.used";
 
+/// Drivers delete this loop, but the idle proof stops at it, so the pass runs even when it is turned off.
+const UNPROVABLE: &str = "for (var n = 0; n < 0; n++) {}";
+
 pub struct Case {
     pub name: String,
     /// The effect if there is one, between two dots. The first dot takes the target's clear and is not charged. The
     /// second is, so that a frame with no effect has something to measure.
     pub passes: Vec<Pass>,
-    /// Whether the idle proof is turned off.
-    pub forced: bool,
     /// What must become of the effect.
     pub status: Option<Status>,
     /// The share of the screen that it changes. Cases with the same share must draw the same picture.
     pub share: f32,
 }
 
-fn shader(renderer: &mut Renderer, name: &str, (prepare, slots): Slots, condition: &str) -> Result<ShaderId> {
-    let wgsl =
-        include_str!("effect.wgsl").replace("PREPARE", prepare).replace("SLOTS", slots).replace("CONDITION", condition);
+fn shader(
+    renderer: &mut Renderer,
+    name: &str,
+    opening: &str,
+    (prepare, slots): Slots,
+    condition: &str,
+) -> Result<ShaderId> {
+    let wgsl = include_str!("effect.wgsl")
+        .replace("OPENING", opening)
+        .replace("PREPARE", prepare)
+        .replace("SLOTS", slots)
+        .replace("CONDITION", condition);
     let (assets, name) = (&mut renderer.runtime.assets, name.replace([' ', ','], "_"));
     assets.project.insert(&format!("{name}.shader/shader.wgsl"), wgsl);
     assets.project.insert(&format!("{name}.shader/properties.yaml"), PROPERTIES);
@@ -65,33 +75,23 @@ fn bounded(shader: ShaderId, share: f32, x: f32) -> Pass {
 }
 
 pub fn all(renderer: &mut Renderer) -> Result<Vec<Case>> {
-    let plain = shader(renderer, "plain", UNIFORM, COUNTED)?;
+    let plain = shader(renderer, "plain", "", UNIFORM, COUNTED)?;
+    let forced = shader(renderer, "forced", UNPROVABLE, UNIFORM, COUNTED)?;
     let dot = || bounded(plain, 1e-4, 0.0);
-    let case = |name: &str, effect: Option<(Pass, Status)>, share, forced| {
+    let case = |name: &str, effect: Option<(Pass, Status)>, share| {
         let (effect, status) = effect.unzip();
-        Case {
-            name: name.into(),
-            passes: [dot()].into_iter().chain(effect).chain([dot()]).collect(),
-            forced,
-            status,
-            share,
-        }
+        Case { name: name.into(), passes: [dot()].into_iter().chain(effect).chain([dot()]).collect(), status, share }
     };
     let mut cases = vec![
-        case("no pass", None, 0.0, false),
-        case("idle, skipped by the proof", Some((effect(plain, 0.0), Status::Idle)), 0.0, false),
-        case("offscreen", Some((bounded(plain, 0.01, 5.0), Status::Offscreen)), 0.0, false),
-        case("uniform early-out that still runs", Some((effect(plain, 0.0), Status::Ran)), 0.0, true),
-        case("per-pixel early-out, 1% active", Some((effect(plain, 0.01), Status::Ran)), 0.01, false),
+        case("no pass", None, 0.0),
+        case("idle, skipped by the proof", Some((effect(plain, 0.0), Status::Idle)), 0.0),
+        case("offscreen", Some((bounded(plain, 0.01, 5.0), Status::Offscreen)), 0.0),
+        case("uniform early-out that still runs", Some((effect(forced, 0.0), Status::Ran)), 0.0),
+        case("per-pixel early-out, 1% active", Some((effect(plain, 0.01), Status::Ran)), 0.01),
     ];
     for percent in [1u8, 10, 100] {
         let share = f32::from(percent) / 100.0;
-        cases.push(case(
-            &format!("bounds on {percent}%"),
-            Some((bounded(plain, share, 0.0), Status::Ran)),
-            share,
-            false,
-        ));
+        cases.push(case(&format!("bounds on {percent}%"), Some((bounded(plain, share, 0.0), Status::Ran)), share));
     }
     for (name, slots, condition) in [
         ("local array, uncounted loop", ARRAY, UNCOUNTED),
@@ -101,9 +101,9 @@ pub fn all(renderer: &mut Renderer) -> Result<Vec<Case>> {
         ("uniform, uncounted loop", UNIFORM, UNCOUNTED),
         ("uniform", UNIFORM, COUNTED),
     ] {
-        let shader = shader(renderer, name, slots, condition)?;
+        let shader = shader(renderer, name, UNPROVABLE, slots, condition)?;
         for (state, share) in [("idle", 0.0), ("active", 1.0)] {
-            cases.push(case(&format!("{name}: {state}"), Some((effect(shader, share), Status::Ran)), share, true));
+            cases.push(case(&format!("{name}: {state}"), Some((effect(shader, share), Status::Ran)), share));
         }
     }
     Ok(cases)

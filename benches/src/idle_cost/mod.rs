@@ -34,10 +34,9 @@ struct Measured {
     milliseconds: Vec<[f64; 3]>,
 }
 
-fn prepare(renderer: &mut Renderer, case: &Case, size: [u32; 2]) {
+fn prepare(renderer: &mut Renderer, size: [u32; 2]) {
     let proj = directx::orthographic(-1.0, 1.0, -1.0, 1.0, 0.1, 10.0);
     renderer.scene.cameras = vec![Camera::new("main", size, Mat4::IDENTITY, proj)];
-    renderer.options.plain = if case.forced { 1..2 } else { 0..0 };
 }
 
 /// No way of writing or declaring the effect may change its picture. This also runs each shader in both its states,
@@ -45,7 +44,7 @@ fn prepare(renderer: &mut Renderer, case: &Case, size: [u32; 2]) {
 fn compare_pictures(renderer: &mut Renderer, cases: &[Case]) -> Result<()> {
     let mut pictures: Vec<(&Case, Vec<[f32; 4]>)> = Vec::new();
     for case in cases {
-        prepare(renderer, case, [320, 180]);
+        prepare(renderer, [320, 180]);
         let drawn = picture(renderer, &case.passes)?;
         match pictures.iter().find(|(earlier, _)| earlier.share == case.share) {
             Some((earlier, picture)) if *picture != drawn => {
@@ -59,7 +58,7 @@ fn compare_pictures(renderer: &mut Renderer, cases: &[Case]) -> Result<()> {
 }
 
 fn device_time(renderer: &mut Renderer, case: &Case, size: [u32; 2]) -> Result<Duration> {
-    prepare(renderer, case, size);
+    prepare(renderer, size);
     let mut frame = renderer.begin_frame(Clock::at_60_hz(0), &case.passes)?;
     frame.output(0, Channel::Shaded)?;
     frame.compile()?;

@@ -5,7 +5,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use corosensei::stack::DefaultStack;
 use framewright_schema::{Diagnostic, Location, ShaderSchema};
 use naga::{
-    AddressSpace, Block, Function, GlobalVariable, Handle, Module, ResourceBinding, Span, Statement, WithSpan,
+    AddressSpace, Block, Expression, Function, GlobalVariable, Handle, ImageQuery, Module, ResourceBinding,
+    SampleLevel, Span, Statement, WithSpan,
     valid::{Capabilities, FunctionInfo, ModuleInfo, ValidationError, ValidationFlags, Validator},
 };
 
@@ -142,20 +143,50 @@ pub fn reached<'a>(module: &'a Module, roots: impl IntoIterator<Item = &'a Funct
 }
 
 /// What a chain of member and element accesses starts from.
-pub fn root_of(function: &Function, mut pointer: Handle<naga::Expression>) -> Handle<naga::Expression> {
-    while let naga::Expression::Access { base, .. } | naga::Expression::AccessIndex { base, .. } =
-        function.expressions[pointer]
-    {
+pub fn root_of(function: &Function, mut pointer: Handle<Expression>) -> Handle<Expression> {
+    while let Expression::Access { base, .. } | Expression::AccessIndex { base, .. } = function.expressions[pointer] {
         pointer = base;
     }
     pointer
 }
 
+/// The expressions that `expression` is worked out from.
+pub fn operands(expression: &Expression) -> Vec<Handle<Expression>> {
+    match *expression {
+        Expression::Compose { ref components, .. } => components.clone(),
+        Expression::AccessIndex { base: a, .. }
+        | Expression::Load { pointer: a }
+        | Expression::Splat { value: a, .. }
+        | Expression::Swizzle { vector: a, .. }
+        | Expression::Unary { expr: a, .. }
+        | Expression::Derivative { expr: a, .. }
+        | Expression::Relational { argument: a, .. }
+        | Expression::As { expr: a, .. }
+        | Expression::Bitcast { expr: a, .. }
+        | Expression::ImageQuery { query: ImageQuery::Size { level: Some(a) }, .. } => vec![a],
+        Expression::Access { base: a, index: b } | Expression::Binary { left: a, right: b, .. } => vec![a, b],
+        Expression::Select { condition, accept, reject } => vec![condition, accept, reject],
+        Expression::Math { arg, arg1, arg2, arg3, .. } => [Some(arg), arg1, arg2, arg3].into_iter().flatten().collect(),
+        Expression::ImageSample { coordinate, array_index, depth_ref, level, .. } => {
+            let level = match level {
+                SampleLevel::Exact(a) | SampleLevel::Bias(a) => vec![a],
+                SampleLevel::Gradient { x, y } => vec![x, y],
+                SampleLevel::Auto | SampleLevel::Zero => Vec::new(),
+            };
+            [Some(coordinate), array_index, depth_ref].into_iter().flatten().chain(level).collect()
+        }
+        Expression::ImageLoad { coordinate, array_index, sample, level, .. } => {
+            [Some(coordinate), array_index, sample, level].into_iter().flatten().collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
 /// Whether an expression compares neighbouring pixels.
-pub fn takes_derivative(expression: &naga::Expression) -> bool {
+pub fn takes_derivative(expression: &Expression) -> bool {
     match expression {
-        naga::Expression::Derivative { .. } => true,
-        naga::Expression::ImageSample { level, .. } => level.implicit_derivatives(),
+        Expression::Derivative { .. } => true,
+        Expression::ImageSample { level, .. } => level.implicit_derivatives(),
         _ => false,
     }
 }

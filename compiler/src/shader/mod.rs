@@ -16,6 +16,7 @@ mod lint;
 mod material;
 mod program;
 mod spirv;
+mod uniformity;
 mod uniforms;
 
 use framewright_schema::{Code, Diagnostic, Limits, Location, ShaderSchema};
@@ -27,6 +28,7 @@ pub use material::MaterialLayout;
 pub use program::{
     Binding, Descriptor, GBUFFER, MAX_BINDINGS, Output, Program, Programs, Resource, ShaderKind, Stages, VertexInput,
 };
+pub use spirv::{Identity, Variant};
 pub use uniforms::{CameraUniform, DrawConstants, FrameUniform, View};
 
 use entry::Entry;
@@ -124,6 +126,7 @@ fn build(entry: &Entry, linked: &Linked, schema: &ShaderSchema) -> Result<(Shade
     expansion::check(linked)?;
     let checked = Checked::new(linked, schema)?;
     budget::check(&checked)?;
+    uniformity::check(&checked)?;
     let material = MaterialLayout::reflect(&checked, schema)?;
     let programs = spirv::programs(&checked, entry)?;
     let (idle, warnings) = match checked.authors_function(entry.kind) {

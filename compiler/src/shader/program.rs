@@ -60,7 +60,7 @@ pub enum Programs {
     },
 }
 
-/// The stages of one pipeline, as SPIR-V modules whose entry point is `main`.
+/// The stages of one pipeline, as SPIR-V 1.4 modules whose entry point is `main`. [`Program::variant`] optimises them.
 #[derive(Clone, Debug, Default)]
 pub struct Program {
     /// The vertex stage.

@@ -54,8 +54,8 @@ fn each_blend_has_its_own_identity() {
         ("vec4f()", &[Alpha, Premultiplied, Additive][..]),
         ("vec4f(-0.0)", &[Alpha, Premultiplied, Additive]),
         ("vec4f(1, 1, 1, 0)", &[Alpha]),
-        ("vec4f(1e6, 1, 1, 0)", &[]),
-        ("vec4f(in.uv, 1, 0)", &[]),
+        ("vec4f(1e6, 1, 1, 0)", &[Alpha]),
+        ("vec4f(in.uv, 1, 0)", &[Alpha]),
         ("vec4f(0, 0, 0, 1)", &[]),
         ("vec4f(1)", &[Multiply]),
         ("vec4f(0.3, 0.7, 9, 1) * material.a", &[Alpha, Premultiplied, Additive]),
@@ -145,9 +145,9 @@ fn every_output_the_format_and_the_stencil_count() {
     assert!(verdict(0.0, Format::Rg16Float, false) && verdict(1.0, Format::Rgba8UnormSrgb, true));
     assert!(!verdict(0.0, Format::Rgba16Float, false) && !verdict(0.0, Format::Rg16Float, true));
     for format in [Format::Rgba8UnormSrgb, Format::R32Float, Format::Rg32Float, Format::Rgba32Float] {
-        let inexact = [IdleOutput { format, ..output(Alpha) }];
-        assert!(!judge(&compiled("return vec4f();"), [0.0; 3], 0, &inexact, false).is_idle(), "{format}");
-        assert!(judge(&compiled("discard;"), [0.0; 3], 0, &inexact, false).is_idle(), "{format}");
+        let outputs = [IdleOutput { format, ..output(Alpha) }];
+        assert!(judge(&compiled("return vec4f();"), [0.0; 3], 0, &outputs, false).is_idle(), "{format}");
+        assert!(judge(&compiled("discard;"), [0.0; 3], 0, &outputs, false).is_idle(), "{format}");
     }
 }
 

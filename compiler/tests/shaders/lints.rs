@@ -138,6 +138,27 @@ fn clean_code_is_left_alone() {
 }
 
 #[test]
+fn a_read_that_steers_a_loop_is_not_wasted() {
+    for march in [
+        "for (var i = 0; i < 8; i++) { if tap(in.uv * f32(i)).r > 0.5 { break; } steps += 1.0; }",
+        "for (var i = 0; i < 8; i++) { if tap(in.uv * f32(i)).r > 0.5 { continue; } steps += 1.0; }",
+        "loop { steps += 1.0; if textureLoad(source, vec2i(in.position.xy), 0).r < 0.5 { break; } }",
+        "loop { steps += 1.0; continuing { break if tap(in.uv).r < 0.5; } }",
+        "while tap(in.uv).r > 0.5 { steps += 1.0; }",
+        "for (var i = 0; i < 2; i++) { loop { steps += 1.0; if tap(in.uv).r < 0.5 { break; } } }",
+        "switch material.pick { default: { if tap(in.uv).r < 0.5 { break; } steps = 1.0; } }",
+    ] {
+        let ending = |value| {
+            format!(
+                "var steps = 0.0; {march}\nif material.strength == 0.0 {{ return vec4f({value}); }} return vec4f(1.0 - steps);"
+            )
+        };
+        assert_lints(&post(&ending("steps")), &[]);
+        assert_lints(&post(&ending("0.0")), &[(Code::LateEarlyOut, 3)]);
+    }
+}
+
+#[test]
 fn the_built_in_modules_are_clean() {
     let body = "let surface = gbuffer_surface(textureLoad(source, vec2i(), 0), vec4u(material.pick), vec3f(), 1.0);
         return vec4f(shade(surface, world_position(in.uv, 0.5)) + camera_motion(in.uv, 0.5).xyy, dpdx(in.uv.x));";

@@ -1,18 +1,20 @@
 //! The shader compiler, with no GPU.
 #![allow(clippy::unwrap_used, clippy::panic)]
 
+mod barriers;
 mod errors;
 mod idle;
 mod layouts;
 mod lints;
 mod programs;
+mod variants;
 
 use std::{
     io::Write,
     process::{Command, Stdio},
 };
 
-use framewright_compiler::shader::{Compilation, Program, Programs, Shader, Source, compile};
+use framewright_compiler::shader::{Compilation, Program, Programs, Shader, Source, Variant, compile};
 use framewright_schema::{Diagnostic, Limits, ShaderSchema};
 use rspirv::{binary::Disassemble, dr::load_words};
 
@@ -44,11 +46,15 @@ fn build(text: &str, properties: &str, files: &[(&str, &str)]) -> (Shader, Vec<D
     // Only arrays of scalars and of `vec2` need more than the default layout rules.
     let is_tight =
         schema(properties).properties.iter().any(|property| property.count.is_some() && property.ty.words() < 3);
-    for program in programs {
-        [&program.vertex, &program.fragment, &program.compute]
-            .into_iter()
-            .flatten()
-            .for_each(|it| validate(it, is_tight));
+    let rewritten = Variant {
+        optimised: true,
+        lacks_demote: true,
+        lacks_workgroup_zeroing: true,
+        hides_uniforms: true,
+        identities: &[],
+    };
+    for program in programs.into_iter().flat_map(|program| [program.clone(), program.variant(&rewritten)]) {
+        [program.vertex, program.fragment, program.compute].iter().flatten().for_each(|it| validate(it, is_tight));
     }
     (shader, diagnostics)
 }

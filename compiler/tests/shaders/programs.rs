@@ -1,7 +1,8 @@
 //! What each kind of shader compiles to.
 
 use framewright_compiler::shader::{
-    Descriptor, GBUFFER, Output, Program, Programs, Resource, Resource::*, Shader, ShaderKind, Stages, lint_spirv,
+    Descriptor, GBUFFER, Output, Program, Programs, Resource, Resource::*, Shader, ShaderKind, Stages, Variant,
+    lint_spirv,
 };
 use framewright_schema::{Code, SampleType};
 
@@ -201,6 +202,7 @@ fn only_loops_that_must_end_go_unbounded() {
         ("for (var i = 0; i < 8; i++) { sum += 1.0; }", true),
         ("for (var i = 0; i < material.n; i++) { if sum > 3.0 { continue; } sum += 1.0; }", true),
         ("const R = 2; for (var i = -R; i <= R; i += 2) { for (var j = 8u; j > 0u; j--) { sum += 1.0; } }", true),
+        ("for (var i = 0u; i < zero::lights::light_count(); i++) { sum += 1.0; }", true),
         ("for (var i = 0; i <= material.n; i++) {}", false),
         ("for (var i = 0; i < material.n; i += 2) {}", false),
         ("for (var i = 8u; i >= 0u; i--) {}", false),
@@ -234,8 +236,11 @@ fn a_copy_of_a_uniform_array_is_read_in_place_unless_it_can_differ() {
         let properties = "pick: { type: uint }\nslots: { type: vec4, count: 8 }\nweights: { type: float, count: 3 }";
         let (shader, warnings) = build(&text, properties, &[]);
         assert_eq!(warnings[0].code, Code::LocalArray);
-        let left = lint_spirv("fx.spv", bytemuck::cast_slice(shader.program().fragment.as_ref().unwrap()));
-        assert_eq!(left.is_empty(), is_rewritten, "{code}");
+        let is_gone = [false, true].map(|optimised| {
+            let program = shader.program().variant(&Variant { optimised, ..Variant::default() });
+            lint_spirv("fx.spv", bytemuck::cast_slice(&program.fragment.unwrap())).is_empty()
+        });
+        assert_eq!(is_gone, [false, is_rewritten], "{code}");
     }
 }
 

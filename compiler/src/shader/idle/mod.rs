@@ -24,8 +24,6 @@ use real::Real;
 
 const MAX_STEPS: usize = 512;
 const MAX_EXITS: usize = 64;
-/// A source may be rounded to its target's format before it is blended, and infinity times 0 is NaN.
-const LARGEST_HALF: f32 = 65504.0;
 
 /// One frame's values for one pass.
 #[derive(Clone, Copy, Debug, Default)]
@@ -73,8 +71,6 @@ impl Verdict {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Obstacle {
     Color,
-    Encoding,
-    Denormals,
     Stencil,
     Store,
     Loop,
@@ -145,7 +141,8 @@ impl IdleProof {
                 Outcome::Blocked(obstacle) => Some(*obstacle),
                 Outcome::Return(_) if inputs.writes_stencil => Some(Obstacle::Stencil),
                 Outcome::Return(colors) => inputs.outputs.iter().enumerate().find_map(|(location, output)| {
-                    colors.get(location).map_or(Some(Obstacle::Color), |color| output.obstacle(color, &mut evaluator))
+                    let is_kept = colors.get(location).is_some_and(|color| output.is_kept_by(color, &mut evaluator));
+                    (!is_kept).then_some(Obstacle::Color)
                 }),
             };
             if verdict.obstacle.is_some() || guard == Value::Bool(true) {
@@ -175,8 +172,6 @@ impl IdleProof {
             (None, Outcome::Return(colors)) if colors.is_empty() => "returns with nothing written",
             (None, _) => "returns what leaves its target as it is",
             (Some(Obstacle::Color | Obstacle::Geometry), _) => "may return a colour that changes its target",
-            (Some(Obstacle::Encoding), _) => "may return a colour to an sRGB target, whose encoding can round",
-            (Some(Obstacle::Denormals), _) => "may return a colour to a 32-bit float target, which can lose denormals,",
             (Some(Obstacle::Stencil), _) => "may keep a pixel, which writes the stencil,",
             (Some(Obstacle::Store), _) => "may write a buffer or texture",
             (Some(Obstacle::Loop), _) => "may reach a loop, which the proof does not follow,",
@@ -213,9 +208,9 @@ impl IdleProof {
 }
 
 impl IdleOutput {
-    /// Why a colour with these components might change the target.
+    /// Whether a colour with these components is the [`Identity`](super::Identity) that the shader drops.
     #[inline]
-    fn obstacle<const N: usize>(&self, color: &[Id; 4], evaluator: &mut Evaluator<N>) -> Option<Obstacle> {
+    fn is_kept_by<const N: usize>(&self, color: &[Id; 4], evaluator: &mut Evaluator<N>) -> bool {
         let stored = &color[..self.format.components() as usize];
         let mut all = |ids: &[Id], test: fn(Real) -> bool| {
             // Components are most often one constant, which needs testing only once.
@@ -225,22 +220,14 @@ impl IdleOutput {
             })
         };
         let is_zero = |real: Real| real.is(0.0);
-        let is_identity = match self.blend {
-            Blend::Alpha => all(&color[3..], is_zero) && all(stored, |real| real.magnitude() <= LARGEST_HALF),
+        match self.blend {
+            Blend::Alpha => all(&color[3..], is_zero),
             Blend::Premultiplied => all(&color[3..], is_zero) && all(stored, is_zero),
             Blend::Additive => all(stored, is_zero),
             Blend::Multiply => all(stored, |real| real.is(1.0)),
             Blend::Replace => stored.iter().zip(0..).all(|(&id, index)| {
                 matches!(evaluator.value(id), Value::Texel { slot, component } if component == index && self.same_slots >> slot & 1 == 1)
             }),
-        };
-        if !is_identity {
-            return Some(Obstacle::Color);
-        }
-        match self.format {
-            Format::Rgba8UnormSrgb | Format::Bgra8UnormSrgb => Some(Obstacle::Encoding),
-            Format::R32Float | Format::Rg32Float | Format::Rgba32Float => Some(Obstacle::Denormals),
-            _ => None,
         }
     }
 }
@@ -262,11 +249,9 @@ fn colors(extractor: &Extractor, function: &Function, value: &Symbol) -> Outcome
             _ => vec![(0, components(value))],
         };
     colors.sort_unstable();
-    // Every blend needs to know the first component.
-    if colors
-        .first()
-        .is_some_and(|(_, color)| matches!(extractor.graph.node(color[0]), Node::Unknown | Node::Position(_)))
-    {
+    // Every blend needs to know the first component or the last.
+    let is_open = |id: Id| matches!(extractor.graph.node(id), Node::Unknown | Node::Position(_));
+    if colors.first().is_some_and(|(_, color)| is_open(color[0]) && is_open(color[3])) {
         return Outcome::Blocked(Obstacle::Color);
     }
     Outcome::Return(colors.into_iter().map(|(_, color)| color).collect())

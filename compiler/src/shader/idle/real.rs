@@ -59,7 +59,7 @@ impl Real {
         self.low == value && self.high == value
     }
 
-    pub fn magnitude(self) -> f32 {
+    fn magnitude(self) -> f32 {
         self.low.abs().max(self.high.abs())
     }
 

@@ -48,6 +48,11 @@ pub enum Step<S> {
     },
     NextArm,
     Loop,
+    /// A `break` or `continue`, which skips the rest of open branch or loop number `frame`, counted from the outside.
+    Jump {
+        frame: usize,
+        condition: Option<Id>,
+    },
     /// Closes the innermost branch or loop.
     End,
     Return {
@@ -117,6 +122,8 @@ struct Frame<S> {
     /// The reads that conditions within it have used.
     tested: u64,
     in_loop: bool,
+    /// The step that opened it.
+    start: usize,
     /// The step to go back to, so that the top of an outermost loop sees what its bottom did.
     repeat_from: Option<usize>,
 }
@@ -150,6 +157,8 @@ impl<'a, S: Copy> Analysis<'a, S> {
             path: Path { reads: 0, diverged: None, ended: None },
             frames: Vec::new(),
             read_sites: Vec::new(),
+            read_bits: FxHashMap::default(),
+            jumps: FxHashMap::default(),
             summary: Summary { result: Taint::default(), parameters: Vec::new(), reads: false, derivative: None },
         };
         self.steps += function.steps.len() + 1;
@@ -169,6 +178,10 @@ struct Walk<S> {
     path: Path<S>,
     frames: Vec<Frame<S>>,
     read_sites: Vec<S>,
+    /// By step, so that a read keeps its bit when a loop is followed again.
+    read_bits: FxHashMap<usize, u64>,
+    /// What the jumps within a branch or loop depend on, by the step that opens it.
+    jumps: FxHashMap<usize, Taint>,
     summary: Summary<S>,
 }
 
@@ -190,7 +203,7 @@ impl<S: Copy> Walk<S> {
         match *step {
             Step::Value { id, ref inputs, origin, site } => {
                 let reads =
-                    if matches!(origin, Origin::TextureRead | Origin::Derivative) { self.read(site) } else { 0 };
+                    if matches!(origin, Origin::TextureRead | Origin::Derivative) { self.read(index, site) } else { 0 };
                 if origin == Origin::Derivative {
                     self.derivative(analysis, site);
                 }
@@ -201,7 +214,7 @@ impl<S: Copy> Walk<S> {
             Step::Call { function, ref arguments, result, site } => {
                 let given = arguments.iter().map(|argument| self.taint(&[*argument]).seen_as(1 << 63)).collect();
                 let summary = analysis.summary(function, given, depth + 1);
-                let reads = self.taint(arguments).reads | if summary.reads { self.read(site) } else { 0 };
+                let reads = self.taint(arguments).reads | if summary.reads { self.read(index, site) } else { 0 };
                 if let Some(site) = summary.derivative {
                     self.derivative(analysis, site);
                 }
@@ -209,8 +222,16 @@ impl<S: Copy> Walk<S> {
                     arguments.iter().copied().zip(summary.parameters).chain(result.map(|id| (id, summary.result)));
                 results.for_each(|(id, taint)| self.add(id, taint.seen_as(reads)));
             }
-            Step::Branch { condition } => self.open(self.taint(&[condition]), None),
-            Step::Loop => self.open(Taint::default(), Some(index + 1)),
+            Step::Branch { condition } => self.open(self.taint(&[condition]), index, false),
+            Step::Loop => self.open(self.jumps.get(&index).copied().unwrap_or_default(), index, true),
+            // Whatever the jump can skip depends on it, which in a loop includes the steps above it.
+            Step::Jump { frame, condition } => {
+                let taint = self.control() | self.taint(condition.as_slice());
+                for frame in self.frames.get_mut(frame..)? {
+                    frame.control = frame.control | taint;
+                    self.jumps.insert(frame.start, frame.control);
+                }
+            }
             Step::NextArm => self.close_arm(),
             Step::End => {
                 if let Some(top) = self.frames.last_mut()?.repeat_from.take() {
@@ -239,9 +260,11 @@ impl<S: Copy> Walk<S> {
         None
     }
 
-    fn read(&mut self, site: S) -> u64 {
-        let bit = 1 << self.read_sites.len().min(63);
-        self.read_sites.push(site);
+    fn read(&mut self, step: usize, site: S) -> u64 {
+        let bit = *self.read_bits.entry(step).or_insert_with(|| {
+            self.read_sites.push(site);
+            1 << (self.read_sites.len() - 1).min(63)
+        });
         self.path.reads |= bit;
         self.summary.reads = true;
         bit
@@ -263,7 +286,7 @@ impl<S: Copy> Walk<S> {
         }
     }
 
-    fn open(&mut self, condition: Taint, top: Option<usize>) {
+    fn open(&mut self, condition: Taint, start: usize, is_loop: bool) {
         let within_loop = self.frames.last().is_some_and(|frame| frame.in_loop);
         self.frames.push(Frame {
             before: self.path,
@@ -271,8 +294,9 @@ impl<S: Copy> Walk<S> {
             left: None,
             control: self.control() | condition,
             tested: condition.reads,
-            in_loop: within_loop || top.is_some(),
-            repeat_from: top.filter(|_| !within_loop),
+            in_loop: within_loop || is_loop,
+            start,
+            repeat_from: (is_loop && !within_loop).then_some(start + 1),
         });
     }
 

@@ -1,8 +1,7 @@
 //! Reads naga's IR for the lints.
 
 use naga::{
-    AddressSpace, Block, Expression, Function, Handle, Module, SampleLevel, ShaderStage, Span, Statement, Type,
-    TypeInner,
+    AddressSpace, Block, Expression, Function, Handle, Module, ShaderStage, Span, Statement, Type, TypeInner,
     valid::{FunctionInfo, ModuleInfo},
 };
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -102,7 +101,7 @@ impl<'a> Arrays<'a> {
 fn flow_of(module: &Module, function: &Function) -> flow::Function<Span> {
     let first_local = function.expressions.len() as Id;
     let first_parameter = first_local + function.local_variables.len() as Id;
-    let mut reader = Reader { function, steps: Vec::new(), variables: FxHashMap::default() };
+    let mut reader = Reader { function, steps: Vec::new(), variables: FxHashMap::default(), open: Vec::new() };
     for (handle, expression) in function.expressions.iter() {
         match *expression {
             Expression::LocalVariable(local) => {
@@ -134,6 +133,15 @@ struct Reader<'a> {
     steps: Vec<Step<Span>>,
     /// Several expressions can name one local or parameter.
     variables: FxHashMap<Handle<Expression>, Id>,
+    /// The statements around the one being read.
+    open: Vec<Construct>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Construct {
+    If,
+    Switch,
+    Loop,
 }
 
 impl Reader<'_> {
@@ -145,13 +153,22 @@ impl Reader<'_> {
         expressions.into_iter().map(|expression| self.id(expression)).collect()
     }
 
-    fn arms<'b>(&mut self, opening: Step<Span>, arms: impl IntoIterator<Item = &'b Block>) {
-        let mut separator = opening;
+    fn arms<'b>(&mut self, construct: Construct, on: Handle<Expression>, arms: impl IntoIterator<Item = &'b Block>) {
+        let mut separator = Step::Branch { condition: self.id(on) };
+        self.open.push(construct);
         for arm in arms {
             self.steps.push(std::mem::replace(&mut separator, Step::NextArm));
             self.block(arm);
         }
+        self.open.pop();
         self.steps.push(Step::End);
+    }
+
+    /// Leaves the rest of the innermost construct that is one of `targets`.
+    fn jump(&mut self, targets: &[Construct], condition: Option<Handle<Expression>>) {
+        let (frame, condition) =
+            (self.open.iter().rposition(|open| targets.contains(open)), condition.map(|it| self.id(it)));
+        self.steps.extend(frame.map(|frame| Step::Jump { frame, condition }));
     }
 
     fn block(&mut self, block: &Block) {
@@ -160,18 +177,23 @@ impl Reader<'_> {
                 Statement::Emit(ref range) => range.clone().for_each(|expression| self.expression(expression)),
                 Statement::Block(ref block) => self.block(block),
                 Statement::If { condition, ref accept, ref reject } => {
-                    self.arms(Step::Branch { condition: self.id(condition) }, [accept, reject]);
+                    self.arms(Construct::If, condition, [accept, reject]);
                 }
                 Statement::Switch { selector, ref cases } => {
                     let arms = cases.iter().filter(|case| !case.fall_through).map(|case| &case.body);
-                    self.arms(Step::Branch { condition: self.id(selector) }, arms);
+                    self.arms(Construct::Switch, selector, arms);
                 }
-                Statement::Loop { ref body, ref continuing, .. } => {
+                Statement::Loop { ref body, ref continuing, break_if } => {
                     self.steps.push(Step::Loop);
+                    self.open.push(Construct::Loop);
                     self.block(body);
                     self.block(continuing);
+                    self.jump(&[Construct::Loop], break_if);
+                    self.open.pop();
                     self.steps.push(Step::End);
                 }
+                Statement::Break => self.jump(&[Construct::Loop, Construct::Switch], None),
+                Statement::Continue => self.jump(&[Construct::Loop], None),
                 Statement::Return { value } => self.steps.push(Step::Return { values: self.ids(value), site }),
                 Statement::Kill => self.steps.push(Step::Discard { site }),
                 Statement::Store { pointer, value } => {
@@ -198,31 +220,10 @@ impl Reader<'_> {
 
     fn expression(&mut self, handle: Handle<Expression>) {
         let expression = &self.function.expressions[handle];
-        let operands = match *expression {
-            Expression::Compose { ref components, .. } => components.clone(),
-            Expression::Load { pointer } => vec![pointer, ir::root_of(self.function, pointer)],
-            Expression::AccessIndex { base: a, .. }
-            | Expression::Splat { value: a, .. }
-            | Expression::Swizzle { vector: a, .. }
-            | Expression::Unary { expr: a, .. }
-            | Expression::Derivative { expr: a, .. }
-            | Expression::Relational { argument: a, .. }
-            | Expression::As { expr: a, .. }
-            | Expression::Bitcast { expr: a, .. } => vec![a],
-            Expression::Access { base: a, index: b } | Expression::Binary { left: a, right: b, .. } => vec![a, b],
-            Expression::Select { condition, accept, reject } => vec![condition, accept, reject],
-            Expression::Math { arg, arg1, arg2, arg3, .. } => {
-                [Some(arg), arg1, arg2, arg3].into_iter().flatten().collect()
-            }
-            Expression::ImageSample { coordinate, array_index, level: SampleLevel::Exact(level), .. } => {
-                [coordinate, level].into_iter().chain(array_index).collect()
-            }
-            Expression::ImageSample { coordinate, array_index, .. }
-            | Expression::ImageLoad { coordinate, array_index, .. } => {
-                array_index.into_iter().chain([coordinate]).collect()
-            }
-            _ => Vec::new(),
-        };
+        let mut operands = ir::operands(expression);
+        if let Expression::Load { pointer } = *expression {
+            operands.push(ir::root_of(self.function, pointer));
+        }
         let origin = match expression {
             _ if ir::takes_derivative(expression) => Origin::Derivative,
             Expression::ImageSample { .. } | Expression::ImageLoad { .. } => Origin::TextureRead,

@@ -14,6 +14,8 @@ use super::{
 };
 
 const HEADER_WORDS: usize = 5;
+/// The deepest control flow that SPIR-V allows.
+const MAX_NESTING: usize = 1023;
 /// Instructions of `NonSemantic.Shader.DebugInfo.100`.
 const DEBUG_SOURCE: u32 = 35;
 const DEBUG_LINE: u32 = 103;
@@ -207,6 +209,8 @@ fn ids(instruction: &Instruction) -> impl Iterator<Item = Word> {
 /// An open selection or loop.
 struct Construct {
     merge: Word,
+    /// Where a loop's `continue` leads.
+    continuing: Option<Word>,
     /// The arms not yet begun. If `merge` is among them, one arm is empty.
     arms: FxHashSet<Word>,
     has_begun: bool,
@@ -268,12 +272,17 @@ impl Reader {
             Op::Label => self.enter(result.unwrap_or(0)),
             Op::SelectionMerge => self.selection_merge = Some(first),
             Op::LoopMerge => {
-                self.constructs.push(Construct { merge: first, arms: FxHashSet::default(), has_begun: true });
+                let (continuing, arms) = (inputs.get(1).copied(), FxHashSet::default());
+                self.constructs.push(Construct { merge: first, continuing, arms, has_begun: true });
                 self.steps.push(Step::Loop);
             }
+            Op::Branch => self.jump(&inputs, None),
             Op::BranchConditional | Op::Switch => {
+                let targets = inputs.get(1..).unwrap_or_default();
+                self.jump(targets, Some(first));
                 let Some(merge) = self.selection_merge.take() else { return };
-                self.constructs.push(Construct { merge, arms: inputs.into_iter().skip(1).collect(), has_begun: false });
+                let arms = targets.iter().copied().collect();
+                self.constructs.push(Construct { merge, continuing: None, arms, has_begun: false });
                 self.steps.push(Step::Branch { condition: first });
             }
             Op::Return | Op::ReturnValue => {
@@ -295,6 +304,15 @@ impl Reader {
                 }
                 self.steps.push(Step::Value { id, inputs, origin: origin(instruction.class.opname), site });
             }
+        }
+    }
+
+    /// Notes a branch to the end of an open construct. One that merely ends its arm of a selection skips nothing.
+    fn jump(&mut self, targets: &[Word], condition: Option<Word>) {
+        let ends = |open: &Construct| targets.iter().any(|&to| to == open.merge || Some(to) == open.continuing);
+        let Some(frame) = self.constructs.iter().take(MAX_NESTING).position(ends) else { return };
+        if self.constructs.len() <= MAX_NESTING && (condition.is_some() || frame + 1 < self.constructs.len()) {
+            self.steps.push(Step::Jump { frame, condition });
         }
     }
 

@@ -8,6 +8,8 @@ use rspirv::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::edit::id;
+
 /// Each candidate costs a walk over its function.
 const MAX_CANDIDATES: usize = 32;
 
@@ -94,10 +96,6 @@ fn is_read_early(function: &Function, variable: Word) -> bool {
         }
     }
     false
-}
-
-fn id(instruction: &Instruction, operand: usize) -> Option<Word> {
-    instruction.operands.get(operand)?.id_ref_any()
 }
 
 fn is(instruction: &Instruction, op: Op, on: Word) -> bool {

@@ -16,7 +16,9 @@ pub fn are_counted(function: &Function) -> bool {
 fn is_counted(function: &Function, body: &Block, continuing: &Block) -> Option<bool> {
     let expressions = &function.expressions;
     let is_action = |statement: &&Statement| !matches!(statement, Statement::Emit(_));
-    let Statement::If { condition, reject, .. } = body.iter().find(is_action)? else { return None };
+    // The limit may come from a call, as in `i < light_count()`.
+    let test = body.iter().filter(is_action).find(|statement| !matches!(statement, Statement::Call { .. }));
+    let Statement::If { condition, reject, .. } = test? else { return None };
     let [Statement::Break] = &reject[..] else { return None };
     let Expression::Binary { op: test, left: tested, right: limit } = expressions[*condition] else { return None };
 

@@ -1,8 +1,13 @@
 //! Cuts each stage out of a checked module and writes it as SPIR-V.
 
+mod clamp;
 mod copies;
+mod device;
+mod edit;
+mod identity;
 mod loops;
 mod patch;
+mod variant;
 mod workgroup;
 
 use std::collections::BTreeMap;
@@ -16,6 +21,9 @@ use naga::{
 };
 use rspirv::binary::Assemble;
 
+pub use identity::Identity;
+pub use variant::Variant;
+
 use super::{
     Binding, Descriptor, MAX_BINDINGS, Output, Program, Programs, Resource, ShaderKind, Stages,
     entry::Entry,
@@ -26,6 +34,18 @@ use super::{
 
 /// What every Vulkan device on the desktop can write at once.
 const MAX_OUTPUTS: usize = 8;
+
+/// All that naga may use. Left to itself it takes 8-bit integers and dot products for `pack4xI8` and its kin, which
+/// need device features. Each of these needs none, or is used only for a slot whose type calls for it.
+const CAPABILITIES: [spv::Capability; 7] = [
+    spv::Capability::Shader,
+    spv::Capability::ImageQuery,
+    spv::Capability::DerivativeControl,
+    spv::Capability::SampledCubeArray,
+    spv::Capability::ImageCubeArray,
+    spv::Capability::StorageImageExtendedFormats,
+    spv::Capability::StorageImageWriteWithoutFormat,
+];
 
 pub fn programs(checked: &Checked, entry: &Entry) -> Result<Programs, Diagnostic> {
     let stage = |name: &str| {
@@ -189,15 +209,16 @@ impl Stage {
         // Stray stores that were clamped would race for the last element. naga cannot skip a stray atomic.
         let skips = buffers().any(|buffer| buffer.writes)
             && !has_statement(module, |it| matches!(it, Statement::Atomic { .. }));
-        let shares_memory = self.workgroup().1 > 0;
         let options = spv::Options {
-            lang_version: (1, if shares_memory { 4 } else { 3 }),
+            lang_version: (1, 4),
+            capabilities: Some(CAPABILITIES.into_iter().collect()),
             flags: spv::WriterFlags::ADJUST_COORDINATE_SPACE | spv::WriterFlags::FORCE_POINT_SIZE,
             fake_missing_bindings: true,
             bounds_check_policies: BoundsCheckPolicies {
                 index: BoundsCheckPolicy::Restrict,
                 buffer: if skips { BoundsCheckPolicy::ReadZeroSkipWrite } else { BoundsCheckPolicy::Restrict },
-                image_load: BoundsCheckPolicy::Restrict,
+                // `clamp` guards these.
+                image_load: BoundsCheckPolicy::Unchecked,
                 binding_array: BoundsCheckPolicy::Restrict,
             },
             zero_initialize_workgroup_memory: spv::ZeroInitializeWorkgroupMemoryMode::Native,
@@ -209,17 +230,16 @@ impl Stage {
         let words = spv::write_vec(module, &info, &options, None).map_err(|why| failed(&why))?;
 
         let mut code = rspirv::dr::load_words(words).map_err(|why| failed(&why))?;
-        patch::match_component_types(&mut code);
+        clamp::apply(&mut edit::Editor::new(&mut code));
         if self.demotes {
             patch::demote(&mut code);
         }
-        if shares_memory {
+        if self.workgroup().1 > 0 {
             workgroup::remove_layouts(&mut code);
         }
         for buffer in buffers().filter(|buffer| !buffer.writes) {
             patch::mark_read_only(&mut code, number(Some(buffer.resource)));
         }
-        copies::read_uniforms_in_place(&mut code);
         Ok(code.assemble())
     }
 }

@@ -1,12 +1,14 @@
 //! Says in SPIR-V what naga has no way to.
 
-use std::collections::BTreeMap;
-
 use naga::{Block, Function, Handle, Statement};
 use rspirv::{
-    dr::{Instruction, Module, Operand},
+    dr::{Module, Operand},
     spirv::{Capability, Decoration, Op},
 };
+
+use super::edit::statement;
+
+pub const DEMOTE_EXTENSION: &str = "SPV_EXT_demote_to_helper_invocation";
 
 /// Makes every `discard` a call to the module's first function, which is generated to hold nothing else.
 pub fn route_discards(module: &mut naga::Module) {
@@ -35,20 +37,15 @@ fn route(block: &mut Block, function: Handle<Function>) {
 ///
 /// WGSL promises that derivatives still work beside a discarded pixel, and the `OpKill` that naga writes does not.
 pub fn demote(module: &mut Module) {
-    let bare = |op| Instruction::new(op, None, None, Vec::new());
+    let bare = |op| statement(op, Vec::new());
     for block in module.functions.iter_mut().flat_map(|function| &mut function.blocks) {
         if block.instructions.pop_if(|last| last.class.opcode == Op::Kill).is_some() {
             block.instructions.extend([bare(Op::DemoteToHelperInvocation), bare(Op::Return)]);
         }
     }
     let capability = Operand::Capability(Capability::DemoteToHelperInvocation);
-    module.capabilities.push(Instruction::new(Op::Capability, None, None, vec![capability]));
-    module.extensions.push(Instruction::new(
-        Op::Extension,
-        None,
-        None,
-        vec!["SPV_EXT_demote_to_helper_invocation".into()],
-    ));
+    module.capabilities.push(statement(Op::Capability, vec![capability]));
+    module.extensions.push(statement(Op::Extension, vec![DEMOTE_EXTENSION.into()]));
 }
 
 /// Declares that the buffer at `binding` is not written, so that it needs no device feature for stores.
@@ -58,32 +55,6 @@ pub fn mark_read_only(module: &mut Module, binding: u32) {
     let Some(variable) = variable.and_then(|annotation| annotation.operands.first()) else { return };
     let operands = vec![variable.clone(), Operand::Decoration(Decoration::NonWritable)];
     if module.annotations.iter().all(|annotation| annotation.operands != operands) {
-        module.annotations.push(Instruction::new(Op::Decorate, None, None, operands));
-    }
-}
-
-/// Gives each constant vector components of its own type.
-///
-/// To clamp the coordinates of a `textureLoad`, naga builds a vector of signed ones even if the coordinates are unsigned.
-pub fn match_component_types(module: &mut Module) {
-    let Some(header) = &mut module.header else { return };
-    let (mut component_types, mut scalars) = (BTreeMap::new(), BTreeMap::new());
-    for mut global in std::mem::take(&mut module.types_global_values) {
-        match global.class.opcode {
-            Op::TypeVector => _ = component_types.insert(global.result_id, global.operands[0].id_ref_any()),
-            Op::Constant => _ = scalars.insert(global.result_id, global.clone()),
-            Op::ConstantComposite if let Some(&wanted) = component_types.get(&global.result_type) => {
-                for id in global.operands.iter_mut().filter_map(Operand::id_ref_any_mut) {
-                    if let Some(scalar) = scalars.get(&Some(*id)).filter(|scalar| scalar.result_type != wanted) {
-                        *id = header.bound;
-                        header.bound += 1;
-                        let retyped = Instruction { result_type: wanted, result_id: Some(*id), ..scalar.clone() };
-                        module.types_global_values.push(retyped);
-                    }
-                }
-            }
-            _ => {}
-        }
-        module.types_global_values.push(global);
+        module.annotations.push(statement(Op::Decorate, operands));
     }
 }

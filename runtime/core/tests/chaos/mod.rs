@@ -47,7 +47,8 @@ pub fn assert_no_errors(renderer: &Renderer) {
 pub struct Chaos {
     pub renderer: Renderer,
     random: fastrand::Rng,
-    passes: Vec<Pass>,
+    /// The host's own.
+    pub passes: Vec<Pass>,
     frame: u64,
 }
 

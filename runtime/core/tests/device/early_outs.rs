@@ -7,7 +7,7 @@ use framewright::{
     schema::{Blend, Channel, Keyword, Phase},
 };
 
-use crate::{add_shader, chaos, draw};
+use crate::{add_shader, bits, chaos, draw};
 
 const PROPERTIES: &str = "a: { type: float }\nb: { type: float }\nn: { type: int }\nv: { type: vec3 }\n\
     list: { type: float, count: 4 }\nsource: { type: texture }";
@@ -70,7 +70,9 @@ fn test(random: &mut fastrand::Rng, depth: u32) -> String {
 #[test]
 fn random_early_outs_equal_the_reference() {
     let mut renderer = chaos::renderer(Project::in_memory(), Options::default(), true);
-    let ground = "fn fragment(in: ScreenData) -> vec4f { return vec4f(in.uv, 3e-6, 0.75); }";
+    // It holds −0, a denormal and infinity.
+    let ground =
+        "fn fragment(in: ScreenData) -> vec4f { return vec4f(in.uv.x, -in.uv.y * 1e-20, 3e-6, in.uv.x * 1e5); }";
     let ground = add_shader(&mut renderer, "ground", ground, "");
     let ground = Pass::fragment(Phase::AfterOpaque, ground).output(Channel::Shaded, Blend::Replace);
     let (first, shaders) = (chaos::setting("FRAMEWRIGHT_SEED", 1), chaos::setting("FRAMEWRIGHT_FRAMES", 60) / 2);
@@ -95,9 +97,12 @@ fn random_early_outs_equal_the_reference() {
                 renderer.options.graph.reference = reference;
                 draw(&mut renderer, [4, 2], round as u64 % 3, &passes)
             });
-            let same = |(a, b): (&f32, &f32)| a == b || (a.is_nan() && b.is_nan());
-            let equal = actual.as_flattened().iter().zip(expected.as_flattened()).all(same);
-            assert!(equal, "seed {seed}: {actual:?} is not {expected:?}\n{wgsl}\n{:?}", passes[1]);
+            assert_eq!(
+                bits(&actual),
+                bits(&expected),
+                "seed {seed}: {actual:?} is not {expected:?}\n{wgsl}\n{:?}",
+                passes[1]
+            );
             let skipped = renderer.passes().iter().any(|pass| pass.name == "tested" && pass.status == Status::Idle);
             *if skipped { &mut idle } else { &mut ran } += 1;
         }

@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 
 use framewright::{check::check, graph::Options};
 
-use crate::chaos::{Chaos, assert_no_errors, setting};
+use crate::{
+    bits,
+    chaos::{Chaos, assert_no_errors, setting},
+};
 
 #[test]
 fn random_frames_equal_the_reference() {
@@ -28,7 +31,8 @@ fn random_frames_equal_the_reference() {
         });
         for (mode, picture) in modes.iter().zip(&pictures).skip(1) {
             for (output, (actual, expected)) in picture.iter().zip(&pictures[0]).enumerate() {
-                let differing = actual.rgba.iter().zip(&expected.rgba).enumerate().find(|(_, (a, b))| a != b);
+                let differing =
+                    bits(&actual.rgba).into_iter().zip(bits(&expected.rgba)).enumerate().find(|(_, (a, b))| a != b);
                 assert_eq!(differing, None, "frame {frame}, output {output} of size {:?}, with {mode:?}", actual.size);
             }
         }

@@ -10,6 +10,7 @@ mod equivalence;
 mod failing_driver;
 mod faults;
 mod layouts;
+mod shaders;
 #[path = "../../../../vulkan/tests/executor/turn.rs"]
 mod turn;
 
@@ -39,4 +40,9 @@ fn draw(renderer: &mut Renderer, size: [u32; 2], index: u64, passes: &[Pass]) ->
     renderer.wait().unwrap();
     chaos::assert_no_errors(renderer);
     renderer.take_pixels(ticket).unwrap().rgba
+}
+
+/// Pixels in a form that tells 0 from −0, and one NaN from another.
+fn bits(pixels: &[[f32; 4]]) -> Vec<[u32; 4]> {
+    pixels.iter().map(|pixel| pixel.map(f32::to_bits)).collect()
 }

@@ -16,6 +16,10 @@ use std::{
 };
 
 use chaos::{Chaos, assert_no_errors, setting};
+use framewright::{
+    pass::Pass,
+    schema::{Blend, Channel, Phase},
+};
 
 static HEAP_BYTES: AtomicU64 = AtomicU64::new(0);
 
@@ -39,6 +43,24 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
+/// The whole process's memory, which takes in the driver's.
+fn resident_bytes() -> u64 {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap();
+    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap();
+    1024 * line.trim_end_matches("kB").trim().parse::<u64>().unwrap()
+}
+
+/// The built-in host's lighting is among the shaders that Debian 12's lavapipe would leak a copy of in each frame.
+fn add_lighting(host: &mut Chaos) {
+    let assets = &mut host.renderer.runtime.assets;
+    for file in ["lighting.shader/shader.wgsl", "lighting.shader/properties.yaml"] {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../scene/assets").join(file);
+        assets.project.insert(file, std::fs::read(path).unwrap());
+    }
+    let lighting = Pass::fragment(Phase::AfterTransparent, assets.load_shader("lighting").unwrap());
+    host.passes.push(lighting.output(Channel::Shaded, Blend::Additive));
+}
+
 /// Each part of the run replays the same changes, so anything that a later one holds beyond an earlier one has leaked.
 #[test]
 fn memory_and_objects_level_off() {
@@ -46,10 +68,11 @@ fn memory_and_objects_level_off() {
     let parts = (setting("FRAMEWRIGHT_FRAMES", 0) / PART_FRAMES).max(4);
     let seed = setting("FRAMEWRIGHT_SEED", 1);
     let mut host = Chaos::new(seed, Default::default(), false);
+    add_lighting(&mut host);
     let mut levels = Vec::new();
     for _ in 0..parts {
         host.replay(seed);
-        let mut peak = [0; 3];
+        let mut peak = [0; 4];
         for frame in 0..PART_FRAMES {
             match frame {
                 50 => assert!(host.renderer.runtime.reload(&[Path::new(chaos::FOLDER).join("chaos.luau")])),
@@ -60,7 +83,7 @@ fn memory_and_objects_level_off() {
             }
             host.draw(false);
             let footprint = host.renderer.device().unwrap().footprint();
-            let now = [HEAP_BYTES.load(Relaxed), footprint.bytes, footprint.objects];
+            let now = [HEAP_BYTES.load(Relaxed), resident_bytes(), footprint.bytes, footprint.objects];
             peak = std::array::from_fn(|index| peak[index].max(now[index]));
         }
         assert_no_errors(&host.renderer);
@@ -68,7 +91,8 @@ fn memory_and_objects_level_off() {
     }
     // The first part fills the caches.
     let (settled, last) = (levels[1], levels[levels.len() - 1]);
-    for (index, what) in ["host heap bytes", "device bytes", "Vulkan objects"].into_iter().enumerate() {
+    for (index, what) in ["host heap bytes", "resident bytes", "device bytes", "Vulkan objects"].into_iter().enumerate()
+    {
         println!(
             "{what}: {} by frame {}, {} by frame {}",
             settled[index],

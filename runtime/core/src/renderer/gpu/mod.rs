@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use framewright_schema::{Format, Keyword};
 use framewright_vulkan::{self as vulkan, Device, Executor, Gpu, Messages};
-pub(super) use pipelines::{PipelineId, PipelineKey, Pipelines};
+pub(super) use pipelines::{MOST_COLORS, PipelineId, PipelineKey, Pipelines};
 pub(super) use textures::{Textures, sampler, view_type};
 
 use super::Error;
@@ -98,7 +98,7 @@ pub(super) fn device_info(device: &Device) -> DeviceInfo {
         layers: limits.max_image_array_layers.min(DeviceInfo::default().layers),
         buffer_bytes: limits.max_storage_buffer_range,
         uniform_bytes: limits.max_uniform_buffer_range,
-        outputs: limits.max_color_attachments.min(pipelines::MOST_COLORS as u32),
+        outputs: limits.max_color_attachments.min(MOST_COLORS as u32),
         groups: limits.max_compute_work_group_count,
         workgroup_size: limits.max_compute_work_group_size,
         invocations: limits.max_compute_work_group_invocations,

@@ -1,9 +1,9 @@
 //! One pipeline for each shader and set of targets, made in parallel before the frame that first names it.
 
 use ash::vk;
-use framewright_compiler::shader::{DrawConstants, Program};
+use framewright_compiler::shader::{DrawConstants, Identity, Program, Variant};
 use framewright_schema::{Blend, Format, Polygon};
-use framewright_vulkan::{ColorTarget, Device, Error, GraphicsDesc, Pipeline, PipelineLayout};
+use framewright_vulkan::{ColorTarget, Device, Error, Features, GraphicsDesc, Pipeline, PipelineLayout};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -16,7 +16,7 @@ use crate::{
     },
 };
 
-pub(super) const MOST_COLORS: usize = 8;
+pub(in crate::renderer) const MOST_COLORS: usize = 8;
 
 /// Everything that is not dynamic state.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -28,13 +28,26 @@ pub(in crate::renderer) struct PipelineKey {
     pub depth: Option<Format>,
     pub polygon: Polygon,
     pub vertices: Option<LayoutId>,
+    /// Whether the shader gets the rewrites that are only for speed.
+    pub optimised: bool,
+    /// Set if fragments that would change no target are dropped. It has each output's [`Identity::binding`].
+    pub drops: Option<[u8; MOST_COLORS]>,
 }
 
 impl PipelineKey {
     /// For a compute shader. Others add their targets.
     pub fn new(shader: ShaderId, generation: u32) -> Self {
-        let (colors, polygon) = ([None; MOST_COLORS], Polygon::Fill);
-        Self { shader, generation, program: SurfaceProgram::Forward, colors, depth: None, polygon, vertices: None }
+        Self {
+            shader,
+            generation,
+            program: SurfaceProgram::Forward,
+            colors: [None; MOST_COLORS],
+            depth: None,
+            polygon: Polygon::Fill,
+            vertices: None,
+            optimised: true,
+            drops: None,
+        }
     }
 }
 
@@ -123,6 +136,23 @@ impl Pipelines {
     }
 }
 
+/// `program`, rewritten for this pipeline and this device.
+fn variant(device: &Device, key: &PipelineKey, program: &Program) -> Program {
+    let outputs = key.colors.iter().flatten().zip(key.drops.into_iter().flatten());
+    let identities: Vec<_> =
+        outputs.map(|(&(format, blend), binding)| Identity { blend, format, binding: binding.into() }).collect();
+    let driver = device.properties();
+    program.variant(&Variant {
+        optimised: key.optimised,
+        identities: &identities,
+        lacks_demote: !device.features().contains(Features::DEMOTE_TO_HELPER_INVOCATION),
+        lacks_workgroup_zeroing: !device.features().contains(Features::ZERO_INITIALIZE_WORKGROUP_MEMORY),
+        // Only lavapipe has Mesa's own vendor id.
+        hides_uniforms: driver.vendor_id == vk::VendorId::MESA.as_raw() as u32
+            && vk::api_version_major(driver.driver_version) < 26,
+    })
+}
+
 #[allow(unsafe_code, reason = "hands SPIR-V to the driver")]
 fn build(
     device: &Device,
@@ -131,6 +161,7 @@ fn build(
     program: &Program,
     meshes: &Meshes,
 ) -> Result<Pipeline, Error> {
+    let program = &variant(device, key, program);
     let bindings: Vec<_> = program
         .bindings
         .iter()

@@ -18,7 +18,9 @@ impl<'a> Lowering<'a> {
 
         let mut key = PipelineKey::new(asset.id, asset.generation);
         self.color_outputs(subject, &mut key)?;
-        if !program.discards && stencil.is_none() {
+        let idle = self.prove_idle(subject, asset, shader, &key);
+        key.drops = self.drops(subject, asset, shader, &key, &idle);
+        if !program.discards && key.drops.is_none() && stencil.is_none() {
             let outputs = self.scratch.uses.iter_mut().zip(list.outputs(pass));
             outputs.filter(|(_, output)| output.blend == Blend::Replace).for_each(|(used, _)| *used = used.overwrite());
         }
@@ -28,7 +30,6 @@ impl<'a> Lowering<'a> {
             self.scratch.uses.push(used);
         }
 
-        let idle = self.prove_idle(subject, asset, shader, &key);
         let slots = self.inputs(asset, program, &Inputs::of_pass(subject))?;
         let action = Action::Fullscreen { pipeline: self.pipeline(&key), slots, stencil };
         let bounds = bounds.filter(|_| !plain).map(|bounds| Aabb { min: bounds.min.into(), max: bounds.max.into() });

@@ -39,6 +39,7 @@ pub(super) struct Scratch {
     pub host_resources: FxHashMap<u32, graph::ResourceId>,
     /// Of the pass being lowered.
     uses: Vec<Use>,
+    is_plain: bool,
     shared: Option<shared::Shared>,
     imports: imports::Imports,
     geometry: geometry::Scratch,
@@ -91,7 +92,7 @@ impl<E: Into<Error>> From<E> for Trouble {
 struct Subject<'a> {
     list: &'a PassList,
     pass: &'a CheckedPass,
-    /// Whether it gets no bounds, idle proof or mesh culling.
+    /// Whether it gets no bounds, idle proof, mesh culling or optional shader rewrites.
     plain: bool,
 }
 
@@ -190,6 +191,7 @@ impl<'a> Lowering<'a> {
         let plain = self.options.graph.reference || self.options.plain.contains(&self.graph.passes().len());
         let subject = Subject { list, pass, plain };
         self.scratch.uses.clear();
+        self.scratch.is_plain = plain;
         let lowered = match (list.failure(pass), &pass.work) {
             (Some(_), _) => Err(Trouble::Pass(String::new())),
             (None, Work::Fragment { bounds }) => self.fragment(subject, bounds.as_ref()),
@@ -245,7 +247,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn pipeline(&mut self, key: &PipelineKey) -> PipelineId {
-        self.backend.as_mut().map_or_else(PipelineId::default, |backend| backend.pipelines.request(key))
+        let key = PipelineKey { optimised: !self.scratch.is_plain, ..*key };
+        self.backend.as_mut().map_or_else(PipelineId::default, |backend| backend.pipelines.request(&key))
     }
 
     /// The graph's resource behind a view, or `None` for what the graph does not track.
