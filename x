@@ -19,9 +19,10 @@ usage: ./x TASK [ARGUMENTS]
   capi     build the C libraries and install them: ./x capi PREFIX
   package  package the crates, then install and run the binary from them and from git
   frames   compare 2,000 random frames with the reference, under validation
-  soak     run the seeded tests at full length, on both lavapipes if micromamba is present
+  soak     run the seeded tests at full length, and what CI leaves out on the other drivers
   fuzz     fuzz each target, or those named, for FUZZ_SECONDS (60) each: ./x fuzz gltf dump
   verify   compare every sample with the reference, under validation
+  validate run verify, and the device tests that need no pixels: ./x amd navi21 validate
   exec     run any command, to use it with the tasks below
 
 Each of these runs another task on another driver:
@@ -99,6 +100,10 @@ task_lint() {
 task_bench() {
   need_vulkan
   build "${bench[@]}"
+  if [[ -v AMDGPU_GPU_ID ]]; then
+    VK_ICD_FILENAMES+=:$(dirname "$VK_ICD_FILENAMES")/lvp_icd.json
+    set -- --device RADV --pictures-on lavapipe "$@"
+  fi
   "$target/release/framewright-benches" "$@"
 }
 
@@ -182,8 +187,14 @@ task_soak() {
   FRAMEWRIGHT_FRAMES=100000 "${tests[@]}" --test endurance -- --nocapture
   task_frames
   if command -v micromamba >/dev/null; then
-    task_newer frames
+    (task_newer frames)
   fi
+  (task_swiftshader frames)
+  (task_swiftshader test --test end_to_end)
+  local chip
+  for chip in vega10 navi10 navi21 gfx1150; do
+    (task_amd "$chip" validate)
+  done
 }
 
 task_frames() {
@@ -216,8 +227,22 @@ task_verify() {
   local scene
   for scene in samples/*/scene.yaml; do
     echo "$scene"
-    "$target/release/framewright" verify "$scene" --validate --size 256x144 --frames 3 "$@"
+    "$target/release/framewright" verify "$scene" --validate --size 256x144 --frames 3
   done
+}
+
+# Of the listed tests, those that compare two pictures still put every command past the validation layer.
+task_validate() {
+  local tests log=$target/validate.log
+  [[ -v AMDGPU_GPU_ID ]] || { echo "usage: ./x amd CHIP validate" >&2; exit 2; }
+  task_verify
+  mapfile -t tests <.ci/without-pixels
+  cargo test --release --locked --workspace --test executor --test device --test embedding -- \
+    --include-ignored --exact "${tests[@]}" | tee "$log"
+  if sed -n 's/^test \(.*\) \.\.\. ok$/\1/p' "$log" | grep -vxFf - .ci/without-pixels; then
+    echo "These tests of .ci/without-pixels no longer exist." >&2
+    exit 1
+  fi
 }
 
 task_exec() {

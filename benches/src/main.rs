@@ -18,14 +18,15 @@ use framewright::{Renderer, feature::Runtime};
 use framewright_vulkan::{Gpu, GpuOptions, Messages};
 
 use report::Report;
+use rows::{Reads, Row};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 /// Measures Framewright beside other ways to draw the same frames. Compare figures within one run only.
-#[derive(Parser)]
+#[derive(Clone, Parser)]
 struct Options {
     /// Run only these rows.
-    #[arg(value_parser = rows::ALL.iter().map(|(name, _)| *name).collect::<Vec<_>>())]
+    #[arg(value_parser = rows::ALL.iter().map(|row| row.name).collect::<Vec<_>>())]
     rows: Vec<String>,
     /// Compile and check this frame from a game. Unless rows are named too, no row runs.
     #[arg(long, value_name = "FILE")]
@@ -40,6 +41,9 @@ struct Options {
     /// Part of the name of the GPU to use.
     #[arg(long, value_name = "NAME")]
     device: Option<String>,
+    /// For a driver that records but runs nothing: compare pictures on this other device, and time no device's work.
+    #[arg(long, value_name = "NAME")]
+    pictures_on: Option<String>,
     /// Fail on any message from the validation layer. The times then mean nothing.
     #[arg(long)]
     validate: bool,
@@ -64,6 +68,11 @@ impl Bench {
         Ok(gpu)
     }
 
+    /// Whether the device runs what it is given.
+    fn draws(&self) -> bool {
+        self.options.pictures_on.is_none()
+    }
+
     fn short_rounds(&self) -> u32 {
         self.options.rounds.saturating_mul(5)
     }
@@ -77,9 +86,13 @@ impl Bench {
         timing::start_workers()?;
         println!("Device: {}", self.gpu()?.device().name());
         let everything = self.options.rows.is_empty() && self.options.graph.is_empty() && !self.options.idle_cost;
-        for (name, row) in rows::ALL {
-            if everything || self.options.rows.iter().any(|chosen| chosen == name) {
-                row(self)?;
+        let chosen = |row: &&Row| everything || self.options.rows.iter().any(|name| name == row.name);
+        let rows: Vec<_> = rows::ALL.iter().filter(chosen).collect();
+        for row in &rows {
+            if row.reads == Reads::DeviceTime && !self.draws() {
+                println!("{:<22} is left out, since it times a device that runs nothing", row.name);
+            } else {
+                (row.run)(self)?;
             }
         }
         for path in self.options.graph.clone() {
@@ -88,10 +101,24 @@ impl Bench {
         if self.options.idle_cost {
             idle_cost::run(self)?;
         }
+        self.compare_pictures_elsewhere(&rows)?;
         if let Some(message) = self.messages.iter().flat_map(Messages::take).next() {
             return Err(message.into());
         }
         self.report.finish(&self.options.output)
+    }
+
+    /// Runs one untimed round on the device that draws. It comes last, so that it cannot disturb a measurement.
+    fn compare_pictures_elsewhere(&mut self, rows: &[&Row]) -> Result<()> {
+        let Some(device) = self.options.pictures_on.clone() else { return Ok(()) };
+        let options = Options { device: Some(device), pictures_on: None, rounds: 1, ..self.options.clone() };
+        let mut other = Self { options, report: Report::silent(), messages: Vec::new() };
+        for row in rows.iter().filter(|row| row.reads == Reads::Pictures) {
+            (row.run)(&mut other)?;
+            println!("The pictures of `{}` are right on {}", row.name, other.gpu()?.device().name());
+        }
+        self.messages.append(&mut other.messages);
+        Ok(())
     }
 }
 

@@ -30,12 +30,20 @@ struct Figure {
 #[derive(Default)]
 pub struct Report {
     worst: Vec<Figure>,
+    silent: bool,
 }
 
 impl Report {
+    /// For a run whose times mean nothing.
+    pub fn silent() -> Self {
+        Self { silent: true, ..Self::default() }
+    }
+
     /// Prints one case of a figure with how it came about, and keeps the highest.
     pub fn add(&mut self, key: &str, case: &str, value: f64, detail: &str) {
-        println!("{key:<22} {case:<24} {value:>8.3}   {detail}");
+        if !self.silent {
+            println!("{key:<22} {case:<24} {value:>8.3}   {detail}");
+        }
         let figure = Figure { key: key.into(), value, case: case.into() };
         match self.worst.iter_mut().find(|known| known.key == key) {
             Some(known) if known.value < value => *known = figure,

@@ -34,11 +34,11 @@ fn race(bench: &mut Bench, workload: Workload, prefix: &str, others: &[(&str, Co
     let rounds = bench.options.rounds.div_ceil(if workload.passes < 1000 { 1 } else { 3 });
     let times = interleave(&mut peers, rounds, |peer, round| peer.cost(FRAMES, round))?;
     let ours = peers[0].picture()?;
-    if ours.chunks(4).all(|texel| *texel == ours[..4]) {
+    if bench.draws() && ours.chunks(4).all(|texel| *texel == ours[..4]) {
         return Err(format!("the picture of {workload} is blank").into());
     }
     for (index, (name, _)) in (1..).zip(others) {
-        if peers[index].picture()? != ours {
+        if bench.draws() && peers[index].picture()? != ours {
             return Err(format!("{name} and Framewright draw {workload} differently").into());
         }
         bench.report.compare(
@@ -60,7 +60,7 @@ pub fn idle(bench: &mut Bench) -> Result<()> {
         let decals = Workload { kind: Kind::Decals, ..workload };
         let mut peers: [&mut dyn Peer; 2] = [&mut Native::new(bench, workload)?, &mut ByHand::new(bench, decals)?];
         let times = interleave(&mut peers, bench.options.rounds, |peer, round| peer.cost(FRAMES, round))?;
-        if peers[0].picture()?.iter().any(|&byte| byte != 0) {
+        if bench.draws() && peers[0].picture()?.iter().any(|&byte| byte != 0) {
             return Err(format!("{workload} drew something").into());
         }
         bench.report.compare("idle_vs_ash", &workload.to_string(), PASSES, &times[0], ("a decal in ash", &times[1]));

@@ -10,19 +10,32 @@ mod scripts;
 
 use crate::{Bench, Result};
 
-type Row = fn(&mut Bench) -> Result<()>;
+/// What a row needs to have back from the device.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reads {
+    Nothing,
+    /// Its figures are of the CPU, and it checks what was drawn if the device [draws](Bench::draws).
+    Pictures,
+    DeviceTime,
+}
 
-/// Each row, under the name that picks it on the command line.
-pub const ALL: &[(&str, Row)] = &[
-    ("steady", frame_cost::steady),
-    ("moving", frame_cost::moving),
+pub struct Row {
+    /// What picks it on the command line.
+    pub name: &'static str,
+    pub reads: Reads,
+    pub run: fn(&mut Bench) -> Result<()>,
+}
+
+pub const ALL: &[Row] = &[
+    Row { name: "steady", reads: Reads::Pictures, run: frame_cost::steady },
+    Row { name: "moving", reads: Reads::Pictures, run: frame_cost::moving },
     #[cfg(feature = "peers")]
-    ("recompile", recompile::run),
-    ("enqueue", scripts::enqueue),
-    ("idle", frame_cost::idle),
-    ("bounded", bounded::run),
-    ("growth", scaling::growth),
-    ("memory", scaling::memory),
-    ("threads", scripts::threads),
-    ("allocations", allocations::run),
+    Row { name: "recompile", reads: Reads::Nothing, run: recompile::run },
+    Row { name: "enqueue", reads: Reads::Nothing, run: scripts::enqueue },
+    Row { name: "idle", reads: Reads::Pictures, run: frame_cost::idle },
+    Row { name: "bounded", reads: Reads::DeviceTime, run: bounded::run },
+    Row { name: "growth", reads: Reads::Nothing, run: scaling::growth },
+    Row { name: "memory", reads: Reads::Nothing, run: scaling::memory },
+    Row { name: "threads", reads: Reads::Pictures, run: scripts::threads },
+    Row { name: "allocations", reads: Reads::Nothing, run: allocations::run },
 ];

@@ -112,7 +112,7 @@ pub fn threads(bench: &mut Bench) -> Result<()> {
         let mut contenders = [Pooled::new(bench, sparks, 2)?, Pooled::new(bench, sparks, 1)?];
         let times = interleave(&mut contenders, bench.short_rounds(), Pooled::frame)?;
         let [two, one] = &mut contenders;
-        if picture(&mut two.renderer, &[])? != picture(&mut one.renderer, &[])? {
+        if bench.draws() && picture(&mut two.renderer, &[])? != picture(&mut one.renderer, &[])? {
             return Err("a second thread changed the picture".into());
         }
         let case = format!("{sparks} sparks a feature");

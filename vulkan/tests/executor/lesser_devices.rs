@@ -1,9 +1,10 @@
 //! Devices with less than a desktop's: Vulkan 1.2, no push descriptors, no 24-bit depth, no optional features.
 
-use framewright_schema::{Blend, Format};
+use framewright_schema::{Blend, Format, Keyword};
 use framewright_vulkan::{graph::*, *};
 
 use crate::{
+    chips::VANGOGH,
     mock::{self, Mock},
     rig::*,
     workloads::*,
@@ -43,6 +44,40 @@ fn vulkan_1_2_is_enough_for_an_owned_and_a_borrowed_device() {
     assert_fails(unsafe { Device::borrow(host) }, "needs extendedDynamicState2, maintenance4 enabled");
 }
 
+/// Only the validation layer judges this test and the next, so they also run on a driver that draws nothing.
+#[test]
+fn frames_are_valid_on_the_oldest_version_with_the_fewest_features() {
+    let without = Features::MINIMUM.complement();
+    let mut rig = Rig::with(GpuOptions { api_version: MIN_API_VERSION, without, ..Default::default() }, None);
+    Everything::default().submit(&mut rig).unwrap();
+    for format in [Format::Depth24Plus, Format::Depth24PlusStencil8] {
+        draw_with_depth(&mut rig, format);
+    }
+    assert_eq!(rig.gpu.messages().take(), [""; 0]);
+}
+
+#[test]
+fn every_format_is_valid_in_each_use_that_the_device_offers() {
+    let mut rig = Rig::new();
+    for &format in Format::ALL {
+        let (able, mut frame) = (rig.device.format(format), Frame::new(4));
+        let image = frame.image(format);
+        if able.attachment {
+            let usage = if format.is_depth() { Usage::DepthWrite } else { Usage::Color };
+            frame.graph.graphics("draw").uses(Use::new(image, usage));
+        }
+        for (_, usage) in [(able.storage, Usage::StorageWrite), (able.sampled, Usage::Sampled)].iter().filter(|it| it.0)
+        {
+            frame.graph.compute("describe").uses(Use::new(image, *usage)).keep().tag(1);
+        }
+        if able.transfer {
+            rig.read(&mut frame, image, 256);
+        }
+        rig.run(&frame, |pass| if pass.tag == 1 { pass.descriptor(0).map(drop) } else { Ok(()) });
+        assert_eq!(rig.gpu.messages().take(), [""; 0], "{format}");
+    }
+}
+
 #[test]
 fn without_push_descriptors_sets_come_from_pools_that_are_used_again() {
     let mut rig = Rig::mocked(Mock { without: Features::PUSH_DESCRIPTOR, ..Mock::default() });
@@ -68,7 +103,7 @@ fn without_push_descriptors_sets_come_from_pools_that_are_used_again() {
 
 #[test]
 fn depth24plus_is_stored_as_floats_where_there_is_no_24_bit_depth() {
-    let mut rig = Rig::mocked(Mock { no_24_bit_depth: true, ..Mock::default() });
+    let mut rig = Rig::mocked(Mock { chip: Some(VANGOGH), ..Mock::default() });
     for (format, stored) in
         [(Format::Depth24Plus, Format::Depth32Float), (Format::Depth24PlusStencil8, Format::Depth32FloatStencil8)]
     {

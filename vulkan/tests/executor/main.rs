@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "helpers fail as the tests do")]
 
 mod borrowed;
+mod chips;
 mod conversions;
 mod drawing;
 mod equivalence;

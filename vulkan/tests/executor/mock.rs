@@ -8,8 +8,12 @@ use std::{
 
 use framewright_vulkan::{Allocator, Features, HostDevice, MemoryBlock, MemoryLocation, MemoryRequest, ash, vk::*};
 
+use crate::chips::Chip;
+
 #[derive(Clone, Copy, Default)]
 pub struct Mock {
+    /// A real GPU, whose formats, limits, memory types and queue families it has. The rest are traits that these lack.
+    pub chip: Option<Chip>,
     /// Changes what the physical device reports.
     pub limits: Option<fn(&mut PhysicalDeviceLimits)>,
     pub max_allocation: Option<u64>,
@@ -21,7 +25,6 @@ pub struct Mock {
     pub three_memory_types: bool,
     /// The host has an allocator, whose mappings are not coherent.
     pub allocator: bool,
-    pub no_24_bit_depth: bool,
     /// A function that the driver does not have.
     pub null: Option<&'static str>,
     pub without: Features,
@@ -37,6 +40,8 @@ pub struct State {
     /// How many more fallible calls succeed, and what the next one returns.
     pub fault: Option<(usize, Result)>,
     pub requests: Vec<(MemoryLocation, MemoryRequirements, bool)>,
+    /// The properties of the chip's memory type that each allocation asked for.
+    pub memory_types: HashMap<DeviceMemory, MemoryPropertyFlags>,
     /// The host allocator's blocks: the real mapping, and the cache that the library sees.
     pub blocks: HashMap<DeviceMemory, (*mut u8, Vec<u8>)>,
 }
@@ -102,7 +107,6 @@ macro_rules! creations {
 }
 
 creations! {
-    vkAllocateMemory: PFN_vkAllocateMemory(MemoryAllocateInfo) -> DeviceMemory,
     vkCreateBuffer: PFN_vkCreateBuffer(BufferCreateInfo) -> Buffer,
     vkCreateDescriptorPool: PFN_vkCreateDescriptorPool(DescriptorPoolCreateInfo) -> DescriptorPool,
     vkCreateDescriptorSetLayout: PFN_vkCreateDescriptorSetLayout(DescriptorSetLayoutCreateInfo) -> DescriptorSetLayout,
@@ -116,6 +120,16 @@ creations! {
 }
 
 wrappers! { other, |mock, real|
+    vkAllocateMemory: PFN_vkAllocateMemory(device: Device, info: *const MemoryAllocateInfo, host: Host,
+        made: *mut DeviceMemory) -> Result {
+        let Some(chip) = mock.chip else { return fault().unwrap_or_else(real) };
+        // A software driver has one type of memory, which serves for all.
+        let allocate = std::mem::transmute::<*const c_void, PFN_vkAllocateMemory>(STATE.with_borrow(|state| state.real["vkAllocateMemory"]));
+        let result = allocate(device, &(*info).memory_type_index(0), host, made);
+        let asked = chip.memory().memory_types_as_slice()[(*info).memory_type_index as usize];
+        STATE.with_borrow_mut(|state| state.memory_types.insert(*made, asked.property_flags));
+        result
+    }
     vkCreateGraphicsPipelines: PFN_vkCreateGraphicsPipelines(device: Device, cache: PipelineCache, count: u32,
         infos: *const GraphicsPipelineCreateInfo, host: Host, made: *mut Pipeline) -> Result { pipeline(made, real) }
     vkCreateComputePipelines: PFN_vkCreateComputePipelines(device: Device, cache: PipelineCache, count: u32,
@@ -160,28 +174,35 @@ wrappers! { other, |mock, real|
         info: *const ImageMemoryRequirementsInfo2, needs: *mut MemoryRequirements2) { real(); adjust(&mut *needs, mock, true) }
     vkGetDeviceBufferMemoryRequirements: PFN_vkGetDeviceBufferMemoryRequirements(device: Device,
         info: *const DeviceBufferMemoryRequirements, needs: *mut MemoryRequirements2) { real(); adjust(&mut *needs, mock, false) }
+    vkGetBufferMemoryRequirements2: PFN_vkGetBufferMemoryRequirements2(device: Device,
+        info: *const BufferMemoryRequirementsInfo2, needs: *mut MemoryRequirements2) { real(); adjust(&mut *needs, mock, false) }
     vkGetPhysicalDeviceProperties: PFN_vkGetPhysicalDeviceProperties(physical: PhysicalDevice,
         properties: *mut PhysicalDeviceProperties) {
         real();
+        mock.chip.inspect(|chip| chip.impose_limits(&mut (*properties).limits));
         mock.limits.inspect(|change| change(&mut (*properties).limits));
     }
     vkGetPhysicalDeviceProperties2: PFN_vkGetPhysicalDeviceProperties2(physical: PhysicalDevice,
         properties: *mut PhysicalDeviceProperties2) {
         real();
-        if let Some(most) = mock.max_allocation {
+        if let Some(most) = mock.max_allocation.or(mock.chip.map(Chip::max_allocation)) {
             find::<PhysicalDeviceVulkan11Properties>((*properties).p_next).max_memory_allocation_size = most;
         }
     }
     vkGetPhysicalDeviceFormatProperties: PFN_vkGetPhysicalDeviceFormatProperties(physical: PhysicalDevice, format: Format,
         properties: *mut FormatProperties) {
         real();
-        if mock.no_24_bit_depth && matches!(format, Format::X8_D24_UNORM_PACK32 | Format::D24_UNORM_S8_UINT) {
-            *properties = FormatProperties::default();
+        if let Some(features) = mock.chip.and_then(|chip| chip.format(format)) {
+            (*properties).optimal_tiling_features &= features;
         }
     }
     vkGetPhysicalDeviceQueueFamilyProperties: PFN_vkGetPhysicalDeviceQueueFamilyProperties(physical: PhysicalDevice,
         count: *mut u32, families: *mut QueueFamilyProperties) {
-        real();
+        match mock.chip {
+            Some(chip) if families.is_null() => *count = chip.queue_families().count() as u32,
+            Some(chip) => chip.queue_families().enumerate().for_each(|(index, family)| *families.add(index) = family),
+            None => real(),
+        }
         if let Some((family, bits)) = families.as_mut().zip(mock.timestamp_bits) {
             family.timestamp_valid_bits = bits;
         }
@@ -189,6 +210,9 @@ wrappers! { other, |mock, real|
     vkGetPhysicalDeviceMemoryProperties: PFN_vkGetPhysicalDeviceMemoryProperties(physical: PhysicalDevice,
         memory: *mut PhysicalDeviceMemoryProperties) {
         real();
+        if let Some(chip) = mock.chip {
+            *memory = chip.memory();
+        }
         if mock.three_memory_types {
             (*memory).memory_type_count = 3;
             let local = MemoryType { property_flags: MemoryPropertyFlags::DEVICE_LOCAL, heap_index: 0 };
@@ -216,6 +240,7 @@ unsafe fn find<'a, T: TaggedStructure>(mut link: *mut c_void) -> &'a mut T {
 }
 
 unsafe fn adjust(needs: &mut MemoryRequirements2, mock: Mock, image: bool) {
+    mock.chip.inspect(|chip| chip.impose_needs(&mut needs.memory_requirements, image));
     if mock.three_memory_types {
         needs.memory_requirements.memory_type_bits = if image { 0b011 } else { 0b101 };
     }

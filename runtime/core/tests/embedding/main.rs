@@ -4,6 +4,7 @@
 
 mod cameras;
 mod engine;
+mod lesser_devices;
 mod lifecycle;
 mod meshes;
 mod native;
