@@ -7,6 +7,8 @@ mod engine;
 mod frames;
 mod header;
 mod order;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod process;
 mod project;
 #[path = "../../../../vulkan/tests/executor/turn.rs"]
 mod turn;

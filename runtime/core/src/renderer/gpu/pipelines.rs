@@ -4,7 +4,6 @@ use ash::vk;
 use framewright_compiler::shader::{DrawConstants, Identity, Program, Variant};
 use framewright_schema::{Blend, Format, Polygon};
 use framewright_vulkan::{ColorTarget, Device, Error, Features, GraphicsDesc, Pipeline, PipelineLayout};
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::{
@@ -104,16 +103,15 @@ impl Pipelines {
             return Ok(Vec::new());
         }
         let unbuilt = self.missing.iter().filter(|(_, id)| matches!(self.entries[id.0 as usize], Entry::Unbuilt));
-        let jobs: Vec<_> = unbuilt
+        let mut jobs: Vec<_> = unbuilt
             .filter_map(|(key, &id)| {
                 let asset = assets.shader(key.shader);
                 Some((id, key, asset.name.as_ref(), program(asset.compiled.as_ref()?, key.program)?))
             })
             .collect();
-        let built: Vec<_> = jobs
-            .into_par_iter()
-            .map(|(id, key, name, program)| (id, build(device, key, name, program, meshes)))
-            .collect();
+        let built = assets
+            .workers
+            .map(&mut jobs, |&mut (id, key, name, program)| (id, build(device, key, name, program, meshes)));
         for (id, result) in built {
             self.entries[id.0 as usize] = match result {
                 Ok(pipeline) => Entry::Built(pipeline),
