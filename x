@@ -72,7 +72,7 @@ task_demo() {
 }
 
 task_test() {
-  need_vulkan libvulkan-dev spirv-tools glslang-tools chromium xvfb xdotool x11-apps x11-utils libxkbcommon-x11-0 libxcursor1 libxi6
+  need_vulkan libvulkan-dev spirv-tools glslang-tools locales chromium xvfb xdotool x11-apps x11-utils libxkbcommon-x11-0 libxcursor1 libxi6
   cargo test --release --locked --workspace "$@"
 }
 
@@ -122,7 +122,7 @@ task_capi() {
 }
 
 task_hosts() {
-  need_vulkan libvulkan-dev cmake make glslang-tools imagemagick pkg-config
+  need_vulkan libvulkan-dev cmake make glslang-tools imagemagick pkg-config liblua5.4-dev
   local out link flags
   out=$(realpath -m "$target/hosts")
   build --lib --bin framewright-sample-host
@@ -139,6 +139,16 @@ task_hosts() {
   read -ra flags < <(PKG_CONFIG_PATH=$out/prefix/lib/pkgconfig pkg-config --cflags --libs framewright vulkan)
   c++ -std=c++20 -I"$out/cpp" samples/hosts/cpp/*.cpp "${flags[@]}" -Wl,-rpath,"$out/prefix/lib" -o "$out/host"
   samples/hosts/check "$out/cpp-pkg-config.ppm" "$out/host"
+
+  local archive=$out/prefix/lib/libframewright_capi.a
+  if nm --extern-only --defined-only --print-file-name "$archive" | grep -v ' fw_[a-z_]*$'; then
+    echo "The static library must export nothing but fw_*." >&2
+    exit 1
+  fi
+  read -ra flags < <(pkg-config --cflags --libs lua5.4)
+  cc -Wall -Werror -I"$out/prefix/include" runtime/capi/tests/beside_lua.c "$archive" "${flags[@]}" -lstdc++ -lm \
+    -o "$out/beside-lua"
+  "$out/beside-lua"
 }
 
 # Makes a project in a new folder and renders it, with the binary that is installed there.
