@@ -23,7 +23,7 @@ pub(super) fn printable(text: &str) -> String {
 pub(super) fn status(status: Status, noted: String, writes: &[String]) -> String {
     match status {
         Status::Filtered => "its `cameras` leave this camera out".into(),
-        Status::Offscreen => "its bounds lie outside this camera's frustum".into(),
+        Status::Offscreen => "no ray of this camera meets its bounds".into(),
         Status::Unused if writes.is_empty() => "it writes nothing".into(),
         Status::Unused => format!("nothing that reaches an output reads what it writes to `{}`", writes.join("`, `")),
         Status::Idle if noted.is_empty() => "it is known to change nothing this frame".into(),

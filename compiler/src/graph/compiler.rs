@@ -32,7 +32,7 @@ pub enum Status {
     Ran,
     /// Its camera filter leaves this camera out.
     Filtered,
-    /// Its bounds are outside the frustum.
+    /// No pixel's ray meets its bounds.
     Offscreen,
     /// It is known to change nothing.
     Idle,

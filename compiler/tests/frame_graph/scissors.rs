@@ -16,7 +16,6 @@ struct Lens {
     orthographic: bool,
     /// The bottom left and top right of the screen: one unit ahead, or on the plane of an orthographic camera.
     window: [DVec2; 2],
-    far: f64,
 }
 
 fn between(rng: &mut Rng, low: f32, high: f32) -> f32 {
@@ -32,14 +31,14 @@ impl Lens {
         let is_orthographic = rng.u8(..4) == 0;
         let half = point(rng, 1.0).truncate().abs() * if is_orthographic { 8.0 } else { 1.5 } + 0.1;
         let centre = if rng.bool() { half * point(rng, 1.5).truncate() } else { glam::Vec2::ZERO };
-        let (low, high, near, mut far) =
+        let (low, high, near, far) =
             (centre - half, centre + half, between(rng, 0.1, 1.0), between(rng, 3.0, 20.0));
         let mut proj = match is_orthographic {
             true => orthographic(low.x, high.x, low.y, high.y, near, far),
             false => frustum(low.x * near, high.x * near, low.y * near, high.y * near, near, far),
         };
         if !is_orthographic && rng.u8(..3) == 0 {
-            (proj.z_axis.z, proj.w_axis.z, far) = (-1.0, -near, f32::INFINITY);
+            (proj.z_axis.z, proj.w_axis.z) = (-1.0, -near);
         }
         if rng.bool() {
             proj = Mat4::from_cols(Vec4::X, Vec4::Y, -Vec4::Z, Vec4::Z + Vec4::W) * proj;
@@ -52,7 +51,6 @@ impl Lens {
             to_world: view.as_dmat4().inverse(),
             orthographic: is_orthographic,
             window: [low.as_dvec2(), high.as_dvec2()],
-            far: far.into(),
         }
     }
 
@@ -71,7 +69,18 @@ impl Lens {
         let (from, along) = (self.to_world.transform_point3(from), self.to_world.transform_vector3(along));
         let [a, b] = [bounds.min, bounds.max].map(|corner| (corner.as_dvec3() - from) / along);
         let (enters, leaves) = (a.min(b).max_element().max(0.0), a.max(b).min_element());
-        enters <= leaves && enters < self.far * (1.0 - 1e-4)
+        enters <= leaves && enters.is_finite()
+    }
+
+    fn assert_holds_every_ray(&self, scissor: Option<Rect>, bounds: &Aabb) {
+        let Rect { x, y, width, height } = scissor.unwrap_or_default();
+        let [columns, rows] = self.camera.size;
+        assert!(x + width <= columns && y + height <= rows);
+        for (column, row) in (0..rows).flat_map(|row| (0..columns).map(move |column| (column, row))) {
+            let inside = (x..x + width).contains(&column) && (y..y + height).contains(&row);
+            let centre = DVec2::new(column.into(), row.into()) + 0.5;
+            assert!(inside || !self.ray_hits(centre, bounds), "{scissor:?} of {bounds:?} misses pixel {column}, {row}");
+        }
     }
 
     /// The corners, in view space, of the part of a box that is within these planes. `slack` moves them all outwards.
@@ -100,8 +109,7 @@ impl Lens {
             if self.orthographic { DVec4::new(x, y, 0.0, -edge) } else { DVec4::new(x, y, edge, 0.0) }
         };
         let sides = [side(1.0, 0.0, low.x), side(-1.0, 0.0, -high.x), side(0.0, 1.0, low.y), side(0.0, -1.0, -high.y)];
-        let far = DVec4::new(0.0, 0.0, 1.0, self.far.min(1e3) * (1.0 + slack));
-        !self.corners(bounds, [&sides[..], &[DVec4::NEG_Z, far]].concat(), slack).is_empty()
+        !self.corners(bounds, [&sides[..], &[DVec4::NEG_Z]].concat(), slack).is_empty()
     }
 
     /// The top left and bottom right of the projection of the part of a box that is ahead of the eye.
@@ -132,21 +140,44 @@ fn a_scissor_holds_every_ray_that_meets_the_box_and_little_more() {
             None => assert!(!lens.sees(&bounds, -1e-4), "{bounds:?} is on screen, and has no scissor"),
         }
 
-        let Rect { x, y, width, height } = scissor.unwrap_or_default();
-        let [columns, rows] = lens.camera.size;
-        assert!(x + width <= columns && y + height <= rows);
-        for (column, row) in (0..rows).flat_map(|row| (0..columns).map(move |column| (column, row))) {
-            let inside = (x..x + width).contains(&column) && (y..y + height).contains(&row);
-            let centre = DVec2::new(column.into(), row.into()) + 0.5;
-            assert!(inside || !lens.ray_hits(centre, &bounds), "{scissor:?} misses pixel {column}, {row}");
-        }
-        if scissor.is_some() {
+        lens.assert_holds_every_ray(scissor, &bounds);
+        if let Some(Rect { x, y, width, height }) = scissor {
             let [low, high] = lens.projection(&bounds);
             let (start, end) = (DVec2::new(x.into(), y.into()), DVec2::new((x + width).into(), (y + height).into()));
             let tight = start.cmpge(low - 2.001).all() && end.cmple(high + 2.001).all();
             assert!(tight, "{scissor:?} is loose around {low} to {high}");
         }
     });
+}
+
+#[test]
+fn a_scissor_holds_every_ray_that_meets_a_huge_or_endless_box() {
+    for_seeds(1, |seed| {
+        let mut rng = Rng::with_seed(seed);
+        let lens = Lens::random(&mut rng);
+        let centre = point(&mut rng, 8.0);
+        let [below, above] = [(); 2].map(|()| {
+            Vec3::from_array([(); 3].map(|()| match rng.u8(..8) {
+                0 => f32::INFINITY,
+                1 => f32::MAX,
+                2 | 3 => 10f32.powf(between(&mut rng, 3.0, 38.0)),
+                _ => between(&mut rng, 0.01, 2.0),
+            }))
+        });
+        let bounds = Aabb { min: centre - below, max: centre + above };
+        lens.assert_holds_every_ray(Frustum::new(&lens.camera).scissor(&bounds, lens.camera.size), &bounds);
+    });
+}
+
+#[test]
+fn an_endless_box_is_still_bounded_on_its_other_sides() {
+    let rays = Frustum::new(&camera());
+    let short = rays.scissor(&box_at(0.0, -10.0), SIZE).unwrap();
+    for height in [1e16, 1e30, f32::MAX, f32::INFINITY] {
+        let pillar = |x| Aabb { min: box_at(x, -10.0).min.with_y(-height), max: box_at(x, -10.0).max.with_y(height) };
+        assert_eq!(rays.scissor(&pillar(0.0), SIZE), Some(Rect { y: 0, height: SIZE[1], ..short }));
+        assert_eq!(rays.scissor(&pillar(20.0), SIZE), None);
+    }
 }
 
 /// Most boxes are projected in `f32`, which must hold for large targets, narrow lenses and places far from the origin.
@@ -199,8 +230,15 @@ fn a_box_nearer_than_the_near_plane_still_counts() {
 }
 
 #[test]
-fn boxes_behind_beside_and_beyond_are_offscreen() {
-    for bounds in [box_at(0.0, 2.0), box_at(9.0, -5.0), box_at(0.0, -101.0)] {
+fn rays_go_on_past_the_far_plane_and_meshes_do_not() {
+    let (rays, moon) = (Frustum::new(&camera()), box_at(0.0, -101.0));
+    assert!(rays.scissor(&moon, SIZE).is_some_and(|scissor| scissor.area() < 64));
+    assert_eq!([moon, box_at(0.0, -100.0)].map(|bounds| rays.shows(&bounds)), [false, true]);
+}
+
+#[test]
+fn boxes_behind_and_beside_are_offscreen() {
+    for bounds in [box_at(0.0, 2.0), box_at(9.0, -5.0)] {
         assert_eq!(Frustum::new(&camera()).scissor(&bounds, SIZE), None);
     }
 }

@@ -1,20 +1,38 @@
-//! Any box against a frustum. It works in `f64`, so that one far from the origin loses no pixel to cancellation.
+//! Any box against a camera's rays, however large the box and however far from the origin.
+//!
+//! It works in `f64`, from the eye. No point is ever found by going part of the way from one corner to another, since
+//! a box that is 1e30 long would round all that is near the eye away.
 
 use glam::{DMat3, DVec2, DVec3, DVec4, Vec4, Vec4Swizzles};
 
 use super::{Aabb, Camera};
 
+/// Stands for infinity. It dwarfs every `f32`, and yet its products do not overflow and zero times it is zero.
+const ENDLESS: f64 = 1e100;
+
 #[derive(Clone, Debug)]
 pub(super) struct Exact {
-    /// Takes a world position to clip x, y and w, with the distance ahead of the eye in z.
+    /// Takes a position from `origin` to clip x, y and w, with the distance ahead of the eye in z.
     pub columns: [DVec4; 4],
     pub far: f64,
     /// The eye, or the middle of an orthographic camera's plane.
     pub origin: DVec3,
+    /// Where the rays through the screen's corners start, from `origin`, and which way they go.
+    starts: [DVec3; 4],
+    directions: [DVec3; 4],
 }
 
-/// Each face's corners in order, where bit `n` of a corner picks the high side of axis `n`.
-const FACES: [[usize; 4]; 6] = [[0, 2, 6, 4], [1, 3, 7, 5], [0, 1, 5, 4], [2, 3, 7, 6], [0, 1, 3, 2], [4, 5, 7, 6]];
+/// The lowest and highest corner of a box, from the origin.
+#[derive(Clone, Copy)]
+struct Sides([DVec3; 2]);
+
+impl Sides {
+    /// How far the box reaches along `direction`.
+    #[inline]
+    fn reach(self, direction: DVec3) -> f64 {
+        (self.0[0] * direction).max(self.0[1] * direction).element_sum()
+    }
+}
 
 impl Exact {
     pub fn new(camera: &Camera) -> Self {
@@ -28,118 +46,84 @@ impl Exact {
         let far = if endless { f64::INFINITY } else { at_0.max(at_1) };
 
         let clip = proj * view;
-        let columns = [0, 1, 2, 3].map(|axis| clip.col(axis).with_z(-view.col(axis).z));
-        let linear = DMat3::from_cols(columns[0].xyz(), columns[1].xyz(), columns[2].xyz());
-        Self { columns, far, origin: linear.inverse() * -columns[3].xyz() }
+        let [x, y, z, offset] = [0, 1, 2, 3].map(|axis| clip.col(axis).with_z(-view.col(axis).z));
+        let to_world = DMat3::from_cols(x.xyz(), y.xyz(), z.xyz()).inverse();
+        let corners = [(-1.0, -1.0), (1.0, -1.0), (-1.0, 1.0), (1.0, 1.0)].map(DVec2::from);
+        Self {
+            columns: [x, y, z, DVec4::W * w.w],
+            far,
+            origin: to_world * -offset.xyz(),
+            starts: corners.map(|corner| to_world * (corner * w.w).extend(0.0)),
+            directions: corners.map(|corner| to_world * (corner * -w.z).extend(1.0)),
+        }
     }
 
-    /// The left, top, right and bottom of the box's projection, with Y down, or `None` if it is outside the frustum.
+    /// The left, top, right and bottom of the box's projection, with Y down, or `None` if no ray meets it.
     #[inline(never)]
     pub fn edges(&self, bounds: &Aabb) -> Option<Vec4> {
-        let corners = self.corners(bounds);
-        let holds_origin = self.holds_origin(bounds);
-        let perspective = self.columns[..3].iter().any(|column| column.w != 0.0);
-        if !self.is_finite(&corners) || (holds_origin && perspective) {
+        let perspective = self.columns[3].w == 0.0;
+        let holds_eye = |Sides([low, high]): &Sides| perspective && low.max(-*high).max_element() <= 0.0;
+        let Some(sides) = self.sides(bounds).filter(|sides| !holds_eye(sides)) else {
             return Some(Vec4::new(-1.0, -1.0, 1.0, 1.0));
-        }
-        if !holds_origin && !self.meets_surface(&corners) {
-            return None;
-        }
-        let (min, max) = projected_range(&corners);
-        Some(DVec4::new(min.x, -max.y, max.x, -min.y).as_vec4())
+        };
+        (!self.is_apart(sides)).then(|| {
+            let (min, max) = self.projected_range(sides);
+            DVec4::new(min.x, -max.y, max.x, -min.y).as_vec4()
+        })
     }
 
     #[inline(never)]
     pub fn meets(&self, bounds: &Aabb) -> bool {
-        let corners = self.corners(bounds);
-        !self.is_finite(&corners) || self.holds_origin(bounds) || self.meets_surface(&corners)
+        self.sides(bounds).is_none_or(|sides| !self.is_apart(sides))
     }
 
+    /// `None` if the box or the camera makes no sense, so that nothing can be ruled out.
     #[inline]
-    fn corners(&self, bounds: &Aabb) -> [DVec4; 8] {
-        let (low, high) = (bounds.min.as_dvec3(), bounds.max.as_dvec3());
-        let [x, y, z, w] = self.columns;
-        let (xs, ys, zs) = ([x * low.x, x * high.x], [y * low.y, y * high.y], [z * low.z + w, z * high.z + w]);
-        std::array::from_fn(|i| xs[i & 1] + ys[i >> 1 & 1] + zs[i >> 2])
+    fn sides(&self, bounds: &Aabb) -> Option<Sides> {
+        let ends = [bounds.min.min(bounds.max), bounds.min.max(bounds.max)];
+        let ends = ends.map(|end| (end.as_dvec3() - self.origin).clamp(DVec3::splat(-ENDLESS), DVec3::splat(ENDLESS)));
+        (self.origin.is_finite() && !bounds.min.is_nan() && !bounds.max.is_nan()).then_some(Sides(ends))
     }
 
-    #[inline]
-    fn is_finite(&self, corners: &[DVec4; 8]) -> bool {
-        (corners[0] + corners[7]).is_finite() && self.origin.is_finite()
-    }
-
-    #[inline]
-    fn holds_origin(&self, bounds: &Aabb) -> bool {
-        let (low, high) = (bounds.min.min(bounds.max).as_dvec3(), bounds.min.max(bounds.max).as_dvec3());
-        self.origin.cmpge(low).all() && self.origin.cmple(high).all()
-    }
-
-    /// How far inside each plane a point is.
-    #[inline]
-    fn margins(&self, point: DVec4) -> [f64; 6] {
-        [point.w + point.x, point.w - point.x, point.w + point.y, point.w - point.y, point.z, self.far - point.z]
-    }
-
-    #[inline]
-    fn meets_surface(&self, corners: &[DVec4; 8]) -> bool {
-        let mut all_outside = u8::MAX;
-        for &corner in corners {
-            let outside = self.margins(corner).iter().fold(0, |bits, &margin| bits << 1 | u8::from(margin < 0.0));
-            if outside == 0 {
-                return true;
-            }
-            all_outside &= outside;
+    /// Whether a plane fits between the box and the rays. If any does, so does one that is parallel to a face of
+    /// either, or to an edge of each.
+    fn is_apart(&self, sides: Sides) -> bool {
+        let [x, y, ahead, w] = [0, 1, 2, 3].map(|lane| DVec4::from_array(self.columns.map(|column| column[lane])));
+        if [w + x, w - x, w + y, w - y, ahead].iter().any(|face| sides.reach(face.xyz()) + face.w < 0.0) {
+            return true;
         }
-        all_outside == 0 && FACES.iter().any(|face| self.meets_face(face.map(|corner| corners[corner])))
+        let divides = |normal: DVec3| {
+            self.directions.iter().all(|direction| direction.dot(normal) >= 0.0) && {
+                let reach = sides.reach(normal);
+                self.starts.iter().all(|start| reach < start.dot(normal))
+            }
+        };
+        let [first, right, up, _] = self.starts;
+        let edges = self.directions.into_iter().chain([right - first, up - first]);
+        let across_edges = edges.flat_map(|edge| DVec3::AXES.map(|axis| edge.cross(axis)));
+        DVec3::AXES.into_iter().chain(across_edges).any(|normal| divides(normal) || divides(-normal))
     }
 
-    /// Clips a face against each plane in turn.
-    fn meets_face(&self, face: [DVec4; 4]) -> bool {
-        // A convex polygon gains one corner a plane; the rest is room for rounding.
-        const ROOM: usize = 16;
-        let mut polygon = [DVec4::ZERO; ROOM];
-        polygon[..4].copy_from_slice(&face);
-        let mut count = 4;
-        for plane in 0..6 {
-            let (before, before_count) = (polygon, std::mem::take(&mut count));
-            for index in 0..before_count {
-                if count + 2 > ROOM {
-                    return true;
-                }
-                let (from, to) = (before[index], before[(index + 1) % before_count]);
-                let (from_margin, to_margin) = (self.margins(from)[plane], self.margins(to)[plane]);
-                if from_margin >= 0.0 {
-                    polygon[count] = from;
-                    count += 1;
-                }
-                if (from_margin >= 0.0) != (to_margin >= 0.0) {
-                    polygon[count] = from.lerp(to, from_margin / (from_margin - to_margin));
-                    count += 1;
-                }
+    /// The lowest and highest normalised device coordinates of the part of a box that is ahead of the eye.
+    #[inline]
+    fn projected_range(&self, Sides(ends): Sides) -> (DVec2, DVec2) {
+        let (mut min, mut max) = (DVec2::INFINITY, DVec2::NEG_INFINITY);
+        let mut include = |point: DVec4| {
+            // On a perspective eye's plane, w is 0 and the projection runs off to infinity.
+            let projected = point.xy() / point.w.max(f64::MIN_POSITIVE);
+            (min, max) = (min.min(projected), max.max(projected));
+        };
+        // Bit `n` of a corner picks the high side of axis `n`.
+        let term = |corner: usize, axis: usize| self.columns[axis] * ends[corner >> axis & 1][axis];
+        let corners: [DVec4; 8] =
+            std::array::from_fn(|corner| term(corner, 0) + term(corner, 1) + term(corner, 2) + self.columns[3]);
+        for corner in (0..8).filter(|&corner| corners[corner].z >= 0.0) {
+            include(corners[corner]);
+            for axis in (0..3).filter(|axis| corners[corner ^ 1 << axis].z < 0.0) {
+                let (line, along) = (term(corner, (axis + 1) % 3) + term(corner, (axis + 2) % 3), self.columns[axis]);
+                include((line - along * (line.z / along.z)).with_w(self.columns[3].w));
             }
         }
-        count > 0
+        (min, max)
     }
-}
-
-/// The lowest and highest normalised device coordinates of the part of a box that is ahead of the eye.
-#[inline]
-fn projected_range(corners: &[DVec4; 8]) -> (DVec2, DVec2) {
-    let (mut min, mut max) = (DVec2::INFINITY, DVec2::NEG_INFINITY);
-    let mut include = |point: DVec4| {
-        // On a perspective eye's plane, w is 0 and the projection runs off to infinity.
-        let projected = point.xy() / point.w.max(f64::MIN_POSITIVE);
-        (min, max) = (min.min(projected), max.max(projected));
-    };
-    if corners.iter().all(|corner| corner.z >= 0.0) {
-        corners.iter().copied().for_each(include);
-        return (min, max);
-    }
-    for (index, &corner) in corners.iter().enumerate().filter(|(_, corner)| corner.z >= 0.0) {
-        include(corner);
-        for behind in [1, 2, 4].map(|axis| corners[index ^ axis]).into_iter().filter(|other| other.z < 0.0) {
-            include(corner.lerp(behind, corner.z / (corner.z - behind.z)));
-        }
-    }
-    (min, max)
 }

@@ -8,7 +8,7 @@ use glam::{Mat4, Vec3, Vec4, Vec4Swizzles};
 use exact::Exact;
 use quick::{Quick, Sighting};
 
-/// An axis-aligned box.
+/// An axis-aligned box. Any side may be infinitely far away.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Aabb {
     /// The lowest corner.
@@ -61,7 +61,7 @@ impl Camera {
     }
 }
 
-/// A camera's frustum, extended back to the eye.
+/// A camera's rays. They start at the eye, or on an orthographic camera's plane, and do not end.
 #[derive(Clone, Debug)]
 pub struct Frustum {
     quick: Quick,
@@ -75,7 +75,7 @@ impl Frustum {
         Self { quick: Quick::new(&exact), exact }
     }
 
-    /// The pixels of a target of `size` whose rays can meet the box, or `None` if it is outside the frustum.
+    /// The pixels of a target of `size` whose rays can meet the box, or `None` if no ray does.
     #[inline(always)]
     pub fn scissor(&self, bounds: &Aabb, size: [u32; 2]) -> Option<Rect> {
         let projected = match self.quick.sight(bounds) {
@@ -87,7 +87,13 @@ impl Frustum {
         pixels_around(edges, size)
     }
 
-    /// Whether any of the box is inside the frustum.
+    /// Whether a mesh inside the box can be seen. Unlike a ray, a mesh is clipped at the far plane.
+    #[inline(always)]
+    pub fn shows(&self, bounds: &Aabb) -> bool {
+        !self.quick.is_too_far(bounds) && self.meets(bounds)
+    }
+
+    /// Whether any ray meets the box.
     #[inline(always)]
     pub fn meets(&self, bounds: &Aabb) -> bool {
         match self.quick.sight(bounds) {

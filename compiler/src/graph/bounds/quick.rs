@@ -22,8 +22,9 @@ struct Planes {
 pub(super) struct Quick {
     anchor: Vec3A,
     sides: Planes,
-    /// The eye's plane and the far one, twice over.
-    ends: Planes,
+    /// The eye's plane and the far one, each in every lane.
+    eye: Planes,
+    far: Planes,
     /// Clip x, −y and w as functions of a position from the anchor.
     rows: [Vec4; 3],
     /// No row's terms add up to more than `gain` times a box's reach, plus `base`.
@@ -31,8 +32,8 @@ pub(super) struct Quick {
     base: f32,
 }
 
-/// A box that is wholly ahead of the eye, with its middle in view.
-pub(super) struct Ahead {
+/// A box, from the anchor.
+pub(super) struct Placed {
     low: Vec3A,
     high: Vec3A,
     /// No coordinate of it is further than this from the anchor.
@@ -41,7 +42,8 @@ pub(super) struct Ahead {
 
 pub(super) enum Sighting {
     Outside,
-    Ahead(Ahead),
+    /// It is wholly ahead of the eye, with its middle in view.
+    Ahead(Placed),
     Unsure,
 }
 
@@ -55,7 +57,10 @@ impl Planes {
 
     /// How far inside each plane a box's middle is, and how much its corners differ from that.
     #[inline(always)]
-    fn measure(&self, middle: [Vec4; 3], half: [Vec4; 3]) -> (Vec4, Vec4) {
+    fn measure(&self, placed: &Placed) -> (Vec4, Vec4) {
+        // Halving first keeps the largest floats from overflowing.
+        let (low, high) = (placed.low * 0.5, placed.high * 0.5);
+        let (middle, half) = (spread(low + high), spread((high - low).abs()));
         let dot = |a: [Vec4; 3], b: [Vec4; 3]| a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
         (dot(self.normals, middle) + self.offsets, dot(self.magnitudes, half))
     }
@@ -64,7 +69,8 @@ impl Planes {
 impl Quick {
     pub fn new(exact: &Exact) -> Self {
         let (anchor, [x, y, z, w]) = (exact.origin.as_vec3(), exact.columns);
-        let at_anchor = x * f64::from(anchor.x) + y * f64::from(anchor.y) + z * f64::from(anchor.z) + w;
+        let rounding = anchor.as_dvec3() - exact.origin;
+        let at_anchor = x * rounding.x + y * rounding.y + z * rounding.z + w;
         let row = |lane: usize| DVec3::new(x[lane], y[lane], z[lane]).extend(at_anchor[lane]);
         let [x, y, ahead, w] = [0, 1, 2, 3].map(row);
         let far = DVec3::ZERO.extend(exact.far) - ahead;
@@ -73,7 +79,8 @@ impl Quick {
         Self {
             anchor: anchor.into(),
             sides: Planes::new([w + x, w - x, w + y, w - y]),
-            ends: Planes::new([ahead, far, ahead, far]),
+            eye: Planes::new([ahead; 4]),
+            far: Planes::new([far; 4]),
             rows,
             gain: largest(Vec4::ONE - Vec4::W),
             base: largest(Vec4::W),
@@ -83,26 +90,37 @@ impl Quick {
     /// Anything that is not finite fails each comparison, and so is unsure.
     #[inline(always)]
     pub fn sight(&self, bounds: &Aabb) -> Sighting {
-        let (low, high) = (Vec3A::from(bounds.min) - self.anchor, Vec3A::from(bounds.max) - self.anchor);
-        let (middle, half) = (spread((low + high) * 0.5), spread((high - low).abs() * 0.5));
-        let reach = spread(low.abs().max(high.abs()));
-        let reach = reach[0].max(reach[1]).max(reach[2]);
-        let doubt = reach * ERROR;
-
-        let (side, side_radius) = self.sides.measure(middle, half);
-        let (end, end_radius) = self.ends.measure(middle, half);
+        let placed = self.place(bounds);
+        let doubt = placed.reach * ERROR;
+        let (side, side_radius) = self.sides.measure(&placed);
+        let (end, end_radius) = self.eye.measure(&placed);
         if ((side + side_radius).cmplt(-doubt) | (end + end_radius).cmplt(-doubt)).any() {
             Sighting::Outside
         } else if (side.cmpgt(doubt) & (end - end_radius).cmpgt(doubt)).all() {
-            Sighting::Ahead(Ahead { low, high, reach })
+            Sighting::Ahead(placed)
         } else {
             Sighting::Unsure
         }
     }
 
+    /// Whether the box is plainly past the far plane.
+    #[inline(always)]
+    pub fn is_too_far(&self, bounds: &Aabb) -> bool {
+        let placed = self.place(bounds);
+        let (inside, radius) = self.far.measure(&placed);
+        (inside + radius).cmplt(-placed.reach * ERROR).any()
+    }
+
+    #[inline(always)]
+    fn place(&self, bounds: &Aabb) -> Placed {
+        let (low, high) = (Vec3A::from(bounds.min) - self.anchor, Vec3A::from(bounds.max) - self.anchor);
+        let reach = spread(low.abs().max(high.abs()));
+        Placed { low, high, reach: reach[0].max(reach[1]).max(reach[2]) }
+    }
+
     /// The left, top, right and bottom of the box's projection, if they are right to an eighth of a pixel.
     #[inline(always)]
-    pub fn project(&self, Ahead { low, high, reach }: Ahead, [width, height]: [u32; 2]) -> Option<Vec4> {
+    pub fn project(&self, Placed { low, high, reach }: Placed, [width, height]: [u32; 2]) -> Option<Vec4> {
         let (xs, ys) = (Vec4::new(low.x, high.x, low.x, high.x), Vec4::new(low.y, low.y, high.y, high.y));
         let (low_z, high_z) = (Vec4::splat(low.z), Vec4::splat(high.z));
         // Each lane is a corner of the low face, or of the high one.

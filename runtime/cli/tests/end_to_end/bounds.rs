@@ -19,7 +19,7 @@ fn pixels_meeting(min: Vec3, max: Vec3) -> Vec<(u32, u32)> {
     let meets = |&(x, y): &(u32, u32)| {
         let ray = vec3((x as f32 - 19.5) / 15.0, (14.5 - y as f32) / 15.0, -1.0);
         let [a, b] = [min, max].map(|corner| (corner - Vec3::Z * 8.0) / ray);
-        a.min(b).max_element().max(0.0) <= a.max(b).min_element().min(40.0)
+        a.min(b).max_element().max(0.0) <= a.max(b).min_element()
     };
     (0..SIZE[1]).flat_map(|y| (0..SIZE[0]).map(move |x| (x, y))).filter(meets).collect()
 }
@@ -32,7 +32,8 @@ fn the_scissor_holds_every_ray_that_meets_the_box_and_little_else() {
         ("holding the eye", vec3(-1.0, -1.0, 7.0), vec3(1.0, 1.0, 9.0)),
         ("behind", vec3(-1.0, -1.0, 9.0), vec3(1.0, 1.0, 11.0)),
         ("above", vec3(-1.0, 30.0, -1.0), vec3(1.0, 31.0, 1.0)),
-        ("too far", vec3(-1.0, -1.0, -60.0), vec3(1.0, 1.0, -50.0)),
+        ("past the far plane", vec3(-9.0, -9.0, -60.0), vec3(9.0, 9.0, -50.0)),
+        ("unbounded", vec3(1.0, -1e30, -1.0), vec3(3.0, 1e30, 1.0)),
     ];
     for (name, min, max) in boxes {
         let mut project = Project::new();

@@ -230,7 +230,7 @@ impl<'a> Lowering<'a> {
         let Scratch { places, order, .. } = &mut self.scratch.geometry;
         order.clear();
         for (draw, place) in (draws.start..).zip(places.iter()) {
-            let outside = eye.zip(place.bounds).is_some_and(|((_, frustum), bounds)| !frustum.meets(&bounds));
+            let outside = eye.zip(place.bounds).is_some_and(|((_, frustum), bounds)| !frustum.shows(&bounds));
             let sorted = sort_all || place.transparent;
             let view_z = eye.filter(|_| sorted).map_or(0.0, |(view, _)| view.transform_point3(place.centre).z);
             order.extend((!outside).then_some((sorted, view_z, draw)));
