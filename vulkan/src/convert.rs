@@ -144,6 +144,18 @@ pub fn image_barrier(
         .subresource_range(range)
 }
 
+/// A barrier on part of a buffer, for a caller that names its queue families.
+pub fn buffer_barrier(range: crate::BufferRange, src: State, dst: State) -> vk::BufferMemoryBarrier2<'static> {
+    vk::BufferMemoryBarrier2::default()
+        .src_stage_mask(stages(src.stages))
+        .src_access_mask(access(src.access))
+        .dst_stage_mask(stages(dst.stages))
+        .dst_access_mask(access(dst.access))
+        .buffer(range.buffer)
+        .offset(range.offset)
+        .size(range.bytes)
+}
+
 fn usage_bits<const N: usize>(usages: Usages, table: [(Usage, u32); N]) -> u32 {
     table.iter().filter(|(usage, _)| usages.contains(*usage)).fold(0, |bits, (_, bit)| bits | bit)
 }

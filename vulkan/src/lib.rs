@@ -34,6 +34,8 @@
 //! ```
 #![allow(unsafe_code, reason = "this crate is the Vulkan boundary")]
 
+mod buffer_range;
+mod commands;
 pub mod convert;
 mod device;
 mod error;
@@ -45,13 +47,15 @@ mod resources;
 pub use ash::{self, vk};
 pub use framewright_compiler::graph;
 
+pub use buffer_range::BufferRange;
 pub use device::{
     API_VERSION, Allocator, Dedicated, Device, ExtensionFeatures, Features, Footprint, FormatSupport, HostDevice,
-    MAX_UNFINISHED_FRAMES, MIN_API_VERSION, MemoryBlock, MemoryLocation, MemoryRequest,
+    MAX_UNFINISHED_FRAMES, MIN_API_VERSION, MemoryBlock, MemoryLocation, MemoryRequest, OtherQueues,
 };
 pub use error::{Error, Result};
 pub use executor::{
-    Bind, Callbacks, Executor, HostBuffer, HostImage, Measurement, Measurements, PassContext, Progress, Queries, Target,
+    Bind, Callbacks, Executor, FrameSegment, HostBuffer, HostImage, MAX_PARTS, Measurement, Measurements, Parts,
+    PassContext, Progress, Queries, Signal, Target,
 };
 #[cfg(feature = "window")]
 pub use gpu::WindowImage;
@@ -59,4 +63,4 @@ pub use gpu::{Gpu, GpuOptions, Messages};
 pub use pipeline::{
     ColorTarget, Descriptor, DrawState, GraphicsDesc, MAX_DESCRIPTORS, Pipeline, PipelineLayout, Topology,
 };
-pub use resources::{BufferId, BufferRange, ImageId, KEEP_FRAMES, ReadbackId, Resources, SamplerDesc, resting};
+pub use resources::{BufferId, ImageId, KEEP_FRAMES, PassResources, ReadbackId, Resources, SamplerDesc, resting};

@@ -5,8 +5,8 @@ use framewright::{
     dump::{Dump, diff},
     glam::Vec3,
     graph::{
-        Aabb, Camera, Compiler, Contents, Declarations, Estimates, ImageDesc, ImageKind, Options, PassKind, Resource,
-        ResourceId, Scope, Shape, Size, Subresources, Usage, Use,
+        Aabb, Camera, Compiler, Contents, Declarations, ImageDesc, ImageKind, Import, Layout, Options, PassKind, Queue,
+        Resource, ResourceId, Scope, Shape, Size, State, Subresources, Usage, Use,
     },
     schema::{Format, Keyword},
 };
@@ -40,7 +40,15 @@ impl Editor<'_> {
             }),
         };
         let per_camera = self.edit(resource.per_camera, &[false, true]);
-        Resource { shape, per_camera, import: self.edit(resource.import, &[None]), ..resource }
+        let import = self.edit(resource.import, &[None]);
+        let import = import.map(|import| Import { entry: self.state(import.entry), exit: self.state(import.exit) });
+        Resource { shape, per_camera, import, ..resource }
+    }
+
+    fn state(&mut self, state: State) -> State {
+        let layout = self.edit(state.layout, &[Layout::UNDEFINED, Layout::GENERAL, Layout::SHADER_READ_ONLY]);
+        let broad = [State::resting, State::readable, State::anything].map(|state| state(layout));
+        self.edit(State { layout, ..state }, &broad)
     }
 
     fn a_use(&mut self, used: Use) -> Use {
@@ -60,6 +68,7 @@ impl Editor<'_> {
 
     fn frame(&mut self, sound: &Declarations) -> Declarations {
         let mut frame = Declarations::default();
+        frame.set_threads(self.edit(sound.threads(), &[0, 1, 2, 64, usize::MAX]));
         for camera in sound.cameras() {
             let size = camera.size.map(|side| self.edit(side, &SIDES));
             frame.camera("camera", Camera { size, proj: camera.proj * self.edit(1.0, &FLOATS), ..*camera });
@@ -78,6 +87,8 @@ impl Editor<'_> {
             let edited = edited.scope(self.edit(pass.scope, &[Scope::Before, Scope::EachCamera, Scope::After]));
             let edited = edited.bounds(self.edit(pass.bounds, &boxes)).idle(self.edit(pass.idle, &[1, 2, u64::MAX]));
             let edited = edited.cameras(pass.cameras).empty(pass.empty).failed(pass.failed);
+            let edited = edited.queue(self.edit(pass.queue, &Queue::ALL));
+            let edited = if self.edit(pass.secondary, &[false, true]) { edited.secondary() } else { edited };
             if self.edit(pass.keep, &[true]) {
                 edited.keep();
             }
@@ -100,13 +111,13 @@ pub fn declarations(bytes: &[u8]) {
 }
 
 pub fn dump_seeds() -> Vec<Vec<u8>> {
-    let frames = (0..200).map(|seed| RandomFrame::new(seed).frame);
-    let dump = |frame: Declarations| {
+    let frames = (0..200).map(RandomFrame::new);
+    let dump = |RandomFrame { frame, mut memory }| {
         let mut compiler = Compiler::default();
-        let dump = Dump::new(&frame, compiler.compile(&frame, &mut Estimates).unwrap(), &Estimates, |_, _, _| {});
+        let dump = Dump::new(&frame, compiler.compile(&frame, &mut memory).unwrap(), &memory, |_, _, _| {});
         serde_json::to_vec(&dump).unwrap()
     };
-    frames.filter(|frame| (1..5).contains(&frame.passes().len())).map(dump).collect()
+    frames.filter(|random| (1..5).contains(&random.frame.passes().len())).map(dump).collect()
 }
 
 pub fn dump(bytes: &[u8]) {

@@ -21,7 +21,8 @@ pub(super) enum Value {
 /// A pass that is not skipped for a camera.
 pub(super) struct Turn {
     pub cuts_before: usize,
-    pub kept_before: usize,
+    /// How many turns come before it.
+    pub rank: usize,
     /// For each use that is not an overwrite, the value of each of its mips and layers.
     pub sees: Vec<Value>,
 }
@@ -59,15 +60,15 @@ impl Expected {
         }
         let mut expected = Self { turns: compiled.outcomes.iter().map(|_| None).collect(), ends };
 
-        let (mut cuts_before, mut kept_before) = (0, 0);
+        let (mut cuts_before, mut rank) = (0, 0);
         let cameras = (0..frame.cameras().len()).map(|camera| (Scope::EachCamera, camera));
         for (scope, camera) in [(Scope::Before, 0)].into_iter().chain(cameras).chain([(Scope::After, 0)]) {
             for (id, pass) in (0..).map(PassId).zip(frame.passes()).filter(|(_, pass)| pass.scope == scope) {
                 if is_wanted(frame, compiled, id, camera)? {
                     let sees = expected.run(frame, columns, id, camera);
-                    expected.turns[id.index() * columns + camera] = Some(Turn { cuts_before, kept_before, sees });
+                    expected.turns[id.index() * columns + camera] = Some(Turn { cuts_before, rank, sees });
                     cuts_before += usize::from(pass.kind == PassKind::Cut);
-                    kept_before += usize::from(pass.keep);
+                    rank += 1;
                 }
             }
         }

@@ -1,8 +1,8 @@
 //! A second opinion on a plan.
 //!
 //! [`check`] shares no logic with the compiler. It runs the declarations in their declared order to learn what each
-//! read must see, then replays the plan against a model of Vulkan's synchronisation rules. It catches hazards that
-//! the validation layers miss, and needs no GPU.
+//! read must see, then replays the plan against a model of Vulkan's queues and their synchronisation rules. It
+//! catches hazards that the validation layers miss, and needs no GPU.
 //!
 //! ```
 //! use framewright_compiler::{check::{RandomFrame, check}, graph::Compiler};
@@ -15,10 +15,12 @@
 
 mod declared;
 mod device;
+mod events;
 mod outline;
 mod random;
 mod random_memory;
 mod replay;
+mod segments;
 mod vulkan;
 
 use std::fmt;
@@ -31,7 +33,8 @@ use crate::graph::{Compiled, Declarations, Subresources};
 /// Proves that recording `compiled` gives what running `frame`'s passes one by one would give.
 pub fn check(frame: &Declarations, compiled: &Compiled) -> Result<(), Violation> {
     outline::check(frame, compiled)?;
-    replay::run(frame, compiled, declared::Expected::new(frame, compiled)?)
+    let positions = segments::check(compiled)?;
+    replay::run(frame, compiled, &positions, declared::Expected::new(frame, compiled)?)
 }
 
 /// The promise that a plan breaks.
@@ -39,9 +42,17 @@ pub fn check(frame: &Declarations, compiled: &Compiled) -> Result<(), Violation>
 pub enum Rule {
     /// Its indices are in range, and its resources and bindings are the declared ones.
     Outline,
+    /// Its segments hold each step once, start and end the frame on the graphics queue, and signal when waited for.
+    Segments,
+    /// Whatever two queues both touch is ordered by a wait, and no wait is implied by others.
+    Wait,
+    /// Each step is on a queue that can run it, and each pass on the one that it asks for or on the graphics queue.
+    Queue,
+    /// Contents reach another queue only through a release and an equal acquire.
+    Ownership,
     /// A pass is skipped or scissored only where its declaration allows.
     Skips,
-    /// Each pass runs once, on its own side of each cut, and kept passes stay in order.
+    /// Each pass runs once, on its own side of each cut, and the kept passes of a queue stay in order.
     Order,
     /// Draws are inside a render pass with their attachments, and nothing else is.
     Rendering,
@@ -61,6 +72,8 @@ pub enum Rule {
     Placement,
     /// Resources that share bytes are never live together.
     Overlap,
+    /// Transient memory waits for the frame before, and the plan says what the frame after must wait for.
+    Leftover,
 }
 
 /// The first fault found in a plan.

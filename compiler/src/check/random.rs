@@ -7,7 +7,7 @@ use glam::{Mat4, Vec3};
 use super::RandomMemory;
 use crate::graph::{
     Aabb, Access, Camera, CameraMask, ClearValue, Contents, Declarations, Handover, ImageDesc, ImageKind, Layout,
-    PassKind, Resource, ResourceId, Scope, Shaders, Shape, Size, Stages, State, Subresources, Usage, Use,
+    PassKind, Queue, Resource, ResourceId, Scope, Shaders, Shape, Size, Stages, State, Subresources, Usage, Use,
 };
 
 /// A frame that always compiles, and a source of sizes to compile it with.
@@ -15,7 +15,7 @@ use crate::graph::{
 pub struct RandomFrame {
     /// The declarations. They are few and share few resources, so that passes collide often.
     pub frame: Declarations,
-    /// Its sizes and alignments.
+    /// Its sizes, alignments and queues.
     pub memory: RandomMemory,
 }
 
@@ -31,6 +31,8 @@ impl RandomFrame {
         let values = Rng::with_seed(rng.u64(..) ^ moment);
         let mut maker = Maker { rng, values, frame: Declarations::default() };
         maker.cameras();
+        let threads = maker.pick(&[1, 1, 1, 2, 3, 8]);
+        maker.frame.set_threads(threads);
         (0..maker.rng.usize(1..10)).for_each(|_| maker.resource());
         let most = if maker.one_in(16) { 60 } else { 16 };
         (0..maker.rng.usize(..most)).for_each(|_| maker.pass());
@@ -115,7 +117,8 @@ impl Maker {
         let mut resource = Resource { shape, per_camera: scaled || self.one_in(3), clear, import: None };
         if self.frame.resources().is_empty() || self.one_in(5) {
             let entry = if self.one_in(3) { State::UNDEFINED } else { self.state(shape) };
-            let mut exit = self.state(shape);
+            // An import that leaves as it came is the usual kind, and the one that needs the fewest barriers.
+            let mut exit = if entry != State::UNDEFINED && self.one_in(3) { entry } else { self.state(shape) };
             if self.one_in(6) {
                 (exit.stages, exit.access) = (Stages::HOST, Access::HOST_READ);
             }
@@ -138,6 +141,10 @@ impl Maker {
             (Stages::ALL_TRANSFER, Access::TRANSFER_READ, Layout::TRANSFER_SRC),
             (Stages::ALL_TRANSFER, Access::TRANSFER_WRITE, Layout::TRANSFER_DST),
             (Stages::ALL_COMMANDS, everything, Layout::GENERAL),
+            (Stages::ALL_COMMANDS, Access::MEMORY_READ, Layout::GENERAL),
+            (Stages::ALL_COMMANDS, Access::MEMORY_READ, Layout::SHADER_READ_ONLY),
+            (Stages::COMPUTE_SHADER | Stages::FRAGMENT_SHADER, Access::MEMORY_READ, Layout::SHADER_READ_ONLY),
+            (Stages::HOST, Access::HOST_READ, Layout::GENERAL),
         ]);
         State { stages, access, layout: if class(shape) == Class::Buffer { Layout::UNDEFINED } else { layout } }
     }
@@ -187,7 +194,7 @@ impl Maker {
 
     /// A new image that rests ready to be sampled. Later passes may write it.
     fn texture(&mut self) -> Use {
-        let rest = State::resting(Layout::SHADER_READ_ONLY);
+        let rest = self.pick(&[State::resting, State::readable, State::readable])(Layout::SHADER_READ_ONLY);
         let texture = Resource::image(ImageDesc::fixed(Format::Rgba8Unorm, [16, 16])).frame_wide().imported(rest, rest);
         Use::sampled(self.frame.resource(&format!("r{}", self.frame.resources().len()), texture))
     }
@@ -196,12 +203,26 @@ impl Maker {
         let centre = self.point(6.0) - 2.0 * Vec3::Z;
         let bounds = bounded.then_some(Aabb { min: centre - 1.0, max: centre + 1.0 });
         let [filtered, idle, empty, failed] = [12, 12, 30, 30].map(|chances| self.mask(chances));
-        let keep = self.one_in(12);
+        let (keep, secondary) = (self.one_in(12), kind == PassKind::Graphics && self.one_in(16));
+        let queue = self.queue(kind, uses);
         let pass = self.frame.pass(&format!("p{}", self.frame.passes().len()), kind);
         let pass = uses.iter().fold(pass, |pass, &used| pass.uses(used)).scope(scope).bounds(bounds);
-        let pass = pass.cameras(!filtered).idle(idle).empty(empty).failed(failed);
+        let pass = pass.cameras(!filtered).idle(idle).empty(empty).failed(failed).queue(queue);
+        let pass = if secondary { pass.secondary() } else { pass };
         if keep {
             pass.keep();
+        }
+    }
+
+    /// A queue that can run such a pass.
+    fn queue(&mut self, kind: PassKind, uses: &[Use]) -> Queue {
+        let is_depth = |used: &Use| class(self.frame.resources()[used.resource.index()].shape) == Class::Depth;
+        match kind {
+            PassKind::Compute => self.pick(&[Queue::Graphics, Queue::Compute, Queue::Compute]),
+            PassKind::Transfer if !uses.iter().any(is_depth) => {
+                self.pick(&[Queue::Graphics, Queue::Compute, Queue::Transfer, Queue::Transfer])
+            }
+            _ => Queue::Graphics,
         }
     }
 

@@ -5,14 +5,15 @@ use std::hash::BuildHasher;
 use fastrand::Rng;
 use rustc_hash::FxBuildHasher;
 
-use crate::graph::{Extent, Memory, Requirements, Usages};
+use crate::graph::{Extent, Memory, Queues, Requirements, Usages};
 
-/// Sizes, alignments, memory classes and a heap limit that follow from a seed.
+/// Sizes, alignments, memory classes, a heap limit and queues that follow from a seed.
 #[derive(Clone, Copy, Debug)]
 pub struct RandomMemory {
     seed: u64,
     classes: u32,
     max_heap_bytes: u64,
+    queues: Queues,
 }
 
 impl RandomMemory {
@@ -20,7 +21,8 @@ impl RandomMemory {
     pub fn new(seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
         let classes = if rng.bool() { 1 } else { rng.u32(2..=3) };
-        Self { seed, classes, max_heap_bytes: if rng.u8(..4) == 0 { rng.u64(1..40_000) } else { u64::MAX } }
+        let max_heap_bytes = if rng.u8(..4) == 0 { rng.u64(1..40_000) } else { u64::MAX };
+        Self { seed, classes, max_heap_bytes, queues: Queues { compute: rng.u8(..4) != 0, transfer: rng.u8(..3) != 0 } }
     }
 }
 
@@ -46,5 +48,9 @@ impl Memory for RandomMemory {
 
     fn max_heap_bytes(&self) -> u64 {
         self.max_heap_bytes
+    }
+
+    fn queues(&self) -> Queues {
+        self.queues
     }
 }

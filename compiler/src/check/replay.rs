@@ -4,24 +4,32 @@ use super::{
     Violation, cells,
     declared::{Expected, Value, instance},
     device::Device,
-    position, require, violation,
-    vulkan::{self, Place},
+    events::Place,
+    position, require,
+    segments::Position,
+    violation, vulkan,
 };
 use crate::graph::{
-    Attachment, Binding, Compiled, Contents, Declarations, Layout, Load, NodeId, PassId, PassKind, PhysicalId,
+    Attachment, Binding, Compiled, Contents, Declarations, Layout, Load, NodeId, PassId, PassKind, PhysicalId, Queue,
     ResourceId, Shaders, State, Status, Step, Store, Subresources, Usage,
 };
 
-pub(super) fn run(frame: &Declarations, compiled: &Compiled, expected: Expected) -> Result<(), Violation> {
-    let steps = &compiled.plan.steps;
-    let opens = steps.first().is_none_or(|&step| step == Step::FullBarrier);
-    require!(opens, Hazard, "the plan does not open with a full barrier, so it races with the frame before it");
-
-    let device = Device::new(frame, &compiled.plan);
-    let mut replay = Replay { frame, compiled, expected, device, rendering: None, cuts: 0, kept: 0 };
-    for (index, &step) in steps.iter().enumerate() {
-        replay.device.step = index;
-        replay.step(step).map_err(|violation| Violation { step: Some(index), ..violation })?;
+pub(super) fn run(
+    frame: &Declarations,
+    compiled: &Compiled,
+    positions: &[Position],
+    expected: Expected,
+) -> Result<(), Violation> {
+    let plan = &compiled.plan;
+    let device = Device::new(frame, plan);
+    let mut replay = Replay { frame, compiled, expected, device, rendering: None, drawn: 0, cuts: 0, kept: [None; 3] };
+    for (segment, &position) in plan.segments.iter().zip(positions) {
+        replay.device.position = position;
+        for index in segment.steps.range() {
+            replay.device.step = Some(index);
+            replay.step(plan.steps[index]).map_err(|violation| Violation { step: Some(index), ..violation })?;
+        }
+        require!(replay.rendering.is_none(), Rendering, "segment {} ends inside a render pass", position.segment);
     }
     replay.finish()
 }
@@ -33,14 +41,19 @@ struct Replay<'a> {
     expected: Expected,
     device: Device<'a>,
     rendering: Option<u32>,
+    /// How many passes have drawn in the open render pass.
+    drawn: usize,
     cuts: usize,
-    kept: usize,
+    /// The rank of the last kept pass on each queue.
+    kept: [Option<usize>; 3],
 }
 
 impl<'a> Replay<'a> {
     fn step(&mut self, step: Step) -> Result<(), Violation> {
         let fits_inside = matches!(step, Step::Run(_) | Step::EndRendering);
         require!(fits_inside || self.rendering.is_none(), Rendering, "{step:?} is inside a render pass");
+        let queue = self.device.position.queue;
+        require!(self.fits_queue(step), Queue, "{step:?} cannot run on the {queue} queue");
         match step {
             Step::FullBarrier => self.device.full_barrier(),
             Step::Barriers(span) => self.device.barriers(span.of(&self.compiled.plan.barriers))?,
@@ -69,6 +82,33 @@ impl<'a> Replay<'a> {
                 }
             }
         }
+        Ok(())
+    }
+
+    fn is_depth(&self, physical: PhysicalId) -> bool {
+        self.compiled.plan.physicals[physical.index()].extent.image().is_some_and(|image| image.format.is_depth())
+    }
+
+    /// Only the graphics queue can draw, or clear or copy depth. The transfer queue cannot clear an image at all.
+    fn fits_queue(&self, step: Step) -> bool {
+        match (self.device.position.queue, step) {
+            (Queue::Graphics, _) | (_, Step::FullBarrier | Step::Barriers(_) | Step::Run(_)) => true,
+            (Queue::Compute, Step::Clear { target, .. } | Step::Copy { to: target, .. }) => !self.is_depth(target),
+            _ => false,
+        }
+    }
+
+    fn check_queue(&self, id: PassId, bindings: &[Binding]) -> Result<(), Violation> {
+        let (pass, name) = (&self.frame.passes()[id.index()], self.frame.pass_name(id));
+        let queue = self.device.position.queue;
+        let able = match pass.kind {
+            PassKind::Graphics | PassKind::Cut => false,
+            PassKind::Compute => queue == Queue::Compute,
+            PassKind::Transfer => !bindings.iter().any(|binding| self.is_depth(binding.physical)),
+        };
+        require!(queue == Queue::Graphics || able, Queue, "`{name}` cannot run on the {queue} queue");
+        let asked = queue == Queue::Graphics || queue == pass.queue;
+        require!(asked, Queue, "`{name}` is on the {queue} queue, and did not ask for it");
         Ok(())
     }
 
@@ -129,7 +169,7 @@ impl<'a> Replay<'a> {
                 Load::DontCare => self.device.fill(physical, range, Value::Undefined),
             }
         }
-        self.rendering = Some(index);
+        (self.rendering, self.drawn) = (Some(index), 0);
         Ok(())
     }
 
@@ -151,9 +191,12 @@ impl<'a> Replay<'a> {
         let turn = self.expected.turns[id.index() * self.compiled.columns + camera].take();
         let turn = turn.ok_or_else(|| violation!(Order, "`{name}` runs twice, or for a camera that is not there"))?;
         require!(turn.cuts_before == self.cuts, Order, "`{name}` has moved across a cut");
-        require!(!pass.keep || turn.kept_before == self.kept, Order, "`{name}` is out of order among the kept passes");
         self.cuts += usize::from(pass.kind == PassKind::Cut);
-        self.kept += usize::from(pass.keep);
+        if pass.keep {
+            let last = self.kept[self.device.position.queue as usize].replace(turn.rank);
+            require!(last < Some(turn.rank), Order, "`{name}` is out of order among the kept passes");
+        }
+        self.check_queue(id, bindings)?;
 
         let target = |binding: &Binding| (binding.physical, binding.range, binding.usage);
         let wanted = bindings.iter().filter(|binding| binding.usage.is_attachment()).map(target);
@@ -161,6 +204,11 @@ impl<'a> Replay<'a> {
         let in_place =
             node.render_pass == self.rendering && wanted.eq(attached.iter().map(|each| target(&each.binding)));
         require!(in_place, Rendering, "`{name}` is not in a render pass with just its own attachments");
+        // A render pass holds either draws of its own or secondary command buffers, never both.
+        let secondary = self.rendering.is_some_and(|index| plan.render_passes[index as usize].secondary);
+        let suits = secondary == pass.secondary && !(secondary && self.drawn > 0);
+        require!(suits, Rendering, "`{name}` and its render pass disagree about secondary command buffers");
+        self.drawn += 1;
 
         self.access(id, bindings)?;
         let kept = self.frame.uses(pass).iter().zip(bindings).filter(|(used, _)| used.contents != Contents::Overwrite);
@@ -238,7 +286,6 @@ impl<'a> Replay<'a> {
     }
 
     fn finish(mut self) -> Result<(), Violation> {
-        require!(self.rendering.is_none(), Rendering, "the last render pass is never closed");
         let columns = self.compiled.columns;
         for (index, _) in self.expected.turns.iter().enumerate().filter(|(_, turn)| turn.is_some()) {
             let id = PassId((index / columns) as u32);
@@ -255,7 +302,7 @@ impl<'a> Replay<'a> {
             let (extent, column) = instance(self.frame, physical.resource, physical.camera.unwrap_or(0).into());
             let index = physical.resource.index() * columns + column;
             returned[index] = true;
-            self.device.permit(id, extent.whole(), import.exit)?;
+            self.device.give_back(id, import.exit)?;
             for cell in cells(extent.whole()) {
                 self.compare((id, cell), self.expected.ends[index][position(extent.whole(), cell)], None)?;
             }
@@ -265,6 +312,6 @@ impl<'a> Replay<'a> {
             let complete = resource.import.is_none() || !returned[id.index() * columns..][..copies].contains(&false);
             require!(complete, Outline, "the import `{}` is missing from the plan", self.frame.resource_name(id));
         }
-        Ok(())
+        self.device.finish()
     }
 }

@@ -1,17 +1,17 @@
-//! The synchronisation chapter of the Vulkan specification, as far as one queue needs it.
+//! The tables of the Vulkan specification's synchronisation chapter: stages, accesses and the queues that have them.
 //!
 //! A stage or access bit that has no name here is ordered only by a barrier that has the same bit, or by
 //! `ALL_COMMANDS` and `MEMORY_*`. That is stricter than Vulkan, never laxer.
 
-use crate::graph::{Access, Layout, PassKind, PhysicalId, Shaders, Stages, State, Subresources, Usage};
+use crate::graph::{Access, Layout, PassKind, Queue, Shaders, Stages, State, Usage};
 
-/// Stands for the stage of a layout transition, which only `ALL_COMMANDS` includes.
-const TRANSITION: Stages = Stages::from_bits_retain(1 << 63);
 const SHADERS: Stages = Stages::VERTEX_SHADER.union(Stages::FRAGMENT_SHADER).union(Stages::COMPUTE_SHADER);
 const TESTS: Stages = Stages::EARLY_FRAGMENT_TESTS.union(Stages::LATE_FRAGMENT_TESTS);
 
 pub(super) const ANYTHING: State =
     State { stages: Stages::ALL_COMMANDS, access: Access::MEMORY_READ.union(Access::MEMORY_WRITE), ..State::UNDEFINED };
+
+pub(super) const ANY_READ: State = State { access: Access::MEMORY_READ, ..ANYTHING };
 
 /// Each pipeline's stages in their logical order.
 const PIPELINES: [&[Stages]; 2] = [
@@ -54,13 +54,24 @@ pub(super) fn writes(access: Access) -> Access {
     access.difference(READS)
 }
 
-/// The access types of a mask that none of its stages can make, which Vulkan forbids.
-pub(super) fn unsupported(state: State) -> Access {
+/// The stages that a barrier on this queue may name.
+pub(super) fn stages_of(queue: Queue) -> Stages {
+    let everywhere = Stages::ALL_COMMANDS | Stages::ALL_TRANSFER | Stages::HOST;
+    match queue {
+        Queue::Graphics => Stages::all(),
+        Queue::Compute => everywhere | Stages::DRAW_INDIRECT | Stages::COMPUTE_SHADER,
+        Queue::Transfer => everywhere,
+    }
+}
+
+/// The access types of a mask that none of its stages can make on this queue, which Vulkan forbids.
+pub(super) fn unsupported(state: State, queue: Queue) -> Access {
     let named = SUPPORT.iter().fold(Stages::ALL_COMMANDS, |all, row| all | row.2);
     if !named.contains(state.stages) {
         return Access::empty();
     }
-    let missing = SUPPORT.iter().filter(|row| !listed(state.stages).intersects(row.2));
+    let stages = listed(state.stages) & stages_of(queue);
+    let missing = SUPPORT.iter().filter(|row| !stages.intersects(row.2));
     missing.fold(Access::empty(), |all, row| all | row.0 | row.1) & state.access
 }
 
@@ -95,12 +106,12 @@ pub(super) fn needs(usage: Usage, shaders: Shaders, kind: PassKind) -> (Stages, 
 }
 
 /// The stages of an access scope: those in the mask and no others.
-fn listed(stages: Stages) -> Stages {
+pub(super) fn listed(stages: Stages) -> Stages {
     if stages.contains(Stages::ALL_COMMANDS) { stages | !Stages::HOST } else { stages }
 }
 
 /// The stages of a synchronisation scope, which takes in the logically earlier or later ones.
-fn implied(stages: Stages, later: bool) -> Stages {
+pub(super) fn implied(stages: Stages, later: bool) -> Stages {
     let mut scope = listed(stages);
     for pipeline in PIPELINES {
         let named = |stage: &Stages| stages.contains(*stage);
@@ -113,7 +124,8 @@ fn implied(stages: Stages, later: bool) -> Stages {
     scope
 }
 
-fn included(access: Access) -> Access {
+/// The access types of an access scope, with those that the broad ones stand for.
+pub(super) fn included(access: Access) -> Access {
     let groups = [
         (Access::MEMORY_READ, READS),
         (Access::MEMORY_WRITE, !READS),
@@ -127,114 +139,4 @@ fn included(access: Access) -> Access {
 pub(super) fn each(stages: Stages) -> impl Iterator<Item = Stages> {
     let rests = std::iter::successors(Some(stages.bits()), |bits| Some(bits & bits.wrapping_sub(1)));
     rests.take_while(|&bits| bits != 0).map(|bits| Stages::from_bits_retain(1 << bits.trailing_zeros()))
-}
-
-/// One mip and layer of a physical resource.
-pub(super) type Place = (PhysicalId, (u8, u16));
-
-/// One barrier. It orders all work on the queue, and flushes and invalidates only the memory that it names.
-pub(super) struct Dependency {
-    waits_for: Stages,
-    blocks: Stages,
-    flushes: (Stages, Access),
-    reveals: (Stages, Access),
-    /// `None` is all memory.
-    memory: Option<(PhysicalId, Subresources)>,
-}
-
-impl Dependency {
-    pub fn new(src: State, dst: State, memory: Option<(PhysicalId, Subresources)>) -> Self {
-        Self {
-            waits_for: implied(src.stages, false),
-            blocks: implied(dst.stages, true),
-            flushes: (listed(src.stages), included(src.access)),
-            reveals: (listed(dst.stages), included(dst.access)),
-            memory,
-        }
-    }
-
-    fn covers(&self, (physical, (mip, layer)): Place) -> bool {
-        self.memory.is_none_or(|(named, range)| {
-            named == physical
-                && mip.wrapping_sub(range.mip) < range.mips
-                && layer.wrapping_sub(range.layer) < range.layers
-        })
-    }
-}
-
-/// Every `vkCmdPipelineBarrier2` so far. The barriers of one do not chain with each other.
-pub(super) type Log = Vec<Vec<Dependency>>;
-
-/// An access by one stage to one place, and how far the barriers since then have carried it.
-#[derive(Clone)]
-pub(super) struct Event {
-    pub step: usize,
-    pub stage: Stages,
-    /// Empty for a read.
-    pub written: Access,
-    /// How much of the log is accounted for.
-    seen: usize,
-    /// The stages that wait for it. For a write, they also wait for it to be made available.
-    precedes: Stages,
-    visible: Vec<(Stages, Access)>,
-}
-
-impl Event {
-    pub fn access(step: usize, stage: Stages, access: Access, log: &Log) -> Self {
-        Self { step, stage, written: writes(access), seen: log.len(), precedes: Stages::empty(), visible: Vec::new() }
-    }
-
-    /// A write that is available by itself, and comes just before the second scope of `barrier`.
-    pub fn transition(step: usize, barrier: &Dependency, seen: usize) -> Self {
-        let (precedes, visible) = (barrier.blocks, vec![barrier.reveals]);
-        Self { step, stage: TRANSITION, written: Access::MEMORY_WRITE, seen, precedes, visible }
-    }
-
-    pub fn is_write(&self) -> bool {
-        !self.written.is_empty()
-    }
-
-    pub fn is_transition(&self) -> bool {
-        self.stage == TRANSITION
-    }
-
-    /// Whether the event is over, and its write available, by the time that `barrier` changes a layout.
-    pub fn is_before(&self, barrier: &Dependency, place: Place) -> bool {
-        let (stages, access) = barrier.flushes;
-        let direct = match self.is_write() && !self.is_transition() {
-            true => stages.contains(self.stage) && access.contains(self.written) && barrier.covers(place),
-            false => barrier.waits_for.contains(self.stage),
-        };
-        direct || barrier.waits_for.intersects(self.precedes)
-    }
-
-    /// Follows the dependency chains through the barriers that it has not seen yet.
-    pub fn catch_up(&mut self, log: &Log, place: Place) {
-        for command in log.get(self.seen..).unwrap_or_default() {
-            let mut precedes = self.precedes;
-            for barrier in command {
-                if self.is_before(barrier, place) {
-                    precedes |= barrier.blocks;
-                    if self.is_write() && barrier.covers(place) && !self.visible.contains(&barrier.reveals) {
-                        self.visible.push(barrier.reveals);
-                    }
-                }
-            }
-            self.precedes = precedes;
-        }
-        self.seen = self.seen.max(log.len());
-    }
-
-    /// Whether work at these stages starts only once the event is over and its write available.
-    pub fn precedes(&self, stages: Stages) -> bool {
-        self.precedes.contains(stages)
-    }
-
-    /// Whether a write can be seen by this access at each of these stages.
-    pub fn is_visible(&self, stages: Stages, access: Access) -> bool {
-        each(stages).all(|stage| {
-            let scopes = self.visible.iter().filter(|(stages, _)| stages.contains(stage));
-            scopes.fold(Access::empty(), |all, (_, access)| all | *access).contains(access)
-        })
-    }
 }

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::{
-    Attachment, Barrier, Dump, Heap, Input, Load, Note, Origin, Pass, RenderPass, Resource, Section, Step, StepKind,
+    Attachment, Barrier, Dump, Heap, Input, Load, Note, Origin, Pass, Queue, RenderPass, Resource, Section, Step,
+    StepKind,
     passes::{self, Row},
     reasons::{self, Names},
 };
@@ -51,6 +52,7 @@ impl Dump {
             heaps: (plan.heaps.iter())
                 .map(|heap| Heap { bytes: heap.bytes, class: heap.class, dedicated: heap.dedicated })
                 .collect(),
+            leftover: Some(plan.leftover.into()),
             declarations: Input::new(frame, compiled, memory),
             ..Self::default()
         };
@@ -61,6 +63,7 @@ impl Dump {
             dump.section(physical.camera.map(usize::from)).resources.push(resource(&names, id, physical, steps));
         }
         dump.cameras.iter_mut().chain([&mut dump.once]).for_each(finish);
+        dump.set_segments(plan);
         dump
     }
 
@@ -75,20 +78,22 @@ fn steps(names: &Names, rows: &mut [Row]) -> Vec<Step> {
     let ids: FxHashMap<_, _> = rows.iter().map(|row| ((row.pass.declared, row.camera), row.pass.id)).collect();
     let mut next = None;
     let mut steps = Vec::with_capacity(plan.steps.len());
-    for (index, &step) in plan.steps.iter().enumerate().rev() {
+    let queued = plan.segments.iter().flat_map(|segment| segment.steps.range().map(|index| (index, segment.queue)));
+    for (index, queue) in queued.rev() {
+        let step = plan.steps[index];
         if let graph::Step::Run(node) | graph::Step::Cut(node) = step {
             let camera = plan.nodes[node.index()].camera.map(usize::from);
             let running: Vec<_> = compiled.running(node).filter_map(|(pass, _)| ids.get(&(pass.0, camera))).collect();
             running.iter().for_each(|&&id| rows[id as usize].pass.step = Some(index as u32));
             next = running.first().map(|&&id| id).or(next);
         }
-        steps.push(describe(names, index, step, next.map(|id| &rows[id as usize].pass)));
+        steps.push(describe(names, index, queue, next.map(|id| &rows[id as usize].pass)));
     }
     steps.reverse();
     steps
 }
 
-fn describe(names: &Names, index: usize, step: graph::Step, next: Option<&Pass>) -> Step {
+fn describe(names: &Names, index: usize, queue: graph::Queue, next: Option<&Pass>) -> Step {
     let plain = |kind| Step {
         kind,
         why: String::new(),
@@ -96,11 +101,8 @@ fn describe(names: &Names, index: usize, step: graph::Step, next: Option<&Pass>)
         resources: Vec::new(),
         barriers: Vec::new(),
     };
-    match step {
-        graph::Step::FullBarrier => {
-            let why = reasons::full_barrier(index, names.compiled.options).into();
-            Step { why, ..plain(StepKind::FullBarrier) }
-        }
+    match names.compiled.plan.steps[index] {
+        graph::Step::FullBarrier => Step { why: reasons::full_barrier(index).into(), ..plain(StepKind::FullBarrier) },
         graph::Step::Barriers(span) => {
             let barriers = span.of(&names.compiled.plan.barriers).iter().map(|barrier| Barrier {
                 resource: barrier.physical.0,
@@ -108,7 +110,8 @@ fn describe(names: &Names, index: usize, step: graph::Step, next: Option<&Pass>)
                 src: barrier.src.into(),
                 dst: barrier.dst.into(),
                 hazard: barrier.hazard.into(),
-                why: names.barrier(barrier),
+                queues: barrier.queues.map(|queues| queues.map(Queue::from)),
+                why: names.barrier(barrier, queue),
             });
             Step { barriers: barriers.collect(), ..plain(StepKind::Barriers) }
         }
@@ -141,7 +144,12 @@ fn render_pass(names: &Names, render_pass: &graph::RenderPass) -> RenderPass {
             store: attachment.store.into(),
             why: reasons::attachment(attachment),
         });
-    RenderPass { size: render_pass.size, why: names.split(render_pass.split), attachments: attachments.collect() }
+    RenderPass {
+        size: render_pass.size,
+        why: names.split(render_pass.split),
+        secondary: render_pass.secondary,
+        attachments: attachments.collect(),
+    }
 }
 
 /// The first and last step of each physical resource. What a render pass uses is in use for all of it.

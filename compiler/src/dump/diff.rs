@@ -4,14 +4,14 @@ use std::fmt;
 
 use rustc_hash::FxHashMap;
 
-use super::{Dump, Origin, Pass, Range, Resource, Section, State, StepKind, format_bytes, reasons::printable};
+use super::{Dump, Origin, Pass, Range, Resource, Section, State, Step, StepKind, format_bytes, reasons::printable};
 
 /// The part of a frame that a change is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Topic {
     /// Cameras, passes and render passes.
     Passes,
-    /// Barriers, clears and copies.
+    /// Barriers, clears, copies, segments and their waits.
     Barriers,
     /// Resources and heaps.
     Memory,
@@ -52,7 +52,7 @@ impl fmt::Display for Diff {
     }
 }
 
-/// Compares passes, barriers, memory and diagnostics. Timings, the device, reasons and source lines do not count.
+/// Compares passes, barriers, segments, memory and diagnostics. Timings, the device, reasons and source lines do not count.
 ///
 /// Things are matched by name, and those of one name by their order.
 pub fn diff(before: &Dump, after: &Dump) -> Diff {
@@ -139,6 +139,7 @@ impl<'a> Lister<'a> {
             lister.section(section, &mut subjects);
         }
         lister.steps(&subjects);
+        lister.segments(&subjects);
         for message in &dump.diagnostics {
             let file = message.file.as_ref().map_or_else(String::new, |file| format!(" in {file}"));
             let subject = format!("{}[{}]{file}: {}", message.severity, message.code, message.message);
@@ -188,7 +189,8 @@ impl<'a> Lister<'a> {
             return "merged".into();
         };
         let operations = render_pass.attachments.iter().map(|each| format!("{}/{}", each.load, each.store));
-        format!("new ({})", operations.collect::<Vec<_>>().join(", "))
+        let recorded = if render_pass.secondary { "secondary" } else { "new" };
+        format!("{recorded} ({})", operations.collect::<Vec<_>>().join(", "))
     }
 
     fn resource(&self, id: u32) -> String {
@@ -200,7 +202,7 @@ impl<'a> Lister<'a> {
 
     fn steps(&mut self, subjects: &FxHashMap<u32, String>) {
         for step in &self.dump.steps {
-            let next = step.pass.and_then(|pass| subjects.get(&pass)).map_or("the end of the frame", String::as_str);
+            let next = next_pass(Some(step), subjects);
             for barrier in &step.barriers {
                 let Range { mip, mips, layer, layers } = barrier.range;
                 let facts = vec![
@@ -208,6 +210,7 @@ impl<'a> Lister<'a> {
                     ("range", format!("{mips} mips from {mip}, {layers} layers from {layer}")),
                     ("source", state(&barrier.src)),
                     ("destination", state(&barrier.dst)),
+                    ("queues", barrier.queues.map_or("none".into(), |[from, to]| format!("{from} to {to}"))),
                 ];
                 self.add(
                     Topic::Barriers,
@@ -225,6 +228,25 @@ impl<'a> Lister<'a> {
             }
         }
     }
+
+    /// Segments are named by where they start, so that a new one does not renumber the rest. The first is no news.
+    fn segments(&mut self, subjects: &FxHashMap<u32, String>) {
+        let mut names = vec!["the first segment".to_owned()];
+        let mut start = self.dump.segments.first().map_or(0, |first| first.steps.len());
+        for segment in self.dump.segments.iter().skip(1) {
+            let waits: Vec<_> = segment.waits.iter().filter_map(|&other| names.get(other as usize).cloned()).collect();
+            let waits = if waits.is_empty() { "nothing".into() } else { waits.join(" and ") };
+            let subject =
+                format!("{} segment before {}", segment.queue, next_pass(self.dump.steps.get(start), subjects));
+            let entry = self.add(Topic::Barriers, subject, vec![("order", format!("waits for {waits}"))]);
+            names.push(format!("the {entry}"));
+            start += segment.steps.len();
+        }
+    }
+}
+
+fn next_pass<'a>(step: Option<&Step>, subjects: &'a FxHashMap<u32, String>) -> &'a str {
+    step.and_then(|step| subjects.get(&step.pass?)).map_or("the end of the frame", String::as_str)
 }
 
 fn pass_facts(pass: &Pass) -> Vec<(&'static str, String)> {
@@ -239,6 +261,7 @@ fn pass_facts(pass: &Pass) -> Vec<(&'static str, String)> {
         ("reads", names(&pass.reads)),
         ("writes", names(&pass.writes)),
     ];
+    facts.extend(pass.queue.map(|queue| ("queue", queue.to_string())));
     facts.extend(pass.phase.map(|phase| ("phase", phase.to_string())));
     facts.extend(pass.scissor.map(|[x, y, width, height]| ("scissor", format!("{width}×{height} at {x}, {y}"))));
     facts.extend(pass.shaded.filter(|_| pass.step.is_some()).map(|shaded| ("shaded", shaded.to_string())));

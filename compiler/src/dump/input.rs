@@ -4,7 +4,7 @@ use framewright_schema::Format;
 use rustc_hash::FxHashSet;
 
 use super::{
-    Contents, Extent, ImageKind, Number, PassKind, Range, Scope, State, Usage,
+    Contents, Extent, ImageKind, Number, PassKind, Queue, Range, Scope, State, Usage,
     words::{flag_names, records},
 };
 use crate::graph::{self, CameraMask, Compiled, Declarations, Memory, PassId, ResourceId};
@@ -25,6 +25,12 @@ records! {
         pub memory: Vec<MemoryInput>,
         /// The largest heap, if there is a limit.
         pub max_heap_bytes: Option<u64>,
+        /// The queues that the device has beside its graphics queue.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub queues: Vec<Queue>,
+        /// How many threads record the frame, if more than one.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub threads: Option<usize>,
     }
 
     /// The ways to compile other than the fastest frame.
@@ -101,6 +107,12 @@ records! {
         pub scope: Scope,
         /// Whether it is never culled.
         pub keep: bool,
+        /// The queue that it asks for, if not the graphics queue.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub queue: Option<Queue>,
+        /// Whether it is recorded into secondary command buffers.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub secondary: bool,
         /// The cameras that its filter leaves out.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub filtered: Vec<u8>,
@@ -177,6 +189,8 @@ impl Input {
         });
         let resources = (0..).map(ResourceId).zip(frame.resources());
         let passes = (0..).map(PassId).zip(frame.passes());
+        let graph::Queues { compute, transfer } = memory.queues();
+        let queues = [compute.then_some(Queue::Compute), transfer.then_some(Queue::Transfer)];
         Self {
             options: OptionsInput { reference, shuffle, poison },
             cameras: cameras.collect(),
@@ -184,6 +198,8 @@ impl Input {
             passes: passes.map(|(id, pass)| PassInput::new(frame, id, pass)).collect(),
             memory: requirements(&compiled.plan),
             max_heap_bytes: Some(memory.max_heap_bytes()).filter(|&bytes| bytes < u64::MAX),
+            queues: queues.into_iter().flatten().collect(),
+            threads: Some(frame.threads()).filter(|&threads| threads > 1),
         }
     }
 }
@@ -228,6 +244,8 @@ impl PassInput {
             kind: pass.kind.into(),
             scope: pass.scope.into(),
             keep: pass.keep,
+            queue: Some(pass.queue.into()).filter(|&queue| queue != Queue::Graphics),
+            secondary: pass.secondary,
             filtered: listed(!pass.cameras),
             idle: listed(pass.idle),
             empty: listed(pass.empty),

@@ -25,6 +25,7 @@ mod passes;
 mod read;
 mod reasons;
 mod replay;
+mod segments;
 mod words;
 
 pub use diff::{Change, Diff, Topic, diff};
@@ -33,15 +34,16 @@ pub use input::{
     UseInput,
 };
 pub use model::{
-    Attachment, Barrier, CpuTimes, Dump, Heap, HookTime, Message, Pass, RenderPass, Resource, Section, Step, Use,
+    Attachment, Barrier, CpuTimes, Dump, Heap, HookTime, Message, Pass, RenderPass, Resource, Section, Segment, Step,
+    Use,
 };
 pub use passes::Note;
 pub use read::{DumpError, MAX_BYTES};
 pub use reasons::format_bytes;
 pub use replay::Replay;
 pub use words::{
-    Contents, Extent, Hazard, Image, ImageKind, Load, Number, Origin, PassKind, Range, Scope, State, Status, StepKind,
-    Store, Usage,
+    Contents, Extent, Hazard, Image, ImageKind, Load, Number, Origin, PassKind, Queue, Range, Scope, State, Status,
+    StepKind, Store, Usage,
 };
 
 /// The version of the format that this build writes, and the newest that it reads.

@@ -3,7 +3,7 @@
 use framewright_schema::{Code, Diagnostic, Phase, Severity};
 
 use super::{
-    Contents, Extent, Hazard, Input, Load, Origin, Range, State, Status, StepKind, Store, Usage, VERSION,
+    Contents, Extent, Hazard, Input, Load, Origin, Queue, Range, State, Status, StepKind, Store, Usage, VERSION,
     words::records,
 };
 
@@ -26,12 +26,17 @@ records! {
         pub cameras: Vec<Section>,
         /// The passes and resources that are not per camera.
         pub once: Section,
-        /// Everything that is recorded, in order.
+        /// The parts that the frame is recorded and submitted in, in the order of submission.
+        #[serde(default)]
+        pub segments: Vec<Segment>,
+        /// Everything that is recorded, segment after segment.
         pub steps: Vec<Step>,
         /// The render passes, in order.
         pub render_passes: Vec<RenderPass>,
         /// The memory that transient resources share.
         pub heaps: Vec<Heap>,
+        /// The last uses of that memory on the graphics queue, which the next frame waits for.
+        pub leftover: Option<State>,
         /// What the frame cost the CPU, if that was measured.
         pub cpu: Option<CpuTimes>,
         /// The errors and warnings of the whole run.
@@ -93,6 +98,8 @@ records! {
         pub declared: u32,
         /// An index into `steps`, if it ran.
         pub step: Option<u32>,
+        /// The queue of that step's segment.
+        pub queue: Option<Queue>,
         /// Each of its uses, in the order declared.
         pub uses: Vec<Use>,
     }
@@ -139,6 +146,18 @@ records! {
         pub steps: Option<[u32; 2]>,
     }
 
+    /// A run of steps for one queue, which one thread records into one command buffer.
+    pub struct Segment {
+        /// Where it runs.
+        pub queue: Queue,
+        /// Indices into `steps`. One that only waits or signals has none.
+        pub steps: Vec<u32>,
+        /// Indices into `segments`: the earlier ones of other queues that must finish before it starts.
+        pub waits: Vec<u32>,
+        /// Why it does not continue the one before it on its queue.
+        pub why: String,
+    }
+
     /// One thing that is recorded.
     pub struct Step {
         /// What it records.
@@ -168,7 +187,10 @@ records! {
         pub dst: State,
         /// What it prevents.
         pub hazard: Hazard,
-        /// The same in words.
+        /// The queues from and to which it moves the contents. It is listed on both, as a release and an acquire.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub queues: Option<[Queue; 2]>,
+        /// What it does, in words.
         pub why: String,
     }
 
@@ -178,6 +200,9 @@ records! {
         pub size: [u32; 2],
         /// Why it does not continue the one before it.
         pub why: String,
+        /// Whether its one pass is recorded into secondary command buffers.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub secondary: bool,
         /// Its targets.
         pub attachments: Vec<Attachment>,
     }
@@ -254,9 +279,11 @@ impl Default for Dump {
             peak_live_bytes: 0,
             cameras: Vec::new(),
             once: Section { name: "once".into(), ..Section::default() },
+            segments: Vec::new(),
             steps: Vec::new(),
             render_passes: Vec::new(),
             heaps: Vec::new(),
+            leftover: None,
             cpu: None,
             diagnostics: Vec::new(),
             declarations: Input::default(),

@@ -110,6 +110,7 @@ impl Lister<'_> {
             id: row,
             declared: id.0,
             step: None,
+            queue: None,
             uses: self.uses(pass, camera, bindings, matches!(status, Status::Ran | Status::Unused).then_some(row)),
         }
     }

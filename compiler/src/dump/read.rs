@@ -66,8 +66,12 @@ impl Dump {
         if version != u64::from(VERSION) {
             return Err(DumpError::Version(version));
         }
-        let dump: Self = serde_json::from_slice(json)?;
+        let mut dump: Self = serde_json::from_slice(json)?;
         dump.check_references().map_err(DumpError::Inconsistent)?;
+        if dump.segments.is_empty() {
+            dump.assume_one_queue();
+        }
+        dump.check_segments().map_err(DumpError::Inconsistent)?;
         Ok(dump)
     }
 
@@ -90,6 +94,16 @@ impl Dump {
         let attachments = self.render_passes.iter().flat_map(|render_pass| &render_pass.attachments);
         within("resource", attachments.map(|attachment| attachment.resource), resources)
             .map_err(|problem| format!("a render pass {problem}"))
+    }
+
+    fn check_segments(&self) -> Result<(), String> {
+        if !self.segments.iter().flat_map(|segment| &segment.steps).map(|&step| step as usize).eq(0..self.steps.len()) {
+            return Err("its segments do not hold each step once, in order".into());
+        }
+        self.segments.iter().enumerate().try_for_each(|(index, segment)| {
+            within("earlier segment", segment.waits.iter().copied(), index)
+                .map_err(|problem| format!("segment {index} {problem}"))
+        })
     }
 
     fn check_section(&self, section: &Section, resources: usize) -> Result<(), String> {

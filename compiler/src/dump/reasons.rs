@@ -1,8 +1,8 @@
 //! The compiler's decisions in words.
 
+use super::Segment;
 use crate::graph::{
-    Attachment, Barrier, Compiled, Declarations, Hazard, Load, NodeId, Options, Origin, PhysicalId, Split, Status,
-    Store,
+    Attachment, Barrier, Compiled, Declarations, Hazard, Load, NodeId, Origin, PhysicalId, Queue, Split, Status, Store,
 };
 
 /// A byte count in the largest binary unit that fits, such as `1.5 MiB`.
@@ -33,11 +33,29 @@ pub(super) fn status(status: Status, noted: String, writes: &[String]) -> String
     }
 }
 
-pub(super) fn full_barrier(step: usize, options: Options) -> &'static str {
+pub(super) fn full_barrier(step: usize) -> &'static str {
     match step {
-        0 => "the frame waits for earlier frames and uploads",
-        _ if options.reference => "the reference frame waits for everything after each pass",
-        _ => "the frame waits for the host's own work",
+        0 => "the reference frame waits for earlier frames and uploads",
+        _ => "the reference frame waits for everything after each pass",
+    }
+}
+
+/// How a segment ends.
+#[derive(Clone, Copy)]
+pub(super) struct SegmentEnd {
+    pub cut: bool,
+    pub awaited: bool,
+}
+
+/// `before` is the end of the last segment on the same queue.
+pub(super) fn segment(segment: &Segment, before: Option<SegmentEnd>, threads: Option<usize>) -> String {
+    match before {
+        None => format!("it is the frame's first on the {} queue", segment.queue),
+        Some(SegmentEnd { cut: true, .. }) => "the host's own work comes before it".into(),
+        _ if !segment.waits.is_empty() => "it waits for another queue, which only the start of a segment can do".into(),
+        Some(SegmentEnd { awaited: true, .. }) => "another queue waits for the work before it, and not for this".into(),
+        _ if threads.is_some() => "the frame is divided so that several threads can record it".into(),
+        _ => "another queue's work is submitted between it and the segment before".into(),
     }
 }
 
@@ -108,9 +126,18 @@ impl Names<'_> {
         }
     }
 
-    pub fn barrier(&self, barrier: &Barrier) -> String {
+    /// `queue` is the one that records it.
+    pub fn barrier(&self, barrier: &Barrier, queue: Queue) -> String {
         let name = self.label(barrier.physical);
+        match barrier.queues {
+            Some([from, to]) if from == queue => return format!("{name} is released to the {to} queue"),
+            Some([from, _]) => return format!("{name} is acquired from the {from} queue"),
+            None => {}
+        }
         match barrier.hazard {
+            Hazard::FirstUse if barrier.src.layout == barrier.dst.layout => {
+                format!("{name} waits for earlier frames to finish with its memory")
+            }
             Hazard::FirstUse => format!("{name} needs a layout for its first use"),
             Hazard::Aliasing => format!("{name} takes over memory, and waits for what was there to be finished with"),
             Hazard::ReadAfterWrite => format!("a read of {name} must see the write before it"),
@@ -118,6 +145,8 @@ impl Names<'_> {
             Hazard::WriteAfterWrite => format!("a write to {name} must follow the write before it"),
             Hazard::LayoutChange => format!("the next read of {name} needs another layout than the last one"),
             Hazard::Handover => format!("{name} goes to the host, in the state that the host asked for"),
+            Hazard::Untouched => format!("no pass uses {name} between the host's last use and its next"),
+            Hazard::QueueChange => format!("{name} comes to the {queue} queue, which does not need its contents"),
         }
     }
 
@@ -130,6 +159,7 @@ impl Names<'_> {
             Split::Barrier(physical) => {
                 format!("`{}` needs a barrier, which cannot go inside a render pass", self.resource(physical))
             }
+            Split::Secondary => "a pass that is recorded into secondary command buffers shares no render pass".into(),
             Split::Reference => "the reference frame merges nothing".into(),
         }
     }

@@ -7,12 +7,12 @@ use glam::{Mat4, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::{
-    Dump, DumpError, Extent, Input, Note, Number, PassInput, PassKind, ResourceInput, ShapeInput, SizeInput, State,
-    words::parse_flags,
+    Dump, DumpError, Extent, Input, Note, Number, PassInput, PassKind, Queue, ResourceInput, ShapeInput, SizeInput,
+    State, words::parse_flags,
 };
 use crate::graph::{
     self, Aabb, Camera, CameraMask, ClearValue, Compiler, Declarations, Handover, ImageDesc, Import, Memory, Options,
-    Requirements, Resource, ResourceId, Shape, Size, Usages, Use,
+    Queues, Requirements, Resource, ResourceId, Shape, Size, Usages, Use,
 };
 
 /// The most [`work`] that compiling a dump may take: about ten times that of 65,536 decals for one camera.
@@ -26,7 +26,7 @@ pub struct Replay {
     pub frame: Declarations,
     /// How it was compiled.
     pub options: Options,
-    /// The sizes and alignments that it was compiled with.
+    /// The sizes, alignments and queues that it was compiled with.
     pub memory: Box<dyn Memory>,
 }
 
@@ -92,6 +92,7 @@ fn work(frame: &Declarations, input: &Input) -> f64 {
 impl Input {
     fn frame(&self) -> Result<Declarations, String> {
         let mut frame = Declarations::default();
+        frame.set_threads(self.threads.unwrap_or(1));
         let matrix = |numbers: &[Number; 16]| Mat4::from_cols_array(&numbers.map(|number| number.0));
         for camera in &self.cameras {
             let (view, proj) = (matrix(&camera.view), matrix(&camera.proj));
@@ -157,8 +158,12 @@ impl PassInput {
         if self.keep {
             pass = pass.keep();
         }
+        if self.secondary {
+            pass = pass.secondary();
+        }
         let corners = self.bounds.map(|corners| corners.map(|corner| Vec3::from(corner.map(|number| number.0))));
         pass.scope(self.scope.into())
+            .queue(self.queue.unwrap_or(Queue::Graphics).into())
             .cameras(!mask(&self.filtered)?)
             .idle(mask(&self.idle)?)
             .empty(mask(&self.empty)?)
@@ -172,6 +177,7 @@ impl PassInput {
 struct Recorded {
     answers: FxHashMap<(graph::Extent, Usages), Requirements>,
     max_heap_bytes: u64,
+    queues: Queues,
     identity: u64,
 }
 
@@ -186,8 +192,10 @@ impl Recorded {
             usages.iter().for_each(|&usage| set.insert(usage.into()));
             answers.insert((extent.into(), set), Requirements { bytes, align, class, dedicated });
         }
+        let [compute, transfer] = [Queue::Compute, Queue::Transfer].map(|queue| input.queues.contains(&queue));
+        let max_heap_bytes = input.max_heap_bytes.unwrap_or(u64::MAX);
         // The replay's options turn caching off, so the identity only has to tell estimates from the rest.
-        Ok(Self { answers, max_heap_bytes: input.max_heap_bytes.unwrap_or(u64::MAX), identity: (!estimated).into() })
+        Ok(Self { answers, max_heap_bytes, queues: Queues { compute, transfer }, identity: (!estimated).into() })
     }
 }
 
@@ -206,5 +214,9 @@ impl Memory for Recorded {
 
     fn max_heap_bytes(&self) -> u64 {
         self.max_heap_bytes
+    }
+
+    fn queues(&self) -> Queues {
+        self.queues
     }
 }

@@ -65,6 +65,8 @@ words! {
     }
     /// The commands that a pass records.
     PassKind = graph::PassKind { Graphics "graphics", Compute "compute", Transfer "transfer", Cut "cut" }
+    /// Where commands run.
+    Queue = graph::Queue { Graphics "graphics", Compute "compute", Transfer "transfer" }
     /// When in the frame a pass runs.
     Scope = graph::Scope { Before "before", EachCamera "eachCamera", After "after" }
     /// One way to use a resource.
@@ -80,7 +82,8 @@ words! {
     /// Why a barrier is needed.
     Hazard = graph::Hazard {
         FirstUse "firstUse", Aliasing "aliasing", ReadAfterWrite "readAfterWrite", WriteAfterRead "writeAfterRead",
-        WriteAfterWrite "writeAfterWrite", LayoutChange "layoutChange", Handover "handover"
+        WriteAfterWrite "writeAfterWrite", LayoutChange "layoutChange", Handover "handover", Untouched "untouched",
+        QueueChange "queueChange"
     }
     /// What becomes of an attachment when its render pass ends.
     Store = graph::Store { Store "store", DontCare "dontCare", None "none" }

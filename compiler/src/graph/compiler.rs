@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::{
     CompileError, Declarations, Fate, MAX_CAMERAS, Memory, Node, NodeId, PassId, Plan, Rect, Span,
     error::Fault,
-    steps::{self, Decider, Scratch, Structure},
+    steps::{self, Decider, Scratch, Setting, Structure},
 };
 
 /// How many plans are kept beside the current one.
@@ -15,7 +15,7 @@ const CACHED_PLANS: usize = 7;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Options {
     /// The plain frame: offscreen, idle and unused passes run too, with no scissor, aliasing, merging, reordering or
-    /// caching, and a full barrier after each pass.
+    /// caching, on one queue, and with a full barrier before the frame and after each pass.
     pub reference: bool,
     /// Picks a random legal schedule from this seed, to expose a use that was not declared.
     pub shuffle: Option<u64>,
@@ -175,7 +175,7 @@ impl Compiler {
     fn find_plan(&mut self, frame: &Declarations, memory: &mut dyn Memory) -> Result<(), Fault> {
         let caching = !(self.options.uncached || self.options.reference) && self.compiled.plan.id != 0;
         let decided = caching
-            && self.structure.has_setting(frame, self.options, memory.identity())
+            && self.structure.has_setting(frame, Setting::new(frame, self.options, memory))
             && self.decider.decide(&self.structure, frame, &mut self.compiled)?;
         self.compiled.cached = decided && self.decider.agrees_with(&self.structure);
         if self.compiled.cached { Ok(()) } else { self.change_plan(frame, memory, caching, decided) }
@@ -191,7 +191,7 @@ impl Compiler {
     ) -> Result<(), Fault> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
 
-        self.incoming.read(frame, self.options, memory.identity());
+        self.incoming.read(frame, Setting::new(frame, self.options, memory));
         if !decided {
             self.decider.decide(&self.incoming, frame, &mut self.compiled)?;
         }

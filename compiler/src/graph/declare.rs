@@ -1,7 +1,7 @@
 //! One frame's cameras, resources and passes, as flat arrays that are reused.
 
 use super::{
-    Aabb, Camera, PassId, Resource, ResourceId, Span, State, Usage, Use,
+    Aabb, Camera, PassId, Queue, Resource, ResourceId, Span, State, Usage, Use,
     retained::{Retained, Stamp},
 };
 
@@ -53,8 +53,13 @@ pub struct Pass {
     pub kind: PassKind,
     /// When it runs.
     pub scope: Scope,
-    /// It has effects that the graph cannot see, so it is never culled and keeps its order among such passes.
+    /// It has effects that the graph cannot see, so it is never culled and keeps its order among such passes
+    /// of its queue.
     pub keep: bool,
+    /// The queue that it asks for. On a device without that queue, it runs on the graphics queue.
+    pub queue: Queue,
+    /// It draws only from secondary command buffers, so that several threads can record it.
+    pub secondary: bool,
     /// The cameras that it runs for.
     pub cameras: CameraMask,
     /// The cameras for which it is known to change nothing.
@@ -83,6 +88,7 @@ pub struct Declarations {
     uses: Vec<Use>,
     handovers: Vec<Handover>,
     names: String,
+    threads: usize,
 }
 
 impl Declarations {
@@ -97,6 +103,19 @@ impl Declarations {
         self.uses.clear();
         self.handovers.clear();
         self.names.clear();
+        self.threads = 0;
+    }
+
+    /// Splits the frame into segments that give this many threads about the same number of passes to record.
+    #[inline]
+    pub fn set_threads(&mut self, threads: usize) {
+        self.threads = threads;
+    }
+
+    /// How many threads the frame is split for. It is 1 unless it was [set](Declarations::set_threads).
+    #[inline]
+    pub fn threads(&self) -> usize {
+        self.threads.max(1)
     }
 
     /// Adds a camera and gives its number.
@@ -126,6 +145,8 @@ impl Declarations {
             kind,
             scope: Scope::EachCamera,
             keep: kind == PassKind::Cut,
+            queue: Queue::Graphics,
+            secondary: false,
             cameras: CameraMask::MAX,
             idle: 0,
             empty: 0,
@@ -175,6 +196,7 @@ impl Declarations {
         if let Some(pass) = self.passes.get_mut(pass.index()) {
             // A graphics pass cannot be without attachments.
             (pass.kind, pass.failed, pass.bounds) = (PassKind::Compute, CameraMask::MAX, None);
+            (pass.queue, pass.secondary) = (Queue::Graphics, false);
             (pass.uses.len, pass.handovers.len) = (0, 0);
         }
     }
@@ -273,6 +295,21 @@ impl PassBuilder<'_> {
     #[inline]
     pub fn keep(self) -> Self {
         self.pass.keep = true;
+        self
+    }
+
+    /// Sets [`Pass::queue`]. The pass starts once its inputs are ready, and runs beside the passes that are declared
+    /// between it and the first that needs one of its resources. It must declare all that it uses of the frame's work.
+    #[inline]
+    pub fn queue(self, queue: Queue) -> Self {
+        self.pass.queue = queue;
+        self
+    }
+
+    /// Sets [`Pass::secondary`].
+    #[inline]
+    pub fn secondary(self) -> Self {
+        self.pass.secondary = true;
         self
     }
 

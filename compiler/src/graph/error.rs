@@ -2,7 +2,7 @@
 
 use thiserror::Error;
 
-use super::{MAX_CAMERAS, PassId, ResourceId, Usage};
+use super::{MAX_CAMERAS, PassId, Queue, ResourceId, Usage};
 
 /// A declaration that cannot work.
 #[derive(Clone, Debug, PartialEq, Eq, Error)]
@@ -87,6 +87,17 @@ pub enum PassProblem {
     ImpossibleState,
     #[error("has bounds, which need a per-camera graphics pass that keeps its attachments and writes nothing else")]
     BadBounds,
+    #[error("cannot run on the {0} queue, which takes only {takes}", takes = passes_for(*.0))]
+    WrongQueue(Queue),
+    #[error("cannot be split over secondary command buffers, since it is not a graphics pass")]
+    BadSecondary,
+}
+
+fn passes_for(queue: Queue) -> &'static str {
+    match queue {
+        Queue::Compute => "compute passes, and transfer passes that use no depth image",
+        _ => "transfer passes that use no depth image",
+    }
 }
 
 /// A fault by index, before names are looked up.

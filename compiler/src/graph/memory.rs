@@ -1,6 +1,6 @@
-//! Where the compiler learns how much memory a resource takes.
+//! What the compiler needs to know of a device: how much memory a resource takes, and which queues there are.
 
-use super::{Extent, Usages};
+use super::{Extent, Queues, Usages};
 
 /// What one transient resource needs of a heap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +26,11 @@ pub trait Memory {
     /// The largest heap. A larger resource still gets one of its own.
     fn max_heap_bytes(&self) -> u64 {
         u64::MAX
+    }
+
+    /// The queues that passes can run on. They are part of a cached plan's key beside the identity, so they may change.
+    fn queues(&self) -> Queues {
+        Queues::default()
     }
 }
 

@@ -1,7 +1,8 @@
 //! Declarations in, plan out.
 //!
 //! Fill a [`Declarations`] each frame and hand it to a [`Compiler`]. The [`Compiled`] result says what runs for each
-//! camera, in which order, behind which barriers and in which memory. None of it needs a GPU.
+//! camera, in which order, on which queue, behind which barriers and in which memory.
+//! None of it needs a GPU.
 //!
 //! ```
 //! use framewright_compiler::graph::{Camera, Compiler, Declarations, Estimates, ImageDesc, Resource, Status, Use};
@@ -27,6 +28,7 @@ mod memory;
 mod plan;
 mod resource;
 mod retained;
+mod segment;
 mod steps;
 mod sync;
 mod usage;
@@ -42,5 +44,6 @@ pub use plan::{
     Step, Store,
 };
 pub use resource::{ClearValue, Extent, ImageDesc, ImageInfo, ImageKind, Import, Resource, Shape, Size};
+pub use segment::{Queue, Queues, Segment};
 pub use sync::{Access, Layout, Stages, State};
 pub use usage::{Contents, Shaders, Subresources, Usage, Usages, Use};

@@ -1,8 +1,8 @@
 //! The compiler's output: everything needed to record a frame, and the reason for it.
 
 use super::{
-    ClearValue, Contents, Extent, NodeId, PhysicalId, Requirements, ResourceId, Span, State, Subresources, Usage,
-    Usages,
+    ClearValue, Contents, Extent, NodeId, PhysicalId, Queue, Requirements, ResourceId, Segment, Span, State,
+    Subresources, Usage, Usages,
 };
 
 /// How one structure of frame runs. It holds no per-frame value, so many frames share it.
@@ -10,7 +10,9 @@ use super::{
 pub struct Plan {
     /// Differs between any two compilations, so that an executor can cache what it derives.
     pub id: u64,
-    /// What to record, in order.
+    /// The parts that it is recorded and submitted in. The first and the last are on the graphics queue.
+    pub segments: Vec<Segment>,
+    /// What to record, segment after segment.
     pub steps: Vec<Step>,
     /// Each batch of passes for each camera, at `batch * max(cameras, 1) + camera`.
     pub nodes: Vec<Node>,
@@ -26,6 +28,11 @@ pub struct Plan {
     pub render_passes: Vec<RenderPass>,
     /// The render passes' attachments.
     pub attachments: Vec<Attachment>,
+    /// The stages in which the graphics queue last uses transient memory, and the writes that no barrier has followed.
+    ///
+    /// A later frame gets the same memory. So whoever records it makes those writes available, and adds those stages to
+    /// the source of each barrier on the graphics queue that [starts a transient](Plan::starts_transient).
+    pub leftover: State,
     /// Whether sizes are estimates, and not a driver's.
     pub estimated: bool,
 }
@@ -57,6 +64,13 @@ impl Plan {
         totals.max().unwrap_or(0) as u64
     }
 
+    /// Whether this barrier stands before the first use of a transient resource, as one always does.
+    #[inline]
+    pub fn starts_transient(&self, barrier: &Barrier) -> bool {
+        matches!(barrier.hazard, Hazard::FirstUse | Hazard::Aliasing)
+            && !self.physicals[barrier.physical.index()].imported
+    }
+
     fn placements(&self) -> impl Iterator<Item = &Placement> {
         self.physicals.iter().filter_map(|physical| physical.placement.as_ref())
     }
@@ -65,7 +79,7 @@ impl Plan {
 /// One thing to record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
-    /// Everything waits for everything before it. It opens each plan, for the sake of earlier frames and uploads.
+    /// Everything waits for everything before it. Only the reference frame has any.
     FullBarrier,
     /// One `vkCmdPipelineBarrier2` of these [`Plan::barriers`].
     Barriers(Span),
@@ -184,9 +198,9 @@ pub struct Placement {
     pub offset: u64,
     /// Its size and alignment.
     pub needs: Requirements,
-    /// When it is first used. Time advances with each render pass, other pass, copy and clear.
+    /// The level in which it is first used. A level is the work that runs behind one batch of barriers.
     pub first: u32,
-    /// When it is last used.
+    /// The last level in which it may be in use.
     pub last: u32,
 }
 
@@ -206,7 +220,7 @@ pub struct Heap {
 /// Why a barrier is needed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hazard {
-    /// An image gets its first layout.
+    /// An image gets its first layout, or a transient resource is the frame's first to use its memory.
     FirstUse,
     /// The memory held other resources. Their writes are in `src`, and need a global memory barrier.
     Aliasing,
@@ -220,6 +234,10 @@ pub enum Hazard {
     LayoutChange,
     /// An import goes back to the host.
     Handover,
+    /// Part of an import that the frame has not touched goes from the host's last use to the host's next.
+    Untouched,
+    /// Another queue used it last.
+    QueueChange,
 }
 
 /// A dependency on part of one resource.
@@ -235,6 +253,9 @@ pub struct Barrier {
     pub dst: State,
     /// Why.
     pub hazard: Hazard,
+    /// The queues from and to which it moves the contents. Such a barrier stands in the plan twice: on the first queue
+    /// only `src` counts and it is a release, and on the second only `dst` counts and it is an acquire.
+    pub queues: Option<[Queue; 2]>,
 }
 
 /// Why a render pass does not continue the one before it.
@@ -250,6 +271,8 @@ pub enum Split {
     Clears,
     /// This resource needs a barrier between them.
     Barrier(PhysicalId),
+    /// One of them is recorded into secondary command buffers.
+    Secondary,
     /// The reference frame merges nothing.
     Reference,
 }
@@ -263,6 +286,8 @@ pub struct RenderPass {
     pub size: [u32; 2],
     /// Why it starts here.
     pub split: Split,
+    /// Whether its one pass is recorded into secondary command buffers.
+    pub secondary: bool,
 }
 
 /// `VkAttachmentLoadOp`.

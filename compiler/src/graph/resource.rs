@@ -166,9 +166,10 @@ impl ClearValue {
 /// The states in which a frame receives and returns a resource that it does not own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Import {
-    /// How it was last used. An image in [`Layout::UNDEFINED`](super::Layout::UNDEFINED) starts as its clear value.
+    /// How it was last used, on the graphics queue. The frame's first use of it waits for just that, or for any use at
+    /// all if the state names no stage. An image in [`Layout::UNDEFINED`](super::Layout::UNDEFINED) starts as its clear value.
     pub entry: State,
-    /// How it will be used next.
+    /// How it will be used next, on the graphics queue. If the state names no stage, anything can read it afterwards.
     pub exit: State,
 }
 

@@ -78,6 +78,15 @@ bitflags! {
     }
 }
 
+impl Stages {
+    /// Whether these include all of `others`.
+    #[inline]
+    pub(super) const fn cover(self, others: Self) -> bool {
+        let outside = others.difference(self);
+        outside.is_empty() || (self.contains(Self::ALL_COMMANDS) && !outside.contains(Self::HOST))
+    }
+}
+
 impl Access {
     const READS: Self = Self::INDIRECT_COMMAND_READ
         .union(Self::INDEX_READ)
@@ -96,6 +105,16 @@ impl Access {
     #[inline]
     pub const fn writes(self) -> Self {
         self.difference(Self::READS)
+    }
+
+    /// Whether this includes all of these reads.
+    #[inline]
+    pub(super) const fn covers_reads(self, reads: Self) -> bool {
+        let outside = reads.difference(self);
+        let by_shaders = Self::SHADER_SAMPLED_READ.union(Self::SHADER_STORAGE_READ);
+        outside.is_empty()
+            || self.contains(Self::MEMORY_READ)
+            || (self.contains(Self::SHADER_READ) && by_shaders.contains(outside))
     }
 }
 
@@ -136,13 +155,35 @@ pub struct State {
 }
 
 impl State {
-    /// An image whose contents are not kept, or a buffer that nothing is using.
+    /// An image whose contents are not kept, or a buffer, of whose other uses nothing is known.
     pub const UNDEFINED: Self = Self::resting(Layout::UNDEFINED);
 
-    /// Untouched since before the frame began, or until after it ends. Every plan opens with a full barrier, so
-    /// this is all that a resource needs to carry its contents from one plan to the next.
+    /// In this layout, with nothing known of its other uses. That is always safe, but a pass that uses such an import
+    /// waits for all earlier work. A state that names its stages lets more overlap.
     pub const fn resting(layout: Layout) -> Self {
         Self { stages: Stages::empty(), access: Access::empty(), layout }
+    }
+
+    /// In this layout, with every write to it finished and visible. Anything may read it with no barrier.
+    pub const fn readable(layout: Layout) -> Self {
+        Self { stages: Stages::ALL_COMMANDS, access: Access::MEMORY_READ, layout }
+    }
+
+    /// Read and written by anything, in this layout.
+    pub const fn anything(layout: Layout) -> Self {
+        Self { stages: Stages::ALL_COMMANDS, access: Access::MEMORY_READ.union(Access::MEMORY_WRITE), layout }
+    }
+
+    /// Adds the stages and access of another state.
+    #[inline]
+    #[must_use]
+    pub const fn with(self, other: Self) -> Self {
+        Self { stages: self.stages.union(other.stages), access: self.access.union(other.access), ..self }
+    }
+
+    /// A state that names no stage has to stand for all of them.
+    pub(super) const fn or_anything(self) -> Self {
+        if self.stages.is_empty() { Self::anything(self.layout) } else { self }
     }
 
     /// Whether each access has a stage that can make it, as Vulkan asks of a barrier. A stage that has no name here

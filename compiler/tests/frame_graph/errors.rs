@@ -2,12 +2,12 @@
 
 use framewright_compiler::graph::{
     Access, Camera, CompileError, Compiler, Declarations, Estimates, Extent, Handover, ImageDesc, ImageKind, Layout,
-    MAX_CAMERAS, Memory, PassKind, PassProblem, Requirements, Resource, ResourceId, ResourceProblem, Scope, Shaders,
-    Size, Stages, State, Subresources, Usage, Usages, Use,
+    MAX_CAMERAS, Memory, PassKind, PassProblem, Queue, Requirements, Resource, ResourceId, ResourceProblem, Scope,
+    Shaders, Size, Stages, State, Subresources, Usage, Usages, Use,
 };
 use framewright_schema::Format;
 
-use crate::support::{DEPTH, HDR, box_at, camera, frame_with_output};
+use crate::support::{DEPTH, HDR, box_at, camera, compile_on_queues, frame_with_output, order};
 
 fn error(frame: &Declarations) -> CompileError {
     Compiler::default().compile(frame, &mut Estimates).unwrap_err()
@@ -155,6 +155,42 @@ fn bad_uses_are_refused_by_name() {
             problem(&frame, |frame| _ = uses.iter().fold(frame.pass("bad", kind), |pass, &used| pass.uses(used)));
         assert_eq!(found, expected, "{uses:?}");
     }
+}
+
+/// These are refused on a device with one queue too, so that a frame which works there works anywhere.
+#[test]
+fn a_queue_that_cannot_run_a_pass_is_refused_by_name() {
+    use PassKind::{Compute, Cut, Graphics, Transfer};
+    let (mut frame, output) = frame_with_output();
+    let depth = frame.resource("depth", Resource::image(DEPTH));
+    let cases: [(PassKind, &[Use], &[Queue]); 4] = [
+        (Graphics, &[Use::color(output)], &[Queue::Compute, Queue::Transfer]),
+        (Cut, &[], &[Queue::Compute, Queue::Transfer]),
+        (Compute, &[Use::sampled(output)], &[Queue::Transfer]),
+        (Transfer, &[Use::new(depth, Usage::TransferRead)], &[Queue::Compute, Queue::Transfer]),
+    ];
+    for (kind, uses, queues) in cases {
+        for &queue in queues {
+            let declare = |frame: &mut Declarations| {
+                uses.iter().fold(frame.pass("bad", kind), |pass, &used| pass.uses(used)).queue(queue);
+            };
+            assert_eq!(problem(&frame, declare), PassProblem::WrongQueue(queue), "{kind:?}");
+        }
+    }
+    for kind in [Compute, Transfer, Cut] {
+        assert_eq!(problem(&frame, |frame| _ = frame.pass("bad", kind).secondary()), PassProblem::BadSecondary);
+    }
+    frame.compute("blur").queue(Queue::Transfer);
+    assert!(error(&frame).to_string().starts_with("pass `blur` cannot run on the transfer queue, which takes only"));
+}
+
+#[test]
+fn a_withdrawn_pass_is_not_refused_for_how_it_would_have_run() {
+    let (mut frame, output) = frame_with_output();
+    let forest = frame.graphics("forest").uses(Use::color(output)).secondary().id();
+    let upload = frame.transfer("upload").queue(Queue::Transfer).id();
+    [forest, upload].into_iter().for_each(|pass| frame.fail(pass));
+    assert!(order(&frame, &compile_on_queues(&frame)).is_empty());
 }
 
 #[test]

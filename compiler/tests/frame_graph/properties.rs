@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use framewright_compiler::{
     check::RandomFrame,
-    graph::{Compiler, Memory, Options, Origin, PassId, Scope, Status, Step},
+    graph::{Compiler, Memory, Options, Origin, PassId, Queue, Scope, Status, Step},
 };
 
 use crate::support::{REFERENCE, assert_same, for_seeds, random};
@@ -19,6 +19,25 @@ fn the_optimised_plan_passes_the_checker() {
             let Some(placed) = physical.placement else { continue };
             assert_eq!(Ok(placed.needs), memory.requirements(&physical.extent, physical.usages));
             assert!(placed.offset + placed.needs.bytes <= memory.max_heap_bytes() || placed.offset == 0, "{placed:?}");
+        }
+    });
+}
+
+/// The checker cannot know which queues there are, so it accepts any pass on the graphics queue.
+#[test]
+fn each_pass_runs_on_the_queue_that_it_asks_for_if_there_is_one() {
+    for_seeds(5, |seed| {
+        let (RandomFrame { frame, memory }, compiled) = random(seed, Options::default());
+        let queues = memory.queues();
+        let exists = [true, queues.compute, queues.transfer];
+        for segment in &compiled.plan.segments {
+            assert!(exists[segment.queue as usize], "{segment:?}");
+            for step in segment.steps.of(&compiled.plan.steps) {
+                let Step::Run(node) = *step else { continue };
+                for asked in compiled.running(node).map(|(pass, _)| frame.passes()[pass.index()].queue) {
+                    assert_eq!(segment.queue, if exists[asked as usize] { asked } else { Queue::Graphics });
+                }
+            }
         }
     });
 }
@@ -88,6 +107,13 @@ fn random_frames_reach_every_kind_of_decision() {
         };
         plan.steps.iter().for_each(|step| note("step", step));
         plan.barriers.iter().for_each(|barrier| note("hazard", &barrier.hazard));
+        for [from, to] in plan.barriers.iter().filter_map(|barrier| barrier.queues) {
+            note("transfer", &format_args!("{from}-{to}"));
+        }
+        for segment in &plan.segments {
+            let awaited = Queue::ALL.into_iter().filter(|&queue| segment.waits[queue as usize].is_some());
+            awaited.for_each(|queue| note("wait", &format_args!("{}-{queue}", segment.queue)));
+        }
         plan.render_passes.iter().for_each(|render_pass| note("split", &render_pass.split));
         plan.attachments.iter().for_each(|attachment| note("load", &attachment.load));
         plan.attachments.iter().for_each(|attachment| note("store", &attachment.store));
@@ -98,9 +124,11 @@ fn random_frames_reach_every_kind_of_decision() {
         statuses.iter().for_each(|status| note("status", status));
     }
     let variants = [
-        ("step", 8),
-        ("hazard", 7),
-        ("split", 5),
+        ("step", 7),
+        ("hazard", 9),
+        ("transfer", 6),
+        ("wait", 6),
+        ("split", 6),
         ("load", 3),
         ("store", 3),
         ("usage", 13),

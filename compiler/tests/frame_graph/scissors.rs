@@ -31,8 +31,7 @@ impl Lens {
         let is_orthographic = rng.u8(..4) == 0;
         let half = point(rng, 1.0).truncate().abs() * if is_orthographic { 8.0 } else { 1.5 } + 0.1;
         let centre = if rng.bool() { half * point(rng, 1.5).truncate() } else { glam::Vec2::ZERO };
-        let (low, high, near, far) =
-            (centre - half, centre + half, between(rng, 0.1, 1.0), between(rng, 3.0, 20.0));
+        let (low, high, near, far) = (centre - half, centre + half, between(rng, 0.1, 1.0), between(rng, 3.0, 20.0));
         let mut proj = match is_orthographic {
             true => orthographic(low.x, high.x, low.y, high.y, near, far),
             false => frustum(low.x * near, high.x * near, low.y * near, high.y * near, near, far),

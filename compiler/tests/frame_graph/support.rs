@@ -8,8 +8,8 @@ use std::{
 use framewright_compiler::{
     check::{RandomFrame, check},
     graph::{
-        Aabb, Barrier, Camera, Compiled, Compiler, Declarations, Estimates, ImageDesc, Layout, Options, Plan, Resource,
-        ResourceId, State, Step,
+        Aabb, Barrier, Camera, Compiled, Compiler, Declarations, Estimates, Extent, ImageDesc, Layout, Memory, Options,
+        Plan, Queue, Queues, Requirements, Resource, ResourceId, State, Step, Usage, Usages, Use,
     },
 };
 use framewright_schema::Format;
@@ -44,16 +44,15 @@ pub fn for_seeds(cost: u64, case: impl Fn(u64) + Sync) {
 /// A random frame and its plan, which has passed the checker.
 pub fn random(seed: u64, options: Options) -> (RandomFrame, Compiled) {
     let mut random = RandomFrame::new(seed);
-    let compiled = Compiler::new(options).compile(&random.frame, &mut random.memory).unwrap().clone();
-    if let Err(violation) = check(&random.frame, &compiled) {
-        panic!("{violation}\n{}", listing(&random.frame, &compiled));
-    }
+    let compiled = checked(&random.frame, options, &mut random.memory);
     (random, compiled)
 }
 
-fn listing(frame: &Declarations, compiled: &Compiled) -> String {
+/// A plan as text, for the message of a failure.
+pub fn listing(frame: &Declarations, compiled: &Compiled) -> String {
     let plan = &compiled.plan;
-    let mut lines = vec![format!("{:?}", compiled.options)];
+    let mut lines = vec![format!("{:?}", compiled.options), format!("leftover: {:?}", plan.leftover)];
+    lines.extend(plan.segments.iter().enumerate().map(|(index, segment)| format!("segment {index}: {segment:?}")));
     lines.extend(frame.resources().iter().enumerate().map(|(index, resource)| format!("r{index}: {resource:?}")));
     lines.extend(plan.physicals.iter().enumerate().map(|(index, physical)| format!("physical {index}: {physical:?}")));
     for (index, step) in plan.steps.iter().enumerate() {
@@ -94,10 +93,51 @@ pub fn frame_with_output() -> (Declarations, ResourceId) {
     (frame, output)
 }
 
-pub fn compile_with(frame: &Declarations, options: Options) -> Compiled {
-    let compiled = Compiler::new(options).compile(frame, &mut Estimates).unwrap().clone();
-    check(frame, &compiled).unwrap();
+/// `blur` may run on the compute queue beside `shadow` and `light`.
+pub fn overlapped() -> Declarations {
+    let (mut frame, output) = frame_with_output();
+    let [scene, blurred, shadow, lit] =
+        ["scene", "blurred", "shadow", "lit"].map(|name| frame.resource(name, Resource::image(HDR)));
+    frame.graphics("scene").uses(Use::color(scene));
+    let result = Use::new(blurred, Usage::StorageWrite).overwrite();
+    frame.compute("blur").uses(Use::sampled(scene)).uses(result).queue(Queue::Compute);
+    frame.graphics("shadow").uses(Use::color(shadow));
+    frame.graphics("light").uses(Use::sampled(shadow)).uses(Use::color(lit));
+    frame.graphics("mix").uses(Use::sampled(lit)).uses(Use::sampled(blurred)).uses(Use::color(output));
+    frame
+}
+
+/// Estimated sizes, on a device that has all three queues.
+pub struct AllQueues;
+
+impl Memory for AllQueues {
+    fn identity(&self) -> u64 {
+        Estimates.identity()
+    }
+
+    fn requirements(&mut self, extent: &Extent, usages: Usages) -> Result<Requirements, String> {
+        Estimates.requirements(extent, usages)
+    }
+
+    fn queues(&self) -> Queues {
+        Queues { compute: true, transfer: true }
+    }
+}
+
+fn checked(frame: &Declarations, options: Options, memory: &mut dyn Memory) -> Compiled {
+    let compiled = Compiler::new(options).compile(frame, memory).unwrap().clone();
+    if let Err(violation) = check(frame, &compiled) {
+        panic!("{violation}\n{}", listing(frame, &compiled));
+    }
     compiled
+}
+
+pub fn compile_with(frame: &Declarations, options: Options) -> Compiled {
+    checked(frame, options, &mut Estimates)
+}
+
+pub fn compile_on_queues(frame: &Declarations) -> Compiled {
+    checked(frame, Options::default(), &mut AllQueues)
 }
 
 pub fn compile(frame: &Declarations) -> Compiled {
@@ -123,4 +163,5 @@ pub fn assert_same(a: &Compiled, b: &Compiled) {
     assert_eq!((&a.steps, &a.nodes, &a.bindings, &a.barriers), (&b.steps, &b.nodes, &b.bindings, &b.barriers));
     assert_eq!((&a.physicals, &a.heaps, a.estimated), (&b.physicals, &b.heaps, b.estimated));
     assert_eq!((&a.render_passes, &a.attachments), (&b.render_passes, &b.attachments));
+    assert_eq!((&a.segments, a.leftover), (&b.segments, b.leftover));
 }

@@ -5,6 +5,7 @@ mod features;
 mod frames;
 mod functions;
 mod objects;
+mod queues;
 mod support;
 
 use std::{
@@ -25,11 +26,13 @@ pub use features::{API_VERSION, ExtensionFeatures, Features, MIN_API_VERSION};
 pub use frames::MAX_UNFINISHED_FRAMES;
 pub(crate) use frames::Timeline;
 pub(crate) use objects::{Allocation, Owned};
+pub use queues::OtherQueues;
 pub use support::FormatSupport;
 
 use crate::{
     Result,
-    error::{Called, ensure},
+    error::Called,
+    graph::{Queue, Queues},
 };
 
 /// What a host lends.
@@ -42,7 +45,7 @@ pub struct HostDevice {
     pub physical: vk::PhysicalDevice,
     /// The device.
     pub device: ash::Device,
-    /// The family of the one queue that frames are submitted to. It needs graphics and compute.
+    /// The family of the graphics queue. It needs graphics and compute.
     pub queue_family: u32,
     /// The `apiVersion` that the instance was created with.
     pub api_version: u32,
@@ -74,6 +77,7 @@ struct Shared {
     push_descriptor: Option<push_descriptor::Device>,
     debug_utils: Option<debug_utils::Device>,
     queue_family: u32,
+    families: queues::Families,
     timestamp_bits: u32,
     api_version: u32,
     features: Features,
@@ -102,6 +106,11 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Like [`lock`], for an owner, who has no need to wait.
+pub(crate) fn lock_mut<T>(mutex: &mut Mutex<T>) -> &mut T {
+    mutex.get_mut().unwrap_or_else(PoisonError::into_inner)
+}
+
 impl Device {
     /// Borrows a host's device. The library never submits, waits or touches a queue on it.
     ///
@@ -110,12 +119,26 @@ impl Device {
     /// all that is made from them. Every frame has finished by the time that the last of those is dropped.
     pub unsafe fn borrow(host: HostDevice) -> Result<Self> {
         // SAFETY: the caller's promise.
-        unsafe { Self::new(host, None) }
+        unsafe { Self::new(host, OtherQueues::default(), None) }
+    }
+
+    /// Like [`Device::borrow`], for a host that has more queues and submits each
+    /// [segment](crate::Executor::segments) to its own. That needs [`Features::TIMELINE_SEMAPHORE`].
+    ///
+    /// # Safety
+    /// As for [`Device::borrow`]. The device was created with a queue of each of these families.
+    pub unsafe fn borrow_with_queues(host: HostDevice, others: OtherQueues) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        unsafe { Self::new(host, others, None) }
     }
 
     /// # Safety
-    /// As for [`Device::borrow`], except that `owner` may be what keeps the handles alive.
-    pub(crate) unsafe fn new(host: HostDevice, owner: Option<Arc<dyn Any + Send + Sync>>) -> Result<Self> {
+    /// As for [`Device::borrow_with_queues`], except that `owner` may be what keeps the handles alive.
+    pub(crate) unsafe fn new(
+        host: HostDevice,
+        others: OtherQueues,
+        owner: Option<Arc<dyn Any + Send + Sync>>,
+    ) -> Result<Self> {
         let HostDevice { entry, instance, physical, device, queue_family, api_version, features, allocator } = host;
         // SAFETY: queries of Vulkan 1.0, on the caller's handles.
         let (properties, memory, families) = unsafe {
@@ -129,11 +152,13 @@ impl Device {
         require_version(api_version)?;
         let features = features.on_version(api_version);
         features.require(Features::MINIMUM)?;
+        if others != OtherQueues::default() {
+            features.require(Features::TIMELINE_SEMAPHORE)?;
+        }
         // SAFETY: the caller's handles belong together.
         let device = unsafe { functions::load(&instance, device, api_version, features) }?;
         let family = families.get(queue_family as usize).copied().unwrap_or_default();
-        let capable = family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE);
-        ensure!(capable, "queue family {queue_family} must support both graphics and compute");
+        let families = queues::Families::new(queue_family, others, &families)?;
 
         let mut v11 = vk::PhysicalDeviceVulkan11Properties::default();
         let mut buffers = vk::PhysicalDeviceMaintenance4Properties::default();
@@ -170,6 +195,7 @@ impl Device {
             physical,
             device,
             queue_family,
+            families,
             api_version,
             features,
             properties,
@@ -198,9 +224,25 @@ impl Device {
         &self.0.device
     }
 
-    /// The family of the queue that frames are submitted to.
+    /// The family of the graphics queue.
     pub fn queue_family(&self) -> u32 {
         self.0.queue_family
+    }
+
+    /// The family of a queue, if the device has that queue.
+    pub fn family(&self, queue: Queue) -> Option<u32> {
+        self.0.families.of(queue)
+    }
+
+    /// The queues that it has beside the graphics queue.
+    #[inline]
+    pub fn queues(&self) -> Queues {
+        self.0.families.queues()
+    }
+
+    /// The families among which a concurrent image or buffer is shared. Empty if there is only one.
+    pub(crate) fn concurrent_families(&self) -> &[u32] {
+        Some(&self.0.families.distinct[..]).filter(|families| families.len() > 1).unwrap_or_default()
     }
 
     /// The version that can be used: the lower of the instance's and the physical device's.

@@ -3,10 +3,10 @@
 use ash::vk;
 use framewright_schema::Cull;
 
-use super::{Commands, pools::DescriptorPools};
+use super::pools::DescriptorPools;
 use crate::{
-    BufferRange, Descriptor, Device, DrawState, MAX_DESCRIPTORS, Result, convert, error::ensure, graph::Rect,
-    pipeline::Interface,
+    BufferRange, Descriptor, Device, DrawState, MAX_DESCRIPTORS, Result, commands::Commands, convert, error::ensure,
+    graph::Rect, pipeline::Interface,
 };
 
 /// What every device has.

@@ -1,6 +1,7 @@
 //! A closure for each pass, for hosts that prefer that to one callback and tags.
 
-use crate::{PassContext, Result, graph::PassId};
+use super::PassContext;
+use crate::{Result, graph::PassId};
 
 type Callback<'a> = Box<dyn FnMut(&mut PassContext<'_>) -> Result<()> + 'a>;
 

@@ -4,16 +4,13 @@ use std::ops::Range;
 
 use ash::vk;
 
-use super::{
-    Commands,
-    bound::Bound,
-    queries::Sheet,
-    targets::{Slot, Targets},
-};
+use super::{bound::Bound, queries::Tally, shared::Shared, slot::Slot, targets::Targets};
 use crate::{
-    BufferRange, Descriptor, Device, DrawState, Error, Pipeline, Resources, Result, convert,
+    BufferRange, Descriptor, Device, DrawState, Error, PassResources, Pipeline, Result,
+    commands::Commands,
+    convert,
     error::ensure,
-    graph::{Binding, Extent, PassId, Plan, Rect, Span, Usage},
+    graph::{Binding, Extent, PassId, Plan, Queue, Rect, Span, Usage},
 };
 
 /// One pass for one camera. A graphics pass is inside its render pass, with its viewport and scissor set.
@@ -33,20 +30,78 @@ pub struct PassContext<'a> {
     /// The size of a graphics pass's attachments.
     pub size: [u32; 2],
     /// The executor's own images and buffers, its samplers, and room for this frame's uniforms.
-    pub resources: &'a mut Resources,
+    pub resources: PassResources<'a>,
+    pub(super) shared: &'a Shared<'a>,
+    /// These three are `shared`'s, kept here because every pass reads them.
     pub(super) device: &'a Device,
-    pub(super) commands: Commands<'a>,
     pub(super) plan: &'a Plan,
+    pub(super) targets: &'a Targets,
+    pub(super) commands: Commands<'a>,
     /// In [`Plan::bindings`].
     pub(super) bindings: Span,
-    pub(super) targets: &'a mut Targets,
     pub(super) bound: &'a mut Bound,
-    pub(super) sheet: Option<&'a mut Sheet>,
+    pub(super) tally: Option<Tally<'a>>,
+    /// Whether draws can be recorded now, or else whether they go into [parts](PassContext::split).
     pub(super) rendering: bool,
+    pub(super) is_split: bool,
     pub(super) depth_is_read_only: bool,
 }
 
+/// All that tells one graphics pass's context from another's.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pass: PassId,
+    tag: u64,
+    camera: Option<usize>,
+    scissor: Rect,
+    size: [u32; 2],
+    pub bindings: Span,
+    depth_is_read_only: bool,
+}
+
 impl<'a> PassContext<'a> {
+    /// A context that is at no pass yet.
+    #[inline]
+    pub(super) fn new(shared: &'a Shared<'a>, commands: Commands<'a>, queue: Queue, bound: &'a mut Bound) -> Self {
+        Self {
+            pass: PassId(0),
+            tag: 0,
+            camera: None,
+            scissor: Rect::default(),
+            size: [0; 2],
+            resources: PassResources::new(shared.resources, queue),
+            shared,
+            device: shared.resources.device(),
+            plan: &shared.compiled.plan,
+            targets: shared.targets,
+            commands,
+            bindings: Span::default(),
+            bound,
+            tally: None,
+            rendering: false,
+            is_split: false,
+            depth_is_read_only: false,
+        }
+    }
+
+    pub(super) fn place(&self) -> Place {
+        let Self { pass, tag, camera, scissor, size, bindings, depth_is_read_only, .. } = *self;
+        Place { pass, tag, camera, scissor, size, bindings, depth_is_read_only }
+    }
+
+    /// Moves into the render pass of another context.
+    pub(super) fn enter(&mut self, place: Place) {
+        (self.pass, self.tag, self.camera, self.scissor) = (place.pass, place.tag, place.camera, place.scissor);
+        (self.size, self.bindings, self.depth_is_read_only) = (place.size, place.bindings, place.depth_is_read_only);
+        self.rendering = true;
+    }
+
+    #[inline(always)]
+    pub(super) fn set_viewport_and_scissor(&mut self) {
+        self.bound.set_viewport(self.commands, self.size);
+        self.bound.set_scissor(self.commands, self.scissor);
+    }
+
     /// The device.
     pub fn device(&self) -> &'a Device {
         self.device
@@ -93,20 +148,20 @@ impl<'a> PassContext<'a> {
     /// A view of the used part of an image, of the type that its kind and layers suggest. Shaders get no stencil.
     #[inline]
     pub fn view(&mut self, used: usize) -> Result<vk::ImageView> {
-        self.targets.view(self.device, self.resources, self.binding(used)?, None)
+        self.targets.view(&self.resources, self.binding(used)?, None)
     }
 
     /// Like [`PassContext::view`], of another type.
     #[inline]
     pub fn view_as(&mut self, used: usize, view_type: vk::ImageViewType) -> Result<vk::ImageView> {
-        self.targets.view(self.device, self.resources, self.binding(used)?, Some(view_type))
+        self.targets.view(&self.resources, self.binding(used)?, Some(view_type))
     }
 
     /// A used buffer.
     #[inline]
     pub fn buffer(&self, used: usize) -> Result<BufferRange> {
         match self.targets.slot(self.binding(used)?.physical) {
-            Slot::Buffer(range) => Ok(range),
+            Slot::Buffer { range, .. } => Ok(range),
             _ => Err(Error::Invalid(format!("use {used} is not a buffer"))),
         }
     }
@@ -137,15 +192,15 @@ impl<'a> PassContext<'a> {
     fn describe_afresh(&mut self, used: usize, view_type: Option<vk::ImageViewType>) -> Result<Descriptor> {
         let (index, binding) = (self.binding_index(used)?, self.binding(used)?);
         let slot = self.targets.slot(binding.physical);
-        let mut view = || self.targets.view(self.device, self.resources, binding, view_type);
+        let view = || self.targets.view(&self.resources, binding, view_type);
         let descriptor = match (binding.usage, slot) {
             (Usage::Sampled, _) => Descriptor::SampledImage(view()?, convert::layout(binding.state.layout)),
-            (Usage::Uniform, Slot::Buffer(range)) => Descriptor::UniformBuffer(range),
-            (Usage::StorageRead | Usage::StorageWrite, Slot::Buffer(range)) => Descriptor::StorageBuffer(range),
+            (Usage::Uniform, Slot::Buffer { range, .. }) => Descriptor::UniformBuffer(range),
+            (Usage::StorageRead | Usage::StorageWrite, Slot::Buffer { range, .. }) => Descriptor::StorageBuffer(range),
             (Usage::StorageRead | Usage::StorageWrite, _) => Descriptor::StorageImage(view()?),
             (usage, _) => return Err(Error::Invalid(format!("use {used} is {usage:?}, which has no descriptor"))),
         };
-        self.targets.descriptors.keep(index, view_type, descriptor, slot.transient_image().is_none());
+        self.targets.descriptors.keep(index, view_type, descriptor);
         Ok(descriptor)
     }
 
@@ -264,10 +319,10 @@ impl<'a> PassContext<'a> {
     }
 
     /// Counts the fragments that pass every test from here to the end of this graphics pass, if
-    /// [`Queries::samples`](crate::Queries::samples) is set.
+    /// [`Queries::samples`](crate::Queries::samples) is set. A pass that is [split](PassContext::split) has no count.
     pub fn count_samples(&mut self) {
-        if let Some(sheet) = self.sheet.as_mut().filter(|_| self.rendering) {
-            sheet.start_counting(self.commands);
+        if let Some(tally) = self.tally.as_mut().filter(|_| self.rendering) {
+            tally.start_counting(self.commands);
         }
     }
 }

@@ -21,12 +21,16 @@ pub struct HostImage {
     /// Any number that differs between two images that get the same handle, which lets views be kept from frame to
     /// frame. With 0 they are made again each frame.
     pub identity: u64,
+    /// Whether it has `VK_SHARING_MODE_CONCURRENT` among the device's queues. If not, it belongs to the graphics queue's
+    /// family whenever the host has it, and the frame moves it to any other that uses it.
+    pub concurrent: bool,
 }
 
 impl HostImage {
-    /// An image with one sample, no view and no identity.
+    /// An exclusive image with one sample, no view and no identity.
     pub const fn new(image: vk::Image, usage: vk::ImageUsageFlags) -> Self {
-        Self { image, usage, samples: vk::SampleCountFlags::TYPE_1, view: vk::ImageView::null(), identity: 0 }
+        let (samples, view) = (vk::SampleCountFlags::TYPE_1, vk::ImageView::null());
+        Self { image, usage, samples, view, identity: 0, concurrent: false }
     }
 }
 

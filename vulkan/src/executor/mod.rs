@@ -1,60 +1,60 @@
 //! Records compiled frames into command buffers that it is handed.
+//!
+//! Beginning a frame does all that needs the executor to itself: it gives the plan memory, binds the imports and lays
+//! out the segments. Recording then only reads that, and keeps its own state on a desk, so any thread can record any
+//! segment.
 
 mod bound;
 mod callbacks;
-mod commands;
 mod context;
 mod descriptors;
+mod desk;
 mod imports;
+mod ownership;
+mod parts;
 mod pools;
 mod program;
 mod queries;
 mod record;
 mod requirements;
+mod secondaries;
+mod segments;
+mod shared;
+mod slot;
 mod targets;
 mod transfer;
 mod transients;
 
+use std::{
+    ops::Range,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+};
+
 use ash::vk;
 
 pub use callbacks::Callbacks;
-pub(crate) use commands::{Commands, EVERYTHING};
 pub use context::PassContext;
 pub use imports::{Bind, HostBuffer, HostImage, Target};
+pub use parts::{MAX_PARTS, Parts};
 pub use queries::{Measurement, Measurements, Queries};
+pub use segments::{FrameSegment, Progress, Signal};
 
 use crate::{
-    Device, Error, Resources, Result, convert,
+    Device, Error, Resources, Result,
+    commands::Commands,
     device::Timeline,
     error::ensure,
-    graph::{Access, Compiled, Declarations, Layout, PassId, Rect, Span, Stages, State},
+    graph::{Compiled, Declarations, Extent, Memory, Queue, Queues, Requirements, Usages},
 };
 
-/// Where recording stopped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Progress {
-    /// At a cut. Record the host's own work, and then call [`Executor::record`] again.
-    Cut {
-        /// The cut.
-        pass: PassId,
-        /// Its camera, unless it comes once a frame.
-        camera: Option<usize>,
-    },
-    /// At the end of the frame.
-    Finished,
-}
-
 /// A frame that has begun and is not recorded to its end.
-#[derive(Clone, Copy)]
 struct Open {
     plan: u64,
     passes: usize,
-    next_op: usize,
-    started: bool,
+    /// How many segments [`Executor::record`] has got through.
+    in_order: usize,
     /// A callback failed, so the frame's results mean nothing.
-    spoiled: bool,
-    /// How many of the ring's chunks hold only this frame's data.
-    ring_chunks: usize,
+    spoiled: AtomicBool,
 }
 
 /// Gives plans their memory and records them. It never submits, waits or touches a queue, and a steady frame
@@ -64,13 +64,14 @@ struct Open {
 pub struct Executor {
     /// What outlives a frame.
     pub resources: Resources,
-    /// What the frames that begin from now on measure.
+    /// What the frames that are compiled and begun from now on measure.
     pub queries: Queries,
     targets: targets::Targets,
     program: program::Program,
     meter: queries::Meter,
-    bound: Box<bound::Bound>,
-    scratch: record::Scratch,
+    segments: segments::Segments,
+    desks: desk::Desks,
+    secondaries: secondaries::Secondaries,
     /// The newest frame of this executor, and whether it was recorded to its end.
     frame: u64,
     complete: bool,
@@ -88,8 +89,9 @@ impl Executor {
             targets: targets::Targets::new(),
             program: program::Program::default(),
             meter: queries::Meter::default(),
-            bound: Box::new(bound::Bound::new()),
-            scratch: record::Scratch::default(),
+            segments: segments::Segments::default(),
+            desks: desk::Desks::default(),
+            secondaries: secondaries::Secondaries::default(),
             frame: 0,
             complete: false,
             open: None,
@@ -113,9 +115,9 @@ impl Executor {
     /// say, and stays alive until the frame has finished or is given up. An image's `identity` is 0, or differs from
     /// that of every earlier image with the same handle.
     pub unsafe fn begin(&mut self, frame: &Declarations, compiled: &Compiled, binds: &[Bind]) -> Result<u64> {
-        if let Some(open) = self.open {
+        if self.open.take().is_some() {
             self.timeline.abandon();
-            self.close(open.ring_chunks);
+            self.resources.close_frame(self.frame, false);
         }
         let number = self.timeline.take_number().inspect_err(|_| self.abandon())?;
         let delivered = std::mem::take(&mut self.complete) && !self.device.is_discarded(self.frame);
@@ -124,46 +126,89 @@ impl Executor {
             self.device.forget_discarded(self.frame);
         }
         let last = std::mem::take(&mut self.frame);
-        let prepared = self.resources.begin(last, delivered).and_then(|()| {
-            self.targets.prepare(
-                &self.device,
-                &mut self.resources,
-                (frame, &compiled.plan),
-                binds,
-                &mut self.program,
-                number,
-            )?;
-            let measures = self.queries != Queries::default();
-            if measures { self.meter.begin(&self.device, self.queries, compiled, number) } else { Ok(()) }
-        });
+        let prepared =
+            self.resources.begin(last, delivered).and_then(|()| self.prepare(frame, compiled, binds, number));
         if let Err(error) = prepared {
             self.settle(number, false);
             self.abandon();
             return Err(error);
         }
         self.frame = number;
-        self.resources.frame_is_open = true;
+        self.resources.open_frame();
         self.timeline.open(number);
-        self.bound.pools.begin_frame(number);
-        let (plan, passes, ring_chunks) = (compiled.plan.id, frame.passes().len(), self.resources.ring.full_chunks());
-        self.open = Some(Open { plan, passes, next_op: 0, started: false, spoiled: false, ring_chunks });
+        self.desks.begin_frame(number);
+        let (plan, passes) = (compiled.plan.id, frame.passes().len());
+        self.open = Some(Open { plan, passes, in_order: 0, spoiled: AtomicBool::new(false) });
         Ok(number)
     }
 
-    /// Records the open frame up to its next cut or its end, calling back once for each pass that runs.
+    #[inline]
+    fn prepare(&mut self, frame: &Declarations, compiled: &Compiled, binds: &[Bind], number: u64) -> Result<()> {
+        let Self { device, resources, targets, program, .. } = self;
+        targets.prepare(device, resources, (frame, &compiled.plan), binds, program, number)?;
+        if self.queries != Queries::default() {
+            self.meter.begin(device, self.queries, compiled, number)?;
+        }
+        let extras = segments::Extras {
+            graphics_uploads: resources.uploads.has_any_for(Queue::Graphics),
+            transfer_uploads: resources.uploads.has_any_for(Queue::Transfer),
+            readbacks: resources.is_reading_back(),
+        };
+        self.segments.lay_out(device, compiled, program, extras)
+    }
+
+    /// The segments of the frame that began last, in the order to submit them.
+    pub fn segments(&self) -> &[FrameSegment] {
+        &self.segments.list
+    }
+
+    /// Records one segment of the open frame, calling back once for each pass that runs. Threads can record different
+    /// segments at once, in any order. When all are recorded, call [`Executor::end`].
     ///
     /// When a callback fails, the rest of this call's are skipped, but its barriers are still recorded. So the command
     /// buffer stays valid, and the caller may go on with the frame or [abandon](Executor::abandon) it.
     ///
     /// # Safety
-    /// - `command_buffer` is primary, of the device's queue family, recording and outside any render pass.
+    /// - `command_buffer` is primary, of the family of the segment's queue, recording and outside any render pass. No
+    ///   other thread is using its pool.
     /// - `frame` and `compiled` are as they were given to [`Executor::begin`], and the host's imports are what they
     ///   were declared to be, in the declared states.
     /// - What the callback records is valid Vulkan usage, through [`PassContext`]'s methods too: the handles that it
     ///   gives them live until the frame has finished. The only graph resources that it touches are those that the
     ///   pass declared, in the ways declared.
-    /// - A frame's command buffers are submitted once, in order, to one queue, after those of earlier frames; or
-    ///   none of them is. None of an abandoned or discarded frame's is, and none after the executor is dropped.
+    /// - A frame's command buffers are submitted once, after those of earlier frames, in the order of their segments,
+    ///   each to its segment's queue with its waits and signal; or none of them is. None of an abandoned or discarded
+    ///   frame's is, and none after the executor is dropped.
+    pub unsafe fn record_segment(
+        &self,
+        segment: usize,
+        command_buffer: vk::CommandBuffer,
+        frame: &Declarations,
+        compiled: &Compiled,
+        callback: impl FnMut(&mut PassContext<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let open = self.open_with(frame, compiled)?;
+        ensure!(open.in_order == 0, "a frame that `record` has started on cannot go on by segments");
+        let stretch = Stretch { segments: segment..segment.saturating_add(1), one_queue: false };
+        self.record_stretch(open, stretch, command_buffer, frame, compiled, callback)
+    }
+
+    /// Ends a frame that was recorded by segments. It stays open if one is missing that is not idle.
+    pub fn end(&mut self) -> Result<()> {
+        let filled = !self.open.as_ref().ok_or_else(not_open)?.spoiled.load(Relaxed);
+        self.segments.ensure_recorded()?;
+        self.settle(self.frame, filled);
+        self.timeline.close();
+        (self.open, self.complete) = (None, true);
+        self.resources.close_frame(self.frame, true);
+        Ok(())
+    }
+
+    /// Records the open frame up to its next cut or its end, all for the graphics queue and with no semaphores. That
+    /// works for any frame, but work for the other queues then overlaps with nothing.
+    ///
+    /// # Safety
+    /// As for [`Executor::record_segment`], with every command buffer for the graphics queue.
     pub unsafe fn record(
         &mut self,
         command_buffer: vk::CommandBuffer,
@@ -171,65 +216,82 @@ impl Executor {
         compiled: &Compiled,
         callback: impl FnMut(&mut PassContext<'_>) -> Result<()>,
     ) -> Result<Progress> {
-        let open = self.open.as_mut().ok_or_else(|| Error::Invalid("no frame is open: call `begin` first".into()))?;
+        let open = self.open_with(frame, compiled)?;
+        let (segments, progress) = self.up_to_next_stop(open)?;
+        let (end, stretch) = (segments.end, Stretch { segments, one_queue: true });
+        let recorded = self.record_stretch(open, stretch, command_buffer, frame, compiled, callback);
+        // After a failure at the end, one more call ends the frame.
+        self.open.iter_mut().for_each(|open| open.in_order = end);
+        recorded?;
+        self.arrive(progress)
+    }
+
+    /// What [`Executor::record`] has still to record.
+    pub fn segments_left(&self) -> &[FrameSegment] {
+        self.open.as_ref().map_or(&[], |open| &self.segments.list[open.in_order..])
+    }
+
+    /// Stands in for a call to [`Executor::record`] that would find only [idle](FrameSegment::idle) segments.
+    pub fn skip(&mut self) -> Result<Progress> {
+        let (segments, progress) = self.up_to_next_stop(self.open.as_ref().ok_or_else(not_open)?)?;
+        for index in segments.clone() {
+            ensure!(self.segments.list[index].idle, "segment {index} cannot be skipped, since it is not idle");
+        }
+        self.open.iter_mut().for_each(|open| open.in_order = segments.end);
+        self.arrive(progress)
+    }
+
+    #[inline]
+    fn open_with(&self, frame: &Declarations, compiled: &Compiled) -> Result<&Open> {
+        let open = self.open.as_ref().ok_or_else(not_open)?;
         let same = (open.plan, open.passes) == (compiled.plan.id, frame.passes().len());
         ensure!(same, "a frame must be recorded from the declarations and the plan that it began with");
-        let commands = Commands { device: self.device.raw(), raw: command_buffer };
-        let mut sheet = self.meter.sheets.current();
-        let resumed = std::mem::replace(&mut open.started, true);
-        if !resumed {
-            self.resources.uploads.record(commands);
-            sheet.iter().for_each(|sheet| sheet.reset(commands));
-        }
-        // A plan opens with a full barrier of its own.
-        if sheet.as_mut().and_then(|sheet| sheet.stamp(commands)).is_some() && resumed {
-            commands.full_barrier();
-        }
-        self.bound.forget();
-        let context = PassContext {
-            pass: PassId(0),
-            tag: 0,
-            camera: None,
-            scissor: Rect::default(),
-            size: [0; 2],
-            resources: &mut self.resources,
-            device: &self.device,
-            commands,
-            plan: &compiled.plan,
-            bindings: Span::default(),
-            targets: &mut self.targets,
-            bound: &mut self.bound,
-            sheet,
-            rendering: false,
-            depth_is_read_only: false,
-        };
-        let mut recorder = record::Recorder {
-            context,
-            frame,
-            compiled,
-            program: &self.program,
-            scratch: &mut self.scratch,
-            error: None,
-            pieces: None,
-        };
-        let progress = recorder.run(&mut open.next_op, callback);
-        let outcome = recorder.error.map_or(Ok(()), Err).and(self.resources.ring.flush());
-        open.ring_chunks = self.resources.ring.full_chunks();
-        open.spoiled |= outcome.is_err();
-        outcome?;
+        Ok(open)
+    }
 
+    #[inline]
+    fn up_to_next_stop(&self, open: &Open) -> Result<(Range<usize>, Progress)> {
+        let start = open.in_order;
+        ensure!(
+            !self.segments.any_taken(start),
+            "a frame that is being recorded by segments cannot go on with `record`"
+        );
+        let mut ends = (start + 1..).zip(&self.segments.list[start..]);
+        let stop = ends.find_map(|(end, segment)| Some((start..end, segment.then?)));
+        Ok(stop.unwrap_or((start..start, Progress::Finished)))
+    }
+
+    #[inline]
+    fn arrive(&mut self, progress: Progress) -> Result<Progress> {
         if progress == Progress::Finished {
-            let filled = !open.spoiled;
-            if self.settle(self.frame, filled) {
-                let host = State { stages: Stages::HOST, access: Access::HOST_READ, layout: Layout::UNDEFINED };
-                let commands = Commands { device: self.device.raw(), raw: command_buffer };
-                commands.barriers(&[convert::memory_barrier(EVERYTHING, host)], &[]);
-            }
-            self.timeline.close();
-            self.close(usize::MAX);
-            self.complete = true;
+            self.end()?;
         }
         Ok(progress)
+    }
+
+    #[inline]
+    fn record_stretch(
+        &self,
+        open: &Open,
+        stretch: Stretch,
+        command_buffer: vk::CommandBuffer,
+        frame: &Declarations,
+        compiled: &Compiled,
+        mut callback: impl FnMut(&mut PassContext<'_>) -> Result<()>,
+    ) -> Result<()> {
+        stretch.segments.clone().try_for_each(|index| self.segments.take(index))?;
+        let Self { resources, targets, program, desks, secondaries, frame: number, .. } = self;
+        let (number, sheet) = (*number, self.meter.sheets.current());
+        let shared = shared::Shared { number, frame, compiled, program, targets, resources, desks, secondaries, sheet };
+        let commands = Commands { device: self.device.raw(), raw: command_buffer };
+        let recorded = desks.with(|desk| {
+            let mut recorder = record::Recorder::new(&shared, commands, desk, stretch.one_queue);
+            for index in stretch.segments {
+                recorder.segment(index, &self.segments.list[index], self.segments.duties[index], &mut callback);
+            }
+            recorder.error.map_or(Ok(()), Err)
+        });
+        recorded.and(resources.flush_writes()).inspect_err(|_| open.spoiled.store(true, Relaxed))
     }
 
     /// Gives up the open frame, if there is one, and whatever was [written](Resources::write) for it or for the next.
@@ -238,7 +300,9 @@ impl Executor {
     /// its end, see [`Device::discard_frame`].
     pub fn abandon(&mut self) {
         self.timeline.abandon();
-        self.close(usize::MAX);
+        self.open = None;
+        self.segments.clear();
+        self.resources.close_frame(self.frame, true);
     }
 
     /// Says that the device has finished this frame and this executor's earlier ones, which frees what they held and
@@ -256,18 +320,42 @@ impl Executor {
         self.meter.newest(&self.device)
     }
 
-    /// Ends the open frame, and gives up the first of the ring's chunks.
+    /// Says whether a frame's results count.
     #[inline]
-    fn close(&mut self, ring_chunks: usize) {
-        self.open = None;
-        self.resources.frame_is_open = false;
-        self.resources.ring.seal(&self.device, self.frame, |position, _| position < ring_chunks);
+    fn settle(&mut self, frame: u64, filled: bool) {
+        self.meter.sheets.settle(frame, filled);
+        self.resources.settle_readbacks(frame, filled);
+    }
+}
+
+/// Segments that go into one command buffer.
+struct Stretch {
+    segments: Range<usize>,
+    /// They all go to the graphics queue, whichever they were planned for.
+    one_queue: bool,
+}
+
+#[cold]
+fn not_open() -> Error {
+    Error::Invalid("no frame is open: call `begin` first".into())
+}
+
+impl Memory for Executor {
+    fn identity(&self) -> u64 {
+        self.targets.transients.sizes.identity
     }
 
-    /// Says whether a frame's results count, and gives whether it has readbacks.
-    #[inline]
-    fn settle(&mut self, frame: u64, filled: bool) -> bool {
-        self.meter.sheets.settle(frame, filled);
-        self.resources.settle_readbacks(frame, filled)
+    fn requirements(&mut self, extent: &Extent, usages: Usages) -> Result<Requirements, String> {
+        self.targets.transients.sizes.of(&self.device, extent, usages).map_err(|error| error.to_string())
+    }
+
+    fn max_heap_bytes(&self) -> u64 {
+        let page = self.device.limits().buffer_image_granularity;
+        self.device.max_allocation_bytes() / page * page
+    }
+
+    /// Passes that are timed must not overlap, so they all stay on the graphics queue.
+    fn queues(&self) -> Queues {
+        if self.queries.time { Queues::default() } else { self.device.queues() }
     }
 }

@@ -5,10 +5,13 @@
 
 use ash::vk;
 
-use super::{Commands, targets::Slot};
+use super::slot::Slot;
 use crate::{
+    commands::Commands,
     convert,
-    graph::{Attachment, Barrier, Hazard, Load, Node, NodeId, PhysicalId, Plan, RenderPass, Span, State, Step, Usage},
+    graph::{
+        Attachment, Barrier, Hazard, Load, Node, PhysicalId, Plan, Queue, RenderPass, Segment, Span, State, Step, Usage,
+    },
 };
 
 /// How far back a structure that is the same is looked for.
@@ -22,8 +25,11 @@ pub(super) enum Op {
     FullBarrier,
     /// This entry of [`Plan::steps`], which is rare enough to be read from there.
     Transfer(u32),
-    Cut(NodeId),
+    /// Makes available what earlier frames last wrote to transient memory.
+    Reclaim,
     Barriers(u32),
+    /// A batch, and in the same command these of [`Plan::barriers`], which move resources between queues.
+    Exchange(u32, Span),
     Run(Run),
 }
 
@@ -41,8 +47,18 @@ pub(super) struct Run {
     pub bindings: Span,
 }
 
+/// One of the plan's segments.
+#[derive(Clone, Copy)]
+pub(super) struct Part {
+    pub ops: Span,
+    pub has_passes: bool,
+    /// It has nothing but barriers from the host to the host, none of which changes a layout.
+    pub idle: bool,
+}
+
 struct Batch {
     source: Span,
+    queue: Queue,
     /// An image barrier covers only its own image, and the barriers of one call have no order. So what other resources
     /// wrote to the same memory is made available in a call of its own, before the layout changes.
     aliased: Option<vk::MemoryBarrier2<'static>>,
@@ -59,6 +75,7 @@ pub(super) struct Rendering {
     pub depth_is_read_only: bool,
     /// It clears or overwrites an attachment, and so covers all of it whatever the scissors.
     pub fills: bool,
+    pub flags: vk::RenderingFlags,
     pub layers: u32,
     pub size: [u32; 2],
 }
@@ -81,6 +98,7 @@ impl Resolved<'_> {
 
 #[derive(Default)]
 pub(super) struct Program {
+    pub segments: Vec<Part>,
     pub ops: Vec<Op>,
     pub renderings: Vec<Rendering>,
     pub attachments: Vec<vk::RenderingAttachmentInfo<'static>>,
@@ -90,11 +108,15 @@ pub(super) struct Program {
     /// Entries of `images` with their physicals, and of `attachments` with the plan's.
     imported_images: Vec<(usize, PhysicalId)>,
     imported_attachments: Vec<(usize, usize)>,
+    /// The [`Plan::leftover`] of every plan so far. So it does not matter which ran last, or which never ran.
+    leftover: State,
 }
 
 impl Program {
     pub fn derive(&mut self, resolved: Resolved<'_>) {
         let plan = resolved.plan;
+        self.leftover = self.leftover.with(plan.leftover);
+        self.segments.clear();
         self.ops.clear();
         self.renderings.clear();
         self.attachments.clear();
@@ -103,30 +125,62 @@ impl Program {
         self.images.clear();
         self.imported_images.clear();
         self.imported_attachments.clear();
-        let mut opens = NONE;
-        for (index, step) in plan.steps.iter().enumerate() {
-            match *step {
+        let mut unreclaimed = !self.leftover.access.is_empty();
+        for segment in &plan.segments {
+            let part = self.segment(resolved, segment, &mut unreclaimed);
+            self.segments.push(part);
+        }
+    }
+
+    #[inline]
+    fn segment(&mut self, resolved: Resolved<'_>, segment: &Segment, unreclaimed: &mut bool) -> Part {
+        let (plan, start) = (resolved.plan, self.ops.len());
+        let (mut opens, mut has_passes, mut idle) = (NONE, false, true);
+        for index in segment.steps.range() {
+            let op = match plan.steps[index] {
                 Step::Barriers(span) => {
-                    let batch = self.batch(resolved, span);
-                    self.ops.push(Op::Barriers(batch as u32));
+                    let barriers = span.of(&plan.barriers);
+                    let reclaims =
+                        || segment.queue == Queue::Graphics && barriers.iter().any(|it| plan.starts_transient(it));
+                    if *unreclaimed && reclaims() {
+                        self.ops.push(Op::Reclaim);
+                        *unreclaimed = false;
+                    }
+                    idle = idle
+                        && barriers.iter().all(|it| it.hazard == Hazard::Untouched && it.src.layout == it.dst.layout);
+                    let batch = self.batch(resolved, span, segment.queue) as u32;
+                    let exchanges = barriers.iter().any(|barrier| barrier.queues.is_some());
+                    self.ops.push(if exchanges { Op::Exchange(batch, span) } else { Op::Barriers(batch) });
+                    continue;
                 }
                 Step::BeginRendering(pass) => {
-                    opens = self.rendering(resolved, &plan.render_passes[pass as usize]) as u32
+                    opens = self.rendering(resolved, &plan.render_passes[pass as usize]) as u32;
+                    continue;
                 }
+                Step::EndRendering | Step::Cut(_) => continue,
                 Step::Run(node) => {
                     let Node { camera, batch, bindings, .. } = plan.nodes[node.index()];
-                    let before = self.ops.pop_if(|op| matches!(op, Op::Barriers(_)));
+                    let in_this_segment = self.ops.len() > start;
+                    let before = self.ops.pop_if(|op| in_this_segment && matches!(op, Op::Barriers(_)));
                     let barriers = if let Some(Op::Barriers(barriers)) = before { barriers } else { NONE };
                     let closes = plan.steps.get(index + 1) == Some(&Step::EndRendering);
-                    self.ops.push(Op::Run(Run { barriers, opens, closes, camera, batch, bindings }));
-                    opens = NONE;
+                    has_passes = true;
+                    Op::Run(Run {
+                        barriers,
+                        opens: std::mem::replace(&mut opens, NONE),
+                        closes,
+                        camera,
+                        batch,
+                        bindings,
+                    })
                 }
-                Step::EndRendering => {}
-                Step::FullBarrier => self.ops.push(Op::FullBarrier),
-                Step::Clear { .. } | Step::Copy { .. } => self.ops.push(Op::Transfer(index as u32)),
-                Step::Cut(node) => self.ops.push(Op::Cut(node)),
-            }
+                Step::FullBarrier => Op::FullBarrier,
+                Step::Clear { .. } | Step::Copy { .. } => Op::Transfer(index as u32),
+            };
+            self.ops.push(op);
+            idle = false;
         }
+        Part { ops: Span::between(start, self.ops.len()), has_passes, idle }
     }
 
     /// Fills in this frame's imports.
@@ -148,21 +202,48 @@ impl Program {
         commands.barriers(batch.memory.of(&self.memory), batch.images.of(&self.images));
     }
 
-    fn batch(&mut self, resolved: Resolved<'_>, source: Span) -> usize {
+    /// Records a batch in one command with some more barriers, after adding its own to `images`.
+    pub fn record_barriers_with(
+        &self,
+        commands: Commands<'_>,
+        batch: u32,
+        buffers: &[vk::BufferMemoryBarrier2<'_>],
+        images: &mut Vec<vk::ImageMemoryBarrier2<'static>>,
+    ) {
+        let batch = &self.batches[batch as usize];
+        images.extend_from_slice(batch.images.of(&self.images));
+        commands.barriers(batch.aliased.as_slice(), &[]);
+        commands.all_barriers(batch.memory.of(&self.memory), buffers, images);
+    }
+
+    /// Each barrier that starts a transient waits for the same stages, and so comes after this one.
+    pub fn record_reclaim(&self, commands: Commands<'_>) {
+        let after = State { stages: self.leftover.stages, ..State::UNDEFINED };
+        commands.barriers(&[convert::memory_barrier(self.leftover, after)], &[]);
+    }
+
+    /// Leaves out the barriers between queues, which depend on how the frame is recorded.
+    fn batch(&mut self, resolved: Resolved<'_>, source: Span, queue: Queue) -> usize {
         let plan = resolved.plan;
         let barriers = source.of(&plan.barriers);
         let same = |(a, b): (&Barrier, &Barrier)| {
             resolved.same(a.physical, b.physical) && *a == Barrier { physical: a.physical, ..*b }
         };
-        let is_same =
-            |old: &Batch| old.source.len == source.len && old.source.of(&plan.barriers).iter().zip(barriers).all(same);
+        let is_same = |old: &Batch| {
+            (old.source.len, old.queue) == (source.len, queue)
+                && old.source.of(&plan.barriers).iter().zip(barriers).all(same)
+        };
         if let Some(index) = recent(&self.batches, is_same) {
             return index;
         }
 
         let (memory, images) = (self.memory.len(), self.images.len());
         let (mut aliased, mut last_global) = (None::<(State, State)>, None);
-        for &Barrier { physical, range, src, dst, hazard } in barriers {
+        for barrier in barriers.iter().filter(|barrier| barrier.queues.is_none()) {
+            let Barrier { physical, range, mut src, dst, hazard, .. } = *barrier;
+            if queue == Queue::Graphics && plan.starts_transient(barrier) {
+                src.stages |= self.leftover.stages;
+            }
             let declared = &plan.physicals[physical.index()];
             // Buffers get global barriers, which is all that drivers make of a buffer's own.
             let Some(info) = declared.extent.image() else {
@@ -173,8 +254,7 @@ impl Program {
             };
             if hazard == Hazard::Aliasing && !src.access.is_empty() {
                 let (before, after) = aliased.get_or_insert_default();
-                (before.stages, before.access) = (before.stages | src.stages, before.access | src.access);
-                (after.stages, after.access) = (after.stages | src.stages | dst.stages, after.access | dst.access);
+                (*before, *after) = (before.with(src), after.with(State { stages: src.stages | dst.stages, ..dst }));
             }
             if declared.imported {
                 self.imported_images.push((self.images.len(), physical));
@@ -190,6 +270,7 @@ impl Program {
         }
         self.batches.push(Batch {
             source,
+            queue,
             aliased: aliased.map(|(before, after)| convert::memory_barrier(before, after)),
             memory: Span::between(memory, self.memory.len()),
             images: Span::between(images, self.images.len()),
@@ -205,7 +286,8 @@ impl Program {
             resolved.same(a.binding.physical, b.binding.physical) && rest(a) == rest(b)
         };
         let is_same = |old: &Rendering| {
-            old.source.len == source.len && old.source.of(&plan.attachments).iter().zip(list).all(same)
+            (old.source.len, old.flags.is_empty()) == (source.len, !pass.secondary)
+                && old.source.of(&plan.attachments).iter().zip(list).all(same)
         };
         if let Some(index) = recent(&self.renderings, is_same) {
             return index;
@@ -231,6 +313,11 @@ impl Program {
             colors: list.len() - usize::from(depth.is_some()),
             has_stencil: depth_image.is_some_and(|info| info.format.has_stencil()),
             depth_is_read_only: depth.is_some_and(|binding| binding.usage == Usage::DepthRead),
+            flags: if pass.secondary {
+                vk::RenderingFlags::CONTENTS_SECONDARY_COMMAND_BUFFERS
+            } else {
+                Default::default()
+            },
             fills: list.iter().any(|attachment| attachment.load != Load::Load),
             layers: list.first().map_or(1, |attachment| attachment.binding.range.layers.into()),
             size: pass.size,

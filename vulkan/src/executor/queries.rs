@@ -1,13 +1,19 @@
 //! Per-pass device times and sample counts, read only from frames that have finished.
 
-use std::time::Duration;
+use std::{
+    sync::{
+        Mutex,
+        atomic::{AtomicU32, Ordering::Relaxed},
+    },
+    time::Duration,
+};
 
 use ash::vk;
 
-use super::Commands;
 use crate::{
     Device, Features, Result,
-    device::Owned,
+    commands::Commands,
+    device::{Owned, lock, lock_mut},
     error::Called,
     graph::{Compiled, PassId, Step},
     resources::rotation::Rotation,
@@ -16,7 +22,8 @@ use crate::{
 /// What a frame measures. Measuring never stalls, and costs nothing while it is off.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Queries {
-    /// Times each pass. To charge each one alone, passes then share no render pass and do not overlap.
+    /// Times each pass. To charge each one alone, passes then share no render pass and do not overlap, and those that
+    /// are compiled meanwhile stay on the graphics queue.
     pub time: bool,
     /// Lets passes call [`PassContext::count_samples`](crate::PassContext::count_samples).
     pub samples: bool,
@@ -59,7 +66,7 @@ struct Pool {
     capacity: u32,
     /// How many queries this frame may use, and has used.
     limit: u32,
-    used: u32,
+    used: AtomicU32,
 }
 
 impl Pool {
@@ -71,19 +78,18 @@ impl Pool {
             self.handle = Some(device.own("pass queries", unsafe { device.raw().create_query_pool(&info, None) })?);
             self.capacity = capacity;
         }
-        (self.limit, self.used) = (count, 0);
+        (self.limit, self.used) = (count, AtomicU32::new(0));
         Ok(())
     }
 
-    fn next(&mut self) -> Option<(vk::QueryPool, u32)> {
-        let pool = self.handle.as_ref().filter(|_| self.used < self.limit)?;
-        self.used += 1;
-        Some((pool.raw, self.used - 1))
+    fn next(&self) -> Option<(vk::QueryPool, u32)> {
+        let query = self.used.try_update(Relaxed, Relaxed, |used| (used < self.limit).then_some(used + 1)).ok()?;
+        Some((self.handle.as_ref()?.raw, query))
     }
 
     fn read(&self, device: &Device, values: &mut Vec<u64>) -> Result<()> {
-        values.resize(self.used as usize, 0);
-        let Some(pool) = self.handle.as_ref().filter(|_| self.used > 0) else { return Ok(()) };
+        values.resize(self.used.load(Relaxed) as usize, 0);
+        let Some(pool) = self.handle.as_ref().filter(|_| !values.is_empty()) else { return Ok(()) };
         // SAFETY: a frame that has finished wrote each of these queries.
         unsafe { device.raw().get_query_pool_results(pool.raw, 0, values, vk::QueryResultFlags::TYPE_64) }
             .called("vkGetQueryPoolResults")
@@ -92,48 +98,69 @@ impl Pool {
 
 struct Entry {
     pass: Measurement,
-    /// The timestamp at its end, which follows the one at its start.
-    stamp: Option<u32>,
+    /// Its segment, and how many entries there were before it.
+    order: (usize, usize),
+    /// The timestamps at its start and its end.
+    stamps: Option<[u32; 2]>,
     count: Option<u32>,
 }
 
-/// One frame's queries.
+/// One frame's queries, which all of its threads draw on.
 #[derive(Default)]
 pub(super) struct Sheet {
     stamps: Pool,
     counts: Pool,
-    entries: Vec<Entry>,
-    counting: Option<(vk::QueryPool, u32)>,
+    entries: Mutex<Vec<Entry>>,
 }
 
 impl Sheet {
-    pub fn is_timing(&self) -> bool {
-        self.stamps.limit > 0
-    }
-
+    /// In the first segment that has a pass to measure.
     pub fn reset(&self, commands: Commands<'_>) {
         for pool in [&self.stamps, &self.counts] {
             if let Some(handle) = pool.handle.as_ref().filter(|_| pool.limit > 0) {
-                // SAFETY: the frame is starting, outside any render pass, and no other frame is using the pool.
+                // SAFETY: the segment is starting, outside any render pass, and no other frame is using the pool.
                 unsafe { commands.device.cmd_reset_query_pool(commands.raw, handle.raw, 0, pool.limit) };
             }
         }
     }
+}
 
-    /// Outside a render pass, notes when all the work so far has ended. A full barrier must follow. It keeps the next
-    /// pass from starting early, and a driver that draws a whole batch at once from taking the time along with that pass.
-    pub fn stamp(&mut self, commands: Commands<'_>) -> Option<u32> {
-        let (pool, query) = self.stamps.next()?;
+/// Measures the passes of one segment on the graphics queue.
+pub(super) struct Tally<'a> {
+    sheet: &'a Sheet,
+    segment: usize,
+    last_stamp: Option<u32>,
+    counting: Option<(vk::QueryPool, u32)>,
+}
+
+impl<'a> Tally<'a> {
+    pub fn start(sheet: &'a Sheet, segment: usize, commands: Commands<'_>) -> Self {
+        let mut tally = Self { sheet, segment, last_stamp: None, counting: None };
+        tally.stamp(commands);
+        tally
+    }
+
+    pub fn is_timing(&self) -> bool {
+        self.sheet.stamps.limit > 0
+    }
+
+    /// Outside a render pass, notes when all the work so far has ended, and gives the stamp before that too.
+    ///
+    /// The full barrier keeps the next pass from starting early, and a driver that draws a whole batch at once from
+    /// taking the time along with that pass.
+    fn stamp(&mut self, commands: Commands<'_>) -> Option<[u32; 2]> {
+        let (pool, query) = self.sheet.stamps.next()?;
         // SAFETY: the query was reset, and is used once.
         unsafe {
             commands.device.cmd_write_timestamp2(commands.raw, vk::PipelineStageFlags2::ALL_COMMANDS, pool, query)
         };
-        Some(query)
+        commands.full_barrier();
+        Some([self.last_stamp.replace(query)?, query])
     }
 
     pub fn start_counting(&mut self, commands: Commands<'_>) {
         if self.counting.is_none() {
-            self.counting = self.counts.next();
+            self.counting = self.sheet.counts.next();
             if let Some((pool, query)) = self.counting {
                 // SAFETY: the query was reset, and it has room only on a device with precise counts.
                 unsafe { commands.device.cmd_begin_query(commands.raw, pool, query, vk::QueryControlFlags::PRECISE) };
@@ -141,24 +168,22 @@ impl Sheet {
         }
     }
 
-    /// Ends a pass's count, inside its render pass.
-    pub fn end_pass(&mut self, commands: Commands<'_>, pass: Measurement) {
-        let count = self.counting.take().map(|(pool, query)| {
-            // SAFETY: it began in the same render pass.
-            unsafe { commands.device.cmd_end_query(commands.raw, pool, query) };
-            query
-        });
-        if count.is_some() || self.is_timing() {
-            self.entries.push(Entry { pass, stamp: None, count });
-        }
+    /// Ends a pass's count, inside its render pass, and gives its query.
+    #[inline]
+    pub fn stop_counting(&mut self, commands: Commands<'_>) -> Option<u32> {
+        let (pool, query) = self.counting.take()?;
+        // SAFETY: it began in the same render pass.
+        unsafe { commands.device.cmd_end_query(commands.raw, pool, query) };
+        Some(query)
     }
 
-    /// Ends the last pass's time, after its render pass.
-    pub fn stamp_pass(&mut self, commands: Commands<'_>) {
-        let stamp = self.stamp(commands);
-        commands.full_barrier();
-        if let Some(entry) = self.entries.last_mut().filter(|entry| entry.stamp.is_none()) {
-            entry.stamp = stamp;
+    /// Ends a pass. If it is timed, its render pass has ended.
+    #[inline]
+    pub fn end_pass(&mut self, commands: Commands<'_>, pass: Measurement, count: Option<u32>) {
+        if self.is_timing() || count.is_some() {
+            let (stamps, mut entries) = (self.stamp(commands), lock(&self.sheet.entries));
+            let order = (self.segment, entries.len());
+            entries.push(Entry { pass, order, stamps, count });
         }
     }
 }
@@ -173,18 +198,13 @@ pub(super) struct Meter {
 
 impl Meter {
     pub fn begin(&mut self, device: &Device, wanted: Queries, compiled: &Compiled, frame: u64) -> Result<()> {
-        let (mut passes, mut starts) = (0, 1);
-        for step in &compiled.plan.steps {
-            match step {
-                Step::Run(node) => passes += compiled.running(*node).count() as u32,
-                Step::Cut(_) => starts += 1,
-                _ => {}
-            }
-        }
+        let running = |step: &Step| if let Step::Run(node) = step { compiled.running(*node).count() as u32 } else { 0 };
+        let (passes, starts) =
+            (compiled.plan.steps.iter().map(running).sum::<u32>(), compiled.plan.segments.len() as u32);
         let time = wanted.time && device.timestamp_bits() > 0;
         let samples = wanted.samples && device.features().contains(Features::OCCLUSION_QUERY_PRECISE);
         let sheet = self.sheets.take_turn(device, frame, || Ok(Sheet::default()))?;
-        sheet.entries.clear();
+        lock_mut(&mut sheet.entries).clear();
         sheet.stamps.reserve(device, vk::QueryType::TIMESTAMP, if time { passes + starts } else { 0 })?;
         sheet.counts.reserve(device, vk::QueryType::OCCLUSION, if samples { passes } else { 0 })
     }
@@ -197,14 +217,16 @@ impl Meter {
             // The counter wraps at its valid bits.
             let mask = u64::MAX >> (64 - device.timestamp_bits().clamp(1, 64));
             let period = f64::from(device.limits().timestamp_period);
-            let time = |end: u32| {
-                let ticks = self.stamps[end as usize].wrapping_sub(self.stamps[end as usize - 1]) & mask;
+            let time = |[start, end]: [u32; 2]| {
+                let ticks = self.stamps[end as usize].wrapping_sub(self.stamps[start as usize]) & mask;
                 Duration::from_nanos((ticks as f64 * period).round() as u64)
             };
             self.newest.frame = frame;
             self.newest.passes.clear();
-            self.newest.passes.extend(sheet.entries.iter().map(|entry| Measurement {
-                time: entry.stamp.map(time),
+            let mut entries = lock(&sheet.entries);
+            entries.sort_unstable_by_key(|entry| entry.order);
+            self.newest.passes.extend(entries.iter().map(|entry| Measurement {
+                time: entry.stamps.map(time),
                 samples: entry.count.map(|query| self.counts[query as usize]),
                 ..entry.pass
             }));

@@ -5,75 +5,103 @@ use std::ffi::CStr;
 use ash::vk;
 
 use super::{
+    PassContext,
+    desk::{Desk, Scratch},
+    ownership,
     program::{NONE, Op, Program, Rendering, Run},
-    targets::Slot,
+    queries::{Measurement, Tally},
+    segments::{Duties, FrameSegment},
+    shared::Shared,
+    slot::Slot,
 };
 use crate::{
-    Error, Measurement, PassContext, Progress, Result, convert,
-    graph::{Compiled, Declarations, PassId, Rect, Step},
+    Error, Result,
+    commands::{Commands, EVERYTHING},
+    convert,
+    graph::{Access, Compiled, Declarations, Layout, PassId, Queue, Rect, Span, Stages, State, Step},
 };
 
-/// Lists that are filled for one command at a time.
-#[derive(Default)]
-pub(super) struct Scratch {
-    attachments: Vec<vk::RenderingAttachmentInfo<'static>>,
-    label: Vec<u8>,
-}
-
+/// Records segments into one command buffer.
 pub(super) struct Recorder<'a> {
-    pub context: PassContext<'a>,
-    pub frame: &'a Declarations,
-    pub compiled: &'a Compiled,
-    pub program: &'a Program,
-    pub scratch: &'a mut Scratch,
+    context: PassContext<'a>,
+    frame: &'a Declarations,
+    compiled: &'a Compiled,
+    program: &'a Program,
+    scratch: &'a mut Scratch,
+    /// Whether all of the frame goes to the graphics queue, whichever each segment was planned for.
+    one_queue: bool,
     /// The first callback's that failed. No other is called after it.
     pub error: Option<Error>,
     /// The open render pass, if it is being recorded in pieces.
-    pub pieces: Option<Pieces<'a>>,
+    pieces: Option<Pieces<'a>>,
 }
 
-/// Drivers draw a render pass as a whole, so only one that ends with each pass can be timed by the pass.
-pub(super) struct Pieces<'a> {
+/// A render pass that begins and ends with each of its passes. Drivers draw a render pass as a whole, so only that can
+/// be timed by the pass. And one that takes secondary command buffers takes no label.
+struct Pieces<'a> {
     rendering: &'a Rendering,
     first: bool,
     left: usize,
 }
 
 impl<'a> Recorder<'a> {
-    /// Records from op `next` up to and including the next cut.
-    pub fn run(&mut self, next: &mut usize, mut callback: impl FnMut(&mut PassContext<'_>) -> Result<()>) -> Progress {
+    #[inline]
+    pub fn new(shared: &'a Shared<'a>, commands: Commands<'a>, desk: &'a mut Desk, one_queue: bool) -> Self {
+        let Shared { frame, compiled, program, .. } = *shared;
+        let context = PassContext::new(shared, commands, Queue::Graphics, &mut desk.bound);
+        Self { context, frame, compiled, program, scratch: &mut desk.scratch, one_queue, error: None, pieces: None }
+    }
+
+    #[inline]
+    pub fn segment(
+        &mut self,
+        index: usize,
+        segment: &FrameSegment,
+        duties: Duties,
+        callback: &mut impl FnMut(&mut PassContext<'_>) -> Result<()>,
+    ) {
+        let PassContext { shared, commands, .. } = self.context;
+        self.context.resources.queue = segment.queue;
+        if self.one_queue && segment.waits.iter().any(Option::is_some) {
+            commands.full_barrier();
+        }
+        if duties.uploads {
+            shared.resources.uploads.record(commands, segment.queue);
+        }
+        if let Some(part) = duties.planned.map(|planned| self.program.segments[planned]) {
+            let sheet = shared.sheet.filter(|_| part.has_passes && segment.queue == Queue::Graphics);
+            sheet.iter().filter(|_| duties.resets_queries).for_each(|sheet| sheet.reset(commands));
+            self.context.tally = sheet.map(|sheet| Tally::start(sheet, index, commands));
+            self.run(part.ops.of(&self.program.ops), callback);
+        }
+        if duties.shows_readbacks {
+            let host = State { stages: Stages::HOST, access: Access::HOST_READ, layout: Layout::UNDEFINED };
+            commands.barriers(&[convert::memory_barrier(EVERYTHING, host)], &[]);
+        }
+    }
+
+    #[inline(never)]
+    fn run(&mut self, ops: &'a [Op], callback: &mut impl FnMut(&mut PassContext<'_>) -> Result<()>) {
         let (program, compiled, commands) = (self.program, self.compiled, self.context.commands);
-        let watched = self.context.sheet.is_some() || self.context.device.debug_utils().is_some();
-        let (passes, mut ops) = (self.frame.passes(), program.ops[*next..].iter());
+        let all_watched = self.context.tally.is_some() || self.context.device.debug_utils().is_some();
+        let (passes, mut ops, mut watched) = (self.frame.passes(), ops.iter(), all_watched);
         loop {
             let from_here = ops.as_slice();
             let run = match ops.next() {
                 Some(Op::Run(run)) => run,
-                Some(&Op::Barriers(batch)) => {
-                    program.record_barriers(commands, batch);
+                Some(&other) => {
+                    self.between_passes(other);
                     continue;
                 }
-                Some(Op::FullBarrier) => {
-                    commands.full_barrier();
-                    continue;
-                }
-                Some(&Op::Transfer(step)) => {
-                    self.transfer(self.context.plan.steps[step as usize]);
-                    continue;
-                }
-                Some(&Op::Cut(node)) => {
-                    *next = program.ops.len() - ops.len();
-                    let node = &self.context.plan.nodes[node.index()];
-                    let pass = PassId(compiled.batches[node.batch as usize].start);
-                    return Progress::Cut { pass, camera: node.camera.map(usize::from) };
-                }
-                None => return Progress::Finished,
+                None => return,
             };
             if run.barriers != NONE {
                 program.record_barriers(commands, run.barriers);
             }
             if run.opens != NONE {
-                self.open(&program.renderings[run.opens as usize], from_here, watched);
+                let rendering = &program.renderings[run.opens as usize];
+                watched = all_watched || !rendering.flags.is_empty();
+                self.open(rendering, from_here, watched);
             }
             (self.context.camera, self.context.bindings) = (run.camera.map(usize::from), run.bindings);
             for (pass, scissor) in running(compiled, run) {
@@ -85,8 +113,7 @@ impl<'a> Recorder<'a> {
                 if self.error.is_none() {
                     let context = &mut self.context;
                     if context.rendering {
-                        context.bound.set_viewport(commands, context.size);
-                        context.bound.set_scissor(commands, scissor);
+                        context.set_viewport_and_scissor();
                     }
                     if let Err(error) = callback(context) {
                         self.blame(error);
@@ -99,6 +126,8 @@ impl<'a> Recorder<'a> {
             if run.closes {
                 if self.pieces.take().is_none() {
                     self.end_rendering();
+                } else {
+                    (self.context.is_split, watched) = (false, all_watched);
                 }
                 (self.context.size, self.context.rendering) = ([0; 2], false);
             }
@@ -106,13 +135,35 @@ impl<'a> Recorder<'a> {
     }
 
     #[inline(never)]
+    fn between_passes(&mut self, op: Op) {
+        let commands = self.context.commands;
+        match op {
+            Op::Barriers(batch) => self.program.record_barriers(commands, batch),
+            Op::Exchange(batch, barriers) => self.exchange(batch, barriers),
+            Op::Reclaim => self.program.record_reclaim(commands),
+            Op::FullBarrier => commands.full_barrier(),
+            Op::Transfer(step) => self.transfer(self.context.plan.steps[step as usize]),
+            Op::Run(_) => {}
+        }
+    }
+
+    fn exchange(&mut self, batch: u32, barriers: Span) {
+        let PassContext { shared, plan, commands, ref resources, .. } = self.context;
+        self.scratch.images.clear();
+        self.scratch.buffers.clear();
+        for barrier in barriers.of(&plan.barriers) {
+            ownership::add_half(shared, barrier, resources.queue, self.one_queue, self.scratch);
+        }
+        self.program.record_barriers_with(commands, batch, &self.scratch.buffers, &mut self.scratch.images);
+    }
+
     fn transfer(&self, step: Step) {
-        let PassContext { plan, commands, ref targets, .. } = self.context;
+        let PassContext { plan, commands, targets, .. } = self.context;
         match step {
             Step::Clear { target, range, value, .. } => {
                 match (targets.slot(target), plan.physicals[target.index()].extent.image()) {
                     (Slot::Image { raw, .. }, Some(info)) => commands.clear_image(raw, info.format, range, value),
-                    (Slot::Buffer(buffer), _) => commands.fill_buffer(buffer, value),
+                    (Slot::Buffer { range: buffer, .. }, _) => commands.fill_buffer(buffer, value),
                     _ => {}
                 }
             }
@@ -121,7 +172,9 @@ impl<'a> Recorder<'a> {
                     (Slot::Image { raw: from, .. }, Slot::Image { raw: to, .. }, Some(info)) => {
                         commands.copy_image(info, (from, range), (to, range));
                     }
-                    (Slot::Buffer(from), Slot::Buffer(to), _) => commands.copy_buffer(from, to),
+                    (Slot::Buffer { range: from, .. }, Slot::Buffer { range: to, .. }, _) => {
+                        commands.copy_buffer(from, to)
+                    }
                     _ => {}
                 }
             }
@@ -143,9 +196,11 @@ impl<'a> Recorder<'a> {
     }
 
     fn starts_pieces(&mut self, rendering: &'a Rendering, ops: &[Op]) -> bool {
-        if self.context.sheet.as_ref().is_some_and(|sheet| sheet.is_timing()) {
+        let (context, is_split) = (&mut self.context, !rendering.flags.is_empty());
+        if is_split || context.tally.as_ref().is_some_and(Tally::is_timing) {
             let left = scissors(self.compiled, ops).count();
             self.pieces = (left > 0).then_some(Pieces { rendering, first: true, left });
+            (context.is_split, context.rendering) = (is_split && left > 0, !is_split);
         }
         self.pieces.is_some()
     }
@@ -154,6 +209,7 @@ impl<'a> Recorder<'a> {
     fn begin_rendering(&self, rendering: &Rendering, attachments: &[vk::RenderingAttachmentInfo<'_>], area: Rect) {
         let (colors, depth) = attachments.split_at(rendering.colors);
         let mut info = vk::RenderingInfo::default()
+            .flags(rendering.flags)
             .render_area(convert::rect(area))
             .layer_count(rendering.layers)
             .color_attachments(colors);
@@ -173,14 +229,6 @@ impl<'a> Recorder<'a> {
     /// Starts a pass that is labelled or measured.
     fn before_watched_pass(&mut self) {
         let PassContext { pass, scissor, commands, device, .. } = self.context;
-        if let Some(Pieces { rendering, first, left }) = self.pieces {
-            let attachments = rendering.attachments.of(&self.program.attachments);
-            self.scratch.attachments.clear();
-            self.scratch.attachments.extend(attachments.iter().map(|&whole| piece(whole, first, left == 1)));
-            let area = if rendering.fills && first { Rect::covering(rendering.size) } else { scissor };
-            self.begin_rendering(rendering, &self.scratch.attachments, area);
-            self.pieces = Some(Pieces { rendering, first: false, left: left - 1 });
-        }
         if let Some(debug) = device.debug_utils() {
             let label = &mut self.scratch.label;
             label.clear();
@@ -190,22 +238,28 @@ impl<'a> Recorder<'a> {
             // SAFETY: see `Commands`.
             unsafe { debug.cmd_begin_debug_utils_label(commands.raw, &label) };
         }
+        if let Some(Pieces { rendering, first, left }) = self.pieces {
+            let attachments = rendering.attachments.of(&self.program.attachments);
+            self.scratch.attachments.clear();
+            self.scratch.attachments.extend(attachments.iter().map(|&whole| piece(whole, first, left == 1)));
+            let area = if rendering.fills && first { Rect::covering(rendering.size) } else { scissor };
+            self.begin_rendering(rendering, &self.scratch.attachments, area);
+            self.pieces = Some(Pieces { rendering, first: false, left: left - 1 });
+        }
     }
 
     fn after_watched_pass(&mut self) {
         let PassContext { pass, tag, camera, commands, device, .. } = self.context;
-        if let Some(sheet) = &mut self.context.sheet {
-            sheet.end_pass(commands, Measurement { pass, tag, camera, time: None, samples: None });
+        let count = self.context.tally.as_mut().and_then(|tally| tally.stop_counting(commands));
+        if self.pieces.is_some() {
+            self.end_rendering();
         }
         if let Some(debug) = device.debug_utils() {
             // SAFETY: see `Commands`. It ends the pass's label.
             unsafe { debug.cmd_end_debug_utils_label(commands.raw) };
         }
-        if self.pieces.is_some() {
-            self.end_rendering();
-        }
-        if let Some(sheet) = self.context.sheet.as_mut().filter(|sheet| sheet.is_timing()) {
-            sheet.stamp_pass(commands);
+        if let Some(tally) = &mut self.context.tally {
+            tally.end_pass(commands, Measurement { pass, tag, camera, time: None, samples: None }, count);
         }
     }
 

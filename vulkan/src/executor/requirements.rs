@@ -6,9 +6,9 @@ use ash::vk;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Device, Executor, Result, convert,
+    Device, Result, convert,
     error::ensure,
-    graph::{Extent, Memory, Requirements, Usages},
+    graph::{Extent, Requirements, Usages},
     resources::backing,
 };
 
@@ -16,7 +16,7 @@ use crate::{
 const MOST_ANSWERS: usize = 4096;
 
 pub(super) struct Sizes {
-    identity: u64,
+    pub identity: u64,
     answers: FxHashMap<(Extent, Usages), Requirements>,
 }
 
@@ -76,19 +76,4 @@ fn ask(device: &Device, extent: &Extent, usages: Usages) -> Result<Requirements>
         // Sharing memory is worth more than a driver's mere preference.
         dedicated: dedicated.requires_dedicated_allocation != vk::FALSE,
     })
-}
-
-impl Memory for Executor {
-    fn identity(&self) -> u64 {
-        self.targets.transients.sizes.identity
-    }
-
-    fn requirements(&mut self, extent: &Extent, usages: Usages) -> Result<Requirements, String> {
-        self.targets.transients.sizes.of(&self.device, extent, usages).map_err(|error| error.to_string())
-    }
-
-    fn max_heap_bytes(&self) -> u64 {
-        let page = self.device.limits().buffer_image_granularity;
-        self.device.max_allocation_bytes() / page * page
-    }
 }

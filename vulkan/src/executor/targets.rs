@@ -5,48 +5,16 @@ use ash::vk;
 use super::{
     descriptors::Descriptors,
     program::{Program, Resolved},
+    slot::{Owner, Slot},
     transients::Transients,
 };
 use crate::{
-    Bind, BufferRange, Device, Error, HostBuffer, HostImage, ImageId, KEEP_FRAMES, Resources, Result, Target, convert,
+    Bind, BufferRange, Device, Error, HostBuffer, HostImage, KEEP_FRAMES, Resources, Result, Target, convert,
     error::ensure,
-    graph::{Binding, Declarations, Extent, ImageInfo, Layout, Physical, PhysicalId, Plan, ResourceId},
+    graph::{Barrier, Binding, Declarations, Extent, ImageInfo, Physical, PhysicalId, Plan, ResourceId, State},
     resources::image::{Image, ViewKey},
     resting,
 };
-
-/// Who keeps an image's views.
-#[derive(Clone, Copy)]
-pub(super) enum Owner {
-    Transient(u32),
-    Resources(ImageId),
-    Host(u32),
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Slot {
-    /// No step touches it.
-    Absent,
-    Image {
-        raw: vk::Image,
-        owner: Owner,
-        /// A transient's [only view](Image::only_view), which saves following two pointers for each use.
-        only_view: vk::ImageView,
-    },
-    Buffer(BufferRange),
-}
-
-impl Slot {
-    fn imported(raw: vk::Image, owner: Owner) -> Self {
-        Self::Image { raw, owner, only_view: vk::ImageView::null() }
-    }
-
-    /// The image, if the executor placed it and so it is the same for every frame of a plan.
-    #[inline]
-    pub fn transient_image(self) -> Option<vk::Image> {
-        if let Self::Image { raw, owner: Owner::Transient(_), .. } = self { Some(raw) } else { None }
-    }
-}
 
 struct Borrowed {
     image: Image,
@@ -106,9 +74,8 @@ impl Targets {
     /// A view of what a binding uses, of the type that suits it unless one is given.
     #[inline]
     pub fn view(
-        &mut self,
-        device: &Device,
-        resources: &mut Resources,
+        &self,
+        resources: &Resources,
         binding: &Binding,
         view_type: Option<vk::ImageViewType>,
     ) -> Result<vk::ImageView> {
@@ -121,7 +88,7 @@ impl Targets {
         let image = match owner {
             Owner::Transient(index) => self.transients.image(index),
             Owner::Resources(id) => resources.image(id)?,
-            Owner::Host(index) => &mut self.borrowed[index as usize].image,
+            Owner::Host(index) => &self.borrowed[index as usize].image,
         };
         let format = image.info.format;
         let key = ViewKey {
@@ -134,7 +101,7 @@ impl Targets {
                 convert::read_aspect(format)
             },
         };
-        image.view(device, key)
+        image.view(resources.device(), key)
     }
 
     /// Finds all that frame `now` needs, so that recording its steps cannot fail.
@@ -168,7 +135,7 @@ impl Targets {
         if let Some(import) = self.imports.iter().find(|import| !import.is_bound) {
             return Err(blame(frame, plan, import.physical, Error::Invalid("nothing is bound to it".into())));
         }
-        if self.stale { self.fill_in_imports(device, resources, plan, program) } else { Ok(()) }
+        if self.stale { self.fill_in_imports(resources, plan, program) } else { Ok(()) }
     }
 
     #[inline(never)]
@@ -192,18 +159,11 @@ impl Targets {
     }
 
     #[inline(never)]
-    fn fill_in_imports(
-        &mut self,
-        device: &Device,
-        resources: &mut Resources,
-        plan: &Plan,
-        program: &mut Program,
-    ) -> Result<()> {
+    fn fill_in_imports(&mut self, resources: &Resources, plan: &Plan, program: &mut Program) -> Result<()> {
         self.descriptors.forget_imports();
         for index in 0..self.imported_attachments.len() {
             let attachment = self.imported_attachments[index];
-            self.attachment_views[attachment] =
-                self.view(device, resources, &plan.attachments[attachment].binding, None)?;
+            self.attachment_views[attachment] = self.view(resources, &plan.attachments[attachment].binding, None)?;
         }
         program.import(Resolved { plan, slots: &self.slots, views: &self.attachment_views });
         self.stale = false;
@@ -221,7 +181,7 @@ impl Targets {
     ) -> Result<()> {
         self.plan = 0;
         ensure!(plan.id != 0 && !plan.estimated, "the frame must be compiled with this executor as its `Memory`");
-        self.descriptors.reset(plan.bindings.len());
+        self.descriptors.reset(plan);
         self.slots.clear();
         self.transients.place(device, frame, plan, now, &mut self.slots)?;
 
@@ -230,9 +190,11 @@ impl Targets {
             let usages = plan.physicals[id.index()].usages;
             !(convert::image_usage(usages).is_empty() && convert::buffer_usage(usages).is_empty())
         };
-        let is_image = |id: &PhysicalId| plan.physicals[id.index()].extent.image().is_some();
+        // A barrier on a buffer names it only to move it between queues.
+        let names_it =
+            |it: &&Barrier| it.queues.is_some() || plan.physicals[it.physical.index()].extent.image().is_some();
         let touched = (0..plan.physicals.len() as u32).map(PhysicalId).filter(imported).filter(used);
-        let moved = plan.barriers.iter().map(|barrier| barrier.physical).filter(imported).filter(is_image);
+        let moved = plan.barriers.iter().filter(names_it).map(|barrier| barrier.physical).filter(imported);
         self.imports.clear();
         self.imports.extend(touched.chain(moved).map(|id| {
             let Physical { resource, camera, .. } = plan.physicals[id.index()];
@@ -248,7 +210,7 @@ impl Targets {
                 self.imported_attachments.push(index);
                 vk::ImageView::null()
             } else {
-                self.view(device, resources, &attachment.binding, None)?
+                self.view(resources, &attachment.binding, None)?
             };
             self.attachment_views.push(view);
         }
@@ -275,19 +237,20 @@ impl Targets {
                 let image = resources.image(id)?;
                 ensure!(image.info == info, "it is declared as {info:?}, but bound to {:?}", image.info);
                 check_usage(convert::image_usage(physical.usages), image.usage)?;
-                let rest = resting(info.format).layout;
+                let rest = resting(info.format);
                 let import = frame.resources().get(physical.resource.index()).and_then(|declared| declared.import);
-                let rests = import
-                    .is_some_and(|it| it.exit.layout == rest && [rest, Layout::UNDEFINED].contains(&it.entry.layout));
+                let rests = |state: State| state == rest || state == State::resting(rest.layout);
+                let rests =
+                    import.is_some_and(|it| rests(it.exit) && (rests(it.entry) || it.entry == State::UNDEFINED));
                 ensure!(rests, "an owned image enters and leaves the frame in its `resting` state");
-                Ok(Slot::imported(image.raw, Owner::Resources(id)))
+                Ok(Slot::imported(image.raw, Owner::Resources(id), image.concurrent))
             }
             (Extent::Image(info), Target::HostImage(host)) => {
                 ensure!(host.image != vk::Image::null(), "its image is null");
                 let single = host.samples == vk::SampleCountFlags::TYPE_1;
                 ensure!(single, "it has {} samples; resolve it to an image with one first", host.samples.as_raw());
                 check_usage(convert::import_usage(info.format, physical.usages), host.usage)?;
-                Ok(Slot::imported(host.image, Owner::Host(self.borrow(host, info, now))))
+                Ok(Slot::imported(host.image, Owner::Host(self.borrow(host, info, now)), host.concurrent))
             }
             (Extent::Buffer(bytes), Target::Buffer(id)) => first_bytes(resources.buffer(id)?, bytes),
             (Extent::Buffer(bytes), Target::Readback(id)) => first_bytes(resources.readback_for(id, now)?, bytes),
@@ -297,7 +260,8 @@ impl Targets {
                 ensure!(lacking.is_empty(), "the frame needs its buffer to have the usage {lacking:?}");
                 ensure!(offset.is_multiple_of(4), "its offset of {offset} is not a multiple of 4");
                 device.check_buffer(offset.saturating_add(bytes))?;
-                Ok(Slot::Buffer(BufferRange { buffer, offset, bytes }))
+                // A buffer has no layout, so moving a concurrent one between families does no harm.
+                Ok(Slot::Buffer { range: BufferRange { buffer, offset, bytes }, concurrent: false })
             }
             (Extent::Image(_), _) => Err(Error::Invalid("it is an image, but bound to a buffer".into())),
             (Extent::Buffer(_), _) => Err(Error::Invalid("it is a buffer, but bound to an image".into())),
@@ -332,7 +296,8 @@ fn check_usage(needed: vk::ImageUsageFlags, usage: vk::ImageUsageFlags) -> Resul
     Ok(())
 }
 
+/// Of one of the executor's own buffers.
 fn first_bytes(range: BufferRange, bytes: u64) -> Result<Slot> {
     ensure!(range.bytes >= bytes, "it is declared with {bytes} bytes, but bound to {}", range.bytes);
-    Ok(Slot::Buffer(range.take(bytes)))
+    Ok(Slot::Buffer { range: range.take(bytes), concurrent: true })
 }

@@ -3,11 +3,13 @@
 use ash::vk;
 use framewright_schema::Filter;
 
-use super::commands::packed_bytes;
+use super::PassContext;
 use crate::{
-    Error, PassContext, Result, convert,
+    Error, Result,
+    commands::packed_bytes,
+    convert,
     error::ensure,
-    graph::{Extent, ImageInfo, Subresources, Usage},
+    graph::{Extent, ImageInfo, Queue, Subresources, Usage},
 };
 
 impl PassContext<'_> {
@@ -46,6 +48,8 @@ impl PassContext<'_> {
         to_origin: [u32; 2],
         size: [u32; 2],
     ) -> Result<()> {
+        let queue = self.declared_queue();
+        ensure!(queue != Queue::Transfer, "the {queue} queue may be unable to copy part of an image");
         let [(info, source), (other, destination)] = self.image_ends(from, to)?;
         ensure!(info.format == other.format, "{} cannot be copied to {}", info.format, other.format);
         let corner = |info: ImageInfo, range: Subresources, [x, y]: [u32; 2]| {
@@ -68,6 +72,8 @@ impl PassContext<'_> {
 
     /// Scales the first used mip of one colour image over that of another, converting its format.
     pub fn blit(&mut self, from: usize, to: usize, filter: Filter) -> Result<()> {
+        let queue = self.declared_queue();
+        ensure!(queue == Queue::Graphics, "the {queue} queue cannot blit");
         let [(info, source), (other, destination)] = self.image_ends(from, to)?;
         let (ours, theirs) = (info.format, other.format);
         ensure!(!ours.is_depth() && ours.sample_type() == theirs.sample_type(), "{ours} cannot be blitted to {theirs}");
@@ -88,6 +94,11 @@ impl PassContext<'_> {
         };
         self.commands.blit(self.image(from)?, self.image(to)?, region, convert::filter(filter));
         Ok(())
+    }
+
+    /// Not the one that it runs on, so that a pass which works on one device works on all.
+    fn declared_queue(&self) -> Queue {
+        self.shared.frame.passes()[self.pass.index()].queue
     }
 
     fn ends(&self, from: usize, to: usize) -> Result<(Subresources, Subresources)> {
@@ -119,7 +130,8 @@ impl PassContext<'_> {
         to_image: bool,
     ) -> Result<()> {
         let (buffer, format) = (self.buffer(buffer)?, info.format);
-        let align = if format.is_depth() { 4 } else { format.texel_bytes().into() };
+        let least = if self.declared_queue() == Queue::Transfer { 4 } else { 1 };
+        let align = if format.is_depth() { 4 } else { u64::from(format.texel_bytes()).max(least) };
         let mut bytes = 0;
         for mip in range.mip..range.mip + range.mips {
             let offset = buffer.offset + bytes;

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     requirements::Sizes,
-    targets::{Owner, Slot},
+    slot::{Owner, Slot},
 };
 use crate::{
     BufferRange, Device, KEEP_FRAMES, MemoryLocation, MemoryRequest, Result, convert,
@@ -92,8 +92,8 @@ impl Transients {
     }
 
     #[inline]
-    pub fn image(&mut self, index: u32) -> &mut Image {
-        &mut self.images[index as usize].item.0
+    pub fn image(&self, index: u32) -> &Image {
+        &self.images[index as usize].item.0
     }
 
     /// Frees what has not been used for a while. Gives whether the current plan has to be placed again.
@@ -218,12 +218,16 @@ impl Transients {
             Extent::Image(_) => {
                 let placed = &mut self.images[index as usize];
                 placed.last_used = now;
-                Slot::Image { raw: placed.item.0.raw, owner: Owner::Transient(index), only_view: placed.item.1 }
+                let (raw, only_view) = (placed.item.0.raw, placed.item.1);
+                Slot::Image { raw, owner: Owner::Transient(index), only_view, concurrent: false }
             }
             Extent::Buffer(bytes) => {
                 let placed = &mut self.buffers[index as usize];
                 placed.last_used = now;
-                Slot::Buffer(BufferRange { buffer: placed.item.handle.raw, offset: 0, bytes })
+                Slot::Buffer {
+                    range: BufferRange { buffer: placed.item.handle.raw, offset: 0, bytes },
+                    concurrent: false,
+                }
             }
         })
     }
@@ -236,7 +240,7 @@ impl Transients {
         let home = heap.map_or(Home::Own(MemoryLocation::Device), |heap| Home::Heap(&heap.memory, key.offset));
         let count = match key.extent {
             Extent::Image(info) => {
-                let mut image = Image::new(device, name, info, convert::image_usage(key.usages), home)?;
+                let image = Image::new(device, name, info, convert::image_usage(key.usages), home)?;
                 let view = image.only_view(device)?;
                 self.images.push(Placed { key, item: (image, view), last_used: 0 });
                 self.images.len()

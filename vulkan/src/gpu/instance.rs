@@ -9,8 +9,8 @@ use ash::{
 
 use super::validation::{LAYER, synchronisation_settings};
 use crate::{
-    API_VERSION, Error, ExtensionFeatures, Features, GpuOptions, HostDevice, Messages, Result, device::require_version,
-    error::Called,
+    API_VERSION, Error, ExtensionFeatures, Features, GpuOptions, HostDevice, Messages, OtherQueues, Result,
+    device::require_version, error::Called,
 };
 
 /// The handles that a [`Gpu`](crate::Gpu) made, destroyed after all that was made from them.
@@ -31,6 +31,7 @@ pub(super) type Presents<'a> = &'a dyn Fn(vk::PhysicalDevice, u32) -> bool;
 struct Candidate {
     physical: vk::PhysicalDevice,
     family: u32,
+    others: OtherQueues,
     api_version: u32,
     features: Features,
 }
@@ -111,8 +112,8 @@ impl Instance {
     }
 
     /// Creates the device, with every feature that Framewright can use.
-    pub fn open(&mut self, options: &GpuOptions, presents: Presents<'_>) -> Result<HostDevice> {
-        let Candidate { physical, family, api_version, mut features } = self.pick(options, presents)?;
+    pub fn open(&mut self, options: &GpuOptions, presents: Presents<'_>) -> Result<(HostDevice, OtherQueues)> {
+        let Candidate { physical, family, others, api_version, mut features } = self.pick(options, presents)?;
         let (mut v10, mut v12, mut v13) = Default::default();
         features.enable(&mut v10, &mut v12, &mut v13);
         let mut extensions = features.extensions_for(api_version);
@@ -120,7 +121,9 @@ impl Instance {
         let subset = ash::khr::portability_subset::NAME;
         extensions.extend(has(&self.device_extensions(physical)?, subset).then_some(subset));
         let extensions = pointers(extensions);
-        let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
+        let one_of = |family| vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0]);
+        let queues: Vec<_> =
+            [Some(family), others.compute, others.transfer].into_iter().flatten().map(one_of).collect();
         let info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_extension_names(&extensions)
@@ -131,7 +134,7 @@ impl Instance {
         // SAFETY: the physical device offers all of it.
         let device = unsafe { self.raw.create_device(physical, &info, None) }.called("vkCreateDevice")?;
         features.set(Features::DEBUG_UTILS, self.debug_utils);
-        Ok(HostDevice {
+        let host = HostDevice {
             entry: self.entry.clone(),
             instance: self.raw.clone(),
             physical,
@@ -140,7 +143,8 @@ impl Instance {
             api_version,
             features,
             allocator: None,
-        })
+        };
+        Ok((host, others))
     }
 
     fn pick(&self, options: &GpuOptions, presents: Presents<'_>) -> Result<Candidate> {
@@ -193,7 +197,13 @@ impl Instance {
         able.peek().ok_or_else(|| Error::MissingFeatures("a queue for graphics and compute".into()))?;
         let family = able.map(|(index, _)| index).find(|&index| presents(physical, index));
         let family = family.ok_or_else(|| Error::MissingFeatures("a queue that can present to this window".into()))?;
-        Ok(Candidate { physical, family, api_version, features })
+        let (found, has_timelines) =
+            (OtherQueues::dedicated(&families), features.contains(Features::TIMELINE_SEMAPHORE));
+        let others = OtherQueues {
+            compute: found.compute.filter(|_| has_timelines && options.queues.compute),
+            transfer: found.transfer.filter(|_| has_timelines && options.queues.transfer),
+        };
+        Ok(Candidate { physical, family, others, api_version, features })
     }
 
     fn device_extensions(&self, physical: vk::PhysicalDevice) -> Result<Vec<vk::ExtensionProperties>> {

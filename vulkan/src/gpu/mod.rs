@@ -1,5 +1,6 @@
 //! The thin layer that owns a device: the only code here that submits or waits.
 
+mod flight;
 mod instance;
 #[cfg(feature = "window")]
 mod swapchain;
@@ -11,14 +12,15 @@ use std::{ffi::CStr, sync::Arc};
 
 use ash::vk;
 
+use flight::Flight;
 pub use validation::Messages;
 #[cfg(feature = "window")]
 pub use window::WindowImage;
 
 use crate::{
-    API_VERSION, Device, Features, Result,
-    device::Owned,
-    error::{Called, ensure},
+    API_VERSION, Device, Features, FrameSegment, Result,
+    error::ensure,
+    graph::{Queue, Queues},
 };
 
 /// Which device a [`Gpu`] opens, and how.
@@ -40,6 +42,8 @@ pub struct GpuOptions {
     pub api_version: u32,
     /// Features to leave off, to see how a frame runs on a device that lacks them.
     pub without: Features,
+    /// The queues to open beside the graphics queue, where the device has a family just for that work. Both by default.
+    pub queues: Queues,
 }
 
 impl Default for GpuOptions {
@@ -53,54 +57,20 @@ impl Default for GpuOptions {
             device_extensions: Vec::new(),
             api_version: API_VERSION,
             without: Features::empty(),
+            queues: Queues { compute: true, transfer: true },
         }
     }
 }
 
-/// One command buffer, and the means to wait for it.
-struct Flight {
-    pool: Owned<vk::CommandPool>,
-    commands: vk::CommandBuffer,
-    fence: Owned<vk::Fence>,
-    /// While it is submitted, the number of that submission.
-    pending: Option<u64>,
-}
-
-impl Flight {
-    fn new(device: &Device) -> Result<Self> {
-        let info = vk::CommandPoolCreateInfo::default()
-            .flags(vk::CommandPoolCreateFlags::TRANSIENT)
-            .queue_family_index(device.queue_family());
-        // SAFETY: plain creation calls. The command buffer goes with its pool.
-        unsafe {
-            let pool = device.own("frame", device.raw().create_command_pool(&info, None))?;
-            let info = vk::CommandBufferAllocateInfo::default().command_pool(pool.raw).command_buffer_count(1);
-            let commands = device.raw().allocate_command_buffers(&info).called("vkAllocateCommandBuffers")?[0];
-            let fence = device.own("frame", device.raw().create_fence(&Default::default(), None))?;
-            Ok(Self { pool, commands, fence, pending: None })
-        }
-    }
-
-    fn wait(&mut self, device: &Device) -> Result<()> {
-        let Some(submission) = self.pending else { return Ok(()) };
-        // SAFETY: the fence was submitted, and it covers every earlier submission too.
-        unsafe {
-            device.raw().wait_for_fences(&[self.fence.raw], true, u64::MAX).called("vkWaitForFences")?;
-            device.finish_submission(submission);
-        }
-        self.pending = None;
-        Ok(())
-    }
-}
-
-/// A device of Framewright's own, with a queue and frames in flight. It can be dropped before what was made from it.
+/// A device of Framewright's own, with its queues and frames in flight. It can be dropped before what was made from it.
 pub struct Gpu {
     flights: Vec<Flight>,
     /// How many submissions there have been, which is also the number of the next.
     submissions: u64,
     /// Whether a command buffer has been begun and not submitted.
     open: bool,
-    queue: vk::Queue,
+    /// One for each of [`Queue::ALL`], or null.
+    queues: [vk::Queue; Queue::ALL.len()],
     messages: Messages,
     #[cfg(feature = "window")]
     swapchain: Option<swapchain::Swapchain>,
@@ -120,19 +90,20 @@ impl Gpu {
 
     fn open(mut instance: instance::Instance, options: &GpuOptions, presents: instance::Presents<'_>) -> Result<Self> {
         ensure!(options.frames_in_flight > 0, "at least one frame must be in flight");
-        let host = instance.open(options, presents)?;
+        let (host, others) = instance.open(options, presents)?;
         let messages = instance.messages.clone();
         let owner = Arc::new(instance);
         // SAFETY: the device keeps its handles alive, and `Gpu` waits for every frame when it is dropped.
-        let device = unsafe { Device::new(host, Some(owner.clone())) }?;
-        // SAFETY: the device was created with this queue.
-        let queue = unsafe { device.raw().get_device_queue(device.queue_family(), 0) };
+        let device = unsafe { Device::new(host, others, Some(owner.clone())) }?;
+        // SAFETY: the device was created with a queue of each of its families.
+        let first_of = |family| unsafe { device.raw().get_device_queue(family, 0) };
+        let queues = Queue::ALL.map(|queue| device.family(queue).map(first_of).unwrap_or_default());
         let flights = (0..options.frames_in_flight).map(|_| Flight::new(&device)).collect::<Result<_>>()?;
         Ok(Self {
             flights,
             submissions: 0,
             open: false,
-            queue,
+            queues,
             messages,
             #[cfg(feature = "window")]
             swapchain: None,
@@ -145,9 +116,9 @@ impl Gpu {
         &self.device
     }
 
-    /// The queue, for presenting. Do not use it while another thread is in a call on this value.
+    /// The graphics queue, for presenting. Do not use it while another thread is in a call on this value.
     pub fn queue(&self) -> vk::Queue {
-        self.queue
+        self.queues[Queue::Graphics as usize]
     }
 
     /// What the validation layer has said, if [`GpuOptions::validate`] is set.
@@ -159,22 +130,25 @@ impl Gpu {
     pub fn begin(&mut self) -> Result<vk::CommandBuffer> {
         self.discard()?;
         let next = self.next_flight();
-        let flight = &mut self.flights[next];
-        flight.wait(&self.device)?;
-        let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-        // SAFETY: its last submission has finished.
-        unsafe {
-            let raw = self.device.raw();
-            raw.reset_command_pool(flight.pool.raw, Default::default()).called("vkResetCommandPool")?;
-            raw.begin_command_buffer(flight.commands, &info).called("vkBeginCommandBuffer")?;
-        }
+        let commands = self.flights[next].begin(&self.device)?;
         // Frames that ended before this are in command buffers of the caller's, which go to the queue first.
         self.device.note_submission(self.submissions, false);
         self.open = true;
-        Ok(flight.commands)
+        Ok(commands)
     }
 
-    /// Ends and submits the open command buffer, and presents the window's image if one was acquired.
+    /// Opens a command buffer for each of a frame's segments, after those that are open. [`Gpu::submit`] gives each to
+    /// its queue. No two share a pool, so threads can record them at once.
+    pub fn begin_segments(&mut self, segments: &[FrameSegment]) -> Result<&[vk::CommandBuffer]> {
+        ensure!(self.open, "call `Gpu::begin` before the frame begins");
+        let next = self.next_flight();
+        let flight = &mut self.flights[next];
+        let start = flight.buffers.len();
+        segments.iter().try_for_each(|segment| flight.add_segment(&self.device, segment))?;
+        Ok(&flight.buffers[start..])
+    }
+
+    /// Ends and submits the open command buffers, and presents the window's image if one was acquired.
     pub fn submit(&mut self) -> Result<()> {
         #[cfg(feature = "window")]
         if let Some([arrival, drawn]) = self.swapchain.as_ref().and_then(swapchain::Swapchain::semaphores) {
@@ -198,18 +172,8 @@ impl Gpu {
         ensure!(self.open, "there is nothing to submit: call `Gpu::begin` first");
         let next = self.next_flight();
         let flight = &mut self.flights[next];
-        let commands = [vk::CommandBufferSubmitInfo::default().command_buffer(flight.commands)];
-        let info = vk::SubmitInfo2::default()
-            .wait_semaphore_infos(waits)
-            .command_buffer_infos(&commands)
-            .signal_semaphore_infos(signals);
-        // SAFETY: the command buffer is recording, its fence is not pending, and the queue is this value's.
-        unsafe {
-            let raw = self.device.raw();
-            raw.end_command_buffer(flight.commands).called("vkEndCommandBuffer")?;
-            raw.reset_fences(&[flight.fence.raw]).called("vkResetFences")?;
-            raw.queue_submit2(self.queue, &[info], flight.fence.raw).called("vkQueueSubmit2")?;
-        }
+        // SAFETY: the caller vouches for the semaphores, and the queues are this value's.
+        unsafe { flight.submit(&self.device, &self.queues, waits, signals) }?;
         flight.pending = Some(self.submissions);
         self.device.note_submission(self.submissions, true);
         (self.open, self.submissions) = (false, self.submissions + 1);
@@ -248,7 +212,7 @@ impl Drop for Gpu {
         drop(self.swapchain.take());
         // Either wait can fail for want of memory, and one is enough.
         let _ = self.wait();
-        // SAFETY: the one queue is this value's. A lost device counts as idle.
+        // SAFETY: the queues are this value's. A lost device counts as idle.
         unsafe {
             let _ = self.device.raw().device_wait_idle();
             self.device.finish_frame(u64::MAX);

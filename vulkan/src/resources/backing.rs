@@ -13,6 +13,8 @@ use crate::{
 #[derive(Clone, Copy)]
 pub(crate) enum Home<'a> {
     Own(MemoryLocation),
+    /// Memory of its own, for a resource that passes on any queue may read without the graph's knowledge.
+    Concurrent(MemoryLocation),
     Heap(&'a Allocation, u64),
 }
 
@@ -42,7 +44,8 @@ impl Device {
         usage: vk::ImageUsageFlags,
         home: Home<'_>,
     ) -> Result<(Owned<vk::Image>, Option<Allocation>)> {
-        let info = convert::image(&self.stored(info), usage);
+        let (mode, families) = self.sharing(home);
+        let info = convert::image(&self.stored(info), usage).sharing_mode(mode).queue_family_indices(families);
         // SAFETY: the image was checked.
         let image = self.own(name, unsafe { self.raw().create_image(&info, None) })?;
         let memory = self.bind(name, Dedicated::Image(image.raw), home)?;
@@ -52,16 +55,25 @@ impl Device {
     /// The caller has checked any place in a heap against its needs.
     pub(crate) fn buffer(&self, name: &str, bytes: u64, usage: vk::BufferUsageFlags, home: Home<'_>) -> Result<Buffer> {
         self.check_buffer(bytes)?;
+        let (mode, families) = self.sharing(home);
         let info = vk::BufferCreateInfo::default().size(bytes).usage(usage);
+        let info = info.sharing_mode(mode).queue_family_indices(families);
         // SAFETY: the size was checked.
         let handle = self.own(name, unsafe { self.raw().create_buffer(&info, None) })?;
         Ok(Buffer { memory: self.bind(name, Dedicated::Buffer(handle.raw), home)?, handle, bytes })
     }
 
+    fn sharing(&self, home: Home<'_>) -> (vk::SharingMode, &[u32]) {
+        match (home, self.concurrent_families()) {
+            (Home::Concurrent(_), families @ [_, ..]) => (vk::SharingMode::CONCURRENT, families),
+            _ => (vk::SharingMode::EXCLUSIVE, &[]),
+        }
+    }
+
     fn bind(&self, name: &str, resource: Dedicated, home: Home<'_>) -> Result<Option<Allocation>> {
         let (block, offset, own) = match home {
             Home::Heap(heap, offset) => (heap.block, offset, None),
-            Home::Own(location) => {
+            Home::Own(location) | Home::Concurrent(location) => {
                 let own = self.allocate_for(name, resource, location)?;
                 (own.block, 0, Some(own))
             }

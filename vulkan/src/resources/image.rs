@@ -1,11 +1,13 @@
 //! An image and the views that have been asked of it.
 
+use std::sync::{Mutex, OnceLock};
+
 use ash::vk;
 
 use super::backing::Home;
 use crate::{
     Device, Features, Result, convert,
-    device::{Allocation, Owned},
+    device::{Allocation, Owned, lock},
     error::ensure,
     graph::{ImageInfo, ImageKind, Subresources},
 };
@@ -17,13 +19,19 @@ pub(crate) struct ViewKey {
     pub aspects: vk::ImageAspectFlags,
 }
 
+type View = (ViewKey, Owned<vk::ImageView>);
+
 pub(crate) struct Image {
     pub raw: vk::Image,
     pub info: ImageInfo,
     pub usage: vk::ImageUsageFlags,
     /// A host's own 2D view of every aspect of the first mip and layer, or null.
     pub given_view: vk::ImageView,
-    views: Vec<(ViewKey, Owned<vk::ImageView>)>,
+    /// Whether it was made with [`Home::Concurrent`].
+    pub concurrent: bool,
+    /// Most images only ever have one view, which threads then find with no lock.
+    first_view: OnceLock<View>,
+    other_views: Mutex<Vec<View>>,
     _owned: Option<(Owned<vk::Image>, Option<Allocation>)>,
 }
 
@@ -37,15 +45,20 @@ impl Image {
     ) -> Result<Self> {
         let owned = device.image(name, &info, usage, home)?;
         let raw = owned.0.raw;
-        Ok(Self { _owned: Some(owned), ..Self::borrowed(raw, info, usage) })
+        Ok(Self {
+            _owned: Some(owned),
+            concurrent: matches!(home, Home::Concurrent(_)),
+            ..Self::borrowed(raw, info, usage)
+        })
     }
 
     pub fn borrowed(raw: vk::Image, info: ImageInfo, usage: vk::ImageUsageFlags) -> Self {
-        Self { raw, info, usage, given_view: vk::ImageView::null(), views: Vec::new(), _owned: None }
+        let (given_view, first_view, other_views) = Default::default();
+        Self { raw, info, usage, given_view, concurrent: false, first_view, other_views, _owned: None }
     }
 
     /// The view that serves every use of a flat image with one mip, layer and aspect. It is null for any other image.
-    pub fn only_view(&mut self, device: &Device) -> Result<vk::ImageView> {
+    pub fn only_view(&self, device: &Device) -> Result<vk::ImageView> {
         let ImageInfo { format, mips, layers, kind, .. } = self.info;
         let simple = (mips, layers, kind) == (1, 1, ImageKind::D2) && !format.has_stencil() && self.has_views();
         if simple { self.view(device, self.first_key()) } else { Ok(vk::ImageView::null()) }
@@ -61,19 +74,23 @@ impl Image {
     }
 
     #[inline]
-    pub fn view(&mut self, device: &Device, key: ViewKey) -> Result<vk::ImageView> {
-        match self.views.iter().find(|(known, _)| *known == key) {
+    pub fn view(&self, device: &Device, key: ViewKey) -> Result<vk::ImageView> {
+        match self.first_view.get().filter(|(known, _)| *known == key) {
             Some((_, view)) => Ok(view.raw),
             None => self.other_view(device, key),
         }
     }
 
     #[inline(never)]
-    fn other_view(&mut self, device: &Device, key: ViewKey) -> Result<vk::ImageView> {
+    fn other_view(&self, device: &Device, key: ViewKey) -> Result<vk::ImageView> {
         use vk::ImageViewType as Type;
         let (ImageInfo { format, kind, .. }, view_type, layers) = (self.info, key.view_type, key.range.layers);
         if key == self.first_key() && self.given_view != vk::ImageView::null() {
             return Ok(self.given_view);
+        }
+        let mut others = lock(&self.other_views);
+        if let Some((_, view)) = self.first_view.get().into_iter().chain(&*others).find(|(known, _)| *known == key) {
+            return Ok(view.raw);
         }
         let fits = match view_type {
             Type::TYPE_2D => kind != ImageKind::D3 && layers == 1,
@@ -95,6 +112,8 @@ impl Image {
             .subresource_range(convert::subresources(key.range, key.aspects));
         // SAFETY: the image is live, and has this range and type of view.
         let view = device.own("view", unsafe { device.raw().create_image_view(&info, None) })?;
-        Ok(self.views.push_mut((key, view)).1.raw)
+        let raw = view.raw;
+        others.extend(self.first_view.set((key, view)).err());
+        Ok(raw)
     }
 }

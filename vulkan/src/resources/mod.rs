@@ -3,10 +3,16 @@
 mod arena;
 pub(crate) mod backing;
 pub(crate) mod image;
+mod pass;
 mod ring;
 pub(crate) mod rotation;
 mod sampler;
 mod uploads;
+
+use std::sync::{
+    Mutex, RwLock,
+    atomic::{AtomicUsize, Ordering::Relaxed},
+};
 
 use ash::vk;
 use framewright_schema::Format;
@@ -15,16 +21,17 @@ use rustc_hash::FxHashMap;
 use arena::{Arena, Key};
 use backing::{Buffer, Home};
 use image::{Image, ViewKey};
+pub use pass::PassResources;
 use ring::Ring;
 use rotation::Rotation;
 pub use sampler::SamplerDesc;
 use uploads::{Destination, Source, Upload, Uploads};
 
 use crate::{
-    Descriptor, Device, MemoryLocation, Result, convert,
-    device::Owned,
+    BufferRange, Descriptor, Device, MemoryLocation, Result, convert,
+    device::{Owned, lock, lock_mut},
     error::ensure,
-    graph::{ClearValue, Extent, ImageInfo, Layout, State},
+    graph::{ClearValue, Extent, ImageInfo, Layout, Queue, State},
 };
 
 /// How many frames a transient heap, image, buffer or view is kept after its last use.
@@ -53,33 +60,9 @@ pub struct BufferId(Key);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ReadbackId(Key);
 
-/// Part of a buffer.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct BufferRange {
-    /// The buffer.
-    pub buffer: vk::Buffer,
-    /// The first byte.
-    pub offset: u64,
-    /// How many bytes.
-    pub bytes: u64,
-}
-
-impl BufferRange {
-    /// All but its first bytes.
-    pub fn skip(self, bytes: u64) -> Self {
-        let bytes = bytes.min(self.bytes);
-        Self { offset: self.offset + bytes, bytes: self.bytes - bytes, ..self }
-    }
-
-    /// No more than its first bytes.
-    pub fn take(self, bytes: u64) -> Self {
-        Self { bytes: bytes.min(self.bytes), ..self }
-    }
-}
-
 /// The state of an owned image between frames. Import it with this as both its entry and its exit.
 pub const fn resting(format: Format) -> State {
-    State::resting(if format.is_depth() { Layout::DEPTH_STENCIL_READ_ONLY } else { Layout::SHADER_READ_ONLY })
+    State::readable(if format.is_depth() { Layout::DEPTH_STENCIL_READ_ONLY } else { Layout::SHADER_READ_ONLY })
 }
 
 struct Entry<T> {
@@ -105,13 +88,15 @@ pub struct Resources {
     images: Arena<Entry<Image>>,
     buffers: Arena<Entry<Buffer>>,
     readbacks: Arena<Readback>,
-    samplers: FxHashMap<SamplerDesc, Owned<vk::Sampler>>,
+    samplers: RwLock<FxHashMap<SamplerDesc, Owned<vk::Sampler>>>,
     frames_begun: u64,
+    /// Whether the last of them is still being recorded.
+    frame_is_open: bool,
     /// How many images and buffers have been destroyed.
     pub(crate) destroyed: u64,
-    /// Whether the last of them is still being recorded.
-    pub(crate) frame_is_open: bool,
-    pub(crate) ring: Ring,
+    ring: Mutex<Ring>,
+    /// How many of the ring's chunks hold only the open frame's data.
+    frame_chunks: AtomicUsize,
     pub(crate) uploads: Uploads,
 }
 
@@ -124,11 +109,12 @@ impl Resources {
             images: Arena::default(),
             buffers: Arena::default(),
             readbacks: Arena::default(),
-            samplers: FxHashMap::default(),
+            samplers: RwLock::default(),
             frames_begun: 0,
             destroyed: 0,
             frame_is_open: false,
-            ring: Ring::new("per-frame data", ANY_BUFFER_USAGE, align),
+            ring: Mutex::new(Ring::new("per-frame data", ANY_BUFFER_USAGE, align)),
+            frame_chunks: AtomicUsize::default(),
             uploads: Uploads::new(),
         }
     }
@@ -141,9 +127,12 @@ impl Resources {
     /// Makes an image of zeros. It can always be sampled and copied; `usage` adds to that.
     pub fn create_image(&mut self, name: &str, info: ImageInfo, usage: vk::ImageUsageFlags) -> Result<ImageId> {
         use vk::ImageUsageFlags as Usage;
-        let usage = usage | Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        let always = Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        // Drivers compress what passes draw to only while it belongs to one queue family.
+        let is_texture = always.contains(usage) && !info.format.is_depth();
+        let (usage, home) = (usage | always, if is_texture { Home::Concurrent } else { Home::Own });
         self.device.check_image(&info, usage)?;
-        let item = Image::new(&self.device, name, info, usage, Home::Own(MemoryLocation::Device))?;
+        let item = Image::new(&self.device, name, info, usage, home(MemoryLocation::Device))?;
         let id = ImageId(self.images.insert(Entry { item, born: self.frames_begun, version: 0 }));
         self.clear_image(id, ClearValue::default()).map(|()| id)
     }
@@ -166,7 +155,7 @@ impl Resources {
         let Entry { item, version, .. } = self.images.get_mut(id.0)?;
         *version += 1;
         let destination = Destination::Image(id, item.raw, item.info);
-        self.uploads.queue.push(Upload { source, destination, version: *version });
+        self.uploads.queue.push(Upload { source, destination, version: *version, queue: Queue::Graphics });
         Ok(())
     }
 
@@ -177,8 +166,8 @@ impl Resources {
 
     /// All of an image for a shader to sample, without the graph's knowledge. No pass of that frame may write it.
     #[inline]
-    pub fn sampled(&mut self, id: ImageId, view_type: vk::ImageViewType) -> Result<Descriptor> {
-        let Entry { item: image, born, .. } = self.images.get_mut(id.0)?;
+    pub fn sampled(&self, id: ImageId, view_type: vk::ImageViewType) -> Result<Descriptor> {
+        let Entry { item: image, born, .. } = self.images.get(id.0)?;
         let filled = *born < self.frames_begun || !self.frame_is_open;
         ensure!(filled, "an image that is made during a frame cannot be used until the next");
         let (range, format) = (Extent::Image(image.info).whole(), image.info.format);
@@ -195,7 +184,7 @@ impl Resources {
     /// Makes a buffer of zeros, for any use. Its size is rounded up to whole words.
     pub fn create_buffer(&mut self, name: &str, bytes: u64) -> Result<BufferId> {
         self.device.check_buffer(bytes)?;
-        let home = Home::Own(MemoryLocation::Device);
+        let home = Home::Concurrent(MemoryLocation::Device);
         let item = self.device.buffer(name, bytes.next_multiple_of(4), ANY_BUFFER_USAGE, home)?;
         let id = BufferId(self.buffers.insert(Entry { item, born: self.frames_begun, version: 0 }));
         self.fill_buffer(id, 0).map(|()| id)
@@ -221,7 +210,8 @@ impl Resources {
     fn replace_bytes(&mut self, id: BufferId, range: BufferRange, source: Source) -> Result<()> {
         let Entry { item, version, .. } = self.buffers.get_mut(id.0)?;
         *version += u64::from(range.bytes == item.bytes);
-        self.uploads.queue.push(Upload { source, destination: Destination::Buffer(id, range), version: *version });
+        let destination = Destination::Buffer(id, range);
+        self.uploads.queue.push(Upload { source, destination, version: *version, queue: Queue::Graphics });
         Ok(())
     }
 
@@ -260,19 +250,20 @@ impl Resources {
     /// Copies bytes to where the open frame, or else the next, can read them as any kind of buffer.
     #[inline]
     pub fn write(&mut self, data: &[u8]) -> Result<BufferRange> {
-        self.ring.write(&self.device, data)
+        lock_mut(&mut self.ring).write(&self.device, data)
     }
 
     #[inline]
-    pub(crate) fn image(&mut self, id: ImageId) -> Result<&mut Image> {
-        Ok(&mut self.images.get_mut(id.0)?.item)
+    pub(crate) fn image(&self, id: ImageId) -> Result<&Image> {
+        Ok(&self.images.get(id.0)?.item)
     }
 
     /// The copy of a readback that `frame` writes.
     pub(crate) fn readback_for(&mut self, id: ReadbackId, frame: u64) -> Result<BufferRange> {
         let Readback { name, bytes, copies } = self.readbacks.get_mut(id.0)?;
         let copy = copies.take_turn(&self.device, frame, || {
-            let copy = self.device.buffer(name, *bytes, ANY_BUFFER_USAGE, Home::Own(MemoryLocation::Readback))?;
+            let copy =
+                self.device.buffer(name, *bytes, ANY_BUFFER_USAGE, Home::Concurrent(MemoryLocation::Readback))?;
             // SAFETY: the copy is mapped and new. Zeros keep `read` from showing memory that was never written.
             unsafe { copy.mapped().write_bytes(0, *bytes as usize) };
             copy.memory.iter().try_for_each(|memory| memory.flush()).map(|()| copy)
@@ -280,10 +271,38 @@ impl Resources {
         Ok(BufferRange { buffer: copy.handle.raw, offset: 0, bytes: *bytes })
     }
 
-    /// Says whether `frame` fills its readbacks, and gives whether it has any.
+    /// Whether the frame that is beginning writes a readback.
     #[inline]
-    pub(crate) fn settle_readbacks(&mut self, frame: u64, filled: bool) -> bool {
-        self.readbacks.values_mut().fold(false, |any, readback| readback.copies.settle(frame, filled) | any)
+    pub(crate) fn is_reading_back(&self) -> bool {
+        self.readbacks.values().any(|readback| readback.copies.current().is_some())
+    }
+
+    /// Says whether `frame` fills its readbacks.
+    #[inline]
+    pub(crate) fn settle_readbacks(&mut self, frame: u64, filled: bool) {
+        self.readbacks.values_mut().for_each(|readback| readback.copies.settle(frame, filled));
+    }
+
+    #[inline]
+    pub(crate) fn open_frame(&mut self) {
+        self.frame_is_open = true;
+        self.frame_chunks = lock_mut(&mut self.ring).full_chunks().into();
+    }
+
+    /// Lets the device see all that has been [written](Resources::write) for the open frame so far.
+    #[inline]
+    pub(crate) fn flush_writes(&self) -> Result<()> {
+        let ring = lock(&self.ring);
+        self.frame_chunks.store(ring.full_chunks(), Relaxed);
+        ring.flush()
+    }
+
+    /// Gives what was written to `frame`. Unless that is `all` of it, what came after its last recording is kept.
+    #[inline]
+    pub(crate) fn close_frame(&mut self, frame: u64, all: bool) {
+        self.frame_is_open = false;
+        let chunks = *self.frame_chunks.get_mut();
+        lock_mut(&mut self.ring).seal(&self.device, frame, |position, _| all || position < chunks);
     }
 
     /// Forgets the `last` frame's uploads if it `delivered` them, and gives the rest to the frame that is beginning.
@@ -300,12 +319,18 @@ impl Resources {
     #[inline(never)]
     fn take_uploads(&mut self, last: u64, delivered: bool) -> Result<()> {
         self.uploads.queue.drain(..if delivered { self.uploads.taken } else { 0 });
-        self.uploads.queue.retain(|upload| {
-            let version = match upload.destination {
-                Destination::Image(id, ..) => self.images.get(id.0).map(|entry| entry.version),
-                Destination::Buffer(id, _) => self.buffers.get(id.0).map(|entry| entry.version),
+        let has_transfer_queue = self.device.queues().transfer;
+        self.uploads.queue.retain_mut(|upload| {
+            let found = match upload.destination {
+                Destination::Image(id, ..) => self.images.get(id.0).map(|it| (it.version, it.born, it.item.concurrent)),
+                Destination::Buffer(id, _) => self.buffers.get(id.0).map(|it| (it.version, it.born, true)),
             };
-            version == Ok(upload.version)
+            let Ok((version, born, concurrent)) = found else { return false };
+            // No earlier frame can be using something new, so its upload need not wait for the graphics queue.
+            let is_new = born + 1 == self.frames_begun;
+            let early = has_transfer_queue && is_new && concurrent && upload.suits_transfer_queue();
+            upload.queue = if early { Queue::Transfer } else { Queue::Graphics };
+            version == upload.version
         });
         self.uploads.take(&self.device, last);
         self.uploads.staging.flush()

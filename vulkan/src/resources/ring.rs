@@ -10,6 +10,31 @@ const CHUNK_BYTES: u64 = 256 << 10;
 /// Chunks go sooner than other things, because loading a scene leaves a copy of it here.
 const KEEP_CHUNK_FRAMES: u64 = 8;
 
+/// Part of a chunk that one thread fills, with no lock.
+#[derive(Default)]
+pub(crate) struct Block {
+    buffer: vk::Buffer,
+    /// The chunk's first byte.
+    mapped: *mut u8,
+    free: std::ops::Range<u64>,
+    /// One less than the ring's alignment.
+    mask: u64,
+}
+
+impl Block {
+    /// `None` if it does not fit.
+    #[inline(always)]
+    pub fn write(&mut self, data: &[u8]) -> Option<BufferRange> {
+        let (offset, bytes) = (self.free.start, data.len() as u64);
+        (offset + bytes.max(1) <= self.free.end).then(|| {
+            // SAFETY: the range lies in the mapped chunk, nothing else has it, and its frame is not submitted yet.
+            unsafe { self.mapped.add(offset as usize).copy_from_nonoverlapping(data.as_ptr(), data.len()) };
+            self.free.start = (offset + bytes + self.mask) & !self.mask;
+            BufferRange { buffer: self.buffer, offset, bytes }
+        })
+    }
+}
+
 pub(crate) struct Ring {
     name: &'static str,
     usage: vk::BufferUsageFlags,
@@ -39,15 +64,21 @@ impl Ring {
 
     #[inline]
     pub fn write(&mut self, device: &Device, data: &[u8]) -> Result<BufferRange> {
-        let bytes = data.len() as u64;
-        if self.free.start + bytes.max(1) > self.free.end {
+        Ok(self.reserve(device, data.len() as u64, 0)?.write(data).unwrap_or_default())
+    }
+
+    /// A block of at least `bytes`, and of `wanted` if the chunk has that much left. It may be written until the ring
+    /// is next sealed.
+    #[inline]
+    pub fn reserve(&mut self, device: &Device, bytes: u64, wanted: u64) -> Result<Block> {
+        let (bytes, mask) = (bytes.max(1), self.align - 1);
+        if self.free.start + bytes > self.free.end {
             self.open_chunk(device, bytes)?;
         }
-        let (chunk, offset) = (&self.open[self.open.len() - 1], self.free.start);
-        // SAFETY: the range lies in the mapped chunk, and no frame that has been given it is unfinished.
-        unsafe { chunk.mapped().add(offset as usize).copy_from_nonoverlapping(data.as_ptr(), data.len()) };
-        self.free.start = (offset + bytes + self.align - 1) & !(self.align - 1);
-        Ok(BufferRange { buffer: chunk.handle.raw, offset, bytes })
+        let chunk = &self.open[self.open.len() - 1];
+        let free = self.free.start..self.free.end.min(self.free.start + bytes.max(wanted));
+        self.free.start = (free.end + mask) & !mask;
+        Ok(Block { buffer: chunk.handle.raw, mapped: chunk.mapped(), free, mask })
     }
 
     #[cold]
@@ -60,7 +91,7 @@ impl Ring {
             Some((index, _)) => self.sealed.swap_remove(index).chunk,
             None => {
                 let bytes = bytes.max(1).next_multiple_of(CHUNK_BYTES);
-                device.buffer(self.name, bytes, self.usage, Home::Own(MemoryLocation::Upload))?
+                device.buffer(self.name, bytes, self.usage, Home::Concurrent(MemoryLocation::Upload))?
             }
         };
         self.free = 0..chunk.bytes;

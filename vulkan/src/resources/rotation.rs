@@ -40,14 +40,15 @@ impl<T> Rotation<T> {
     }
 
     /// The copy of the frame that is being recorded.
-    pub fn current(&mut self) -> Option<&mut T> {
-        self.turns.iter_mut().find(|turn| turn.contents == Contents::Recording).map(|turn| &mut turn.item)
+    pub fn current(&self) -> Option<&T> {
+        self.turns.iter().find(|turn| turn.contents == Contents::Recording).map(|turn| &turn.item)
     }
 
-    /// Says whether `frame` fills its copy, and gives whether it has one.
-    pub fn settle(&mut self, frame: u64, filled: bool) -> bool {
-        let turn = self.turns.iter_mut().find(|turn| turn.frame == frame && turn.contents != Contents::Void);
-        turn.map(|turn| turn.contents = if filled { Contents::Recorded } else { Contents::Void }).is_some()
+    /// Says whether `frame` fills its copy.
+    pub fn settle(&mut self, frame: u64, filled: bool) {
+        if let Some(turn) = self.turns.iter_mut().find(|turn| turn.frame == frame && turn.contents != Contents::Void) {
+            turn.contents = if filled { Contents::Recorded } else { Contents::Void };
+        }
     }
 
     /// The copy of the newest finished frame that filled one.

@@ -1,6 +1,6 @@
 //! Samplers, made once for each description.
 
-use std::collections::hash_map::Entry;
+use std::{collections::hash_map::Entry, sync::PoisonError};
 
 use ash::vk;
 use framewright_schema::{Filter, Wrap};
@@ -32,8 +32,15 @@ impl SamplerDesc {
 impl Resources {
     /// The sampler for a description. It lasts as long as the executor.
     #[inline]
-    pub fn sampler(&mut self, desc: SamplerDesc) -> Result<vk::Sampler> {
-        let vacant = match self.samplers.entry(desc) {
+    pub fn sampler(&self, desc: SamplerDesc) -> Result<vk::Sampler> {
+        let known = self.samplers.read().unwrap_or_else(PoisonError::into_inner).get(&desc).map(|known| known.raw);
+        known.map_or_else(|| self.new_sampler(desc), Ok)
+    }
+
+    #[cold]
+    fn new_sampler(&self, desc: SamplerDesc) -> Result<vk::Sampler> {
+        let mut samplers = self.samplers.write().unwrap_or_else(PoisonError::into_inner);
+        let vacant = match samplers.entry(desc) {
             Entry::Occupied(known) => return Ok(known.get().raw),
             Entry::Vacant(vacant) => vacant,
         };

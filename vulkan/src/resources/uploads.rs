@@ -1,13 +1,17 @@
 //! Uploads and clears, kept until a frame that holds them has been recorded to its end.
 
+use std::sync::Mutex;
+
 use ash::vk;
 use rustc_hash::FxHashSet;
 
 use super::{resting, ring::Ring};
 use crate::{
-    BufferId, BufferRange, Device, ImageId, convert,
-    executor::{Commands, EVERYTHING},
-    graph::{Access, ClearValue, Extent, ImageInfo, Layout, Stages, State},
+    BufferId, BufferRange, Device, ImageId,
+    commands::{Commands, EVERYTHING, packed_bytes},
+    convert,
+    device::{lock, lock_mut},
+    graph::{Access, ClearValue, Extent, ImageInfo, Layout, Queue, Stages, State},
 };
 
 const WRITING: State =
@@ -32,6 +36,27 @@ pub(super) struct Upload {
     pub destination: Destination,
     /// How many times the whole destination had been replaced. The next time makes this upload pointless.
     pub version: u64,
+    pub queue: Queue,
+}
+
+impl Upload {
+    /// That queue cannot clear an image, and copies only from whole words.
+    pub fn suits_transfer_queue(&self) -> bool {
+        match (self.source, self.destination) {
+            (_, Destination::Buffer(..)) => true,
+            (Source::Value(_), Destination::Image(..)) => false,
+            (Source::Staged(_), Destination::Image(_, _, info)) => {
+                let whole = Extent::Image(info).whole();
+                (0..info.mips - 1).all(|mip| packed_bytes(&info, whole, mip).is_multiple_of(4))
+            }
+        }
+    }
+}
+
+#[derive(Default)]
+struct Scratch {
+    barriers: Vec<vk::ImageMemoryBarrier2<'static>>,
+    buffers: FxHashSet<vk::Buffer>,
 }
 
 pub(crate) struct Uploads {
@@ -39,43 +64,47 @@ pub(crate) struct Uploads {
     pub(super) queue: Vec<Upload>,
     /// How many of the queue belong to the newest frame.
     pub(super) taken: usize,
-    barriers: Vec<vk::ImageMemoryBarrier2<'static>>,
-    buffers: FxHashSet<vk::Buffer>,
+    scratch: Mutex<Scratch>,
 }
 
 impl Uploads {
     pub(super) fn new() -> Self {
         // A copy to an image starts on a whole texel, and the largest has 16 bytes.
         let staging = Ring::new("staging", vk::BufferUsageFlags::TRANSFER_SRC, 16);
-        Self { staging, queue: Vec::new(), taken: 0, barriers: Vec::new(), buffers: FxHashSet::default() }
+        Self { staging, queue: Vec::new(), taken: 0, scratch: Mutex::default() }
     }
 
     /// Gives the whole queue to the frame that is beginning, and frees the staging memory that only `last` needed.
     pub(super) fn take(&mut self, device: &Device, last: u64) {
         self.taken = self.queue.len();
-        self.buffers.clear();
-        self.buffers.extend(self.queue.iter().filter_map(|upload| match upload.source {
+        let buffers = &mut lock_mut(&mut self.scratch).buffers;
+        buffers.clear();
+        buffers.extend(self.queue.iter().filter_map(|upload| match upload.source {
             Source::Staged(range) => Some(range.buffer),
             Source::Value(_) => None,
         }));
-        self.staging.seal(device, last, |_, chunk| !self.buffers.contains(&chunk));
+        self.staging.seal(device, last, |_, chunk| !buffers.contains(&chunk));
         self.staging.end_chunk();
     }
 
-    /// Records the newest frame's uploads. The full barrier that opens its plan comes next.
-    #[inline]
-    pub fn record(&mut self, commands: Commands<'_>) {
-        if self.taken > 0 {
-            self.record_taken(commands);
-        }
+    fn taken_for(&self, queue: Queue) -> impl Iterator<Item = &Upload> {
+        self.queue.iter().take(self.taken).filter(move |upload| upload.queue == queue)
     }
 
+    /// Whether the newest frame has uploads for this queue.
+    #[inline]
+    pub fn has_any_for(&self, queue: Queue) -> bool {
+        self.taken_for(queue).next().is_some()
+    }
+
+    /// Records the newest frame's uploads for one queue. They follow all earlier work there, and all later work sees them.
     #[inline(never)]
-    fn record_taken(&mut self, commands: Commands<'_>) {
-        self.transition(|_| (State { layout: Layout::UNDEFINED, ..EVERYTHING }, WRITING));
-        commands.barriers(&[convert::memory_barrier(EVERYTHING, WRITING)], &self.barriers);
-        self.buffers.clear();
-        for upload in &self.queue[..self.taken] {
+    pub fn record(&self, commands: Commands<'_>, queue: Queue) {
+        let Scratch { barriers, buffers } = &mut *lock(&self.scratch);
+        self.transitions(queue, barriers, |_| (EVERYTHING, WRITING));
+        commands.barriers(&[convert::memory_barrier(EVERYTHING, WRITING)], barriers);
+        buffers.clear();
+        for upload in self.taken_for(queue) {
             match upload.destination {
                 Destination::Image(_, image, info) => {
                     let whole = Extent::Image(info).whole();
@@ -85,10 +114,10 @@ impl Uploads {
                     }
                 }
                 Destination::Buffer(_, to) => {
-                    if !self.buffers.insert(to.buffer) {
+                    if !buffers.insert(to.buffer) {
                         commands.barriers(&[convert::memory_barrier(WRITING, WRITING)], &[]);
-                        self.buffers.clear();
-                        self.buffers.insert(to.buffer);
+                        buffers.clear();
+                        buffers.insert(to.buffer);
                     }
                     match upload.source {
                         Source::Staged(from) => commands.copy_buffer(from, to),
@@ -97,17 +126,22 @@ impl Uploads {
                 }
             }
         }
-        self.transition(|info| (WRITING, State { layout: resting(info.format).layout, ..EVERYTHING }));
-        commands.barriers(&[], &self.barriers);
+        self.transitions(queue, barriers, |info| (WRITING, State::anything(resting(info.format).layout)));
+        commands.barriers(&[convert::memory_barrier(WRITING, EVERYTHING)], barriers);
     }
 
-    fn transition(&mut self, states: impl Fn(&ImageInfo) -> (State, State)) {
-        self.barriers.clear();
-        for upload in &self.queue[..self.taken] {
+    fn transitions(
+        &self,
+        queue: Queue,
+        barriers: &mut Vec<vk::ImageMemoryBarrier2<'static>>,
+        states: impl Fn(&ImageInfo) -> (State, State),
+    ) {
+        barriers.clear();
+        for upload in self.taken_for(queue) {
             if let Destination::Image(_, image, info) = upload.destination {
                 let range = convert::subresources(Extent::Image(info).whole(), convert::aspects(info.format));
                 let (src, dst) = states(&info);
-                self.barriers.push(convert::image_barrier(image, range, src, dst));
+                barriers.push(convert::image_barrier(image, range, src, dst));
             }
         }
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use crate::dump::{Dump, Pass, Section, Status};
+use crate::dump::{Dump, Pass, Queue, Section, Status};
 
 /// A pass, or a run of alike ones such as decals, which would otherwise bury the rest of the frame.
 pub(super) struct Node<'a> {
@@ -75,6 +75,9 @@ impl Node<'_> {
             (_, 1) => pass.kind.clone(),
             (ran, count) => format!("{ran} of {count} ran"),
         });
+        if pass.queue.is_some_and(|queue| queue != Queue::Graphics) {
+            facts.push("async".into());
+        }
         facts.push(pass.feature.as_deref().unwrap_or("host").into());
         let outcome = match pass.status {
             Status::Ran if pass.writes.is_empty() => String::new(),

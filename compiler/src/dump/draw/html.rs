@@ -8,6 +8,7 @@ const SCRIPT: &str = concat!(
     include_str!("viewer/elements.js"),
     include_str!("viewer/details.js"),
     include_str!("viewer/grid.js"),
+    include_str!("viewer/queues.js"),
     include_str!("viewer/views.js"),
     include_str!("viewer/app.js"),
 );

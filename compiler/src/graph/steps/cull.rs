@@ -4,7 +4,7 @@ use super::{Structure, tasks::Work};
 use crate::graph::{Contents, Fate, NodeId, PhysicalId, Plan};
 
 pub(super) fn cull(structure: &Structure, plan: &mut Plan, work: &Work, sequence: &[NodeId], needed: &mut Vec<bool>) {
-    if structure.options.reference {
+    if structure.setting.options.reference {
         sequence.iter().for_each(|node| plan.nodes[node.index()].fate = Fate::Live);
         return;
     }

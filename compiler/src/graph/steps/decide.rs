@@ -39,7 +39,8 @@ impl Decider {
         frame: &Declarations,
         compiled: &mut Compiled,
     ) -> Result<bool, Fault> {
-        let (passes, batches, reference) = (frame.passes(), &structure.batches[..], structure.options.reference);
+        let (passes, batches, reference) =
+            (frame.passes(), &structure.batches[..], structure.setting.options.reference);
         let cameras = CameraMask::MAX.unbounded_shr(CameraMask::BITS - structure.cameras.len() as u32);
         compiled.columns = columns;
         compiled.batches.resize(batches.len(), Span::default());

@@ -1,23 +1,34 @@
-//! Writes the schedule out as steps, with barriers and each attachment's load and store.
+//! Writes the levels out as steps and segments, with each attachment's load and store.
 
 use super::{
     Structure,
-    barriers::{Next, Tracker, cut_state, host_state},
+    barriers::Tracker,
     merge::attachments,
-    place::Placer,
     schedule::{Group, Schedule},
     tasks::{Job, Task, Work},
+    waits::{Level, PerQueue},
 };
 use crate::graph::{
-    Attachment, ClearValue, Contents, Load, NodeId, PhysicalId, Plan, RenderPass, Span, State, Step, Store,
+    Attachment, ClearValue, Contents, Load, PhysicalId, Plan, Queue, RenderPass, Segment, Span, Step, Store,
 };
+
+#[derive(Default)]
+pub(super) struct Signallers {
+    /// Each level that is waited for, in order, with the segment that it ends.
+    segments: Vec<(u32, u32)>,
+}
 
 struct Emitter<'a> {
     structure: &'a Structure,
     plan: &'a mut Plan,
     work: &'a Work,
-    placer: &'a Placer,
-    tracker: &'a mut Tracker,
+    schedule: &'a Schedule,
+    queue: Queue,
+    /// Whether the last segment can take more steps.
+    open: bool,
+    /// How many tasks are written, and at how many the next recording thread takes over.
+    tasks: usize,
+    next_thread: usize,
 }
 
 pub(super) fn emit(
@@ -25,57 +36,106 @@ pub(super) fn emit(
     plan: &mut Plan,
     work: &Work,
     schedule: &Schedule,
-    placer: &Placer,
     tracker: &mut Tracker,
+    signallers: &mut Signallers,
 ) {
     plan.steps.clear();
-    plan.barriers.clear();
+    plan.segments.clear();
     plan.render_passes.clear();
     plan.attachments.clear();
-    plan.steps.push(Step::FullBarrier);
-    tracker.reset(plan, work);
-    let imports = |plan: &Plan, index: usize| {
-        let physical = &plan.physicals[index];
-        physical.imported.then(|| structure.resources[physical.resource.index()].import).flatten()
-    };
-    for (index, physical) in plan.physicals.iter().enumerate() {
-        if let Some(import) = imports(plan, index) {
-            tracker.assume(work, PhysicalId(index as u32), &physical.extent, import.entry);
-        }
-    }
+    signallers.segments.clear();
+    tracker.transfers.sort_unstable_by_key(|&(level, it)| (level, it.physical, it.range.mip, it.range.layer));
+    let mut releases = tracker.transfers.chunk_by(|a, b| a.0 == b.0).peekable();
 
-    let mut emitter = Emitter { structure, plan, work, placer, tracker };
-    for group in &schedule.groups {
-        emitter.group(group, group.tasks.of(&schedule.order));
-        if structure.options.reference {
-            emitter.plan.steps.push(Step::FullBarrier);
+    let (queue, open) = (Queue::Graphics, false);
+    let mut emitter = Emitter { structure, plan, work, schedule, queue, open, tasks: 0, next_thread: 0 };
+    emitter.take_turns();
+    emitter.start_segment(PerQueue::default());
+    emitter.full_barrier_for_reference();
+    // The frame's start and end are levels with no work.
+    let all_groups = [&[][..]].into_iter().chain(schedule.levels()).chain([&[][..]]);
+    for ((index, level), groups) in (0..).zip(&tracker.waits.levels).zip(all_groups) {
+        emitter.level(level, groups, signallers);
+        if let Some(released) = releases.next_if(|released| released[0].0 == index) {
+            let start = emitter.plan.barriers.len();
+            emitter.plan.barriers.extend(released.iter().map(|&(_, barrier)| barrier));
+            emitter.push(Step::Barriers(Span::between(start, emitter.plan.barriers.len())));
+        }
+        if level.signals {
+            emitter.segment().signals = true;
+            emitter.open = false;
+            signallers.segments.push((index, emitter.plan.segments.len() as u32 - 1));
         }
     }
-    for index in 0..emitter.plan.physicals.len() {
-        if let Some(import) = imports(emitter.plan, index) {
-            emitter.want_for_host(PhysicalId(index as u32), import.exit);
-        }
-    }
-    tracker.flush(plan, work, placer, Next::EndOfFrame);
+    emitter.segment();
 }
 
 impl Emitter<'_> {
     #[inline]
-    fn group(&mut self, group: &Group, tasks: &[u32]) {
-        let first = self.work.task(tasks[0]);
-        if let Job::Cut(node) = first.job {
-            return self.cut(node);
+    fn level(&mut self, level: &Level, groups: &[Group], signallers: &Signallers) {
+        self.open &= std::mem::replace(&mut self.queue, level.queue) == level.queue;
+        if level.waits != PerQueue::default() {
+            let segment_of = |level| signallers.segments[signallers.segments.partition_point(|it| it.0 < level)].1;
+            self.start_segment(level.waits.map(|level| level.map(segment_of)));
         }
-        for binding in tasks.iter().flat_map(|&task| self.work.task(task).bindings.of(&self.plan.bindings)) {
-            let discards = binding.contents != Contents::Keep;
-            self.tracker.want(self.work, binding.physical, binding.range, binding.state, discards);
+        let mut barriers = Some(level.barriers).filter(|barriers| barriers.len > 0).map(Step::Barriers);
+        for group in groups {
+            if self.tasks >= self.next_thread {
+                self.take_turns();
+            }
+            barriers.take().into_iter().for_each(|step| self.push(step));
+            self.group(group);
+            self.full_barrier_for_reference();
+            self.tasks += group.tasks.len as usize;
         }
-        self.tracker.flush(self.plan, self.work, self.placer, Next::Group);
+        barriers.into_iter().for_each(|step| self.push(step));
+    }
 
+    /// Ends one recording thread's share of the tasks.
+    fn take_turns(&mut self) {
+        let share = self.schedule.order.len().div_ceil(self.structure.setting.threads).max(1);
+        self.next_thread = (self.tasks / share + 1) * share;
+        self.open &= self.plan.segments.last().is_some_and(|segment| segment.steps.len == 0);
+    }
+
+    fn start_segment(&mut self, waits: PerQueue) {
+        let steps = Span { start: self.plan.steps.len() as u32, len: 0 };
+        self.plan.segments.push(Segment { queue: self.queue, steps, waits, signals: false });
+        self.open = true;
+    }
+
+    /// The segment that takes the next step.
+    #[inline]
+    fn segment(&mut self) -> &mut Segment {
+        if !self.open {
+            self.start_segment(PerQueue::default());
+        }
+        let last = self.plan.segments.len() - 1;
+        &mut self.plan.segments[last]
+    }
+
+    #[inline]
+    fn push(&mut self, step: Step) {
+        self.segment().steps.len += 1;
+        self.plan.steps.push(step);
+    }
+
+    #[inline]
+    fn full_barrier_for_reference(&mut self) {
+        if self.structure.setting.options.reference {
+            self.push(Step::FullBarrier);
+        }
+    }
+
+    #[inline]
+    fn group(&mut self, group: &Group) {
+        let tasks = group.tasks.of(&self.schedule.order);
+        let first = self.work.task(tasks[0]);
         let bindings = first.bindings.of(&self.plan.bindings);
         let step = match first.job {
             Job::Draw(_) => return self.render_pass(group, tasks),
-            Job::Run(node) | Job::Cut(node) => Step::Run(node),
+            Job::Run(node) => Step::Run(node),
+            Job::Cut(node) => Step::Cut(node),
             Job::Copy => Step::Copy { from: bindings[0].physical, to: bindings[1].physical, range: bindings[0].range },
             Job::Clear | Job::Poison => {
                 let (target, poison) = (bindings[0].physical, first.job == Job::Poison);
@@ -84,7 +144,8 @@ impl Emitter<'_> {
                 Step::Clear { target, range: bindings[0].range, value, poison }
             }
         };
-        self.plan.steps.push(step);
+        self.push(step);
+        self.open &= !matches!(step, Step::Cut(_));
     }
 
     #[inline]
@@ -110,38 +171,17 @@ impl Emitter<'_> {
         let [width, height, _] = image.map_or([1; 3], |info| info.mip_size(target.range.mip));
 
         let index = self.plan.render_passes.len() as u32;
-        let attachments = Span::between(start, list.len());
+        let (attachments, size) = (Span::between(start, list.len()), [width, height]);
         self.plan.attachments = list;
-        self.plan.render_passes.push(RenderPass { attachments, size: [width, height], split: group.split });
-        self.plan.steps.push(Step::BeginRendering(index));
+        self.plan.render_passes.push(RenderPass { attachments, size, split: group.split, secondary: first.secondary });
+        self.push(Step::BeginRendering(index));
         for &task in tasks {
             if let Task { job: Job::Draw(node), .. } = *self.work.task(task) {
                 self.plan.nodes[node.index()].render_pass = Some(index);
-                self.plan.steps.push(Step::Run(node));
+                self.push(Step::Run(node));
             }
         }
-        self.plan.steps.push(Step::EndRendering);
-    }
-
-    fn cut(&mut self, id: NodeId) {
-        let node = self.plan.nodes[id.index()];
-        let handovers = self.structure.batches[node.batch as usize].handovers.of(&self.structure.handovers);
-        for (index, handover) in node.bindings.range().zip(handovers) {
-            if let Some(give) = handover.give {
-                self.want_for_host(self.plan.bindings[index].physical, cut_state(give));
-            }
-        }
-        self.tracker.flush(self.plan, self.work, self.placer, Next::Cut);
-        self.plan.steps.push(Step::Cut(id));
-        for (binding, handover) in node.bindings.of(&self.plan.bindings).iter().zip(handovers) {
-            let extent = &self.plan.physicals[binding.physical.index()].extent;
-            self.tracker.assume(self.work, binding.physical, extent, cut_state(handover.take));
-        }
-    }
-
-    fn want_for_host(&mut self, physical: PhysicalId, state: State) {
-        let extent = &self.plan.physicals[physical.index()].extent;
-        self.tracker.want(self.work, physical, extent.whole(), host_state(state, extent), false);
+        self.push(Step::EndRendering);
     }
 
     fn clear_value(&self, physical: PhysicalId) -> ClearValue {

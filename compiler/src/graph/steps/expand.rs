@@ -74,7 +74,8 @@ fn bind(structure: &Structure, batch: usize, camera: usize, plan: &mut Plan, wor
         let physical = PhysicalId(work.first_physical[used.resource.index()] + column);
         let extent = &plan.physicals[physical.index()].extent;
         // The reference frame takes no pass's word that it overwrites, so that a false promise shows.
-        let doubted = structure.options.reference && used.contents == Contents::Overwrite && used.usage != Usage::Host;
+        let doubted =
+            structure.setting.options.reference && used.contents == Contents::Overwrite && used.usage != Usage::Host;
         plan.bindings.push(Binding {
             physical,
             range: used.range.clamp(extent),

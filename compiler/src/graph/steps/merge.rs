@@ -1,30 +1,22 @@
 //! Decides whether a task can continue the render pass that is open.
 
-use super::tasks::{Job, Task, Work};
-use crate::graph::{Binding, Contents, Layout, Plan, Split};
-
-/// How the open render pass uses one subresource.
-#[derive(Clone, Copy, Default)]
-struct Mark {
-    group: u32,
-    layout: Layout,
-    written: bool,
-}
+use super::{
+    marks::Marks,
+    tasks::{Job, Task, Work},
+};
+use crate::graph::{Binding, Contents, Plan, Split};
 
 #[derive(Default)]
 pub(super) struct Merger {
-    marks: Vec<Mark>,
-    /// Counted from 1, so that a fresh mark belongs to no group.
-    group: u32,
+    /// What the open render pass uses.
+    marks: Marks,
     /// The last task, and whether its uses are marked yet. Most passes never meet a candidate.
     last: Option<(Task, bool)>,
 }
 
 impl Merger {
     pub fn reset(&mut self, work: &Work) {
-        self.marks.clear();
-        self.marks.resize(work.subresources, Mark::default());
-        self.group = 0;
+        self.marks.reset(work);
         self.last = None;
     }
 
@@ -44,31 +36,27 @@ impl Merger {
         if attachments(plan, task).any(|binding| binding.contents == Contents::Clear) {
             return Some(Split::Clears);
         }
+        if last.secondary || task.secondary {
+            return Some(Split::Secondary);
+        }
         self.mark_last(plan, work);
         let mut others = task.bindings.of(&plan.bindings).iter().filter(|binding| !binding.usage.is_attachment());
-        let clash = others.find(|binding| {
-            work.cells(binding).map(|cell| self.marks[cell.index]).any(|mark| {
-                mark.group == self.group
-                    && (mark.written || binding.usage.writes() || mark.layout != binding.state.layout)
-            })
-        });
-        clash.map(|binding| Split::Barrier(binding.physical))
+        others.find(|binding| self.marks.clashes(work, binding)).map(|binding| Split::Barrier(binding.physical))
     }
 
     /// Makes `task` the last one. If it joins, [`Merger::split`] must have allowed that.
     #[inline]
     pub fn push(&mut self, task: &Task, joins: bool) {
-        self.group += u32::from(!joins);
+        if !joins {
+            self.marks.forget();
+        }
         self.last = Some((*task, false));
     }
 
     fn mark_last(&mut self, plan: &Plan, work: &Work) {
         let Some((last, marked @ false)) = &mut self.last else { return };
         *marked = true;
-        for binding in last.bindings.of(&plan.bindings) {
-            let mark = Mark { group: self.group, layout: binding.state.layout, written: binding.usage.writes() };
-            work.cells(binding).for_each(|cell| self.marks[cell.index] = mark);
-        }
+        last.bindings.of(&plan.bindings).iter().for_each(|binding| self.marks.add(work, binding));
     }
 }
 

@@ -6,6 +6,9 @@ mod cull;
 mod decide;
 mod emit;
 mod expand;
+mod levels;
+mod lifetimes;
+mod marks;
 mod merge;
 mod place;
 mod schedule;
@@ -13,11 +16,12 @@ mod structure;
 mod tasks;
 mod validate;
 mod version;
+mod waits;
 
 pub(super) use decide::Decider;
-pub(super) use structure::Structure;
+pub(super) use structure::{Setting, Structure};
 
-use super::{Memory, NodeId, Plan, error::Fault};
+use super::{Memory, NodeId, Plan, Queue, error::Fault};
 
 /// Working memory that outlives one compilation, so that a cache miss allocates nothing either.
 #[derive(Default)]
@@ -28,8 +32,11 @@ pub(super) struct Scratch {
     work: tasks::Work,
     versions: version::Versions,
     schedule: schedule::Schedule,
+    lifetimes: lifetimes::Lifetimes,
+    levels: levels::Levels,
     placer: place::Placer,
     tracker: barriers::Tracker,
+    signallers: emit::Signallers,
 }
 
 pub(super) fn run(
@@ -38,13 +45,24 @@ pub(super) fn run(
     scratch: &mut Scratch,
     plan: &mut Plan,
 ) -> Result<(), Fault> {
-    let Scratch { sequence, needed, work, versions, schedule, placer, tracker } = scratch;
+    let Scratch { sequence, needed, work, versions, schedule, lifetimes, levels, placer, tracker, signallers } =
+        scratch;
     validate::declarations(structure)?;
     expand::expand(structure, plan, work, sequence)?;
     cull::cull(structure, plan, work, sequence, needed);
     versions.build(structure, plan, work, sequence);
     schedule.build(structure, plan, work);
-    placer.place(structure, plan, work, schedule, memory)?;
-    emit::emit(structure, plan, work, schedule, placer, tracker);
+    lifetimes.find(plan, work, schedule, memory)?;
+    // Levels would undo a shuffle, since they put each pass as late as it can be.
+    let in_levels = !structure.setting.options.reference && structure.setting.options.shuffle.is_none();
+    if in_levels && levels.gather(plan, work, schedule, lifetimes) {
+        lifetimes.find(plan, work, schedule, memory)?;
+    }
+    if schedule.groups.iter().any(|group| group.queue != Queue::Graphics) {
+        lifetimes.cover_overlap(plan, work, schedule);
+    }
+    placer.place(structure, plan, &mut lifetimes.items, memory.max_heap_bytes());
+    tracker.track(structure, plan, work, schedule, placer);
+    emit::emit(structure, plan, work, schedule, tracker, signallers);
     Ok(())
 }

@@ -6,14 +6,19 @@
 use petgraph::{Direction, graph::NodeIndex};
 
 use super::{Structure, merge::Merger, tasks::Work};
-use crate::graph::{Plan, Span, Split};
+use crate::graph::{Binding, Plan, Queue, Span, Split};
 
-/// Tasks that run behind one batch of barriers: a render pass, or one task of another kind.
+/// Tasks that stay together: a render pass, or one task of another kind.
 #[derive(Clone, Copy)]
 pub(super) struct Group {
     /// In [`Schedule::order`].
     pub tasks: Span,
     pub split: Split,
+    /// Those of its tasks.
+    pub section: u32,
+    pub queue: Queue,
+    /// Neighbouring groups with the same level run behind one batch of barriers.
+    pub level: u32,
 }
 
 #[derive(Default)]
@@ -36,12 +41,36 @@ impl Schedule {
         self.merger.reset(work);
         self.scheduled.clear();
         self.scheduled.resize(count as usize, false);
-        match structure.options.shuffle {
-            _ if structure.options.reference => {
+        match structure.setting.options.shuffle {
+            _ if structure.setting.options.reference => {
                 (0..count).for_each(|task| self.append(work, task, Some(Split::Reference)))
             }
             Some(seed) => self.shuffle(plan, work, seed),
             None => self.in_declared_order(plan, work),
+        }
+    }
+
+    /// The groups of each level in turn.
+    pub fn levels(&self) -> impl Iterator<Item = &[Group]> {
+        self.groups.chunk_by(|a, b| a.level == b.level)
+    }
+
+    /// All that a group's tasks use.
+    #[inline]
+    pub fn bindings<'a>(&'a self, group: &Group, plan: &'a Plan, work: &'a Work) -> impl Iterator<Item = &'a Binding> {
+        group.tasks.of(&self.order).iter().flat_map(|&task| work.task(task).bindings.of(&plan.bindings))
+    }
+
+    /// Finds again why each group does not continue the one before it, after they have been reordered.
+    pub fn explain_splits(&mut self, plan: &Plan, work: &Work) {
+        self.merger.reset(work);
+        for group in &mut self.groups {
+            for (position, &task) in group.tasks.of(&self.order).iter().enumerate() {
+                if let (Some(split), 0) = (self.merger.split(plan, work, work.task(task)), position) {
+                    group.split = split;
+                }
+                self.merger.push(work.task(task), position > 0);
+            }
         }
     }
 
@@ -102,6 +131,9 @@ impl Schedule {
             _ => self.groups.push(Group {
                 tasks: Span { start: self.order.len() as u32, len: 1 },
                 split: split.unwrap_or(Split::Boundary),
+                section: work.task(task).section,
+                queue: work.task(task).queue,
+                level: self.groups.len() as u32,
             }),
         }
         self.order.push(task);

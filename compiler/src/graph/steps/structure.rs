@@ -1,8 +1,8 @@
 //! A frame's structure, which keys the plan: all of it but the values that change every frame.
 
 use crate::graph::{
-    CameraMask, Contents, Declarations, Handover, Import, Options, Pass, PassKind, Resource, Scope, Shaders, Span,
-    State, Use, retained::Stamp,
+    CameraMask, Contents, Declarations, Handover, Import, Memory, Options, Pass, PassKind, Queue, Queues, Resource,
+    Scope, Shaders, Span, State, Use, retained::Stamp,
 };
 
 /// A run of passes that the plan treats as one.
@@ -11,6 +11,9 @@ pub(super) struct Batch {
     pub kind: PassKind,
     pub scope: Scope,
     pub keep: bool,
+    /// The queue that it asks for.
+    pub queue: Queue,
+    pub secondary: bool,
     /// Whether it can hold more than one pass.
     pub open: bool,
     /// Whether its passes may have bounds.
@@ -22,11 +25,28 @@ pub(super) struct Batch {
     pub handovers: Span,
 }
 
+/// What a plan depends on beside the frame's cameras, resources and passes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(in crate::graph) struct Setting {
+    pub(super) options: Options,
+    /// The [`Memory::identity`].
+    pub(super) memory: u64,
+    pub(super) queues: Queues,
+    pub(super) threads: usize,
+}
+
+impl Setting {
+    #[inline]
+    pub(in crate::graph) fn new(frame: &Declarations, options: Options, memory: &dyn Memory) -> Self {
+        let queues = if options.reference { Queues::default() } else { memory.queues() };
+        Self { options, memory: memory.identity(), queues, threads: frame.threads() }
+    }
+}
+
 /// Everything that a plan depends on.
 #[derive(Debug, Default)]
 pub(in crate::graph) struct Structure {
-    pub(super) options: Options,
-    pub(super) memory: u64,
+    pub(super) setting: Setting,
     pub(super) cameras: Vec<[u32; 2]>,
     pub(super) batches: Vec<Batch>,
     /// For each batch, the cameras for which it is in the plan.
@@ -45,8 +65,8 @@ pub(in crate::graph) struct Structure {
 impl Structure {
     /// Reads all but `active` and `resources`. The resources are the bulk of it, so they are compared where they are,
     /// and copied only by [`Structure::keep_resources`].
-    pub(in crate::graph) fn read(&mut self, frame: &Declarations, options: Options, memory: u64) {
-        (self.options, self.memory) = (options, memory);
+    pub(in crate::graph) fn read(&mut self, frame: &Declarations, setting: Setting) {
+        self.setting = setting;
         self.cameras.clear();
         self.cameras.extend(frame.cameras().iter().map(|camera| camera.size));
         self.batches.clear();
@@ -66,8 +86,8 @@ impl Structure {
 
     /// Whether all but the passes of `frame` are as they were.
     #[inline]
-    pub(in crate::graph) fn has_setting(&mut self, frame: &Declarations, options: Options, memory: u64) -> bool {
-        let same = (options, memory) == (self.options, self.memory)
+    pub(in crate::graph) fn has_setting(&mut self, frame: &Declarations, setting: Setting) -> bool {
+        let same = setting == self.setting
             && frame.cameras().iter().map(|camera| &camera.size).eq(&self.cameras)
             && self.has_resources(frame);
         if same {
@@ -83,9 +103,9 @@ impl Structure {
 
     /// Whether this is the structure that was read from `frame` into `incoming`.
     pub(in crate::graph) fn is(&self, incoming: &Self, frame: &Declarations) -> bool {
-        let Self { options, memory, cameras, batches, active, uses, handovers, .. } = incoming;
-        (options, memory, cameras, active, batches, uses, handovers)
-            == (&self.options, &self.memory, &self.cameras, &self.active, &self.batches, &self.uses, &self.handovers)
+        let Self { setting, cameras, batches, active, uses, handovers, .. } = incoming;
+        (setting, cameras, active, batches, uses, handovers)
+            == (&self.setting, &self.cameras, &self.active, &self.batches, &self.uses, &self.handovers)
             && self.has_resources(frame)
     }
 
@@ -106,6 +126,7 @@ impl Structure {
     pub(super) fn suits(&self, batch: &Batch, frame: &Declarations, pass: &Pass) -> bool {
         let (known, given) = (batch.uses.of(&self.uses), frame.uses(pass));
         (batch.kind, batch.scope, batch.keep, known.len()) == (pass.kind, pass.scope, pass.keep, given.len())
+            && (batch.queue, batch.secondary) == (pass.queue, pass.secondary)
             && known.iter().zip(given).all(|(known, given)| known == given)
             && (pass.kind != PassKind::Cut || batch.handovers.of(&self.handovers) == frame.handovers(pass))
     }
@@ -120,7 +141,9 @@ impl Structure {
             kind: pass.kind,
             scope: pass.scope,
             keep: pass.keep,
-            open: draws_over && !self.options.reference && !reads_what_it_writes(uses),
+            queue: pass.queue,
+            secondary: pass.secondary,
+            open: draws_over && !pass.secondary && !self.setting.options.reference && !reads_what_it_writes(uses),
             boundable: draws_over && pass.scope == Scope::EachCamera,
             tied_to_next: false,
             uses: Span::between(first_use, self.uses.len()),
@@ -153,8 +176,9 @@ impl Structure {
         }
         let is_constant = |used: &Use| {
             frame.resources().get(used.resource.index()).is_some_and(|resource| {
-                let rest = State::resting(used.usage.state(Shaders::empty(), &resource.resolve([1, 1])).layout);
-                resource.import == Some(Import { entry: rest, exit: rest })
+                let layout = used.usage.state(Shaders::empty(), &resource.resolve([1, 1])).layout;
+                let rests = |state: State| [State::readable(layout), State::resting(layout)].contains(&state);
+                resource.import.is_some_and(|Import { entry, exit }| rests(entry) && rests(exit))
                     && !self.written[used.resource.index()]
                     && !used.usage.is_attachment()
             })

@@ -2,7 +2,7 @@
 
 use petgraph::graph::DiGraph;
 
-use crate::graph::{Binding, Extent, NodeId, Physical, PhysicalId, Plan, Span, Subresources};
+use crate::graph::{Binding, Extent, NodeId, Physical, PhysicalId, Plan, Queue, Span, Subresources};
 
 /// One thing that the GPU does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +26,9 @@ pub(super) struct Task {
     pub bindings: Span,
     /// Rises at each camera and on both sides of a cut. Tasks never leave their section.
     pub section: u32,
+    pub queue: Queue,
+    /// Whether it draws from secondary command buffers.
+    pub secondary: bool,
     /// The one task that might move up into its render pass: the next to draw into its targets, or else the next kept.
     pub follower: Option<u32>,
 }

@@ -1,8 +1,8 @@
 //! Refuses declarations that cannot work, so that the later steps can index freely.
 
-use super::{Structure, barriers::cut_state, structure::Batch};
+use super::{Structure, structure::Batch};
 use crate::graph::{
-    Binding, Contents, Extent, ImageKind, Layout, PassKind, PassProblem, Physical, Resource, ResourceId,
+    Binding, Contents, Extent, ImageKind, Layout, PassKind, PassProblem, Physical, Queue, Resource, ResourceId,
     ResourceProblem, Scope, Shaders, Shape, Size, Usage, Use, error::Fault,
 };
 
@@ -72,6 +72,8 @@ pub(super) fn extent(extent: &Extent) -> Result<(), ResourceProblem> {
 fn batch(structure: &Structure, batch: &Batch) -> Result<(), PassProblem> {
     let uses = batch.uses.of(&structure.uses);
     let (mut colors, mut depths) = (0, 0);
+    require(suits_queue(structure, batch), PassProblem::WrongQueue(batch.queue))?;
+    require(!batch.secondary || batch.kind == PassKind::Graphics, PassProblem::BadSecondary)?;
     for used in uses {
         let resource = structure.resources.get(used.resource.index()).ok_or(PassProblem::UnknownResource)?;
         require(batch.scope == Scope::EachCamera || !resource.per_camera, PassProblem::PerCameraResource)?;
@@ -98,7 +100,7 @@ fn batch(structure: &Structure, batch: &Batch) -> Result<(), PassProblem> {
         PassKind::Cut => {
             let handovers = batch.handovers.of(&structure.handovers);
             let mut states = handovers.iter().flat_map(|handover| handover.give.into_iter().chain([handover.take]));
-            require(states.all(|state| cut_state(state).is_possible()), PassProblem::ImpossibleState)?;
+            require(states.all(|state| state.or_anything().is_possible()), PassProblem::ImpossibleState)?;
             let sound = handovers.iter().all(|handover| {
                 let resource = &structure.resources[handover.resource.index()];
                 let undefined =
@@ -108,6 +110,20 @@ fn batch(structure: &Structure, batch: &Batch) -> Result<(), PassProblem> {
             require(sound && batch.handovers.len == batch.uses.len, PassProblem::BadHandover)
         }
         PassKind::Compute | PassKind::Transfer => Ok(()),
+    }
+}
+
+/// It does not matter which queues the device has, so that a declaration which works on one works on all.
+#[inline]
+fn suits_queue(structure: &Structure, batch: &Batch) -> bool {
+    let is_depth = |used: &Use| {
+        let shape = structure.resources.get(used.resource.index()).map(|resource| resource.shape);
+        matches!(shape, Some(Shape::Image(desc)) if desc.format.is_depth())
+    };
+    match (batch.queue, batch.kind) {
+        (Queue::Graphics, _) | (Queue::Compute, PassKind::Compute) => true,
+        (_, PassKind::Transfer) => !batch.uses.of(&structure.uses).iter().any(is_depth),
+        _ => false,
     }
 }
 

@@ -10,7 +10,7 @@ use super::{
     tasks::{Job, Task, Work, joined},
 };
 use crate::graph::{
-    Binding, Contents, Fate, Layout, NodeId, Origin, PassKind, Physical, PhysicalId, Plan, Scope, Shaders, Span,
+    Binding, Contents, Fate, Layout, NodeId, Origin, PassKind, Physical, PhysicalId, Plan, Queue, Scope, Shaders, Span,
     Subresources, Usage, Usages,
 };
 
@@ -47,7 +47,9 @@ struct Builder<'a> {
     plan: &'a mut Plan,
     work: &'a mut Work,
     section: u32,
-    last_kept: u32,
+    /// That of the node being added.
+    queue: Queue,
+    last_kept: [u32; Queue::ALL.len()],
 }
 
 impl Versions {
@@ -65,7 +67,8 @@ impl Versions {
             work.all_cells(id, &physical.extent).for_each(|cell| self.cells[cell.index].defined = defined);
         }
 
-        let mut builder = Builder { versions: self, structure, plan, work, section: 0, last_kept: NONE };
+        let (queue, last_kept) = (Queue::Graphics, [NONE; _]);
+        let mut builder = Builder { versions: self, structure, plan, work, section: 0, queue, last_kept };
         let mut place = (Scope::Before, None);
         for &id in sequence {
             let node = builder.plan.nodes[id.index()];
@@ -75,7 +78,7 @@ impl Versions {
                 builder.node(id);
             }
         }
-        builder.section += 1;
+        (builder.section, builder.queue) = (builder.section + 1, Queue::Graphics);
         for id in (0..declared).map(PhysicalId) {
             let physical = &builder.plan.physicals[id.index()];
             if physical.imported {
@@ -90,13 +93,14 @@ impl Builder<'_> {
         let node = self.plan.nodes[id.index()];
         let batch = &self.structure.batches[node.batch as usize];
         let bindings = node.bindings;
+        self.queue = self.structure.setting.queues.serving(batch.queue);
         for binding in &mut self.plan.bindings[bindings.range()] {
             binding.physical = self.versions.current[binding.physical.index()];
         }
         for index in bindings.range() {
             self.separate(id, index);
         }
-        if self.structure.options.poison {
+        if self.structure.setting.options.poison {
             bindings.range().for_each(|index| self.poison_if_new(self.plan.bindings[index].physical));
         }
         for index in bindings.range() {
@@ -119,16 +123,17 @@ impl Builder<'_> {
             PassKind::Cut => Job::Cut(id),
         };
         self.section += cut;
-        let task = self.add_task(job, bindings);
+        let task = self.add_task(job, bindings, self.queue);
+        self.work.graph[NodeIndex::new(task as usize)].secondary = batch.secondary;
         self.section += cut;
         if batch.keep {
-            let previous = std::mem::replace(&mut self.last_kept, task);
+            let previous = std::mem::replace(&mut self.last_kept[self.queue as usize], task);
             self.link(previous, task);
             if previous != NONE {
                 self.work.graph[NodeIndex::new(previous as usize)].follower.get_or_insert(task);
             }
         }
-        if self.structure.options.poison {
+        if self.structure.setting.options.poison {
             for index in bindings.range() {
                 let binding = self.plan.bindings[index];
                 if !binding.needed && !self.plan.physicals[binding.physical.index()].imported {
@@ -164,7 +169,7 @@ impl Builder<'_> {
         let writers = span.of(&self.plan.bindings).iter().filter(|b| b.physical == read.physical && b.usage.writes());
         if write.contents != Contents::Keep
             && write.range == source.extent.whole()
-            && !(source.imported || self.structure.options.reference)
+            && !(source.imported || self.structure.setting.options.reference)
             && writers.count() == 1
         {
             let renamed = self.derive(&source, Origin::Renamed(node), source.camera);
@@ -175,7 +180,7 @@ impl Builder<'_> {
         }
 
         let snapshot = self.derive(&source, Origin::Snapshot(node), self.plan.nodes[node.index()].camera);
-        if self.structure.options.poison {
+        if self.structure.setting.options.poison {
             self.poison_if_new(read.physical);
             self.poison_if_new(snapshot);
         }
@@ -183,7 +188,7 @@ impl Builder<'_> {
         let start = self.plan.bindings.len();
         self.push_transfer(read.physical, read.range, Usage::TransferRead);
         self.push_transfer(snapshot, read.range, Usage::TransferWrite);
-        self.add_task(Job::Copy, Span::between(start, start + 2));
+        self.add_task(Job::Copy, Span::between(start, start + 2), self.queue_for(snapshot));
         for same in &mut self.plan.bindings[span.range()] {
             if (same.physical, same.range, same.usage) == (read.physical, read.range, read.usage) {
                 same.physical = snapshot;
@@ -224,7 +229,13 @@ impl Builder<'_> {
     fn fill(&mut self, job: Job, physical: PhysicalId, range: Subresources) {
         let start = self.plan.bindings.len();
         self.push_transfer(physical, range, Usage::TransferWrite);
-        self.add_task(job, Span::between(start, start + 1));
+        self.add_task(job, Span::between(start, start + 1), self.queue_for(physical));
+    }
+
+    /// Clears and copies run on the queue of the pass that needs them, where it can do them.
+    fn queue_for(&self, physical: PhysicalId) -> Queue {
+        let is_depth = self.plan.physicals[physical.index()].extent.image().is_some_and(|info| info.format.is_depth());
+        if self.queue == Queue::Compute && !is_depth { Queue::Compute } else { Queue::Graphics }
     }
 
     fn push_transfer(&mut self, physical: PhysicalId, range: Subresources, usage: Usage) {
@@ -234,9 +245,9 @@ impl Builder<'_> {
     }
 
     #[inline]
-    fn add_task(&mut self, job: Job, bindings: Span) -> u32 {
-        let task =
-            self.work.graph.add_node(Task { job, bindings, section: self.section, follower: None }).index() as u32;
+    fn add_task(&mut self, job: Job, bindings: Span, queue: Queue) -> u32 {
+        let task = Task { job, bindings, section: self.section, queue, secondary: false, follower: None };
+        let task = self.work.graph.add_node(task).index() as u32;
         // A task never needs an edge to itself.
         self.versions.linked.push(task);
         for index in bindings.range() {

@@ -64,7 +64,7 @@ fn each_decision_has_its_reason() {
     let dump = measured(&deferred());
     assert_eq!(pass(&dump, "debug view").why, "nothing that reaches an output reads what it writes to `debug`");
     assert_eq!(pass(&dump, "shock wave").why, "`material.strength <= 0` is tested");
-    assert_eq!(dump.cameras[0].passes[5].why, "its bounds lie outside this camera's frustum");
+    assert_eq!(dump.cameras[0].passes[5].why, "no ray of this camera meets its bounds");
     let why = |kind| &dump.steps.iter().find(|step| step.kind == kind).unwrap().why;
     assert!(why(StepKind::Copy).starts_with("`refraction` reads `shaded`"));
     assert!(why(StepKind::Clear).starts_with("`bins` is needed before anything has written it"));

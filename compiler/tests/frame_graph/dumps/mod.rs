@@ -6,6 +6,7 @@ mod diffs;
 mod drawings;
 mod format;
 mod refusals;
+mod segments;
 #[cfg(unix)]
 mod viewer;
 
@@ -17,7 +18,9 @@ use framewright_compiler::{
 };
 use framewright_schema::{Code, Diagnostic, Format, Location, Phase};
 
-use crate::support::{DEPTH, HDR, box_at, camera, compile, frame_with_output};
+use crate::support::{
+    AllQueues, DEPTH, HDR, box_at, camera, compile, compile_on_queues, frame_with_output, overlapped,
+};
 
 /// Closes or opens markup in each of the formats.
 const HOSTILE: &str =
@@ -25,6 +28,10 @@ const HOSTILE: &str =
 
 fn dump_of(frame: &Declarations) -> Dump {
     Dump::new(frame, &compile(frame), &Estimates, |_, _, _| {})
+}
+
+fn on_queues(frame: &Declarations) -> Dump {
+    Dump::new(frame, &compile_on_queues(frame), &AllQueues, |_, _, _| {})
 }
 
 fn pass<'a>(dump: &'a Dump, name: &str) -> &'a Pass {

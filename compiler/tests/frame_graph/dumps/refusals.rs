@@ -56,7 +56,10 @@ fn each_inconsistency_is_named() {
         ("/cameras/0/passes/0/status", json!("flew"), "unknown variant `flew`"),
         ("/cameras/0/resources/1/offset", json!(u64::MAX), "`normal` does not lie inside its heap"),
         ("/cameras/0/resources/1/first", json!(5), "`normal` is last used before it is first used"),
-        ("/steps/1/barriers/0/resource", json!(99), "step 1 refers to resource 99"),
+        ("/steps/0/barriers/0/resource", json!(99), "step 0 refers to resource 99"),
+        ("/segments/0/steps/1", json!(0), "its segments do not hold each step once"),
+        ("/segments/0/waits", json!([0]), "segment 0 refers to earlier segment 0"),
+        ("/segments/0/queue", json!("video"), "unknown variant `video`"),
         ("/heaps/0", json!({ "bytes": 1, "class": 0, "dedicated": false, "colour": 1 }), "unknown field `colour`"),
         ("/declarations/cameras", json!([]), "its cameras are not the declared ones"),
         ("/declarations/cameras/0/view/0", json!("big"), "expected a number, \"NaN\""),
@@ -113,8 +116,9 @@ fn a_damaged_dump_is_refused_or_works() {
     for_seeds(20, |seed| {
         let mut rng = fastrand::Rng::with_seed(seed);
         let mut json = sound.clone();
-        let part =
-            rng.choice(["", "/cameras", "/declarations", "/declarations/passes", "/declarations/resources"]).unwrap();
+        let part = rng
+            .choice(["", "/cameras", "/segments", "/declarations", "/declarations/passes", "/declarations/resources"])
+            .unwrap();
         damage(json.pointer_mut(part).unwrap(), &mut rng);
         let Ok(dump) = Dump::from_json(json.to_string().as_bytes()) else { return };
         assert!(dump.to_html().ends_with("</html>\n") && dump.to_dot().ends_with("}\n"));

@@ -1,15 +1,21 @@
 //! The HTML viewer, in a real browser.
 
-use framewright_compiler::dump::Dump;
+use framewright_compiler::dump::{Dump, Queue};
 use serde_json::json;
 
-use super::{HOSTILE, browser::Browser, deferred, dump_of, hostile, long_chain, measured, pass};
+use super::{HOSTILE, browser::Browser, deferred, dump_of, hostile, long_chain, measured, on_queues, overlapped, pass};
 
 /// One browser serves all the parts, since starting it takes longer than they do.
 #[test]
 fn the_viewer_works_in_chromium() {
     let mut browser = Browser::start();
-    for part in [clicks_give_reasons, the_keyboard_reaches_everything, names_stay_text, large_and_empty_frames_work] {
+    for part in [
+        clicks_give_reasons,
+        queues_show_their_waits,
+        the_keyboard_reaches_everything,
+        names_stay_text,
+        large_and_empty_frames_work,
+    ] {
         part(&mut browser);
     }
 }
@@ -56,6 +62,24 @@ fn clicks_give_reasons(browser: &mut Browser) {
     assert_eq!(browser.texts(".message"), ["local-arraya.shader/shader.wgsl:3`taps` takes 36 bytes"]);
 }
 
+fn queues_show_their_waits(browser: &mut Browser) {
+    let dump = on_queues(&overlapped());
+    browser.open("queues.html", &dump.to_html());
+    browser.press("7");
+    assert_eq!(browser.texts(".queues h3"), ["graphics queue", "compute queue"]);
+    assert_eq!(browser.texts(".segment").len(), dump.segments.len());
+    assert_eq!(browser.texts(".waits").len(), 2);
+
+    browser.click(&format!(".segment [data-item='pass:{}']", pass(&dump, "blur").id));
+    assert_details(browser, "blurran", &["Queuecompute, in segment"]);
+    browser.click("#details [data-item^='segment:']");
+    let index = dump.segments.iter().position(|segment| segment.queue == Queue::Compute).unwrap();
+    let parts = ["Waits forsegment 0 graphics", "Waited for by", "blurred is released to the graphics queue"];
+    assert_details(browser, &format!("Segment {index}"), &parts);
+    browser.press("/ c o m p u t e");
+    assert_eq!(browser.texts(".row:not([hidden])"), ["blur"]);
+}
+
 fn the_keyboard_reaches_everything(browser: &mut Browser) {
     browser.open("keys.html", &measured(&deferred()).to_html());
     browser.press("ArrowDown ArrowDown j k");
@@ -66,7 +90,7 @@ fn the_keyboard_reaches_everything(browser: &mut Browser) {
     assert_eq!(browser.texts("#found"), ["1 found"]);
     assert_eq!(browser.texts(".node:not(.dim) .name"), ["decal"]);
     browser.press("Enter");
-    assert_details(browser, "decaloffscreen", &["outside this camera's frustum"]);
+    assert_details(browser, "decaloffscreen", &["No ray of this camera meets its bounds"]);
     browser.press("Tab Enter");
     assert_details(browser, "depth", &["depth32float 64×48"]);
 
@@ -93,7 +117,7 @@ fn names_stay_text(browser: &mut Browser) {
     let dump = hostile();
     let is_harmless = "!window.broken && !document.querySelector('img, parsererror')";
     browser.open("hostile.html", &dump.to_html());
-    for view in 1..=6 {
+    for view in 1..=7 {
         for keys in [&format!("{view} Home"), "j", "j", "Escape"] {
             browser.press(keys);
             assert_eq!(browser.evaluate(is_harmless), true);
@@ -108,7 +132,7 @@ fn names_stay_text(browser: &mut Browser) {
 
 fn large_and_empty_frames_work(browser: &mut Browser) {
     browser.open("empty.html", &Dump::default().to_html());
-    browser.press("1 2 3 4 5 6 j ] Enter");
+    browser.press("7 1 2 3 4 5 6 j ] Enter");
     assert_eq!(browser.texts("#view"), ["No errors or warnings."]);
 
     browser.open("large.html", &dump_of(&long_chain(1000)).to_html());

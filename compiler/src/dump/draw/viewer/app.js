@@ -8,6 +8,7 @@ const VIEWS = [
   { name: "Screens", draw: screensView },
   { name: "Cost", draw: costView },
   { name: "Diagnostics", draw: diagnosticsView },
+  { name: "Queues", draw: queuesView },
 ];
 
 /** `item` is empty, or a type and an id such as `pass:3`. */
@@ -28,6 +29,7 @@ const searchable = new Map(
             pass.kind,
             pass.phase,
             pass.status,
+            pass.queue,
             pass.file,
             ...pass.reads,
             ...pass.writes,
@@ -46,6 +48,7 @@ function lookUp(item) {
     return { owner: sectionOf.get(resources[id]), details: resourceDetails(resources[id]) };
   if (type === "renderPass" && dump.renderPasses[id]) return { details: renderPassDetails(id) };
   if (type === "heap" && dump.heaps[id]) return { details: heapDetails(id) };
+  if (type === "segment" && dump.segments[id]) return { details: segmentDetails(id) };
   return undefined;
 }
 

@@ -86,6 +86,7 @@ function passDetails(pass) {
       ["Scissor", pass.scissor && `${width}×${height} at ${x}, ${y}`],
       ["Shaded", ran(pass) && pass.shaded !== null && countText(pass.shaded) + share],
       ["GPU time", pass.gpuMs !== null && timeText(pass.gpuMs)],
+      ["Queue", pass.step !== null && [`${pass.queue}, in `, segmentLink(segmentAt[pass.step])]],
       ["Render pass", pass.renderPass !== null && renderPassLink(pass.renderPass)],
     ]),
     listing("Uses", pass.uses, (use) => [
@@ -148,16 +149,45 @@ function resourceDetails(resource) {
 
 /** @param {number} index */
 function renderPassDetails(index) {
-  const { size, why, attachments } = dump.renderPasses[index];
+  const { size, why, secondary, attachments } = dump.renderPasses[index];
   return [
     make("h2", `Render pass ${index}`),
     reason(`it starts here because ${why}`),
-    facts([["Size", size.join("×")]]),
+    facts([
+      ["Size", size.join("×")],
+      ["Recorded", secondary && "into secondary command buffers"],
+    ]),
     listing("Attachments", attachments, (each) => [resourceLink(each.resource), reason(each.why, "p.note")]),
     listing(
       "Passes",
       passes.filter((pass) => pass.renderPass === index),
       passLink,
+    ),
+  ];
+}
+
+/** @param {number} index */
+function segmentDetails(index) {
+  const { queue, steps, waits, why } = dump.segments[index];
+  const waiting = [...dump.segments.keys()].filter((other) => dump.segments[other].waits.includes(index));
+  const withQueue = (/** @type {number} */ other) => [
+    segmentLink(other),
+    make("span.note", ` ${dump.segments[other].queue}`),
+  ];
+  return [
+    make("h2", `Segment ${index}`),
+    reason(`it starts here because ${why}`),
+    facts([
+      ["Queue", queue],
+      ["Steps", steps.length > 1 ? `${steps[0]} to ${steps.at(-1)}` : String(steps[0] ?? "none")],
+    ]),
+    listing("Waits for", waits, withQueue),
+    listing("Waited for by", waiting, withQueue),
+    listing("Passes", passesIn.get(index) ?? [], passLink),
+    listing(
+      "Ownership transfers",
+      steps.flatMap((step) => dump.steps[step].barriers ?? []).filter((barrier) => barrier.queues),
+      barrierDetails,
     ),
   ];
 }
@@ -190,7 +220,7 @@ function frameDetails() {
     ["↑ ↓", "previous, next"],
     ["Enter", "go to the details"],
     ["Esc", "back, then clear"],
-    ["1–6", "views"],
+    ["1–7", "views"],
     ["[ ]", "cameras"],
     ["+ −", "zoom the graph"],
     ["t", "light or dark"],

@@ -33,7 +33,7 @@ function placed(element, unit, box) {
 
 /**
  * The attributes that make an element select something when it is clicked.
- * @param {"pass" | "resource" | "renderPass" | "heap"} type
+ * @param {"pass" | "resource" | "renderPass" | "heap" | "segment"} type
  * @param {number} id
  * @param {string} title
  */
@@ -81,6 +81,9 @@ const passLink = (pass) => make(`button.link.${looks(pass)}`, pass.name, picks("
 /** @param {number} id */
 const resourceLink = (id) =>
   make("button.link", resourceName(resources[id]), picks("resource", id, resources[id].name));
+
+/** @param {number} index */
+const segmentLink = (index) => make("button.link", `segment ${index}`, picks("segment", index, "Segment"));
 
 /** A table of the rows that have a value. @param {[string, Child | Child[]][]} rows */
 const facts = (rows) =>

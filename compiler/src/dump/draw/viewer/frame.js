@@ -5,21 +5,23 @@
  * @typedef {{ resource: number, usage: string, contents: string, range: Block, sees: number[] }} Use
  * @typedef {{ id: number, name: string, feature: ?string, kind: string, phase: ?string, status: string, why: string,
  *   scissor: ?number[], shaded: ?number, renderPass: ?number, reads: string[], writes: string[], gpuMs: ?number,
- *   file: ?string, line: ?number, step: ?number, uses: Use[] }} Pass
+ *   file: ?string, line: ?number, step: ?number, queue: ?string, uses: Use[] }} Pass
  * @typedef {{ format: string, size: number[], mips: number, layers: number }} Picture
  * @typedef {{ id: number, name: string, bytes: number, heap: ?number, offset: ?number, extent: { image?: Picture },
  *   imported: boolean, origin: string, why: string, steps: ?number[] }} Resource
  * @typedef {{ name: string, size: ?number[], passes: Pass[], resources: Resource[] }} Section
  * @typedef {{ stages: string, access: string, layout: string }} State
- * @typedef {{ resource: number, range: Block, src: State, dst: State, why: string }} Barrier
+ * @typedef {{ resource: number, range: Block, src: State, dst: State, queues?: string[], why: string }} Barrier
  * @typedef {{ kind: string, why?: string, pass: ?number, resources?: number[], barriers?: Barrier[] }} Step
- * @typedef {{ size: number[], why: string, attachments: { resource: number, why: string }[] }} RenderPass
+ * @typedef {{ queue: string, steps: number[], waits: number[], why: string }} Segment
+ * @typedef {{ size: number[], why: string, secondary?: boolean,
+ *   attachments: { resource: number, why: string }[] }} RenderPass
  * @typedef {{ bytes: number, class: number, dedicated: boolean }} Heap
  * @typedef {{ severity: string, code: string, message: string, file: ?string, line: ?number }} Message
  * @typedef {{ compileMs: number, recordMs: number, hooks: { feature: string, ms: number }[] }} CpuTimes
  * @typedef {{ device: ?string, estimated: boolean, transientBytes: number, unaliasedBytes: number,
- *   peakLiveBytes: number, cameras: Section[], once: Section, steps: Step[], renderPasses: RenderPass[],
- *   heaps: Heap[], cpu: ?CpuTimes, diagnostics: Message[] }} Dump
+ *   peakLiveBytes: number, cameras: Section[], once: Section, segments: Segment[], steps: Step[],
+ *   renderPasses: RenderPass[], heaps: Heap[], cpu: ?CpuTimes, diagnostics: Message[] }} Dump
  * @typedef {{ section: Section, passes: Pass[], resources: Resource[] }} Shown One camera, with what runs once.
  */
 
@@ -60,6 +62,15 @@ for (const pass of passes) {
 const preparations = Map.groupBy(
   dump.steps.filter((step) => step.why || step.barriers),
   (step) => step.pass,
+);
+
+/** By step, the index of its segment. */
+const segmentAt = dump.segments.flatMap((segment, index) => segment.steps.map(() => index));
+
+/** The passes that ran, in the order recorded, by the index of their segment. */
+const passesIn = Map.groupBy(
+  passes.filter((pass) => pass.step !== null).sort((a, b) => (a.step ?? 0) - (b.step ?? 0)),
+  (pass) => segmentAt[pass.step ?? 0],
 );
 
 /** @param {Use} use */

@@ -1,35 +1,15 @@
-//! Finds each transient resource's lifetime and gives it a place in a heap.
+//! Gives each transient resource a place in a heap, where none that is live at the same time has one.
 
 mod gaps;
 mod largest_first;
 mod occupants;
 mod sweep;
 
-use super::{Structure, schedule::Schedule, tasks::Work};
-use crate::graph::{Heap, Memory, PhysicalId, Placement, Plan, Requirements, ResourceProblem, Span, error::Fault};
-
-/// A resource to place.
-#[derive(Clone, Copy)]
-struct Item {
-    physical: PhysicalId,
-    needs: Requirements,
-    first: u32,
-    last: u32,
-    offset: u64,
-}
-
-impl Item {
-    fn end(&self) -> u64 {
-        self.offset + self.needs.bytes
-    }
-}
+use super::{Structure, lifetimes::Item};
+use crate::graph::{Heap, PhysicalId, Placement, Plan, Requirements, Span};
 
 #[derive(Default)]
 pub(super) struct Placer {
-    /// For each physical, its entry of `items`.
-    item_of: Vec<u32>,
-    /// In order of first use.
-    items: Vec<Item>,
     sweep: sweep::Sweep,
     largest_first: largest_first::LargestFirst,
     occupants: occupants::Occupants,
@@ -45,69 +25,21 @@ impl Placer {
         self.spans[physical.index()].of(&self.predecessors)
     }
 
-    pub fn place(
-        &mut self,
-        structure: &Structure,
-        plan: &mut Plan,
-        work: &Work,
-        schedule: &Schedule,
-        memory: &mut dyn Memory,
-    ) -> Result<(), Fault> {
-        self.find_lifetimes(plan, work, schedule, memory)?;
-        plan.estimated = structure.memory == 0;
+    /// `items` are in order of first use, and are left in another.
+    pub fn place(&mut self, structure: &Structure, plan: &mut Plan, items: &mut [Item], max_heap: u64) {
+        plan.estimated = structure.setting.memory == 0;
         plan.heaps.clear();
         self.spans.clear();
         self.spans.resize(plan.physicals.len(), Span::default());
         self.predecessors.clear();
 
-        let mut items = std::mem::take(&mut self.items);
         let kind = |item: &Item| (item.needs.class, item.needs.dedicated);
         if !items.is_sorted_by_key(kind) {
             items.sort_unstable_by_key(|item| (kind(item), item.first, item.physical));
         }
         for class in items.chunk_by_mut(|a, b| kind(a) == kind(b) && !a.needs.dedicated) {
-            self.fill_heaps(plan, class, structure.options.reference, memory.max_heap_bytes());
+            self.fill_heaps(plan, class, structure.setting.options.reference, max_heap);
         }
-        self.items = items;
-        Ok(())
-    }
-
-    fn find_lifetimes(
-        &mut self,
-        plan: &Plan,
-        work: &Work,
-        schedule: &Schedule,
-        memory: &mut dyn Memory,
-    ) -> Result<(), Fault> {
-        self.items.clear();
-        self.item_of.clear();
-        self.item_of.resize(plan.physicals.len(), u32::MAX);
-        let mut asked = None;
-        // Barriers move ahead of a whole render pass, so everything in one is live throughout.
-        for (time, group) in (0..).zip(&schedule.groups) {
-            for binding in
-                group.tasks.of(&schedule.order).iter().flat_map(|&t| work.task(t).bindings.of(&plan.bindings))
-            {
-                let id = binding.physical;
-                let physical = &plan.physicals[id.index()];
-                if let Some(item) = self.items.get_mut(self.item_of[id.index()] as usize) {
-                    item.last = time;
-                } else if !physical.imported {
-                    let question = (physical.extent, physical.usages);
-                    let needs = match asked {
-                        Some((same, needs)) if same == question => needs,
-                        _ => memory.requirements(&physical.extent, physical.usages).map_err(|reason| {
-                            Fault::Resource(physical.resource, ResourceProblem::Unsupported(reason))
-                        })?,
-                    };
-                    asked = Some((question, needs));
-                    let needs = Requirements { bytes: needs.bytes.max(1), align: needs.align.max(1), ..needs };
-                    self.item_of[id.index()] = self.items.len() as u32;
-                    self.items.push(Item { physical: id, needs, first: time, last: time, offset: 0 });
-                }
-            }
-        }
-        Ok(())
     }
 
     /// Packs one class. Whatever ends past the largest heap is packed again into another.
@@ -143,7 +75,7 @@ impl Placer {
         for item in items {
             heap.bytes = heap.bytes.max(item.end());
             heap.align = heap.align.max(item.needs.align);
-            let Item { physical, needs, first, last, offset } = *item;
+            let Item { physical, needs, first, last, offset, .. } = *item;
             plan.physicals[physical.index()].placement =
                 Some(Placement { heap: plan.heaps.len() as u32, offset, needs, first, last });
             let start = self.predecessors.len();

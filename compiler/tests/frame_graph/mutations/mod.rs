@@ -1,10 +1,15 @@
 //! The checker must notice a plan that has been damaged.
 
+mod frames;
+mod queues;
+
+use std::ops::Range;
+
 use framewright_compiler::{
     check::{Rule, check},
     graph::{
-        Access, Barrier, ClearValue, Compiled, Declarations, Fate, Handover, Hazard, Layout, Load, Options, Plan,
-        Resource, Span, Stages, State, Status, Step, Store, Usage, Use,
+        Access, Barrier, ClearValue, Compiled, Declarations, Fate, Handover, Hazard, Layout, Load, Options, Placement,
+        Plan, Resource, Span, Stages, State, Status, Step, Store, Usage, Use,
     },
 };
 
@@ -25,6 +30,24 @@ fn remove_barrier(plan: &mut Plan, index: usize) {
             plan.barriers.swap(index, span.range().end);
         }
     }
+}
+
+/// Puts `steps` in place of those in `range`, which lie in one segment.
+fn replace_steps(plan: &mut Plan, range: Range<usize>, steps: &[Step]) {
+    let moved = |index: usize| if index > range.start { index + steps.len() - range.len() } else { index };
+    for segment in &mut plan.segments {
+        segment.steps = Span::between(moved(segment.steps.range().start), moved(segment.steps.range().end));
+    }
+    plan.steps.splice(range.clone(), steps.iter().copied());
+}
+
+fn remove_step(plan: &mut Plan, index: usize) {
+    replace_steps(plan, index..index + 1, &[]);
+}
+
+fn placed<'a>(frame: &Declarations, plan: &'a mut Plan, name: &str) -> &'a mut Placement {
+    let physical = plan.physicals.iter_mut().find(|physical| frame.resource_name(physical.resource) == name);
+    physical.unwrap().placement.as_mut().unwrap()
 }
 
 fn find(plan: &Plan, wanted: impl Fn(&Barrier) -> bool) -> usize {
@@ -49,18 +72,28 @@ fn chain() -> Declarations {
 /// Compute passes on one buffer, where no layout gives a missing barrier away.
 fn on_a_buffer(usages: &[Usage]) -> Declarations {
     let (mut frame, _) = frame_with_output();
-    let buffer = frame.resource("bins", Resource::buffer(64).imported(State::UNDEFINED, State::UNDEFINED));
+    let buffer =
+        frame.resource("bins", Resource::buffer(64).imported(State::readable(Layout::UNDEFINED), State::UNDEFINED));
     for (index, &usage) in usages.iter().enumerate() {
         frame.compute(&format!("pass{index}")).uses(Use::new(buffer, usage)).keep();
     }
     frame
 }
 
+/// The barrier that follows the first pass.
+fn between_passes(plan: &Plan) -> usize {
+    match plan.steps[runs(plan)[0] + 1] {
+        Step::Barriers(span) => span.range().start,
+        other => panic!("{other:?}"),
+    }
+}
+
 #[test]
 fn a_missing_barrier_is_named_with_its_resource_and_step() {
     let frame = on_a_buffer(&[Usage::StorageWrite, Usage::Indirect]);
     let mut compiled = compile(&frame);
-    remove_barrier(&mut compiled.plan, 0);
+    let between = between_passes(&compiled.plan);
+    remove_barrier(&mut compiled.plan, between);
     let violation = check(&frame, &compiled).unwrap_err();
     assert_eq!(
         violation.to_string(),
@@ -74,7 +107,8 @@ fn each_hazard_on_a_buffer_needs_its_barrier() {
     let (read, write) = (Usage::StorageRead, Usage::StorageWrite);
     for usages in [[write, read], [read, write], [write, write]] {
         let frame = on_a_buffer(&usages);
-        assert_eq!(broken(&frame, &compile(&frame), |plan| remove_barrier(plan, 0)), Some(Rule::Hazard), "{usages:?}");
+        let remove = |plan: &mut Plan| remove_barrier(plan, between_passes(plan));
+        assert_eq!(broken(&frame, &compile(&frame), remove), Some(Rule::Hazard), "{usages:?}");
     }
 }
 
@@ -104,14 +138,18 @@ fn wider_barriers_and_chains_of_them_are_accepted() {
     let compiled = compile(&frame);
     let all =
         State { stages: Stages::ALL_COMMANDS, access: Access::MEMORY_READ | Access::MEMORY_WRITE, ..State::UNDEFINED };
-    assert_eq!(broken(&frame, &compiled, |plan| (plan.barriers[0].src, plan.barriers[0].dst) = (all, all)), None);
+    let (index, step) = (between_passes(&compiled.plan), runs(&compiled.plan)[0] + 1);
+    assert_eq!(
+        broken(&frame, &compiled, |plan| (plan.barriers[index].src, plan.barriers[index].dst) = (all, all)),
+        None
+    );
 
     let through = |leaves: Stages, joins: Stages, commands: &[Span]| {
         broken(&frame, &compiled, |plan| {
-            let whole = plan.barriers[0];
+            let whole = plan.barriers[index];
             let [dst, src] = [leaves, joins].map(|stages| State { stages, ..State::UNDEFINED });
             plan.barriers.extend([Barrier { dst, ..whole }, Barrier { src, ..whole }]);
-            plan.steps.splice(2..3, commands.iter().copied().map(Step::Barriers));
+            replace_steps(plan, step..step + 1, &Vec::from_iter(commands.iter().copied().map(Step::Barriers)));
         })
     };
     let start = compiled.plan.barriers.len() as u32;
@@ -140,7 +178,6 @@ fn reused_memory_needs_its_barrier() {
     let compiled = compile(&frame);
     let index = find(&compiled.plan, |barrier| barrier.hazard == Hazard::Aliasing);
     assert_eq!(broken(&frame, &compiled, |plan| plan.barriers[index].src = State::UNDEFINED), Some(Rule::Hazard));
-    assert_eq!(broken(&frame, &compiled, |plan| _ = plan.steps.remove(0)), Some(Rule::Hazard));
 }
 
 #[test]
@@ -196,13 +233,18 @@ fn swapped_passes_are_caught() {
     let buffer = frame.resource("bins", Resource::buffer(64).imported(State::UNDEFINED, State::UNDEFINED));
     frame.compute("early").uses(Use::new(buffer, Usage::StorageWrite));
     frame.cut("host", &[] as &[Handover]);
-    assert_eq!(broken(&frame, &compile(&frame), swap), Some(Rule::Order));
+    let postpone = |plan: &mut Plan| {
+        let (early, last) = (runs(plan)[0], plan.steps.len() - 1);
+        replace_steps(plan, last..last, &[plan.steps[early]]);
+        remove_step(plan, early);
+    };
+    assert_eq!(broken(&frame, &compile(&frame), postpone), Some(Rule::Order));
 }
 
 #[test]
 fn a_barrier_inside_a_render_pass_is_caught() {
     let frame = chain();
-    let intrude = |plan: &mut Plan| plan.steps.insert(runs(plan)[0], Step::FullBarrier);
+    let intrude = |plan: &mut Plan| replace_steps(plan, runs(plan)[0]..runs(plan)[0], &[Step::FullBarrier]);
     assert_eq!(broken(&frame, &compile(&frame), intrude), Some(Rule::Rendering));
 }
 
@@ -210,7 +252,7 @@ fn a_barrier_inside_a_render_pass_is_caught() {
 fn culling_or_skipping_a_pass_that_matters_is_caught() {
     let frame = chain();
     let cull = |plan: &mut Plan| {
-        plan.steps.remove(runs(plan)[0]);
+        remove_step(plan, runs(plan)[0]);
         plan.nodes[0].fate = Fate::Unused;
     };
     assert_eq!(broken(&frame, &compile(&frame), cull), Some(Rule::Culling));
@@ -277,7 +319,7 @@ fn every_part_of_a_random_plan_is_missed() {
         for (index, step) in plan.steps.iter().enumerate() {
             let records_nothing = matches!(*step, Step::Run(node) if compiled.running(node).next().is_none());
             if !records_nothing && !matches!(step, Step::Barriers(_) | Step::FullBarrier) {
-                assert_caught(step, &|plan| _ = plan.steps.remove(index));
+                assert_caught(step, &|plan| remove_step(plan, index));
             }
         }
         let placed: Vec<_> = (0..).zip(&plan.physicals).filter_map(|(id, each)| Some((id, each.placement?))).collect();

@@ -1,22 +1,46 @@
-//! The transfer and barrier commands that plans, uploads and passes share.
+//! Command buffers, and the transfer and barrier commands that plans, uploads and passes share.
 
 use ash::vk;
 use framewright_schema::Format;
 
 use crate::{
-    BufferRange, convert,
-    graph::{Access, ClearValue, ImageInfo, Layout, Stages, State, Subresources},
+    BufferRange, Device, Result, convert,
+    device::Owned,
+    error::Called,
+    graph::{ClearValue, ImageInfo, Layout, Queue, State, Subresources},
 };
 
 const SOURCE: vk::ImageLayout = vk::ImageLayout::TRANSFER_SRC_OPTIMAL;
 const DESTINATION: vk::ImageLayout = vk::ImageLayout::TRANSFER_DST_OPTIMAL;
 
 /// Either side of a full barrier.
-pub(crate) const EVERYTHING: State = State {
-    stages: Stages::ALL_COMMANDS,
-    access: Access::MEMORY_READ.union(Access::MEMORY_WRITE),
-    layout: Layout::UNDEFINED,
-};
+pub(crate) const EVERYTHING: State = State::anything(Layout::UNDEFINED);
+
+/// One command buffer of the library's own, in a pool that nothing shares.
+pub(crate) struct CommandPool {
+    pool: Owned<vk::CommandPool>,
+    pub buffer: vk::CommandBuffer,
+}
+
+impl CommandPool {
+    /// The device has this queue.
+    pub fn new(device: &Device, queue: Queue, level: vk::CommandBufferLevel) -> Result<Self> {
+        let info = vk::CommandPoolCreateInfo::default()
+            .flags(vk::CommandPoolCreateFlags::TRANSIENT)
+            .queue_family_index(device.family(queue).unwrap_or(device.queue_family()));
+        // SAFETY: plain creation calls. The command buffer goes with its pool.
+        unsafe {
+            let pool = device.own("commands", device.raw().create_command_pool(&info, None))?;
+            let info = vk::CommandBufferAllocateInfo::default().command_pool(pool.raw).level(level);
+            let buffers = device.raw().allocate_command_buffers(&info.command_buffer_count(1));
+            Ok(Self { buffer: buffers.called("vkAllocateCommandBuffers")?[0], pool })
+        }
+    }
+
+    pub fn raw(&self) -> vk::CommandPool {
+        self.pool.raw
+    }
+}
 
 /// A command buffer that the caller of [`Executor::record`](crate::Executor::record) vouched for. Whoever calls these
 /// methods passes live resources, in transfer layouts, with ranges that they have.
@@ -35,10 +59,21 @@ pub(crate) fn packed_bytes(info: &ImageInfo, range: Subresources, mip: u8) -> u6
 impl Commands<'_> {
     #[inline(always)]
     pub fn barriers(self, memory: &[vk::MemoryBarrier2<'_>], images: &[vk::ImageMemoryBarrier2<'_>]) {
-        if !(memory.is_empty() && images.is_empty()) {
+        self.all_barriers(memory, &[], images);
+    }
+
+    #[inline(always)]
+    pub fn all_barriers(
+        self,
+        memory: &[vk::MemoryBarrier2<'_>],
+        buffers: &[vk::BufferMemoryBarrier2<'_>],
+        images: &[vk::ImageMemoryBarrier2<'_>],
+    ) {
+        if !(memory.is_empty() && buffers.is_empty() && images.is_empty()) {
             // Mesa copies any list that is not null, even an empty one.
             let info = vk::DependencyInfo::default();
             let info = if memory.is_empty() { info } else { info.memory_barriers(memory) };
+            let info = if buffers.is_empty() { info } else { info.buffer_memory_barriers(buffers) };
             let info = if images.is_empty() { info } else { info.image_memory_barriers(images) };
             // SAFETY: see `Commands`.
             unsafe { self.device.cmd_pipeline_barrier2(self.raw, &info) };

@@ -1,0 +1,46 @@
+//! Tells whether a use can go behind the same batch of barriers as some others.
+
+use super::tasks::Work;
+use crate::graph::{Binding, Layout};
+
+/// How one subresource is used.
+#[derive(Clone, Copy, Default)]
+struct Mark {
+    round: u32,
+    layout: Layout,
+    written: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Marks {
+    cells: Vec<Mark>,
+    /// Only the marks of this round count, so that forgetting them all takes no time.
+    round: u32,
+}
+
+impl Marks {
+    pub fn reset(&mut self, work: &Work) {
+        self.cells.clear();
+        self.cells.resize(work.subresources, Mark::default());
+        self.round = 1;
+    }
+
+    #[inline]
+    pub fn forget(&mut self) {
+        self.round += 1;
+    }
+
+    #[inline]
+    pub fn add(&mut self, work: &Work, binding: &Binding) {
+        let mark = Mark { round: self.round, layout: binding.state.layout, written: binding.usage.writes() };
+        work.cells(binding).for_each(|cell| self.cells[cell.index] = mark);
+    }
+
+    /// Whether a barrier has to stand between this use and one that was added.
+    #[inline]
+    pub fn clashes(&self, work: &Work, binding: &Binding) -> bool {
+        work.cells(binding).map(|cell| self.cells[cell.index]).any(|mark| {
+            mark.round == self.round && (mark.written || binding.usage.writes() || mark.layout != binding.state.layout)
+        })
+    }
+}
