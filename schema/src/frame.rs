@@ -67,6 +67,16 @@ keywords! {
 }
 
 keywords! {
+    /// Where a compute pass may run. The pixels are the same on either.
+    #[derive(Default)]
+    pub enum PassQueue: "queue" {
+        #[default]
+        Graphics = "graphics",
+        Async = "async",
+    }
+}
+
+keywords! {
     /// Which of the scene's objects a geometry pass draws.
     pub enum GeometryGroup: "geometry group" {
         Opaque = "@geometry.opaque",

@@ -21,7 +21,7 @@ pub mod yaml;
 
 pub use diagnostic::{Code, Diagnostic, Location, Severity};
 pub use format::{Format, SampleType};
-pub use frame::{BuiltinMesh, Channel, GeometryGroup, PassKind, Phase};
+pub use frame::{BuiltinMesh, Channel, GeometryGroup, PassKind, PassQueue, Phase};
 pub use keyword::Keyword;
 pub use limits::Limits;
 pub use material_file::MaterialFile;

@@ -269,7 +269,8 @@ fn barriers_name_only_the_stages_involved() {
     frame.graphics("draw").uses(Use::color(output)).uses(Use::new(arguments, Usage::Indirect)).uses(displace);
     let plan = compile(&frame).plan;
     let scopes = |resource| -> Vec<_> {
-        barriers_on(&plan, resource)
+        // The first is the one that waits for earlier frames.
+        barriers_on(&plan, resource)[1..]
             .iter()
             .map(|each| (each.src.stages, each.src.access, each.dst.stages, each.dst.access))
             .collect()
@@ -337,8 +338,9 @@ fn a_cut_forgets_no_earlier_access() {
         frame.cut("host", &[Handover { resource: bins, give: Some(state), take: state }]);
         frame.compute("after").uses(Use::new(bins, Usage::StorageWrite));
         let barriers = barriers_on(&compile(&frame).plan, bins);
-        assert_eq!((barriers.len(), barriers[0].src.stages), (2, Stages::COMPUTE_SHADER));
-        assert_eq!(barriers[0].dst.stages, barriers[1].src.stages);
+        // The first and the last are for the entry and the exit.
+        assert_eq!((barriers.len(), barriers[1].src.stages), (4, Stages::COMPUTE_SHADER));
+        assert_eq!(barriers[1].dst.stages, barriers[2].src.stages);
     }
 }
 

@@ -26,8 +26,14 @@ typedef struct FwDevice FwDevice;
 // A frame while it is being declared.
 typedef struct FwGraph FwGraph;
 
+// The parts of a pass. Threads can share it.
+typedef struct FwParts FwParts;
+
 // A project's features, and the host's scene that they run over.
 typedef struct FwRenderer FwRenderer;
+
+// The segments of the frame that is being recorded. Threads can share it.
+typedef struct FwSegments FwSegments;
 
 // `FW_OK`, or one of the `FW_ERROR_` codes.
 typedef int32_t FwResult;
@@ -144,6 +150,8 @@ typedef struct FwChannelImage {
   uint32_t x;
   // The top edge.
   uint32_t y;
+  // Set if it has `VK_SHARING_MODE_CONCURRENT` among the queues that were lent.
+  VkBool32 concurrent;
 } FwChannelImage;
 
 // A point of view that every pass runs for.
@@ -278,7 +286,7 @@ typedef struct FwDeviceDesc {
   VkPhysicalDevice physical_device;
   // The device.
   VkDevice device;
-  // The family of the one queue that frames are submitted to. It needs graphics and compute.
+  // The family of the graphics queue. It needs graphics and compute.
   uint32_t queue_family;
   // What the device really has enabled, from `fw_enabled_features`.
   FwDeviceFeatures enabled;
@@ -290,6 +298,11 @@ typedef struct FwDeviceDesc {
   FwFreeFn free;
   // Passed to both.
   void *user;
+  // The family of a queue for async compute, or null. Lending it needs `timelineSemaphore`, and pays only if frames
+  // are recorded with `fw_record_segments`.
+  const uint32_t *compute_queue_family;
+  // The same for a queue that takes uploads.
+  const uint32_t *transfer_queue_family;
 } FwDeviceDesc;
 
 // Receives some bytes, all in one call. They last for the callback.
@@ -351,6 +364,8 @@ typedef struct FwResourceDesc {
   struct FwState entry;
   // How the host will use it next.
   struct FwState exit;
+  // Set if an imported image has `VK_SHARING_MODE_CONCURRENT` among the queues that were lent.
+  VkBool32 concurrent;
 } FwResourceDesc;
 
 // The commands that a native pass records.
@@ -471,10 +486,21 @@ typedef struct FwPassContext {
   const struct FwBound *const *uses;
   // How many.
   size_t use_count;
+  // For `fw_split_pass`.
+  void *library;
 } FwPassContext;
 
 // Records a native pass with the host's own pipelines. Returning `VK_FALSE` fails the frame.
 typedef VkBool32 (*FwRecordFn)(void *user, const struct FwPassContext *pass);
+
+// Where commands run.
+typedef uint32_t FwQueue;
+// The queue of `FwDeviceDesc::queue_family`.
+#define FW_QUEUE_GRAPHICS 0
+// The queue of `compute_queue_family`.
+#define FW_QUEUE_COMPUTE 1
+// The queue of `transfer_queue_family`.
+#define FW_QUEUE_TRANSFER 2
 
 // A pass that the host records itself. It is culled unless what it writes reaches an output.
 typedef struct FwNativePass {
@@ -496,10 +522,14 @@ typedef struct FwNativePass {
   uint64_t skipped_cameras;
   // Set if it has effects that the graph cannot see, so that it is never culled.
   VkBool32 keep;
-  // Called once for each camera that it runs for. With null, only its attachments are cleared.
+  // Called once for each camera that it runs for, on the thread that records its segment. With null, only its attachments are cleared.
   FwRecordFn record;
   // Passed to it.
   void *user;
+  // The queue that a compute or transfer pass asks for. If that was not lent, it runs on the graphics queue.
+  FwQueue queue;
+  // Set if a graphics pass draws only through `fw_split_pass`.
+  VkBool32 secondary;
 } FwNativePass;
 
 // One vertex attribute in a host's buffer.
@@ -583,6 +613,9 @@ typedef struct FwMeshData {
   FwTopology topology;
 } FwMeshData;
 
+// Has `fw_record_part` called once for each part, and returns once all are recorded. Returning `VK_FALSE` fails.
+typedef VkBool32 (*FwPartsFn)(void *user, const struct FwParts *parts);
+
 // An error or a warning about the project. Its pointers last for the callback.
 typedef struct FwDiagnostic {
   // `sizeof(FwDiagnostic)`.
@@ -652,6 +685,8 @@ typedef struct FwOptions {
   VkBool32 poison;
   // Unless 0, the seed of a random legal schedule, to expose a use that was not declared.
   uint64_t shuffle;
+  // Splits each frame into segments for this many threads to record.
+  size_t recording_threads;
 } FwOptions;
 
 // One pass for one camera. Its pointers last for the callback.
@@ -676,6 +711,41 @@ typedef struct FwPassReport {
 
 // Receives one pass.
 typedef void (*FwPassFn)(void *user, const struct FwPassReport *pass);
+
+// Records a frame's `count` segments, and returns once all are recorded. Returning `VK_FALSE` fails the frame.
+typedef VkBool32 (*FwSegmentsFn)(void *user, const struct FwSegments *segments, size_t count);
+
+// A value of a timeline semaphore of the library's. Wait for it or signal it at `VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT`.
+typedef struct FwSignal {
+  // The semaphore.
+  VkSemaphore semaphore;
+  // The value.
+  uint64_t value;
+} FwSignal;
+
+// A part of a frame for one command buffer. Submit a frame's segments in order. The last is on the graphics queue and
+// follows all the others, so a fence on it covers the frame.
+typedef struct FwSegment {
+  // `sizeof(FwSegment)`.
+  size_t size;
+  // The queue to submit it to.
+  FwQueue queue;
+  // How many values its submission waits for.
+  uint32_t wait_count;
+  // Those values.
+  struct FwSignal waits[4];
+  // What its submission signals, unless the semaphore is null.
+  struct FwSignal signal;
+  // Set if it may be left out, on the terms of `fw_skip_idle_phase`.
+  VkBool32 idle;
+  // Set if a stop begins after it. The host's own work up to that stop then goes to the graphics queue, after this
+  // segment and before that queue's next.
+  VkBool32 precedes_stop;
+  // That stop's camera.
+  size_t camera;
+  // That stop's phase.
+  FwPhase phase;
+} FwSegment;
 
 // The shadow that lit surfaces receive from one directional light.
 typedef struct FwShadow {
@@ -990,6 +1060,16 @@ FwResult fw_begin_frame(struct FwRenderer *renderer, const struct FwFrame *frame
 // Threading: one thread at a time. Record callbacks run on this one.
 FwResult fw_record_phase(struct FwRenderer *renderer, VkCommandBuffer commands, size_t camera, FwPhase phase);
 
+// Passes a stop at which nothing runs and no layout changes, with no command at all, and says whether it did. Ask
+// before ending a render pass, and call `fw_record_phase` only if `*skipped` is unset.
+//
+// `fw_record_phase` leaves a barrier even at such a stop, from the host's last use of each channel to its next. After
+// a skip there is none, so the host orders those two itself, as one render pass does.
+//
+// Ownership: nothing is kept.
+// Threading: one thread at a time.
+FwResult fw_skip_idle_phase(struct FwRenderer *renderer, size_t camera, FwPhase phase, VkBool32 *skipped);
+
 // Records the whole of a frame that has no stops. `commands` and errors are as for `fw_record_phase`.
 //
 // Ownership: `commands` stays the host's.
@@ -1084,6 +1164,19 @@ FwResult fw_mesh_upload(struct FwRenderer *renderer, const struct FwMeshData *da
 // Threading: one thread at a time.
 FwResult fw_mesh_remove(struct FwRenderer *renderer, FwMesh mesh);
 
+// Draws a `secondary` pass in up to 64 parts, in the order of their numbers. Each gets a secondary command buffer of
+// the library's.
+//
+// Ownership: the parts last for the callback.
+// Threading: only inside the pass's `record` callback, on its thread.
+FwResult fw_split_pass(const struct FwPassContext *pass, size_t count, FwPartsFn record, void *user);
+
+// Has `record` record one part. Its command buffer has the pass's viewport and scissor set, and nothing bound.
+//
+// Ownership: nothing is kept.
+// Threading: any thread, while the callback of `fw_split_pass` runs. `record` runs on this one.
+FwResult fw_record_part(const struct FwParts *parts, size_t index, FwRecordFn record, void *user);
+
 // Makes a renderer. It has no features or cameras, and no channels until `fw_set_channels`.
 //
 // Ownership: the caller destroys `*renderer`, which keeps the device borrowed. `user` must outlive it.
@@ -1136,6 +1229,34 @@ const char *fw_last_error(void);
 // Ownership: the library's, for good.
 // Threading: any thread.
 const char *fw_version(void);
+
+// Has `record` record the whole frame, segment by segment, on whichever threads it likes. It is an error to leave out
+// one that is not idle. After any error, submit none of the frame.
+//
+// Ownership: the segments last for the callback.
+// Threading: one thread at a time. The callback runs on this one.
+FwResult fw_record_segments(struct FwRenderer *renderer, FwSegmentsFn record, void *user);
+
+// Describes one segment. Set `segment->size` first.
+//
+// Ownership: the semaphores stay the library's, and last until the frame has finished.
+// Threading: any thread, while the callback of `fw_record_segments` runs.
+FwResult fw_segment(const struct FwSegments *segments, size_t index, struct FwSegment *segment);
+
+// Records one segment, once. `commands` is a primary command buffer for its queue that is recording, outside any
+// render pass.
+//
+// Ownership: `commands` stays the host's.
+// Threading: any thread, while the callback of `fw_record_segments` runs. No other may be using the pool of
+// `commands`. Record callbacks run on this one.
+FwResult fw_record_segment(const struct FwSegments *segments, size_t index, VkCommandBuffer commands);
+
+// Records each segment into the command buffer at its index, as `fw_record_segment` does.
+//
+// Ownership: `commands` stay the host's.
+// Threading: any thread, while the callback of `fw_record_segments` runs. If `FwOptions::recording_threads` is above
+// 1, segments and record callbacks run on the renderer's threads, and no two of `commands` may share a pool.
+FwResult fw_record_all_segments(const struct FwSegments *segments, const VkCommandBuffer *commands, size_t count);
 
 // Replaces the host's own WGSL passes, and the targets that they use, with those of a YAML or JSON document. Each
 // runs just ahead of the features' passes of its phase. docs/embedding.md lists the keys.

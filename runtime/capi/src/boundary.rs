@@ -48,6 +48,8 @@ pub(crate) struct User(pub *mut c_void);
 
 // SAFETY: the library never looks behind it, and the header says on which threads callbacks get it.
 unsafe impl Send for User {}
+// SAFETY: as above.
+unsafe impl Sync for User {}
 
 impl User {
     /// A closure that names the field would capture the bare pointer, which is not `Send`.

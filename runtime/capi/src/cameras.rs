@@ -127,6 +127,8 @@ pub struct FwChannelImage {
     pub x: u32,
     /// The top edge.
     pub y: u32,
+    /// Set if it has `VK_SHARING_MODE_CONCURRENT` among the queues that were lent.
+    pub concurrent: VkBool32,
 }
 
 /// A point of view that every pass runs for.
@@ -169,7 +171,7 @@ pub struct FwCameraState {
     pub jitter: [f32; 2],
 }
 
-versioned!(FwChannelDesc, FwChannelImage, FwCamera, FwCameraState);
+versioned!(FwChannelDesc, FwChannelImage grew at concurrent, FwCamera, FwCameraState);
 
 /// Converts between the host's clip space and the library's, either way.
 pub(crate) fn oriented(proj: Mat4, y_up: bool) -> Mat4 {
@@ -235,7 +237,8 @@ unsafe fn camera(given: &FwCamera) -> Outcome<Camera> {
         camera.jitter = (given.features_jitter == 0).then_some(Vec2::from(given.jitter));
         read_each(given.images, given.image_count, |one| {
             let samples = or_default(one.samples, VkSampleCountFlags::TYPE_1);
-            let image = HostImage { samples, identity: one.identity, ..HostImage::new(one.image, one.usage) };
+            let (identity, concurrent) = (one.identity, one.concurrent != 0);
+            let image = HostImage { samples, identity, concurrent, ..HostImage::new(one.image, one.usage) };
             let size = [or_default(one.width, given.width), or_default(one.height, given.height)];
             camera.images.set(one.channel.get()?, ChannelImage { image, size, origin: [one.x, one.y] });
             Ok(())

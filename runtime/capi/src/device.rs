@@ -128,7 +128,7 @@ pub struct FwDeviceDesc {
     pub physical_device: VkPhysicalDevice,
     /// The device.
     pub device: VkDevice,
-    /// The family of the one queue that frames are submitted to. It needs graphics and compute.
+    /// The family of the graphics queue. It needs graphics and compute.
     pub queue_family: u32,
     /// What the device really has enabled, from `fw_enabled_features`.
     pub enabled: FwDeviceFeatures,
@@ -140,9 +140,14 @@ pub struct FwDeviceDesc {
     pub free: FwFreeFn,
     /// Passed to both.
     pub user: *mut c_void,
+    /// The family of a queue for async compute, or null. Lending it needs `timelineSemaphore`, and pays only if frames
+    /// are recorded with `fw_record_segments`.
+    pub compute_queue_family: *const u32,
+    /// The same for a queue that takes uploads.
+    pub transfer_queue_family: *const u32,
 }
 
-versioned!(FwRequirements, FwExtensions, FwMemoryRequest, FwMemoryBlock, FwDeviceDesc);
+versioned!(FwRequirements, FwExtensions, FwMemoryRequest, FwMemoryBlock, FwDeviceDesc grew at compute_queue_family);
 
 /// A borrowed Vulkan device.
 pub struct FwDevice(pub(crate) Arc<Loan>);
@@ -337,7 +342,7 @@ pub unsafe extern "C" fn fw_device_borrow(desc: *const FwDeviceDesc, device: *mu
         required((!desc.device.is_null()).then_some(()), "device")?;
         let mut features = Features::from_bits_truncate(desc.enabled);
         features.set(Features::DEBUG_UTILS, desc.debug_utils != 0);
-        let borrowed = Device::borrow(HostDevice {
+        let host = HostDevice {
             device: ash::Device::load(instance.fp_v1_0(), desc.device),
             physical: desc.physical_device,
             queue_family: desc.queue_family,
@@ -346,7 +351,10 @@ pub unsafe extern "C" fn fw_device_borrow(desc: *const FwDeviceDesc, device: *mu
             instance,
             features,
             allocator,
-        })?;
+        };
+        let [compute, transfer] =
+            [desc.compute_queue_family, desc.transfer_queue_family].map(|it| it.as_ref().copied());
+        let borrowed = Device::borrow_with_queues(host, vulkan::OtherQueues { compute, transfer })?;
         device.write(Box::into_raw(Box::new(FwDevice(Arc::new(Loan(borrowed))))));
         Ok(())
     })

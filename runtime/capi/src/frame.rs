@@ -43,7 +43,7 @@ pub unsafe extern "C" fn fw_begin_frame(renderer: *mut FwRenderer, frame: *const
             let frame = host.renderer.begin_frame(Clock { index, time, delta }, &host.shader_passes)?;
             host.native_passes.clear();
             host.begun_y_up.clone_from(&host.y_up);
-            let mut graph = FwGraph { frame, recorders: &mut host.native_passes };
+            let mut graph = FwGraph { frame, recorders: &mut host.native_passes, concurrent: Vec::new() };
             if declare.is_some_and(|declare| declare(user, &mut graph) == 0) {
                 return Err(invalid("the host's `declare` callback failed"));
             }
@@ -52,7 +52,7 @@ pub unsafe extern "C" fn fw_begin_frame(renderer: *mut FwRenderer, frame: *const
     }
 }
 
-fn recording(commands: VkCommandBuffer) -> Outcome<VkCommandBuffer> {
+pub(crate) fn recording(commands: VkCommandBuffer) -> Outcome<VkCommandBuffer> {
     required((!commands.is_null()).then_some(commands), "commands")
 }
 
@@ -76,6 +76,31 @@ pub unsafe extern "C" fn fw_record_phase(
         with(renderer, |Host { renderer, native_passes, .. }| {
             let (commands, phase) = (recording(commands)?, phase.get()?);
             Ok(renderer.record_phase_with(commands, camera, phase, |pass| record_native(native_passes, pass))?)
+        })
+    }
+}
+
+/// Passes a stop at which nothing runs and no layout changes, with no command at all, and says whether it did. Ask
+/// before ending a render pass, and call `fw_record_phase` only if `*skipped` is unset.
+///
+/// `fw_record_phase` leaves a barrier even at such a stop, from the host's last use of each channel to its next. After
+/// a skip there is none, so the host orders those two itself, as one render pass does.
+///
+/// Ownership: nothing is kept.
+/// Threading: one thread at a time.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fw_skip_idle_phase(
+    renderer: *mut FwRenderer,
+    camera: usize,
+    phase: FwPhase,
+    skipped: *mut VkBool32,
+) -> FwResult {
+    // SAFETY: the caller keeps the header's rules.
+    unsafe {
+        with(renderer, |host| {
+            let skipped = output(skipped, "skipped")?;
+            skipped.write(host.renderer.skip_idle_phase(camera, phase.get()?)?.into());
+            Ok(())
         })
     }
 }

@@ -18,6 +18,8 @@ use crate::{boundary::*, vulkan_names::*, *};
 pub struct FwGraph<'a> {
     pub(crate) frame: Frame<'a>,
     pub(crate) recorders: &'a mut Vec<Recorder>,
+    /// The imports that were declared concurrent.
+    pub(crate) concurrent: Vec<FwResource>,
 }
 
 /// An image or buffer of one frame.
@@ -59,6 +61,8 @@ pub struct FwResourceDesc {
     pub entry: FwState,
     /// How the host will use it next.
     pub exit: FwState,
+    /// Set if an imported image has `VK_SHARING_MODE_CONCURRENT` among the queues that were lent.
+    pub concurrent: VkBool32,
 }
 
 /// One way to use a resource.
@@ -169,6 +173,8 @@ pub struct FwPassContext {
     pub uses: *const *const FwBound,
     /// How many.
     pub use_count: usize,
+    /// For `fw_split_pass`.
+    pub library: *mut c_void,
 }
 
 /// Records a native pass with the host's own pipelines. Returning `VK_FALSE` fails the frame.
@@ -224,18 +230,21 @@ pub struct FwNativePass {
     pub skipped_cameras: u64,
     /// Set if it has effects that the graph cannot see, so that it is never culled.
     pub keep: VkBool32,
-    /// Called once for each camera that it runs for. With null, only its attachments are cleared.
+    /// Called once for each camera that it runs for, on the thread that records its segment. With null, only its attachments are cleared.
     pub record: FwRecordFn,
     /// Passed to it.
     pub user: *mut c_void,
+    /// The queue that a compute or transfer pass asks for. If that was not lent, it runs on the graphics queue.
+    pub queue: FwQueue,
+    /// Set if a graphics pass draws only through `fw_split_pass`.
+    pub secondary: VkBool32,
 }
 
-versioned!(FwResourceDesc, FwUse, FwBound, FwPassContext, FwNativePass);
+versioned!(FwResourceDesc grew at concurrent, FwUse, FwBound, FwPassContext grew at library, FwNativePass grew at queue);
 
 pub(crate) struct Recorder {
     record: FwRecordFn,
     user: User,
-    uses: usize,
 }
 
 unsafe fn with_graph(graph: *mut FwGraph<'_>, call: impl FnOnce(&mut FwGraph<'_>) -> Outcome) -> FwResult {
@@ -306,7 +315,12 @@ fn bound(pass: &mut PassContext<'_>, used: usize) -> vulkan::Result<FwBound> {
 }
 
 pub(crate) fn record_native(recorders: &[Recorder], pass: &mut PassContext<'_>) -> vulkan::Result<()> {
-    let Some(&Recorder { record: Some(record), user, uses }) = recorders.get(pass.tag as usize) else { return Ok(()) };
+    recorders.get(pass.tag as usize).map_or(Ok(()), |&Recorder { record, user }| call_back(record, user, pass))
+}
+
+/// Has a host's callback record a pass, or one part of it.
+pub(crate) fn call_back(record: FwRecordFn, user: User, pass: &mut PassContext<'_>) -> vulkan::Result<()> {
+    let (Some(record), uses) = (record, pass.use_count()) else { return Ok(()) };
     let bound = (0..uses).map(|used| bound(pass, used)).collect::<vulkan::Result<Vec<_>>>()?;
     // A host indexes pointers, so that `FwBound` can grow.
     let pointers: Vec<_> = bound.iter().map(std::ptr::from_ref).collect();
@@ -316,6 +330,7 @@ pub(crate) fn record_native(recorders: &[Recorder], pass: &mut PassContext<'_>) 
         scissor: convert::rect(pass.scissor),
         uses: pointers.as_ptr(),
         use_count: uses,
+        library: std::ptr::from_mut(pass).cast(),
         ..Default::default()
     };
     // SAFETY: the host's callback, with pointers that last for the call.
@@ -358,17 +373,22 @@ pub unsafe extern "C" fn fw_graph_resource(
     unsafe {
         with_graph(graph, |graph| {
             let (desc, resource) = (read(desc)?, output(resource, "resource")?);
-            resource.write(graph.frame.graph().resource(text(desc.name, "name")?, describe(&desc)?).0 + 1);
+            let id = graph.frame.graph().resource(text(desc.name, "name")?, describe(&desc)?).0 + 1;
+            graph.concurrent.extend((desc.concurrent != 0).then_some(id));
+            resource.write(id);
             Ok(())
         })
     }
 }
 
-unsafe fn bind(graph: *mut FwGraph<'_>, resource: FwResource, camera: usize, target: Target) -> FwResult {
+unsafe fn bind(graph: *mut FwGraph<'_>, resource: FwResource, camera: usize, mut target: Target) -> FwResult {
     let call = |graph: &mut FwGraph<'_>| {
         let id = ResourceId(index(resource, "resource")?);
         if graph.frame.graph().resources().get(id.index()).is_none_or(|declared| declared.import.is_none()) {
             return Err(invalid(format!("resource {resource} is not an import of this frame")));
+        }
+        if let Target::HostImage(image) = &mut target {
+            image.concurrent = graph.concurrent.contains(&resource);
         }
         // SAFETY: the header asks the same of the host's handles.
         unsafe { graph.frame.bind(Bind::new(id, target).camera(camera)) };
@@ -421,18 +441,19 @@ pub unsafe extern "C" fn fw_graph_bind_buffer(
 pub unsafe extern "C" fn fw_graph_pass(graph: *mut FwGraph<'_>, pass: *const FwNativePass) -> FwResult {
     // SAFETY: the caller keeps the header's rules.
     unsafe {
-        with_graph(graph, |FwGraph { frame, recorders }| {
+        with_graph(graph, |FwGraph { frame, recorders, .. }| {
             let pass = read(pass)?;
             let (name, uses) = (text(pass.name, "name")?, read_each(pass.uses, pass.use_count, declared_use)?);
             let kind =
                 choice::<FwPassKind, _>(pass.kind.0, &[PassKind::Graphics, PassKind::Compute, PassKind::Transfer])?;
             let scope = choice::<FwScope, _>(pass.scope.0, &[Scope::EachCamera, Scope::Before, Scope::After])?;
-            let cameras: CameraMask = !pass.skipped_cameras;
+            let (cameras, queue): (CameraMask, _) = (!pass.skipped_cameras, pass.queue.get()?);
             let declared = frame.graph().pass(name, kind).scope(scope).cameras(cameras).tag(recorders.len() as u64);
             let declared = declared.bounds(pass.bounds.as_ref().map(Aabb::from));
             let declared = if pass.keep != 0 { declared.keep() } else { declared };
+            let declared = if pass.secondary != 0 { declared.secondary() } else { declared }.queue(queue);
             uses.iter().fold(declared, |declared, &used| declared.uses(used));
-            recorders.push(Recorder { record: pass.record, user: User(pass.user), uses: uses.len() });
+            recorders.push(Recorder { record: pass.record, user: User(pass.user) });
             Ok(())
         })
     }

@@ -92,9 +92,11 @@ pub struct FwOptions {
     pub poison: VkBool32,
     /// Unless 0, the seed of a random legal schedule, to expose a use that was not declared.
     pub shuffle: u64,
+    /// Splits each frame into segments for this many threads to record.
+    pub recording_threads: usize,
 }
 
-versioned!(FwDiagnostic, FwRendererDesc grew at threads, FwOptions);
+versioned!(FwDiagnostic, FwRendererDesc grew at threads, FwOptions grew at recording_threads);
 
 /// A project's features, and the host's scene that they run over.
 pub struct FwRenderer(Mutex<Host>);
@@ -230,6 +232,7 @@ pub unsafe extern "C" fn fw_set_options(renderer: *mut FwRenderer, options: *con
             let (given, options) = (read(options)?, &mut host.renderer.options);
             (options.time_passes, options.count_pixels) = (given.time_passes != 0, given.count_pixels != 0);
             (options.graph.reference, options.graph.poison) = (given.reference != 0, given.poison != 0);
+            options.recording_threads = given.recording_threads;
             options.graph.shuffle = (given.shuffle != 0).then_some(given.shuffle);
             Ok(())
         })

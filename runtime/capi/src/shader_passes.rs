@@ -6,7 +6,7 @@ use framewright::{
     SunShadow,
     assets::Assets,
     glam::Mat4,
-    pass::{GeometryGroup, Pass, PassKind, SurfaceProgram, TargetDesc, View},
+    pass::{GeometryGroup, Pass, PassKind, PassQueue, SurfaceProgram, TargetDesc, View},
     schema::{
         Blend, Channel, Format, Keyword, Phase, RenderState, Value, unknown_name,
         yaml::{self, Entries},
@@ -81,6 +81,7 @@ struct Declared {
     from_light: bool,
     #[serde(default)]
     once: bool,
+    queue: Option<PassQueue>,
 }
 
 #[derive(Deserialize)]
@@ -133,6 +134,7 @@ impl Declared {
         pass = apply(pass, material, Pass::material);
         pass = apply(pass, self.name, Pass::name);
         pass = apply(pass, self.order, Pass::order);
+        pass = apply(pass, self.queue, Pass::queue);
         pass = apply(pass, self.render, Pass::render);
         pass = apply(pass, self.program.map(|program| program.0), Pass::program);
         pass = apply(pass, self.from_light.then_some(0), Pass::view);

@@ -10,7 +10,7 @@ pub use vk::{
     PhysicalDeviceFeatures as VkPhysicalDeviceFeatures,
     PhysicalDeviceVulkan12Features as VkPhysicalDeviceVulkan12Features,
     PhysicalDeviceVulkan13Features as VkPhysicalDeviceVulkan13Features, PipelineStageFlags2 as VkPipelineStageFlags2,
-    Rect2D as VkRect2D, Result as VkResult, SampleCountFlags as VkSampleCountFlags,
+    Rect2D as VkRect2D, Result as VkResult, SampleCountFlags as VkSampleCountFlags, Semaphore as VkSemaphore,
 };
 
 #[allow(non_camel_case_types, reason = "it is Vulkan's name")]

@@ -119,6 +119,8 @@ export type Pass = {
 	depth: (boolean | Resource)?,
 	render: RenderState?,
 	dispatch: ({ number } | { over: Resource } | Indirect)?,
+	--- An "async" compute pass may run on a compute queue, beside the passes that do not need it.
+	queue: ("graphics" | "async")?,
 	geometry: GeometryGroup?,
 	select: { Entity | string }?,
 	mesh: Mesh?,

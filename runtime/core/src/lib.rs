@@ -67,7 +67,7 @@ pub use glam;
 pub use renderer::{
     Camera, ChannelImage, ChannelImages, ChannelSource, Channels, Clock, CpuTimes, Environment, Error, Frame,
     GpuOptions, HostIndices, HostMesh, MeshData, MeshId, Options, PassReport, Pixels, Readback, RenderObject, Renderer,
-    Scene, SunShadow, Topology, VertexStream,
+    Scene, Segments, SunShadow, Topology, VertexStream,
 };
 pub use system::with_enough_stack;
 pub use workers::Workers;

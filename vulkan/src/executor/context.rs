@@ -113,6 +113,11 @@ impl<'a> PassContext<'a> {
         (self.commands.device, self.commands.raw)
     }
 
+    /// How many uses the pass declared.
+    pub fn use_count(&self) -> usize {
+        self.bindings.len as usize
+    }
+
     /// How a use was resolved: its part of the resource, and its state.
     #[inline]
     pub fn binding(&self, used: usize) -> Result<&'a Binding> {
@@ -121,7 +126,7 @@ impl<'a> PassContext<'a> {
 
     #[inline(always)]
     fn binding_index(&self, used: usize) -> Result<usize> {
-        let count = self.bindings.len as usize;
+        let count = self.use_count();
         ensure!(used < count, "use {used} was asked for, but the pass declared {count}");
         Ok(self.bindings.start as usize + used)
     }

@@ -63,8 +63,6 @@ fn a_cube_is_sampled_without_the_graph() {
             let sampler =
                 pass.resources.sampler(SamplerDesc { mip, ..SamplerDesc::new(Filter::Nearest, Wrap::Clamp) })?;
             let cube = pass.resources.sampled(cube, vk::ImageViewType::CUBE)?;
-            let late = pass.resources.create_image("late", info, Default::default())?;
-            assert_fails(pass.resources.sampled(late, vk::ImageViewType::CUBE), "until the next");
             pass.bind(&show);
             pass.push_descriptors(&[paint, cube, Descriptor::Sampler(sampler)])?;
             pass.draw(0..3, 0..1);
@@ -72,6 +70,11 @@ fn a_cube_is_sampled_without_the_graph() {
         });
         assert_eq!(results[0][0], expected);
     }
+
+    let compiled = rig.compiler.compile(&frame.graph, &mut rig.executor).unwrap();
+    unsafe { rig.executor.begin(&frame.graph, compiled, &frame.binds) }.unwrap();
+    let late = rig.executor.resources.create_image("late", info, Default::default()).unwrap();
+    assert_fails(rig.executor.resources.sampled(late, vk::ImageViewType::CUBE), "until the next");
 }
 
 #[test]

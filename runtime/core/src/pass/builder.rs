@@ -3,8 +3,8 @@
 use framewright_schema::{Blend, Diagnostic, Phase, RenderState, Stencil, Value};
 
 use super::{
-    Bounds, BuiltinMesh, Dispatch, Draw, Drawing, Geometry, GeometryGroup, Instances, PassKind, PassList, Routed,
-    Source, SurfaceProgram, View, Work, Writer, frame::FrameInfo,
+    Bounds, BuiltinMesh, Dispatch, Draw, Drawing, Geometry, GeometryGroup, Instances, PassKind, PassList, PassQueue,
+    Routed, Source, SurfaceProgram, View, Work, Writer, frame::FrameInfo,
 };
 use crate::assets::{Assets, MaterialId, ShaderId, bad_declaration, require};
 
@@ -37,6 +37,7 @@ pub struct Pass {
     stencil: Option<Stencil>,
     cameras: Option<Vec<String>>,
     once: bool,
+    queue: PassQueue,
     selection: Option<Vec<u32>>,
     /// A method that was called and that this kind of pass has no use for.
     misplaced: Option<&'static str>,
@@ -59,6 +60,7 @@ impl Pass {
             stencil: None,
             cameras: None,
             once: false,
+            queue: PassQueue::Graphics,
             selection: None,
             misplaced: None,
         }
@@ -157,6 +159,13 @@ impl Pass {
         Self { once: true, ..self }
     }
 
+    /// Says which queue a compute pass may run on.
+    pub fn queue(self, queue: PassQueue) -> Self {
+        let work = self.work;
+        let pass = Self { queue, ..self };
+        if work.kind() == PassKind::Compute { pass } else { Self { misplaced: Some("queue"), ..pass } }
+    }
+
     /// Draws only these entities.
     pub fn select(self, entities: impl IntoIterator<Item = u32>) -> Self {
         Self { selection: Some(entities.into_iter().collect()), ..self }.with_geometry("select", |_| {})
@@ -223,7 +232,7 @@ impl Pass {
             *view = writer.shaped(*view)?;
         }
         let pass = &mut writer.pass;
-        (pass.work, pass.order, pass.once) = (work, self.order, self.once);
+        (pass.work, pass.order, pass.once, pass.queue) = (work, self.order, self.once, self.queue);
         pass.render = self.render.unwrap_or(pass.render);
         pass.render.stencil = self.stencil.or(pass.render.stencil);
         if let Some(names) = &self.cameras {

@@ -6,7 +6,7 @@ use framewright_compiler::graph::Span;
 use framewright_schema::{Authored, Blend, Code, Diagnostic, Location, Phase, RenderState};
 use rustc_hash::FxHashSet;
 
-use super::{PassKind, Resource, Resources, Source, View, Work};
+use super::{PassKind, PassQueue, Resource, Resources, Source, View, Work};
 use crate::assets::{MaterialId, ShaderAsset, ShaderId};
 
 const MOST_WARNINGS: usize = 1024;
@@ -40,6 +40,8 @@ pub struct CheckedPass {
     pub cameras: u64,
     /// Whether it runs once, ahead of the cameras.
     pub once: bool,
+    /// Which queue a compute pass may run on.
+    pub queue: PassQueue,
     /// A fragment pass uses only `stencil`.
     pub render: RenderState,
     /// The depth and stencil attachment.

@@ -12,7 +12,7 @@ mod work;
 mod writer;
 
 pub use builder::Pass;
-pub use framewright_schema::{BuiltinMesh, GeometryGroup, PassKind};
+pub use framewright_schema::{BuiltinMesh, GeometryGroup, PassKind, PassQueue};
 pub(crate) use list::Site;
 pub use list::{CheckedPass, Output, PassList};
 pub(crate) use resolve::SharedResources;

@@ -7,7 +7,7 @@ use framewright_schema::{
 };
 
 use super::{
-    CheckedPass, Dispatch, Output, PassKind, PassList, Shape, SharedName, Site, Source, View, Work,
+    CheckedPass, Dispatch, Output, PassKind, PassList, PassQueue, Shape, SharedName, Site, Source, View, Work,
     check::{Checker, channel_shape},
     frame::FrameInfo,
     list::MaterialUse,
@@ -115,6 +115,7 @@ impl<'a> Writer<'a> {
             shader: shader.map(|shader| shader.id),
             cameras: u64::MAX,
             once: false,
+            queue: PassQueue::Graphics,
             render: material.map_or_else(RenderState::default, |(_, material)| *material.render()),
             depth: None,
             work: Work::Fragment { bounds: None },

@@ -57,14 +57,41 @@ impl Renderer {
         Ok(())
     }
 
+    /// Passes a stop at which nothing runs and no layout changes, with no command at all, and says whether it did. So
+    /// a host can ask before it ends its render pass. If the answer is no, it records the stop as usual.
+    ///
+    /// [`Renderer::record_phase`] leaves a barrier even at such a stop, from the host's last use of each channel to
+    /// its next. After a skip there is none, so the host orders those two itself, as one render pass does.
+    pub fn skip_idle_phase(&mut self, camera: usize, phase: Phase) -> Result<bool, Error> {
+        let (done, end) = self.next_stop(camera, phase)?;
+        self.start_recording()?;
+        let ends_stop = |progress: Progress| match progress {
+            Progress::Cut { pass, .. } => Some(pass) == end,
+            Progress::Finished => true,
+        };
+        // A cut of the host's own is left to `record_phase`, which refuses it.
+        let is_ours = |progress| !matches!(progress, Progress::Cut { pass, .. } if self.commands.get(pass).is_none());
+        let left = self.backend.as_ref().map_or(&[][..], |backend| backend.executor.segments_left());
+        let mut idle = left.iter().take_while(|segment| segment.idle && segment.then.is_none_or(is_ours));
+        if !idle.any(|segment| segment.then.is_some_and(ends_stop)) {
+            return Ok(false);
+        }
+        let skip = |renderer: &mut Self| match &mut renderer.backend {
+            Some(backend) => Ok(backend.executor.skip()?),
+            None => Ok(Progress::Finished),
+        };
+        while !ends_stop(self.advance(skip)?) {}
+        self.recording.stops_done = done + 1;
+        Ok(true)
+    }
+
     /// How many stops are recorded, and the cut that ends this one. The last stop goes on to the end of the frame.
     fn next_stop(&self, camera: usize, phase: Phase) -> Result<(usize, Option<PassId>), Error> {
         let refuse = |why: &str| Error::invalid(format!("{phase} of camera {camera} cannot be recorded: {why}"));
-        let done = match self.recording.stage {
-            Stage::Compiled => 0,
-            Stage::Recording => self.recording.stops_done,
-            Stage::Done | Stage::Declaring => return Err(refuse("no frame is open; begin one and compile it first")),
-        };
+        if matches!(self.recording.stage, Stage::Done | Stage::Declaring) {
+            return Err(refuse("no frame is open; begin one and compile it first"));
+        }
+        let done = self.recording.stops_done;
         // Each stop has two cuts, and the second ends it.
         let of_camera = |camera| self.commands.cuts.iter().filter(move |cut| cut.1 == camera).skip(1).step_by(2);
         let mut ends = (0..self.declarations.cameras().len()).flat_map(of_camera).skip(done);

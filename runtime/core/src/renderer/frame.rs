@@ -8,7 +8,7 @@ use framewright_compiler::graph::{
 };
 use framewright_compiler::shader::CameraUniform;
 use framewright_schema::{Channel, Code, Diagnostic, Keyword, Phase};
-use framewright_vulkan::Bind;
+use framewright_vulkan::{Bind, Queries};
 use glam::Vec2;
 
 use super::{
@@ -93,10 +93,11 @@ impl Renderer {
 
     fn start_declaring(&mut self, native: bool) -> Instant {
         self.recording.stage = Stage::Declaring;
-        self.recording.frame = None;
+        (self.recording.frame, self.recording.stops_done) = (None, 0);
         self.recording.compiled = false;
         self.recording.native = native;
         self.declarations.clear();
+        self.declarations.set_threads(self.options.recording_threads);
         self.commands.clear();
         Instant::now()
     }
@@ -115,6 +116,9 @@ impl Renderer {
 
     fn compile_graph(&mut self) -> Result<(), CompileError> {
         self.compiler.options = self.options.graph;
+        if let Some(backend) = &mut self.backend {
+            backend.executor.queries = Queries { time: self.options.time_passes, samples: true };
+        }
         let mut recompiles = 0;
         loop {
             let memory: &mut dyn Memory = match &mut self.backend {

@@ -5,6 +5,7 @@ mod cameras;
 mod channels;
 mod commands;
 mod counts;
+mod encode;
 mod error;
 mod frame;
 mod gpu;
@@ -14,6 +15,7 @@ mod pixels;
 mod record;
 mod report;
 mod scene;
+mod segments;
 mod targets;
 mod timings;
 
@@ -33,6 +35,7 @@ pub use mesh::{HostIndices, HostMesh, MeshData, MeshId, Topology, VertexStream};
 pub use pixels::{Pixels, Readback};
 pub use report::PassReport;
 pub use scene::{Camera, Clock, Environment, RenderObject, Scene, SunShadow};
+pub use segments::Segments;
 
 use crate::{
     feature::{FrameInfo, Runtime, SceneCommand},
@@ -50,6 +53,8 @@ pub struct Options {
     pub time_passes: bool,
     /// Counts the pixels of the host's geometry passes too. Features' are always counted.
     pub count_pixels: bool,
+    /// Splits each frame into segments for this many threads to record. That pays from a few thousand draws on.
+    pub recording_threads: usize,
     /// Passes whose [`PassId`](graph::PassId) is in this range get no bounds, idle proof or mesh culling. Bisecting
     /// over it finds the pass that makes a frame differ from the reference.
     pub plain: Range<usize>,
@@ -71,7 +76,8 @@ pub struct CpuTimes {
 /// Runs features over a host's scene.
 ///
 /// Each frame: update [`Renderer::scene`], call [`Renderer::begin_frame`], [`Frame::compile`] the result, and then
-/// record it with [`Renderer::record`], [`Renderer::record_phase`] or [`Renderer::submit`].
+/// record it with [`Renderer::record`], [`Renderer::record_phase`], [`Renderer::record_segments`] or
+/// [`Renderer::submit`].
 pub struct Renderer {
     /// The project's assets and features.
     pub runtime: Runtime,

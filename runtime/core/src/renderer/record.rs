@@ -4,15 +4,9 @@
 use std::time::Instant;
 
 use ash::vk;
-use framewright_compiler::graph::Span;
-use framewright_vulkan::{self as vulkan, Descriptor, DrawState, PassContext, Progress};
+use framewright_vulkan::{self as vulkan, PassContext, Progress};
 
-use super::{
-    Error, Renderer,
-    commands::{Action, Commands, Groups, Repeat, Slot},
-    gpu::{Backend, Pipelines},
-    mesh::Meshes,
-};
+use super::{Error, Renderer, Segments, encode::Encoder, gpu::Backend};
 
 /// How far the frame has come.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -38,11 +32,13 @@ pub(super) struct Recording {
     pub stops_done: usize,
     /// Whether the frame was recorded to its end, and so is the next one's history.
     pub committed: bool,
-    descriptors: Vec<Descriptor>,
+    /// One for each segment, when the renderer submits them itself.
+    buffers: Vec<vk::CommandBuffer>,
 }
 
 impl Renderer {
-    /// Records the compiled frame up to its next cut point or its end. `native` records the host's native passes.
+    /// Records the compiled frame up to its next cut point or its end, all for the graphics queue. `native` records the
+    /// host's native passes.
     ///
     /// A call out of order, or after the cameras or channels have changed, is refused and changes nothing. After any
     /// other error the frame is over, and none of its command buffers may be submitted.
@@ -56,15 +52,65 @@ impl Renderer {
     pub unsafe fn record(
         &mut self,
         commands: vk::CommandBuffer,
-        native: impl FnMut(&mut PassContext<'_>) -> Result<(), vulkan::Error>,
+        mut native: impl FnMut(&mut PassContext<'_>) -> Result<(), vulkan::Error>,
     ) -> Result<Progress, Error> {
+        self.advance(|renderer| {
+            let Self { backend, commands: lowered, meshes, declarations, compiler, .. } = renderer;
+            let Backend { executor, pipelines, .. } = backend.as_mut().ok_or_else(no_device)?;
+            let mut encoder = Encoder::new(lowered, pipelines, meshes);
+            let each_pass = |context: &mut PassContext<'_>| encoder.pass(context, &mut native);
+            // SAFETY: the caller vouches for the command buffer and its imports, and our passes touch only what they declared.
+            Ok(unsafe { executor.record(commands, declarations, compiler.compiled(), each_pass) }?)
+        })
+    }
+
+    /// Has `record` record the compiled frame's [`Segments`], each into a command buffer for its own queue and on
+    /// whichever threads it likes. That ends the frame, so it is an error to leave out one that is not idle.
+    ///
+    /// After an error the frame is over, and none of its command buffers may be submitted.
+    pub fn record_segments(&mut self, record: impl FnOnce(&Segments<'_>) -> Result<(), Error>) -> Result<(), Error> {
+        if self.recording.stops_done > 0 {
+            return Err(Error::invalid("a frame that is being recorded by phase cannot go on by segments"));
+        }
+        let whole = |renderer: &mut Self| {
+            let Self { backend, commands, meshes, declarations, compiler, runtime, .. } = renderer;
+            let Backend { executor, pipelines, .. } = backend.as_mut().ok_or_else(no_device)?;
+            let (encoder, workers) = (Encoder::new(commands, pipelines, meshes), &runtime.assets.workers);
+            let (frame, compiled, cuts) = (&*declarations, compiler.compiled(), &commands.cuts[..]);
+            record(&Segments { executor, frame, compiled, cuts, encoder, workers })?;
+            executor.end()?;
+            Ok(Progress::Finished)
+        };
+        self.advance(whole).map(drop)
+    }
+
+    /// Gives the compiled frame its number and its memory, unless it has them.
+    pub(super) fn start_recording(&mut self) -> Result<(), Error> {
         if !matches!(self.recording.stage, Stage::Compiled | Stage::Recording) {
             return Err(Error::invalid("there is no frame to record: begin one and compile it first"));
         }
         self.check_unchanged()?;
+        if self.recording.stage == Stage::Compiled {
+            let (started, Self { backend, declarations, compiler, commands, .. }) = (Instant::now(), &mut *self);
+            let begun = backend.as_mut().ok_or_else(no_device).and_then(|backend| {
+                // SAFETY: each of the host's handles came through an unsafe call that made the same promises.
+                Ok(unsafe { backend.executor.begin(declarations, compiler.compiled(), &commands.binds) }?)
+            });
+            self.times.record += started.elapsed();
+            self.recording.frame = Some(begun.inspect_err(|_| self.abandon_frame())?);
+            self.recording.stage = Stage::Recording;
+        }
+        Ok(())
+    }
+
+    /// Takes one step through the frame, and ends the frame if that finishes it or fails.
+    pub(super) fn advance(
+        &mut self,
+        step: impl FnOnce(&mut Self) -> Result<Progress, Error>,
+    ) -> Result<Progress, Error> {
+        self.start_recording()?;
         let started = Instant::now();
-        // SAFETY: the caller's promises are the same.
-        let progress = unsafe { self.record_steps(commands, native) };
+        let progress = step(self);
         self.times.record += started.elapsed();
         match progress {
             Ok(Progress::Finished) => self.commit(),
@@ -74,36 +120,13 @@ impl Renderer {
         progress
     }
 
-    unsafe fn record_steps(
-        &mut self,
-        command_buffer: vk::CommandBuffer,
-        mut native: impl FnMut(&mut PassContext<'_>) -> Result<(), vulkan::Error>,
-    ) -> Result<Progress, Error> {
-        let Self { backend, recording, commands, meshes, declarations, compiler, options, .. } = self;
-        let Backend { executor, pipelines, .. } =
-            backend.as_mut().ok_or_else(|| Error::invalid("this renderer has no device to record for"))?;
-        if recording.stage == Stage::Compiled {
-            executor.queries = vulkan::Queries { time: options.time_passes, samples: true };
-            // SAFETY: each of the host's handles came through an unsafe call that made the same promises.
-            recording.frame = Some(unsafe { executor.begin(declarations, compiler.compiled(), &commands.binds) }?);
-            (recording.stage, recording.stops_done) = (Stage::Recording, 0);
-        }
-        let mut recorder = Recorder { commands, pipelines, meshes, descriptors: &mut recording.descriptors };
-        let each_pass = |context: &mut PassContext<'_>| match commands.get(context.pass) {
-            Some(command) => recorder.record(command.action, context),
-            None => native(context),
-        };
-        // SAFETY: the caller vouches for the command buffer and its imports, and our passes touch only what they declared.
-        Ok(unsafe { executor.record(command_buffer, declarations, compiler.compiled(), each_pass) }?)
-    }
-
     /// Records the compiled frame and submits it to the renderer's own device. Without a device it only ends the frame.
     pub fn submit(&mut self) -> Result<(), Error> {
-        // SAFETY: the callback records nothing.
-        unsafe { self.submit_with(no_native_passes) }
+        // SAFETY: the command buffers are as `submit_by` says, and the callback records nothing.
+        self.submit_by(|segments, buffers| unsafe { segments.record_all(buffers, no_native_passes) })
     }
 
-    /// Like [`Renderer::submit`], with a callback that records the host's native passes.
+    /// Like [`Renderer::submit`], with a callback that records the host's native passes, all on this thread.
     ///
     /// # Safety
     ///
@@ -113,6 +136,17 @@ impl Renderer {
         &mut self,
         mut native: impl FnMut(&mut PassContext<'_>) -> Result<(), vulkan::Error>,
     ) -> Result<(), Error> {
+        self.submit_by(|segments, buffers| {
+            // SAFETY: the command buffers are as `submit_by` says, and the caller vouches for the callback.
+            (0..).zip(buffers).try_for_each(|(index, &buffer)| unsafe { segments.record(index, buffer, &mut native) })
+        })
+    }
+
+    /// Gives `record` a command buffer for each segment, begun on our own device for the segment's queue.
+    fn submit_by(
+        &mut self,
+        record: impl FnOnce(&Segments<'_>, &[vk::CommandBuffer]) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         if self.recording.stage != Stage::Compiled {
             return Err(Error::invalid("there is no frame to submit: begin one and compile it first"));
         }
@@ -120,9 +154,13 @@ impl Renderer {
             self.commit();
             return Ok(());
         };
-        let commands = backend.owned()?.begin()?;
-        // SAFETY: the command buffer was just begun on our own device, whose one queue runs frames in order.
-        while unsafe { self.record(commands, &mut native) }? != Progress::Finished {}
+        let first = backend.owned()?.begin()?;
+        self.start_recording()?;
+        let mut buffers = std::mem::take(&mut self.recording.buffers);
+        let opened = self.backend.as_mut().map_or(Ok(()), |backend| backend.open_segments(first, &mut buffers));
+        let recorded = self.record_segments(|segments| opened.and_then(|()| record(segments, &buffers)));
+        self.recording.buffers = buffers;
+        recorded?;
         let Some(gpu) = self.gpu() else { return Ok(()) };
         let submitted = gpu.submit();
         if gpu.has_unsubmitted() {
@@ -151,90 +189,10 @@ impl Renderer {
     }
 }
 
+fn no_device() -> Error {
+    Error::invalid("this renderer has no device to record for")
+}
+
 pub(super) fn no_native_passes(_: &mut PassContext<'_>) -> Result<(), vulkan::Error> {
     Err(vulkan::Error::Invalid("the frame has native passes, so record it with a callback for them".into()))
-}
-
-struct Recorder<'a> {
-    commands: &'a Commands,
-    pipelines: &'a Pipelines,
-    meshes: &'a Meshes,
-    descriptors: &'a mut Vec<Descriptor>,
-}
-
-impl Recorder<'_> {
-    fn record(&mut self, action: Action, context: &mut PassContext<'_>) -> Result<(), vulkan::Error> {
-        let camera = context.camera.unwrap_or(0);
-        match action {
-            Action::Nothing => {}
-            Action::Fullscreen { pipeline, slots, stencil } => {
-                context.bind_with(self.pipelines.get(pipeline)?, &DrawState { stencil, ..DrawState::PLAIN });
-                self.push(slots, context)?;
-                context.draw(0..3, 0..1);
-            }
-            Action::Dispatch { pipeline, slots, groups, .. } => {
-                context.bind(self.pipelines.get(pipeline)?);
-                self.push(slots, context)?;
-                match groups {
-                    Groups::PerCamera(start) => context.dispatch(self.commands.groups[start as usize + camera])?,
-                    Groups::Indirect(arguments) => context.dispatch_indirect(context.buffer(arguments as usize)?),
-                }
-            }
-            Action::Geometry { lists, repeat, counted, mirrored, .. } => {
-                if counted {
-                    context.count_samples();
-                }
-                let visible = self.commands.draw_lists[lists as usize + camera];
-                self.draw_meshes(visible, repeat, mirrored >> camera & 1 != 0, context)?;
-            }
-            Action::Copy => context.copy(0, 1)?,
-            Action::CopyRegion { from, to, size } => context.copy_region(0, 1, from, to, size)?,
-        }
-        Ok(())
-    }
-
-    fn draw_meshes(
-        &mut self,
-        visible: Span,
-        repeat: Repeat,
-        mirrored: bool,
-        context: &mut PassContext<'_>,
-    ) -> Result<(), vulkan::Error> {
-        let Some(fallbacks) = self.commands.vertex_fallbacks else { return Ok(()) };
-        let mut pushed = None;
-        for draw in visible.of(&self.commands.visible).iter().map(|&index| &self.commands.draws[index as usize]) {
-            // The host may have removed the mesh since the frame was declared.
-            let Some(mesh) = self.meshes.get(draw.mesh) else { continue };
-            let state = DrawState { mirrored: draw.state.mirrored != mirrored, ..draw.state };
-            context.bind_with(self.pipelines.get(draw.pipeline)?, &state);
-            if pushed.replace((draw.pipeline, draw.slots)) != Some((draw.pipeline, draw.slots)) {
-                self.push(draw.slots, context)?;
-            }
-            context.push_constants(draw.constants.as_bytes())?;
-            context.bind_vertices(&mesh.vertex_buffers(fallbacks));
-            if let Some((indices, index_type)) = mesh.indices {
-                context.bind_indices(indices, index_type);
-            }
-            match (repeat, mesh.indices) {
-                (Repeat::Times(times), Some(_)) => context.draw_indexed(0..mesh.count, 0, 0..times),
-                (Repeat::Times(times), None) => context.draw(0..mesh.count, 0..times),
-                // Only the built-in meshes are drawn indirectly, and they all have indices.
-                (Repeat::Indirect(arguments), _) => context.draw_indexed_indirect(context.buffer(arguments as usize)?),
-            }
-        }
-        Ok(())
-    }
-
-    fn push(&mut self, slots: Span, context: &mut PassContext<'_>) -> Result<(), vulkan::Error> {
-        self.descriptors.clear();
-        for slot in slots.of(&self.commands.slots) {
-            self.descriptors.push(match *slot {
-                Slot::Fixed(descriptor) => descriptor,
-                Slot::PerCamera(start) => self.commands.per_camera[start as usize + context.camera.unwrap_or(0)],
-                Slot::Buffer(used) => context.descriptor(used as usize)?,
-                Slot::Image(used, view_type) => context.descriptor_as(used as usize, view_type)?,
-            });
-        }
-        context.push_descriptors(self.descriptors)
-    }
 }

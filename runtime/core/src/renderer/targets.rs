@@ -92,7 +92,7 @@ impl Targets {
         let Some(transient) = describe(resource, to.cameras.reversed_depth) else { return Ok(()) };
         let (rest, history) = match resource.shape {
             Shape::Image(image) => (resting(image.format), image.history),
-            _ => (State::UNDEFINED, false),
+            _ => (State::readable(graph::Layout::UNDEFINED), false),
         };
         let mut declared = Declared { current: graph::ResourceId(0), previous: None };
         if history {

@@ -140,12 +140,14 @@ return function(name)
 		function kinds.store()
 			local pass = { kind = "compute", shader = "store", inputs = { source = source() } }
 			pass.outputs, pass.properties = { result = output("rgba16float") }, { strength = strength() }
+			pass.queue = if shape.chance(0.5) then "async" else nil
 			return pass
 		end
 		function kinds.tally()
 			local earlier, counts = shape.pick(buffers), shape.pick(buffers)
 			local pass = { kind = "compute", shader = "tally", properties = { strength = strength() } }
 			pass.inputs, pass.outputs = { earlier = earlier.handle }, { counts = counts.handle }
+			pass.queue = if shape.chance(0.5) then "async" else nil
 			if not (earlier.fields.perCamera or counts.fields.perCamera) and shape.chance(0.5) then
 				pass.once, pass.dispatch = true, { 2, 1, 1 }
 			else

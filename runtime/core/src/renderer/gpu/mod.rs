@@ -5,6 +5,7 @@ mod textures;
 
 use std::path::PathBuf;
 
+use ash::vk;
 use framewright_schema::{Format, Keyword};
 use framewright_vulkan::{self as vulkan, Device, Executor, Gpu, Messages};
 pub(super) use pipelines::{MOST_COLORS, PipelineId, PipelineKey, Pipelines};
@@ -62,6 +63,21 @@ impl Backend {
 
     pub fn owned(&mut self) -> Result<&mut Gpu, Error> {
         self.owned.as_mut().ok_or_else(|| Error::invalid("the device is the host's, so the host records and submits"))
+    }
+
+    /// Lists a command buffer of our own device for each segment of the open frame. A frame of one segment needs no
+    /// other than the `first`, which is open already.
+    pub fn open_segments(
+        &mut self,
+        first: vk::CommandBuffer,
+        buffers: &mut Vec<vk::CommandBuffer>,
+    ) -> Result<(), Error> {
+        buffers.clear();
+        match (self.executor.segments(), &mut self.owned) {
+            (several @ [_, _, ..], Some(gpu)) => buffers.extend_from_slice(gpu.begin_segments(several)?),
+            _ => buffers.push(first),
+        }
+        Ok(())
     }
 
     pub fn wait(&mut self) -> Result<(), vulkan::Error> {

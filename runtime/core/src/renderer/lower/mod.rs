@@ -29,7 +29,7 @@ use super::{
 use crate::{
     assets::{Assets, ShaderAsset, ShaderId},
     feature::{DeviceInfo, Runtime},
-    pass::{CheckedPass, PassList, Source, SurfaceProgram, View, Work},
+    pass::{CheckedPass, PassList, PassQueue, Source, SurfaceProgram, View, Work},
 };
 
 /// What lowering keeps between phases, and reuses between frames.
@@ -220,7 +220,7 @@ impl<'a> Lowering<'a> {
 
         let declared = self.graph.pass(list.name(pass), lowered.kind).scope(scope(pass)).cameras(cameras(pass));
         let declared = declared.idle(lowered.idle.mask).empty(lowered.empty).failed(lowered.failed);
-        let declared = declared.bounds(lowered.bounds).tag(lowered.tag);
+        let declared = declared.bounds(lowered.bounds).tag(lowered.tag).queue(queue(pass));
         let id = self.scratch.uses.iter().fold(declared, |declared, &used| declared.uses(used)).id();
         let author = Author {
             feature: list.feature().cloned(),
@@ -319,6 +319,13 @@ impl<'a> Lowering<'a> {
         let Some(first) = attachments.next() else { return 0 };
         let differs = |size| attachments.clone().any(|other| self.size(other, size) != self.size(first, size));
         self.columns(pass).fold(0, |mask, (camera, size)| mask | CameraMask::from(differs(size)) << camera)
+    }
+}
+
+fn queue(pass: &CheckedPass) -> graph::Queue {
+    match pass.queue {
+        PassQueue::Graphics => graph::Queue::Graphics,
+        PassQueue::Async => graph::Queue::Compute,
     }
 }
 

@@ -39,15 +39,15 @@ pub(super) fn enqueue(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
 fn read(host: &mut Host<'_, '_>, table: Field<'_>, site: Option<Site>, request: Option<Request<'_>>) -> Answer {
     fields!(let {
         kind, phase, shader, outputs, properties, inputs, bounds, name, material, order, cameras, once, stencil, depth,
-        render, dispatch, geometry, select, mesh, instances
+        render, dispatch, geometry, select, mesh, instances, queue
     } = table);
     let (kind, loader) = (kind.keyword()?, host.loader);
     let (State { list, shaders, textures, materials, repeats, allowance, .. }, world) =
         (&mut *host.state, loader.world);
     match kind {
-        PassKind::Fragment => refuse(kind, [dispatch, render, geometry, select, mesh, instances])?,
+        PassKind::Fragment => refuse(kind, [dispatch, queue, render, geometry, select, mesh, instances])?,
         PassKind::Compute => refuse(kind, [stencil, depth, render, geometry, select, mesh, instances])?,
-        PassKind::Geometry => refuse(kind, [dispatch])?,
+        PassKind::Geometry => refuse(kind, [dispatch, queue])?,
     }
     require!(shader.is_given() != material.is_given(), "a pass takes either a `shader` or a `material`");
     let shader = shader.optional(|shader| shaders.get(shader.text()?, kind == PassKind::Compute, loader))?;
@@ -61,6 +61,7 @@ fn read(host: &mut Host<'_, '_>, table: Field<'_>, site: Option<Site>, request: 
     let pass = &mut reader.writer.pass;
     pass.order = order.optional(Field::number)?.unwrap_or(0.0);
     pass.once = once.flag(false)?;
+    pass.queue = queue.optional(Field::keyword)?.unwrap_or_default();
     if cameras.is_given() {
         require!(!pass.once, "a `once` pass belongs to no camera, so it takes no `cameras`");
         let mut names = cameras.items("a list of camera names")?.map(camera_name);

@@ -1,0 +1,113 @@
+//! Turns the actions of lowered passes into commands.
+
+use ash::vk;
+use framewright_compiler::graph::Span;
+use framewright_vulkan::{self as vulkan, Descriptor, DrawState, MAX_DESCRIPTORS, PassContext};
+
+use super::{
+    commands::{Action, Commands, Groups, Repeat, Slot},
+    gpu::Pipelines,
+    mesh::Meshes,
+};
+
+/// Each thread that records has a copy of its own.
+#[derive(Clone)]
+pub(super) struct Encoder<'a> {
+    commands: &'a Commands,
+    pipelines: &'a Pipelines,
+    meshes: &'a Meshes,
+    descriptors: [Descriptor; MAX_DESCRIPTORS],
+}
+
+impl<'a> Encoder<'a> {
+    pub fn new(commands: &'a Commands, pipelines: &'a Pipelines, meshes: &'a Meshes) -> Self {
+        Self { commands, pipelines, meshes, descriptors: [Descriptor::Sampler(vk::Sampler::null()); _] }
+    }
+
+    /// Records a pass, or has `native` do so if it is one of the host's.
+    pub fn pass(
+        &mut self,
+        context: &mut PassContext<'_>,
+        native: impl FnOnce(&mut PassContext<'_>) -> Result<(), vulkan::Error>,
+    ) -> Result<(), vulkan::Error> {
+        match self.commands.get(context.pass) {
+            Some(command) => self.action(command.action, context),
+            None => native(context),
+        }
+    }
+
+    fn action(&mut self, action: Action, context: &mut PassContext<'_>) -> Result<(), vulkan::Error> {
+        let camera = context.camera.unwrap_or(0);
+        match action {
+            Action::Nothing => {}
+            Action::Fullscreen { pipeline, slots, stencil } => {
+                context.bind_with(self.pipelines.get(pipeline)?, &DrawState { stencil, ..DrawState::PLAIN });
+                self.push(slots, context)?;
+                context.draw(0..3, 0..1);
+            }
+            Action::Dispatch { pipeline, slots, groups, .. } => {
+                context.bind(self.pipelines.get(pipeline)?);
+                self.push(slots, context)?;
+                match groups {
+                    Groups::PerCamera(start) => context.dispatch(self.commands.groups[start as usize + camera])?,
+                    Groups::Indirect(arguments) => context.dispatch_indirect(context.buffer(arguments as usize)?),
+                }
+            }
+            Action::Geometry { lists, repeat, counted, mirrored, .. } => {
+                if counted {
+                    context.count_samples();
+                }
+                let visible = self.commands.draw_lists[lists as usize + camera];
+                self.draw_meshes(visible, repeat, mirrored >> camera & 1 != 0, context)?;
+            }
+            Action::Copy => context.copy(0, 1)?,
+            Action::CopyRegion { from, to, size } => context.copy_region(0, 1, from, to, size)?,
+        }
+        Ok(())
+    }
+
+    fn draw_meshes(
+        &mut self,
+        visible: Span,
+        repeat: Repeat,
+        mirrored: bool,
+        context: &mut PassContext<'_>,
+    ) -> Result<(), vulkan::Error> {
+        let Some(fallbacks) = self.commands.vertex_fallbacks else { return Ok(()) };
+        let mut pushed = None;
+        for draw in visible.of(&self.commands.visible).iter().map(|&index| &self.commands.draws[index as usize]) {
+            // The host may have removed the mesh since the frame was declared.
+            let Some(mesh) = self.meshes.get(draw.mesh) else { continue };
+            let state = DrawState { mirrored: draw.state.mirrored != mirrored, ..draw.state };
+            context.bind_with(self.pipelines.get(draw.pipeline)?, &state);
+            if pushed.replace((draw.pipeline, draw.slots)) != Some((draw.pipeline, draw.slots)) {
+                self.push(draw.slots, context)?;
+            }
+            context.push_constants(draw.constants.as_bytes())?;
+            context.bind_vertices(&mesh.vertex_buffers(fallbacks));
+            if let Some((indices, index_type)) = mesh.indices {
+                context.bind_indices(indices, index_type);
+            }
+            match (repeat, mesh.indices) {
+                (Repeat::Times(times), Some(_)) => context.draw_indexed(0..mesh.count, 0, 0..times),
+                (Repeat::Times(times), None) => context.draw(0..mesh.count, 0..times),
+                // Only the built-in meshes are drawn indirectly, and they all have indices.
+                (Repeat::Indirect(arguments), _) => context.draw_indexed_indirect(context.buffer(arguments as usize)?),
+            }
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, slots: Span, context: &mut PassContext<'_>) -> Result<(), vulkan::Error> {
+        let slots = slots.of(&self.commands.slots);
+        for (descriptor, slot) in self.descriptors.iter_mut().zip(slots) {
+            *descriptor = match *slot {
+                Slot::Fixed(descriptor) => descriptor,
+                Slot::PerCamera(start) => self.commands.per_camera[start as usize + context.camera.unwrap_or(0)],
+                Slot::Buffer(used) => context.descriptor(used as usize)?,
+                Slot::Image(used, view_type) => context.descriptor_as(used as usize, view_type)?,
+            };
+        }
+        context.push_descriptors(&self.descriptors[..slots.len().min(MAX_DESCRIPTORS)])
+    }
+}
