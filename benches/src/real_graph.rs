@@ -157,7 +157,13 @@ pub fn run(bench: &mut Bench, path: &Path) -> Result<()> {
 
     let (plan, passes) = (&compiler.compiled().plan, graph.passes.len().max(1));
     let case = path.file_stem().unwrap_or_default().to_string_lossy();
-    let calls = plan.steps.iter().filter(|step| matches!(step, Step::Barriers(_) | Step::FullBarrier)).count();
+    // Writes to memory that changes hands are made available in a call of their own.
+    let flushes = |barrier: &Barrier| barrier.hazard == Hazard::Aliasing && !barrier.src.access.is_empty();
+    let calls_for = |step: &Step| match step {
+        Step::Barriers(span) => 1 + usize::from(span.of(&plan.barriers).iter().any(flushes)),
+        other => usize::from(*other == Step::FullBarrier),
+    };
+    let calls = plan.steps.iter().map(calls_for).sum::<usize>() + usize::from(!plan.leftover.access.is_empty());
     let detail = format!("{} to declare and compile a pass; the plan passes the checker", times[0].each(passes));
     bench.report.add("graph_compile_us", &case, times[0].quartiles(1e6 / passes as f64)[1], &detail);
     let detail = format!("{} barriers for {passes} passes", plan.barriers.len());

@@ -8,16 +8,17 @@ use crate::{Result, timing::Times};
 
 /// The most that each figure should be. Figures that are not here are only reported.
 const TARGETS: &[(&str, f64)] = &[
-    ("vs_ash", 1.3),
+    ("vs_ash", 1.1),
     ("vs_vulkano", 0.8),
     ("vs_wgpu", 0.3),
-    ("recompile_vs_vulkano", 0.25),
+    ("recompile_vs_vulkano", 0.2),
     ("enqueue_vs_table", 2.0),
     ("idle_vs_ash", 0.3),
     ("bounded_vs_fullscreen", 0.03),
     ("growth", 12.0),
     ("memory_vs_peak_live", 1.05),
     ("two_threads", 0.65),
+    ("record_two_threads", 0.6),
     ("allocations", 0.0),
 ];
 

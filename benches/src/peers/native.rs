@@ -23,11 +23,28 @@ pub struct Native {
     pub frame: Declarations,
     workload: Workload,
     size: [u32; 2],
-    pipeline: Pipeline,
-    sampler: Descriptor,
+    pub painter: Painter,
     textures: Vec<ImageId>,
     picture: ImageId,
-    binds: Vec<Bind>,
+    pub binds: Vec<Bind>,
+}
+
+pub struct Painter {
+    pipeline: Pipeline,
+    sampler: Descriptor,
+}
+
+impl Painter {
+    /// Draws a pass's second use under these uniforms.
+    #[inline(always)]
+    pub fn draw(&self, pass: &mut PassContext, values: Values) -> framewright_vulkan::Result<()> {
+        let uniform = pass.resources.write(bytemuck::bytes_of(&values))?;
+        let source = pass.descriptor(1)?;
+        pass.bind(&self.pipeline);
+        pass.push_descriptors(&[Descriptor::UniformBuffer(uniform), source, self.sampler])?;
+        pass.draw(0..3, 0..1);
+        Ok(())
+    }
 }
 
 impl Native {
@@ -61,7 +78,18 @@ impl Native {
         // SAFETY: naga validated the shaders, which have these bindings.
         let pipeline = unsafe { gpu.device().graphics_pipeline(&desc) }?;
         let (compiler, frame, binds) = Default::default();
-        Ok(Self { gpu, executor, compiler, frame, workload, size, pipeline, sampler, textures, picture, binds })
+        Ok(Self {
+            gpu,
+            executor,
+            compiler,
+            frame,
+            workload,
+            size,
+            painter: Painter { pipeline, sampler },
+            textures,
+            picture,
+            binds,
+        })
     }
 
     /// Starts the declarations with the camera and the picture, whose contents are kept only if asked.
@@ -131,28 +159,20 @@ impl Native {
     /// Compiles, records and submits what has been declared.
     fn run(
         &mut self,
-        mut record: impl FnMut(&mut PassContext, &Pipeline) -> framewright_vulkan::Result<()>,
+        mut record: impl FnMut(&mut PassContext, &Painter) -> framewright_vulkan::Result<()>,
     ) -> Result<()> {
         let compiled = self.compiler.compile(&self.frame, &mut self.executor)?;
         let commands = self.gpu.begin()?;
         // SAFETY: only the executor's own resources are bound.
         unsafe { self.executor.begin(&self.frame, compiled, &self.binds) }?;
         // SAFETY: the command buffer is new, and each pass uses what it declared.
-        unsafe { self.executor.record(commands, &self.frame, compiled, |pass| record(pass, &self.pipeline)) }?;
+        unsafe { self.executor.record(commands, &self.frame, compiled, |pass| record(pass, &self.painter)) }?;
         Ok(self.gpu.submit()?)
     }
 
     /// Submits what has been declared, with each pass drawing its second use under these uniforms.
     pub fn draw(&mut self, values: impl Fn(usize) -> Values) -> Result<()> {
-        let sampler = self.sampler;
-        self.run(|pass, pipeline| {
-            let uniform = pass.resources.write(bytemuck::bytes_of(&values(pass.pass.index())))?;
-            let source = pass.descriptor(1)?;
-            pass.bind(pipeline);
-            pass.push_descriptors(&[Descriptor::UniformBuffer(uniform), source, sampler])?;
-            pass.draw(0..3, 0..1);
-            Ok(())
-        })
+        self.run(|pass, painter| painter.draw(pass, values(pass.pass.index())))
     }
 }
 

@@ -5,6 +5,7 @@ mod bounded;
 mod frame_cost;
 #[cfg(feature = "peers")]
 mod recompile;
+mod recording;
 mod scaling;
 mod scripts;
 
@@ -37,5 +38,6 @@ pub const ALL: &[Row] = &[
     Row { name: "growth", reads: Reads::Nothing, run: scaling::growth },
     Row { name: "memory", reads: Reads::Nothing, run: scaling::memory },
     Row { name: "threads", reads: Reads::Pictures, run: scripts::threads },
+    Row { name: "recording", reads: Reads::Pictures, run: recording::run },
     Row { name: "allocations", reads: Reads::Nothing, run: allocations::run },
 ];

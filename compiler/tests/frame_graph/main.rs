@@ -7,6 +7,7 @@ mod cache;
 #[cfg(feature = "dump")]
 mod dumps;
 mod errors;
+mod levels;
 mod mutations;
 mod optimiser;
 mod properties;

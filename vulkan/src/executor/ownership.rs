@@ -8,7 +8,7 @@ use ash::vk;
 use super::{desk::Scratch, shared::Shared, slot::Slot};
 use crate::{
     convert,
-    graph::{Barrier, Queue, Stages, State},
+    graph::{Barrier, Queue, State},
 };
 
 /// Adds the half of `barrier` that belongs on `queue`. `one_queue` says that all segments really go to the same one.
@@ -20,11 +20,10 @@ pub(super) fn add_half(shared: &Shared<'_>, barrier: &Barrier, queue: Queue, one
     let changes_owner = !(one_queue || concurrent || from_family == to_family);
 
     // The side that faces the semaphore names all stages, as the semaphore does, so that the two are ordered.
-    let semaphore = |layout| State { stages: Stages::ALL_COMMANDS, layout, ..State::UNDEFINED };
     let (src, dst) = match queue == releaser {
-        true if changes_owner => (barrier.src, semaphore(barrier.dst.layout)),
+        true if changes_owner => (barrier.src, State::anything(barrier.dst.layout)),
         true => return,
-        false => (semaphore(barrier.src.layout), barrier.dst),
+        false => (State::anything(barrier.src.layout), barrier.dst),
     };
     let [from_family, to_family] = if changes_owner { [from_family, to_family] } else { [vk::QUEUE_FAMILY_IGNORED; 2] };
     match (slot, shared.compiled.plan.physicals[barrier.physical.index()].extent.image()) {

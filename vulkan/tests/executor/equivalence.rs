@@ -10,7 +10,7 @@ const BLEND: u64 = 1;
 const STORE: u64 = 2;
 const COUNT: u64 = 3;
 
-fn random_frame(rig: &mut Rig, seed: u64) -> Frame {
+pub fn random_frame(rig: &mut Rig, seed: u64) -> Frame {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut frame = Frame::new(6);
     if random.bool() {
@@ -39,12 +39,14 @@ fn random_frame(rig: &mut Rig, seed: u64) -> Frame {
             4 => (PassKind::Compute, pick(&mut random, Usage::StorageWrite).overwrite(), STORE),
             5 => (PassKind::Compute, Use::new(buffer, Usage::StorageWrite), COUNT),
             _ => {
-                frame.copy(Use::new(buffer, Usage::TransferRead), pick(&mut random, Usage::TransferWrite));
+                let queue = random.choice(Queue::ALL).unwrap();
+                frame.copy_on(queue, Use::new(buffer, Usage::TransferRead), pick(&mut random, Usage::TransferWrite));
                 continue;
             }
         };
         for _ in 0..random.u8(1..=2) {
-            frame.graph.pass("random", kind).uses(target).uses(source).cameras(random.u64(1..=3)).tag(tag);
+            let queue = if kind == PassKind::Compute && random.bool() { Queue::Compute } else { Queue::Graphics };
+            frame.graph.pass("random", kind).uses(target).uses(source).cameras(random.u64(1..=3)).queue(queue).tag(tag);
         }
     }
     for _ in 0..2 {
@@ -55,17 +57,21 @@ fn random_frame(rig: &mut Rig, seed: u64) -> Frame {
     frame
 }
 
-#[test]
-fn optimised_shuffled_poisoned_and_timed_frames_equal_the_reference() {
-    let mut rig = Rig::new();
-    let pipelines = [
-        rig.pipeline("mix_drawn", SAMPLED, Blend::Replace, None),
-        rig.pipeline("mix_drawn", SAMPLED, Blend::Alpha, None),
-        rig.compute("mix_stored", &[vk::DescriptorType::SAMPLED_IMAGE, vk::DescriptorType::STORAGE_IMAGE]),
-        rig.compute("count", STORAGE),
-    ];
-    let record = |pass: &mut PassContext| {
-        let pipeline = &pipelines[pass.tag as usize];
+/// What the passes of a random frame run, by their tags.
+pub struct Pipelines([Pipeline; 4]);
+
+impl Pipelines {
+    pub fn new(rig: &Rig) -> Self {
+        Self([
+            rig.pipeline("mix_drawn", SAMPLED, Blend::Replace, None),
+            rig.pipeline("mix_drawn", SAMPLED, Blend::Alpha, None),
+            rig.compute("mix_stored", &[vk::DescriptorType::SAMPLED_IMAGE, vk::DescriptorType::STORAGE_IMAGE]),
+            rig.compute("count", STORAGE),
+        ])
+    }
+
+    pub fn record(&self, pass: &mut PassContext) -> Result<()> {
+        let pipeline = &self.0[pass.tag as usize];
         let paint = Paint { rounds: 0x0123_4567 + pass.pass.0, ..Paint::grey((pass.pass.0 * 37) as u8) };
         pass.bind(pipeline);
         match (pass.tag, pass.extent(0)?) {
@@ -75,7 +81,14 @@ fn optimised_shuffled_poisoned_and_timed_frames_equal_the_reference() {
             (COUNT, _) => paint.push(pass, &[0]).and(pass.dispatch([20, 1, 1])),
             _ => paint.draw(pass, pipeline, &[1]),
         }
-    };
+    }
+}
+
+#[test]
+fn optimised_shuffled_poisoned_and_timed_frames_equal_the_reference() {
+    let mut rig = Rig::new();
+    let pipelines = Pipelines::new(&rig);
+    let record = |pass: &mut PassContext| pipelines.record(pass);
     let seeds = std::env::var("FRAMEWRIGHT_SEEDS").map_or(24, |count| count.parse().unwrap());
     for seed in 0..seeds {
         let (frame, plain) = (random_frame(&mut rig, seed), Options::default());

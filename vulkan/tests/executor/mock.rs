@@ -8,7 +8,10 @@ use std::{
 
 use framewright_vulkan::{Allocator, Features, HostDevice, MemoryBlock, MemoryLocation, MemoryRequest, ash, vk::*};
 
-use crate::chips::Chip;
+use crate::{
+    chips::Chip,
+    mock_queues::{FAMILIES, Ownership},
+};
 
 #[derive(Clone, Copy, Default)]
 pub struct Mock {
@@ -23,6 +26,8 @@ pub struct Mock {
     pub dedicated: bool,
     /// Type 0 is system memory, images can also live in type 1, and buffers also in type 2.
     pub three_memory_types: bool,
+    /// There is a family for graphics, one for compute and one for transfers.
+    pub three_queues: bool,
     /// The host has an allocator, whose mappings are not coherent.
     pub allocator: bool,
     /// A function that the driver does not have.
@@ -37,6 +42,7 @@ pub struct State {
     real: HashMap<String, *const c_void>,
     pub calls: Vec<&'static str>,
     pub render_areas: Vec<Rect2D>,
+    pub ownership: Ownership,
     /// How many more fallible calls succeed, and what the next one returns.
     pub fault: Option<(usize, Result)>,
     pub requests: Vec<(MemoryLocation, MemoryRequirements, bool)>,
@@ -71,6 +77,11 @@ fn fault() -> Option<Result> {
     })
 }
 
+/// One of the real driver's functions.
+unsafe fn driver<Function>(name: &str) -> Function {
+    unsafe { std::mem::transmute_copy(&STATE.with_borrow(|state| state.real[name])) }
+}
+
 type Host = *const AllocationCallbacks<'static>;
 
 /// Defines `$lookup`, which finds wrappers that log a call and then run `$body`. `$real` is the driver's function.
@@ -83,8 +94,7 @@ macro_rules! wrappers {
             unsafe extern "system" fn $name($($argument: $kind),*) $(-> $result)? {
                 let $mock = enter(stringify!($name));
                 unsafe {
-                    let driver = std::mem::transmute::<*const c_void, $pointer>(STATE.with_borrow(|state| state.real[stringify!($name)]));
-                    let $real = || driver($($argument),*);
+                    let $real = || driver::<$pointer>(stringify!($name))($($argument),*);
                     $body
                 }
             }
@@ -107,10 +117,8 @@ macro_rules! creations {
 }
 
 creations! {
-    vkCreateBuffer: PFN_vkCreateBuffer(BufferCreateInfo) -> Buffer,
     vkCreateDescriptorPool: PFN_vkCreateDescriptorPool(DescriptorPoolCreateInfo) -> DescriptorPool,
     vkCreateDescriptorSetLayout: PFN_vkCreateDescriptorSetLayout(DescriptorSetLayoutCreateInfo) -> DescriptorSetLayout,
-    vkCreateImage: PFN_vkCreateImage(ImageCreateInfo) -> Image,
     vkCreateImageView: PFN_vkCreateImageView(ImageViewCreateInfo) -> ImageView,
     vkCreatePipelineCache: PFN_vkCreatePipelineCache(PipelineCacheCreateInfo) -> PipelineCache,
     vkCreatePipelineLayout: PFN_vkCreatePipelineLayout(PipelineLayoutCreateInfo) -> PipelineLayout,
@@ -124,8 +132,7 @@ wrappers! { other, |mock, real|
         made: *mut DeviceMemory) -> Result {
         let Some(chip) = mock.chip else { return fault().unwrap_or_else(real) };
         // A software driver has one type of memory, which serves for all.
-        let allocate = std::mem::transmute::<*const c_void, PFN_vkAllocateMemory>(STATE.with_borrow(|state| state.real["vkAllocateMemory"]));
-        let result = allocate(device, &(*info).memory_type_index(0), host, made);
+        let result = driver::<PFN_vkAllocateMemory>("vkAllocateMemory")(device, &(*info).memory_type_index(0), host, made);
         let asked = chip.memory().memory_types_as_slice()[(*info).memory_type_index as usize];
         STATE.with_borrow_mut(|state| state.memory_types.insert(*made, asked.property_flags));
         result
@@ -157,7 +164,19 @@ wrappers! { other, |mock, real|
         STATE.with_borrow_mut(|state| state.render_areas.push((*info).render_area));
         real()
     }
-    vkCmdPipelineBarrier2: PFN_vkCmdPipelineBarrier2(commands: CommandBuffer, info: *const DependencyInfo) { real() }
+    vkCreateBuffer: PFN_vkCreateBuffer(device: Device, info: *const BufferCreateInfo, host: Host, made: *mut Buffer) -> Result {
+        let info = (*info).sharing_mode(SharingMode::EXCLUSIVE);
+        fault().unwrap_or_else(|| driver::<PFN_vkCreateBuffer>("vkCreateBuffer")(device, &info, host, made))
+    }
+    vkCreateImage: PFN_vkCreateImage(device: Device, info: *const ImageCreateInfo, host: Host, made: *mut Image) -> Result {
+        let info = (*info).sharing_mode(SharingMode::EXCLUSIVE);
+        fault().unwrap_or_else(|| driver::<PFN_vkCreateImage>("vkCreateImage")(device, &info, host, made))
+    }
+    vkCmdPipelineBarrier2: PFN_vkCmdPipelineBarrier2(commands: CommandBuffer, info: *const DependencyInfo) {
+        let (buffers, images) = STATE.with_borrow_mut(|state| state.ownership.on_one_family(&*info));
+        let info = (*info).buffer_memory_barriers(&buffers).image_memory_barriers(&images);
+        driver::<PFN_vkCmdPipelineBarrier2>("vkCmdPipelineBarrier2")(commands, &info)
+    }
     vkCmdBindPipeline: PFN_vkCmdBindPipeline(commands: CommandBuffer, point: PipelineBindPoint, pipeline: Pipeline) { real() }
     vkCmdSetViewport: PFN_vkCmdSetViewport(commands: CommandBuffer, first: u32, count: u32, all: *const Viewport) { real() }
     vkCmdSetScissor: PFN_vkCmdSetScissor(commands: CommandBuffer, first: u32, count: u32, all: *const Rect2D) { real() }
@@ -201,7 +220,11 @@ wrappers! { other, |mock, real|
         match mock.chip {
             Some(chip) if families.is_null() => *count = chip.queue_families().count() as u32,
             Some(chip) => chip.queue_families().enumerate().for_each(|(index, family)| *families.add(index) = family),
-            None => real(),
+            None if !mock.three_queues => real(),
+            None if families.is_null() => *count = FAMILIES.len() as u32,
+            None => (0..).zip(FAMILIES).for_each(|(index, queue_flags)| {
+                *families.add(index) = QueueFamilyProperties { queue_flags, queue_count: 1, ..Default::default() };
+            }),
         }
         if let Some((family, bits)) = families.as_mut().zip(mock.timestamp_bits) {
             family.timestamp_valid_bits = bits;

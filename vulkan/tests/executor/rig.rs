@@ -41,7 +41,11 @@ impl Rig {
         crate::turn::wait_for_the_layer();
         let without = options.without | mock.unwrap_or_default().without;
         let gpu = Gpu::new(&GpuOptions { validate: true, without, ..options }).unwrap();
-        let borrow = |mock| unsafe { Device::borrow(mock::lend(gpu.device(), mock)) }.unwrap();
+        let borrow = |mock: Mock| {
+            let others =
+                OtherQueues { compute: mock.three_queues.then_some(1), transfer: mock.three_queues.then_some(2) };
+            unsafe { Device::borrow_with_queues(mock::lend(gpu.device(), mock), others) }.unwrap()
+        };
         let device = mock.map_or_else(|| gpu.device().clone(), borrow);
         let (_lender, _silence) = (gpu.device().clone(), Silence(gpu.messages().clone()));
         Self { executor: Executor::new(&device), compiler: Compiler::default(), gpu, device, _lender, _silence }
@@ -55,6 +59,12 @@ impl Rig {
         let progress = unsafe { self.executor.record(commands, &frame.graph, compiled, copying(callback)) }?;
         assert_eq!(progress, Progress::Finished);
         self.gpu.submit().map(|()| number)
+    }
+
+    /// Compiles and begins a frame, for a test that records its segments.
+    pub fn begin(&mut self, frame: &Frame) {
+        let compiled = self.compiler.compile(&frame.graph, &mut self.executor).unwrap();
+        unsafe { self.executor.begin(&frame.graph, compiled, &frame.binds) }.unwrap();
     }
 
     pub fn wait(&mut self) {
@@ -194,7 +204,11 @@ impl Frame {
     }
 
     pub fn copy(&mut self, from: Use, to: Use) {
-        self.graph.transfer("copy").uses(from).uses(to.overwrite()).tag(COPY);
+        self.copy_on(Queue::Graphics, from, to);
+    }
+
+    pub fn copy_on(&mut self, queue: Queue, from: Use, to: Use) {
+        self.graph.transfer("copy").uses(from).uses(to.overwrite()).queue(queue).tag(COPY);
     }
 }
 

@@ -10,6 +10,7 @@ mod order;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod process;
 mod project;
+mod segments;
 #[path = "../../../../vulkan/tests/executor/turn.rs"]
 mod turn;
 

@@ -10,6 +10,7 @@ mod meshes;
 mod native;
 mod project;
 mod refusals;
+mod segments;
 mod stops;
 #[path = "../../../../vulkan/tests/executor/turn.rs"]
 mod turn;

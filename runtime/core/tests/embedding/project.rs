@@ -85,12 +85,16 @@ pub fn add_feature(runtime: &mut Runtime, name: &str, body: &str) {
     runtime.create_feature(&FeatureRef::Name(name.into()), &[]).unwrap();
 }
 
-pub fn renderer(engine: &Engine, body: &str) -> Renderer {
+pub fn runtime(body: &str) -> Runtime {
     let mut project = Project::in_memory();
     FILES.iter().for_each(|&(path, text)| project.insert(path, text));
     let mut runtime = Runtime::new(project, Default::default());
     add_feature(&mut runtime, "Test", body);
-    Renderer::on_device(runtime, engine.lent())
+    runtime
+}
+
+pub fn renderer(engine: &Engine, body: &str) -> Renderer {
+    Renderer::on_device(runtime(body), engine.lent())
 }
 
 /// Sees x and y from −2 to 2, from z = 5. The plane z = 0 has depth 0.5.

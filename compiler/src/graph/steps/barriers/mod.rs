@@ -210,7 +210,7 @@ impl Tracker {
         let src = std::mem::replace(&mut last.pending, Pending::after(dst, Touched::Written)).latest();
         let is_image = dst.layout != Layout::UNDEFINED;
         if wanted.discards || (is_image && src.layout == Layout::UNDEFINED) {
-            return is_image.then_some((State { stages: dst.stages, ..State::UNDEFINED }, dst, hazard));
+            return is_image.then_some((State { layout: Layout::UNDEFINED, ..dst }, dst, hazard));
         }
         let (physical, range, queues) = (wanted.physical, wanted.cell.range, Some([last.queue, to]));
         let mut barrier = Barrier { physical, range, src, dst, hazard, queues };
