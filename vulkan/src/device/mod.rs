@@ -307,6 +307,12 @@ impl Device {
         self.0.debug_utils.as_ref()
     }
 
+    #[inline]
+    pub(crate) fn is_lavapipe(&self) -> bool {
+        let vk::PhysicalDeviceProperties { vendor_id, device_type, .. } = self.0.properties;
+        (vendor_id as i32, device_type) == (vk::VendorId::MESA.as_raw(), vk::PhysicalDeviceType::CPU)
+    }
+
     pub(crate) fn timestamp_bits(&self) -> u32 {
         self.0.timestamp_bits
     }

@@ -62,6 +62,10 @@ impl<'a> Recorder<'a> {
     ) {
         let PassContext { shared, commands, .. } = self.context;
         self.context.resources.queue = segment.queue;
+        let padded = !segment.idle && self.context.device.is_lavapipe();
+        if padded {
+            self.pad();
+        }
         if self.one_queue && segment.waits.iter().any(Option::is_some) {
             commands.full_barrier();
         }
@@ -78,6 +82,16 @@ impl<'a> Recorder<'a> {
             let host = State { stages: Stages::HOST, access: Access::HOST_READ, layout: Layout::UNDEFINED };
             commands.barriers(&[convert::memory_barrier(EVERYTHING, host)], &[]);
         }
+        if padded {
+            self.pad();
+        }
+    }
+
+    /// Records a command that does nothing. Mesa 22.3's lavapipe drops a barrier that starts or ends a command buffer,
+    /// and then lets the next one's passes race with this one's over the memory that they share.
+    fn pad(&self) {
+        // SAFETY: see `Commands`. That driver has no groups of devices, so this is the only mask that there is.
+        unsafe { self.context.commands.device.cmd_set_device_mask(self.context.commands.raw, 1) };
     }
 
     #[inline(never)]

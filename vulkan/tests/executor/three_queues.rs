@@ -32,14 +32,6 @@ impl Submissions {
             unsafe {
                 let commands = raw.allocate_command_buffers(&info).unwrap()[0];
                 raw.begin_command_buffer(commands, &Default::default()).unwrap();
-                // On one queue, this is what a semaphore's wait does.
-                if segment.waits.iter().any(Option::is_some) {
-                    let all = [convert::memory_barrier(
-                        State::anything(Layout::UNDEFINED),
-                        State::anything(Layout::UNDEFINED),
-                    )];
-                    raw.cmd_pipeline_barrier2(commands, &vk::DependencyInfo::default().memory_barriers(&all));
-                }
                 let compiled = rig.compiler.compiled();
                 rig.executor.record_segment(index, commands, &frame.graph, compiled, copying(&mut callback)).unwrap();
                 raw.end_command_buffer(commands).unwrap();
@@ -60,6 +52,10 @@ impl Submissions {
             let ready =
                 firsts.into_iter().flatten().filter(|&index| self.waiting[index].0.waits.iter().flatten().all(reached));
             let (segment, commands) = self.waiting.remove(random.choice(Vec::from_iter(ready)).expect("a deadlock"));
+            // On one queue, this is what a semaphore's wait does.
+            if segment.waits.iter().any(Option::is_some) {
+                unsafe { raw.queue_wait_idle(rig.gpu.queue()) }.unwrap();
+            }
             let commands = [commands];
             let info = vk::SubmitInfo::default().command_buffers(&commands);
             // The layer may refuse what a missing wait leads to.
