@@ -18,6 +18,8 @@ const FARTHEST_MOVE: f32 = 16.0;
 /// Something that a shadow can fall on.
 #[derive(Clone, Copy)]
 pub struct Body {
+    /// The number of the entity that it is part of.
+    pub entity: u32,
     /// In its own space.
     pub bounds: Bounds,
     pub transform: Mat4,
@@ -28,8 +30,16 @@ pub struct Body {
     pub moves: bool,
 }
 
-/// The sun's view along `direction`, fitted to the shadows among `bodies`, if there can be any.
-pub fn shadow_view(direction: Vec3, bodies: &[Body]) -> Option<View> {
+pub struct Fit {
+    /// What the sun sees.
+    pub view: View,
+    /// An entity that is nothing but the floor, and is best left out of the map. Its corners can lie so far outside
+    /// that the rasteriser's rounding tilts it, and it would then shadow itself.
+    pub floor: Option<u32>,
+}
+
+/// Fits a map to the shadows that light along `direction` casts among `bodies`, if there can be any.
+pub fn fit(direction: Vec3, bodies: &[Body]) -> Option<Fit> {
     let lens = |height, far| Lens::Orthographic { height, near: 0.0, far };
     let along = Viewpoint { position: Vec3::ZERO, target: direction, up: Vec3::Y, lens: lens(1.0, 1.0) }.view();
     let seen = |body: &Body| body.bounds.transformed(along * body.transform);
@@ -50,7 +60,11 @@ pub fn shadow_view(direction: Vec3, bodies: &[Body]) -> Option<View> {
     let side = (across.max - across.min).truncate().max_element().max(radius * 1e-3) * 1.05;
     let (near, far, margin) = (along_light.max.z, along_light.min.z, all.sphere().1 * 0.01);
     let view = Mat4::from_translation(-centre.with_z(near + margin)) * along;
-    Some(View { view, proj: lens(side, near - far + 2.0 * margin).projection(1.0) })
+    let is_alone = |&entity: &u32| bodies.iter().filter(|body| body.entity == entity).count() == 1;
+    Some(Fit {
+        view: View { view, proj: lens(side, near - far + 2.0 * margin).projection(1.0) },
+        floor: floor.map(|index| bodies[index].entity).filter(is_alone),
+    })
 }
 
 /// The widest body, if it is a convex slab that the rest stand on. It shadows none of them, so the map's texels need not be

@@ -60,6 +60,21 @@ fn a_small_shadow_stays_sharp_on_a_huge_floor() {
 }
 
 #[test]
+fn a_vast_floor_does_not_shadow_itself() {
+    for direction in ["[1, -1, 0.3]", "[-0.7, -0.4, 0.2]", "[0.1, -0.9, -0.8]"] {
+        let mut project = Project::new();
+        project
+            .set("background", "[0, 0, 0]")
+            .camera("main", "position: [0, 9, 0], target: [0, 0, 0], orthographic: 6");
+        project.set("lights", &format!("[{{ type: directional, direction: {direction}, intensity: {PI} }}]"));
+        project.entity("floor", "mesh: plane, scale: 50000, rotation: [0, 17, 0]");
+        project.entity("left", "mesh: cube, scale: 0.1, position: [-3, 0.05, -2]");
+        let image = project.entity("right", "mesh: cube, scale: 0.1, position: [3, 0.05, 2]").render().image;
+        assert!(image.mask(|red| red < 0.2).len() < 8, "{direction}");
+    }
+}
+
+#[test]
 fn a_shadow_follows_a_mesh_wherever_its_vertex_hook_takes_it() {
     let mut project = Project::new();
     project.set("background", "[0, 0, 0]").set("shadowSize", "512");

@@ -13,7 +13,8 @@ use crate::{
     Error,
     entity::Entity,
     lights::Lamp,
-    shadow::{Body, shadow_view},
+    passes,
+    shadow::{self, Body},
 };
 
 impl Scene {
@@ -39,13 +40,9 @@ impl Scene {
             entity.advance(renderer, clock.time, number)?;
         }
         self.place_cameras(renderer, captures);
-        let shadowed = self.place_lights(renderer);
-        let first = usize::from(self.shadow_map.is_some() && !shadowed);
-        let own = self.passes.len();
-        self.passes.extend_from_slice(more);
-        let frame = renderer.begin_frame(clock, &self.passes[first..]);
-        self.passes.truncate(own);
-        Ok(frame?)
+        let shadow = self.place_lights(renderer);
+        let passes: Vec<Pass> = shadow.into_iter().chain(self.passes.iter().chain(more).cloned()).collect();
+        Ok(renderer.begin_frame(clock, &passes)?)
     }
 
     /// Carries out a command, unless it is a capture, which must wait for the frame's poses.
@@ -89,18 +86,18 @@ impl Scene {
         }
     }
 
-    /// Returns whether there is a shadow to draw.
-    fn place_lights(&self, renderer: &mut Renderer) -> bool {
+    /// Gives the pass that draws the shadow, if there is one.
+    fn place_lights(&self, renderer: &mut Renderer) -> Option<Pass> {
         let lamps = self.all_lamps();
         renderer.scene.lights = lamps.iter().map(|lamp| lamp.light(self.exposure)).collect();
+        renderer.scene.views.clear();
+        renderer.scene.shadow = None;
 
-        let shadow = self.shadow_map.zip(lamps.iter().position(Lamp::casts_shadow)).and_then(|(map, light)| {
-            let view = shadow_view(lamps[light].direction, &self.bodies(renderer))?;
-            Some(SunShadow { light: light as u32, view, map })
-        });
-        renderer.scene.views = shadow.iter().map(|shadow| shadow.view).collect();
-        renderer.scene.shadow = shadow;
-        renderer.scene.shadow.is_some()
+        let (map, light) = self.shadow_map.zip(lamps.iter().position(Lamp::casts_shadow))?;
+        let shadow::Fit { view, floor } = shadow::fit(lamps[light].direction, &self.bodies(renderer))?;
+        renderer.scene.views.push(view);
+        renderer.scene.shadow = Some(SunShadow { light: light as u32, view, map });
+        Some(passes::shadow(map).select((1..=self.entities.len() as u32).filter(|&entity| Some(entity) != floor)))
     }
 
     /// Its own lights and then its models', as they now stand.
@@ -110,14 +107,22 @@ impl Scene {
 
     pub(super) fn bodies(&self, renderer: &Renderer) -> Vec<Body> {
         let assets = &renderer.runtime.assets;
-        let parts = self.entities.iter().flat_map(|entity| entity.parts.iter().map(move |part| (entity, part)));
-        let bodies = parts.flat_map(|(entity, part)| {
+        let numbered = self.entities.iter().zip(1..);
+        let parts = numbered.flat_map(|(entity, number)| entity.parts.iter().map(move |part| (entity, number, part)));
+        let bodies = parts.flat_map(|(entity, number, part)| {
             let material = assets.material(part.material);
             let casts = material.is_some_and(|material| material.render().blend == Blend::Replace);
             let shader = material.and_then(|material| assets.shader(material.shader()).compiled.as_ref());
             let moves = shader.is_some_and(|it| matches!(it.programs, Programs::Surface { moves_vertices: true, .. }));
             let (bounds, convex) = (part.bounds, part.convex);
-            entity.placements(part).map(move |transform| Body { bounds, transform, casts, convex, moves })
+            entity.placements(part).map(move |transform| Body {
+                entity: number,
+                bounds,
+                transform,
+                casts,
+                convex,
+                moves,
+            })
         });
         bodies.collect()
     }

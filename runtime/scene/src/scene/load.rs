@@ -188,7 +188,7 @@ impl Scene {
             }
         };
         let curve = file.tonemap.unwrap_or_default();
-        let per_camera = passes::per_camera(&mut renderer.runtime.assets, sky.panorama, sky.turn, curve)?;
+        self.passes = passes::per_camera(&mut renderer.runtime.assets, sky.panorama, sky.turn, curve)?;
         self.sky = Some(Cached { files, loaded: Some(sky) });
 
         let side = file.shadow_size.map_or(DEFAULT_SHADOW_SIZE, |side| side.0);
@@ -196,7 +196,6 @@ impl Scene {
             TargetDesc { format: Format::Depth32Float, size: Some([side; 2]), per_camera: false, ..Default::default() };
         self.shadow_map =
             self.all_lamps().iter().any(Lamp::casts_shadow).then(|| renderer.declare("shadow", map)).transpose()?;
-        self.passes = self.shadow_map.map(passes::shadow).into_iter().chain(per_camera).collect();
         Ok(())
     }
 

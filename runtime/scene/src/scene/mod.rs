@@ -32,7 +32,7 @@ pub struct Scene {
     /// Multiplies the intensity of every light.
     exposure: f32,
     shadow_map: Option<View>,
-    /// The shadow pass, while there is a shadow, and then the passes for each camera.
+    /// Those that each camera draws.
     passes: Vec<Pass>,
     /// By the path in the scene file. These outlive a reload unless their own files change.
     models: HashMap<String, Cached<Arc<LoadedModel>>>,
