@@ -38,7 +38,8 @@ pub fn view(arguments: &View, console: &mut Console) -> Result {
         return Err(Failure::Other(format!("cannot open `{}`: there is no such file", source.path.display())));
     }
     let events = EventLoop::new().map_err(no_window)?;
-    let mut application = Application { arguments, source, console, viewer: None, due: Instant::now(), failure: None };
+    let mut application =
+        Application { arguments, source, console, viewer: None, due: Instant::now(), dozing: false, failure: None };
     events.run_app(&mut application).map_err(no_window)?;
     application.failure.map_or(Ok(()), Err)
 }
@@ -57,6 +58,8 @@ struct Application<'a> {
     viewer: Option<Viewer>,
     /// When to draw next.
     due: Instant,
+    /// Whether the last step drew nothing.
+    dozing: bool,
     failure: Option<Failure>,
 }
 
@@ -78,6 +81,9 @@ impl ApplicationHandler for Application<'_> {
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        if self.dozing && event == WindowEvent::RedrawRequested {
+            self.due = Instant::now();
+        }
         match (&mut self.viewer, event) {
             (_, WindowEvent::CloseRequested | WindowEvent::Destroyed) => events.exit(),
             (Some(viewer), event) => viewer.take_event(&event),
@@ -91,7 +97,7 @@ impl ApplicationHandler for Application<'_> {
         match viewer.step(self.console) {
             Ok(_) if viewer.wants_to_quit() => events.exit(),
             // Presenting sets the pace, except on displays that have no refresh to wait for.
-            Ok(drawn) => self.due = now + if drawn { viewer.shortest_frame() } else { DOZE },
+            Ok(drawn) => (self.due, self.dozing) = (now + if drawn { viewer.shortest_frame() } else { DOZE }, !drawn),
             Err(error) => self.fail(events, viewer::failure(error)),
         }
         events.set_control_flow(ControlFlow::WaitUntil(self.due));

@@ -57,6 +57,9 @@ pub struct Viewer {
     /// The project's root, as the watcher spells it.
     root: PathBuf,
     occluded: bool,
+    /// Whether the system has asked for a frame since the last. Wayland hides a window by not asking, and presenting
+    /// to it then would block until it is back.
+    frame_wanted: bool,
     input: egui_winit::State,
     window: Arc<Window>,
 }
@@ -98,14 +101,17 @@ impl Viewer {
             reloaded: Vec::new(),
             root,
             occluded: false,
+            frame_wanted: true,
             input: egui_winit::State::new(context, ViewportId::ROOT, &window, scale, None, Some(longest_side)),
             window,
         })
     }
 
     pub fn take_event(&mut self, event: &WindowEvent) {
-        if let WindowEvent::Occluded(occluded) = *event {
-            self.occluded = occluded;
+        match *event {
+            WindowEvent::Occluded(occluded) => self.occluded = occluded,
+            WindowEvent::RedrawRequested => self.frame_wanted = true,
+            _ => {}
         }
         // Frames are drawn all the time, so there is no repaint to ask for.
         let _ = self.input.on_window_event(&self.window, event);
@@ -124,11 +130,13 @@ impl Viewer {
     /// Reloads what was saved, and draws a frame if the window can show one. Returns whether it could.
     pub fn step(&mut self, console: &mut Console) -> std::result::Result<bool, Error> {
         self.reloaded.extend(self.live.refresh(&mut self.renderer)?);
-        let hidden = self.occluded || self.window.is_minimized() == Some(true);
+        let hidden = self.occluded || !self.frame_wanted || self.window.is_minimized() == Some(true);
         let size = self.window.inner_size().into();
         let image = self.renderer.gpu().filter(|_| !hidden).map(|gpu| gpu.acquire(size)).transpose()?.flatten();
         if let Some(image) = image {
             self.draw(image)?;
+            self.frame_wanted = false;
+            self.window.request_redraw();
         }
         self.tell(console);
         Ok(image.is_some())

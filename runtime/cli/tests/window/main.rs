@@ -7,6 +7,7 @@ mod display;
 mod project;
 mod reload;
 mod session;
+mod wayland;
 
 const BLACK: [u8; 3] = [0; 3];
 const WHITE: [u8; 3] = [255; 3];

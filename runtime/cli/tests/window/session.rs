@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// Only a failing test waits this long.
-const DEADLINE: Duration = Duration::from_secs(120);
+pub const DEADLINE: Duration = Duration::from_secs(120);
 /// The border of an error's card.
 const ERROR: [u8; 3] = [255, 110, 110];
 
