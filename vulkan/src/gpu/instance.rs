@@ -52,9 +52,15 @@ fn pointers(mut names: Vec<&CStr>) -> Vec<*const c_char> {
 }
 
 pub(super) fn system_loader() -> Result<ash::Entry> {
+    // macOS has no loader of its own, and does not look for libraries where the Vulkan SDK or Homebrew put one.
+    const ON_MACOS: [&str; 3] =
+        ["libvulkan.1.dylib", "/usr/local/lib/libvulkan.1.dylib", "/opt/homebrew/lib/libvulkan.1.dylib"];
+    let mut elsewhere = ON_MACOS.into_iter().filter(|_| cfg!(target_os = "macos"));
     // SAFETY: the system's loader is trusted, and an `Instance` keeps it loaded for all that is made from it.
-    unsafe { ash::Entry::load() }
-        .map_err(|error| Error::NoDevice(format!("the Vulkan loader is not installed ({error})")))
+    unsafe {
+        ash::Entry::load().or_else(|error| elsewhere.find_map(|path| ash::Entry::load_from(path).ok()).ok_or(error))
+    }
+    .map_err(|error| Error::NoDevice(format!("the Vulkan loader is not installed ({error})")))
 }
 
 impl Instance {

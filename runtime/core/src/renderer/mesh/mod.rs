@@ -31,14 +31,18 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    /// Each input has a binding of its own, so that it can come from any buffer. A missing one has stride 0.
+    /// Each input has a binding of its own, so that it can come from any buffer.
+    ///
+    /// A missing one is read once for each instance, because the portability subset of macOS forbids a stride of 0.
+    /// There is one fallback to read, so a mesh that is drawn in many instances must have every input.
     pub fn descriptions(
         &self,
     ) -> impl Iterator<Item = (vk::VertexInputBindingDescription, vk::VertexInputAttributeDescription)> {
         (0..).zip(self.inputs).map(|(binding, input)| {
-            let (format, stride) = input.unwrap_or((vk::Format::R32G32B32A32_SFLOAT, 0));
+            let (format, stride) = input.unwrap_or((vk::Format::R32G32B32A32_SFLOAT, FALLBACK_BYTES as u32));
+            let input_rate = if input.is_some() { vk::VertexInputRate::VERTEX } else { vk::VertexInputRate::INSTANCE };
             (
-                vk::VertexInputBindingDescription { binding, stride, input_rate: vk::VertexInputRate::VERTEX },
+                vk::VertexInputBindingDescription { binding, stride, input_rate },
                 vk::VertexInputAttributeDescription { location: binding, binding, format, offset: 0 },
             )
         })

@@ -1,4 +1,6 @@
 //! The built-in meshes: one unit across and centred, with `uv` (0, 0) at the top left of each face.
+//!
+//! Passes draw them in many instances, so they have every vertex input.
 
 use std::f32::consts::{PI, TAU};
 
@@ -16,6 +18,8 @@ pub(super) struct Primitive {
     normals: Vec<[f32; 3]>,
     tangents: Vec<[f32; 4]>,
     uvs: Vec<[f32; 2]>,
+    uvs1: Vec<[f32; 2]>,
+    colors: Vec<[f32; 4]>,
     indices: Vec<u32>,
 }
 
@@ -44,8 +48,8 @@ pub(super) fn build(kind: BuiltinMesh) -> Primitive {
 
 impl Primitive {
     pub fn data(&self) -> MeshData<'_> {
-        let Self { positions, normals, tangents, uvs, indices } = self;
-        MeshData { positions, normals, tangents, uvs, indices, ..MeshData::default() }
+        let Self { positions, normals, tangents, uvs, uvs1, colors, indices } = self;
+        MeshData { positions, normals, tangents, uvs, uvs1, colors, indices, ..MeshData::default() }
     }
 
     fn face(&mut self, normal: Vec3, right: Vec3, distance: f32) {
@@ -63,6 +67,8 @@ impl Primitive {
             self.normals.push(normal.into());
             self.tangents.push(tangent.extend(1.0).into());
             self.uvs.push(uv);
+            self.uvs1.push([0.0; 2]);
+            self.colors.push([1.0; 4]);
             if row < rows && column < columns {
                 let top = first + row * (columns + 1) + column;
                 let bottom = top + columns + 1;
@@ -74,7 +80,21 @@ impl Primitive {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use ash::vk::VertexInputRate;
+
+    use super::{super::Meshes, *};
+
+    #[test]
+    fn no_stride_is_zero_and_a_built_in_mesh_reads_nothing_by_instance() {
+        let mut meshes = Meshes::default();
+        let bare = MeshData { positions: &[[0.0; 3]], ..MeshData::default() };
+        for (data, by_instance) in [(bare, 5), (build(BuiltinMesh::Cube).data(), 0)] {
+            let layout = meshes.upload(&data, None, None).unwrap().layout;
+            let bindings: Vec<_> = meshes.layout(layout).descriptions().map(|(binding, _)| binding).collect();
+            assert!(bindings.iter().all(|binding| binding.stride >= 8));
+            assert_eq!(bindings.iter().filter(|it| it.input_rate == VertexInputRate::INSTANCE).count(), by_instance);
+        }
+    }
 
     #[test]
     fn triangles_face_the_way_of_their_normals_and_u_follows_the_tangent() {
