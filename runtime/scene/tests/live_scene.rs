@@ -4,10 +4,16 @@
 #[path = "../../../vulkan/tests/executor/turn.rs"]
 mod turn;
 
-use std::fs;
+use std::{
+    fs,
+    path::Path,
+    sync::mpsc,
+    thread,
+    time::{Duration, Instant},
+};
 
-use framewright::{GpuOptions, schema::Channel};
-use framewright_scene::{Lens, Offscreen, Orbit, SceneSource, Viewpoint, scene_json_schema};
+use framewright::{Clock, GpuOptions, Renderer, project::write_atomically, schema::Channel};
+use framewright_scene::{Lens, LiveScene, Offscreen, Orbit, SceneSource, Viewpoint, scene_json_schema};
 use glam::{Vec2, Vec3};
 use tempfile::TempDir;
 
@@ -88,6 +94,56 @@ fn a_model_reloads_when_a_file_that_it_names_changes() {
     for (x, entity) in [(0.0, 1.0), (30.0, 0.0)] {
         assert!(live.save("corners.bin", triangle(x)));
         assert_eq!((live.look(Channel::Entity).1, live.errors()), (entity, vec![]));
+    }
+}
+
+#[test]
+fn the_watcher_sees_each_way_of_saving_inside_and_outside_the_project() {
+    type Save = fn(&Path, &str);
+    let ways: [Save; 3] = [
+        |path, text| fs::write(path, text).unwrap(),
+        |path, text| write_atomically(path, text.as_bytes()).unwrap(),
+        |path, text| {
+            fs::rename(path, path.with_extension("bak")).unwrap();
+            fs::write(path, text).unwrap();
+        },
+    ];
+    let folder = tempfile::tempdir().unwrap();
+    let files = ["Mein Stück/scene.yaml", "Mein Stück/lib/count.luau", "kit/F.renderFeature/init.luau"];
+    let [scene, script, feature] = files.map(|file| folder.path().join(file));
+    let save_all = |save: Save, number: u32| {
+        let listed = r"RenderFeatures: [{ feature: ..\kit\F }]";
+        save(&scene, &format!("size: [{number}, 8]\r\nscript: lib\\count.luau\r\n{listed}"));
+        save(&script, &format!("return {{ update = function() print({number}) end }}"));
+        save(&feature, &format!("return {{ render = function() print({number}) end }}"));
+    };
+    [&script, &feature].into_iter().for_each(|file| fs::create_dir_all(file.parent().unwrap()).unwrap());
+    save_all(ways[0], 1);
+
+    let (source, (sender, printed)) = (SceneSource::new(&scene), mpsc::channel());
+    let mut renderer = Renderer::new(source.runtime().unwrap());
+    renderer.runtime.set_print(move |line| sender.send(line.to_owned()).unwrap());
+    let mut live = LiveScene::open(&mut renderer, source).unwrap();
+    let mut wait_for = |number: u32| {
+        let start = Instant::now();
+        loop {
+            live.refresh(&mut renderer).unwrap();
+            let scene = live.scene.as_mut().unwrap();
+            scene.begin_frame(&mut renderer, Clock::at_60_hz(0)).unwrap().compile().unwrap();
+            let seen: Vec<String> = printed.try_iter().chain([scene.size()[0].to_string()]).collect();
+            let faults = renderer.runtime.assets.diagnostics.all();
+            if seen == vec![number.to_string(); 3] && faults.is_empty() {
+                // A feature's own folder is watched from the refresh after it was loaded.
+                return drop(live.refresh(&mut renderer).unwrap());
+            }
+            assert!(start.elapsed() < Duration::from_secs(60), "save {number}: {seen:?} {faults:?}");
+            thread::sleep(Duration::from_millis(20));
+        }
+    };
+    wait_for(1);
+    for (save, number) in ways.into_iter().zip(2..) {
+        save_all(save, number);
+        wait_for(number);
     }
 }
 
