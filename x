@@ -318,7 +318,7 @@ END
 }
 
 task_amd() {
-  local prefix=$tools/amd shim
+  local prefix=$tools/amd shim host
   [[ ${1:-} =~ ^(polaris10|vega10|navi10|navi21|vangogh|navi31|gfx1150)$ ]] || { usage >&2; exit 2; }
   need_vulkan
   [[ -d $prefix ]] || unpack_newer_mesa "$prefix"
@@ -328,6 +328,11 @@ task_amd() {
   export AMDGPU_GPU_ID=$1 LD_PRELOAD=$shim VK_ICD_FILENAMES=$prefix/share/vulkan/icd.d/radeon_icd.json
   # The system's layer for ordering devices has only one to order, and would ask a display server about it.
   export NODEVICE_SELECT=1
+  # rustc hangs with the stand-in loaded, so cargo gives it only to the programs that it runs.
+  host=$(uname -m)_unknown_linux_gnu
+  export "CARGO_TARGET_${host^^}_RUNNER=env LD_PRELOAD=$shim"
+  # shellcheck disable=SC2317
+  cargo() { env -u LD_PRELOAD cargo "$@"; }
   run "${@:2}"
 }
 
