@@ -6,7 +6,7 @@ use framewright_compiler::{graph::Aabb, shader::VertexInput};
 use framewright_vulkan::{BufferId, Resources};
 use glam::Vec3;
 
-use super::{INPUTS, Layout, Mesh, Meshes, Topology};
+use super::{Attribute, INPUTS, Layout, Mesh, Meshes, Topology};
 use crate::renderer::Error;
 
 /// A mesh on the CPU. Every list but the positions may be empty; the rest have one entry for each position.
@@ -93,7 +93,7 @@ impl Meshes {
                 3 => vk::Format::R32G32B32_SFLOAT,
                 _ => vk::Format::R32G32B32A32_SFLOAT,
             };
-            (!streams[input].is_empty()).then_some((format, components * 4))
+            (!streams[input].is_empty()).then_some(Attribute { format, stride: components * 4, offset: 0 })
         });
         still_unless_given(&mut inputs);
         let layout = self.intern(Layout { inputs, topology: data.topology });

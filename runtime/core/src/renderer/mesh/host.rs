@@ -5,7 +5,7 @@ use ash::vk;
 use framewright_compiler::graph::Aabb;
 use framewright_vulkan::BufferRange;
 
-use super::{Layout, Mesh, MeshId, Topology, data::still_unless_given};
+use super::{Attribute, Layout, Mesh, MeshId, Topology, data::still_unless_given};
 use crate::renderer::{Error, Renderer};
 
 /// One vertex attribute in a host's buffer.
@@ -20,6 +20,23 @@ pub struct VertexStream {
     /// Any vertex format that a shader reads as floats.
     pub format: vk::Format,
 }
+
+impl VertexStream {
+    /// Splits its offset between the attribute and the binding.
+    ///
+    /// AMD's drivers count only the whole strides between a binding's start and its buffer's end, so a binding that
+    /// starts inside the first vertex loses the last. Where that vertex starts is not known. It is no earlier than if
+    /// this attribute were its last, so the binding starts there.
+    fn attribute(&self) -> Attribute {
+        let Self { offset, stride, format, .. } = *self;
+        let (bytes, align) = float_layout(format).unwrap_or((stride, 1));
+        let most = stride.saturating_sub(bytes).min(MOST_ATTRIBUTE_OFFSET / align * align);
+        Attribute { format, stride, offset: offset.min(most.into()) as u32 }
+    }
+}
+
+/// The `maxVertexInputAttributeOffset` that every device has.
+const MOST_ATTRIBUTE_OFFSET: u32 = 2047;
 
 /// Indices in a host's buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,10 +141,11 @@ impl Renderer {
             }
         }
         let range = |buffer, offset| BufferRange { buffer, offset, bytes: vk::WHOLE_SIZE };
-        let inputs = streams.map(|stream| stream.map(|stream| (stream.format, stream.stride)));
+        let inputs = streams.map(|stream| stream.map(|stream| stream.attribute()));
+        let binding = |stream: VertexStream| range(stream.buffer, stream.offset - u64::from(stream.attribute().offset));
         Ok(Mesh {
             layout: self.meshes.intern(Layout { inputs, topology: mesh.topology }),
-            streams: streams.map(|stream| stream.map(|stream| range(stream.buffer, stream.offset))),
+            streams: streams.map(|stream| stream.map(binding)),
             indices: mesh.indices.map(|indices| (range(indices.buffer, indices.offset), indices.index_type)),
             count: mesh.count,
             bounds: mesh.bounds,
@@ -140,10 +158,10 @@ impl Renderer {
         if buffer == vk::Buffer::null() {
             return Err(Error::invalid("a vertex attribute has no buffer"));
         }
-        let align = float_alignment(format).ok_or_else(|| {
+        let (_, align) = float_layout(format).ok_or_else(|| {
             Error::invalid(format!("a vertex attribute is {format:?}; use a float, normalised or scaled format"))
         })?;
-        if !(offset | u64::from(stride)).is_multiple_of(align) {
+        if !(offset | u64::from(stride)).is_multiple_of(align.into()) {
             return Err(Error::invalid(format!(
                 "a {format:?} attribute has offset {offset} and stride {stride}; both must be multiples of {align}"
             )));
@@ -163,17 +181,37 @@ impl Renderer {
     }
 }
 
-/// The alignment of an attribute that shaders read as 32-bit floats, or `None` for any other format.
-fn float_alignment(format: vk::Format) -> Option<u64> {
+/// The size and alignment of an attribute that shaders read as 32-bit floats, or `None` for any other format.
+fn float_layout(format: vk::Format) -> Option<(u32, u32)> {
     // Vulkan numbers the formats of one width in families of equal length, with the two integer ones side by side.
     let raw = format.as_raw();
-    let (first, family, integers, align) = match raw {
-        9..=50 => (vk::Format::R8_UNORM, 7, 4..6, 1),
-        51..=57 => (vk::Format::A8B8G8R8_UNORM_PACK32, 7, 4..6, 4),
-        58..=69 => (vk::Format::A2R10G10B10_UNORM_PACK32, 6, 4..6, 4),
-        70..=97 => (vk::Format::R16_UNORM, 7, 4..6, 2),
-        98..=109 => (vk::Format::R32_UINT, 3, 0..2, 4),
-        _ => return (format == vk::Format::B10G11R11_UFLOAT_PACK32).then_some(4),
+    let (first, family, integers, align, sizes): (_, _, _, _, &[u32]) = match raw {
+        9..=50 => (vk::Format::R8_UNORM, 7, 4..6, 1, &[1, 2, 3, 3, 4, 4]),
+        51..=57 => (vk::Format::A8B8G8R8_UNORM_PACK32, 7, 4..6, 4, &[4]),
+        58..=69 => (vk::Format::A2R10G10B10_UNORM_PACK32, 6, 4..6, 4, &[4, 4]),
+        70..=97 => (vk::Format::R16_UNORM, 7, 4..6, 2, &[2, 4, 6, 8]),
+        98..=109 => (vk::Format::R32_UINT, 3, 0..2, 4, &[4, 8, 12, 16]),
+        _ => return (format == vk::Format::B10G11R11_UFLOAT_PACK32).then_some((4, 4)),
     };
-    (!integers.contains(&((raw - first.as_raw()) % family))).then_some(align)
+    let index = (raw - first.as_raw()) as usize;
+    (!integers.contains(&(index % family))).then_some((sizes[index / family], align))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_vertex_of_an_interleaved_buffer_lies_in_a_whole_stride_of_its_binding() {
+        use vk::Format as F;
+        let attributes = [(0, 12, F::R32G32B32_SFLOAT), (12, 8, F::R16G16B16A16_SNORM), (20, 4, F::R8G8B8A8_UNORM)];
+        for start in [0, 4, 24, 100] {
+            for (within, bytes, format) in attributes {
+                let stream = VertexStream { buffer: vk::Buffer::null(), offset: start + within, stride: 24, format };
+                let offset = u64::from(stream.attribute().offset);
+                let buffer_end = start + 3 * 24;
+                assert!((buffer_end - (stream.offset - offset)) / 24 >= 3 && offset + bytes <= 24, "{stream:?}");
+            }
+        }
+    }
 }

@@ -22,11 +22,19 @@ const FALLBACK_BYTES: u64 = size_of::<[f32; 4]>() as u64;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MeshId(pub u64);
 
+/// How one attribute lies in its binding.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Attribute {
+    format: vk::Format,
+    stride: u32,
+    offset: u32,
+}
+
 /// The part of a mesh that its pipelines depend on.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Layout {
-    /// The format and stride of each [`VertexInput`] that the mesh has.
-    inputs: [Option<(vk::Format, u32)>; INPUTS],
+    /// Each [`VertexInput`] that the mesh has.
+    inputs: [Option<Attribute>; INPUTS],
     pub topology: Topology,
 }
 
@@ -39,11 +47,13 @@ impl Layout {
         &self,
     ) -> impl Iterator<Item = (vk::VertexInputBindingDescription, vk::VertexInputAttributeDescription)> {
         (0..).zip(self.inputs).map(|(binding, input)| {
-            let (format, stride) = input.unwrap_or((vk::Format::R32G32B32A32_SFLOAT, FALLBACK_BYTES as u32));
+            let missing =
+                Attribute { format: vk::Format::R32G32B32A32_SFLOAT, stride: FALLBACK_BYTES as u32, offset: 0 };
+            let Attribute { format, stride, offset } = input.unwrap_or(missing);
             let input_rate = if input.is_some() { vk::VertexInputRate::VERTEX } else { vk::VertexInputRate::INSTANCE };
             (
                 vk::VertexInputBindingDescription { binding, stride, input_rate },
-                vk::VertexInputAttributeDescription { location: binding, binding, format, offset: 0 },
+                vk::VertexInputAttributeDescription { location: binding, binding, format, offset },
             )
         })
     }
