@@ -23,6 +23,8 @@ keywords! {
         UndeclaredSlot = "undeclared-slot",
         BoundsIgnored = "bounds-ignored",
         ExtensionIgnored = "extension-ignored",
+        UnknownName = "unknown-name",
+        ReadBeforeWrite = "read-before-write",
         LocalArray = "local-array",
         LateEarlyOut = "late-early-out",
         DerivativeAfterEarlyOut = "derivative-after-early-out",
@@ -43,6 +45,8 @@ impl Code {
             | Self::UndeclaredSlot
             | Self::BoundsIgnored
             | Self::ExtensionIgnored
+            | Self::UnknownName
+            | Self::ReadBeforeWrite
             | Self::LocalArray
             | Self::LateEarlyOut
             | Self::DerivativeAfterEarlyOut => Severity::Warning,

@@ -71,7 +71,7 @@ export type Output = {
 	layer: number?,
 }
 
---- In world space.
+--- In world space. `math.huge` leaves a side open.
 export type Bounds = {
 	min: Point,
 	max: Point,
@@ -134,6 +134,7 @@ export type TargetDesc = {
 	--- { width, height }, or { width, height, depth } for a 3D target.
 	size: { number }?,
 	layers: number?,
+	--- A small camera gets as many as fit. Reading one that does not gives the last, and writing it does nothing.
 	mips: (number | "all")?,
 	clear: (number | { number })?,
 	history: boolean?,
@@ -159,6 +160,7 @@ export type CameraInfo = {
 
 --- What a feature's hooks are given.
 export type Context = {
+	--- A name that is not declared reads nil, with a warning.
 	settings: { [string]: any },
 	frame: number,
 	time: number,
@@ -195,6 +197,7 @@ export type Feature = {
 	settings: { [string]: Setting }?,
 	setup: ((ctx: Context) -> ())?,
 	render: ((ctx: Context) -> ())?,
+	--- Runs when the feature is taken down or reloaded, and when the renderer is shut down.
 	teardown: ((ctx: Context) -> ())?,
 }
 

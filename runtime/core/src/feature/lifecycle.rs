@@ -129,6 +129,7 @@ impl Runtime {
     }
 
     fn bring_up(&mut self, members: Vec<Member>, moment: Moment<'_>) {
+        self.rewritten |= !members.is_empty();
         let Self { live, shared, assets, .. } = self;
         let first = live.len();
         for member in members {

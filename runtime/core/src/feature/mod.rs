@@ -1,5 +1,6 @@
 //! Features and the scene's script: their lifecycle, their settings, and the passes that they make each frame.
 
+mod camera_names;
 mod catalog;
 mod commands;
 mod control;

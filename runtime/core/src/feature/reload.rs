@@ -46,6 +46,7 @@ impl Runtime {
             self.assets.diagnostics.forget(|it| (assets_changed || it.is_error()) && is_own(it) && before.contains(it));
         }
         self.host.warned.clear();
+        self.rewritten = true;
         let mut restarted = self.reload_features(&changes);
         if let Some(script) = &mut self.script {
             script.stale |=

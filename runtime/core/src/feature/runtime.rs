@@ -6,6 +6,7 @@ use framewright_schema::{Diagnostic, Limits, Location, Phase};
 
 use super::{
     Catalog, FrameInfo, FrameResults, RenderFeatures, Roster, SceneCommand,
+    camera_names::CameraNames,
     lifecycle::{Halt, Live, Moment, Shared, Slot},
 };
 use crate::{
@@ -27,6 +28,12 @@ pub(super) struct SceneScript {
     pub stale: bool,
     /// The last version that loaded, while a newer one does not.
     earlier: Option<Script>,
+}
+
+impl SceneScript {
+    fn running(&self) -> Option<&Script> {
+        self.slot.as_ref()?.as_ref().ok()
+    }
 }
 
 /// A project's assets and live features. It turns them into checked passes, and needs no GPU.
@@ -56,6 +63,9 @@ pub struct Runtime {
     pub(super) list_errors: Vec<Diagnostic>,
     pub(super) host: PassList,
     shared_resources: SharedResources,
+    camera_names: CameraNames,
+    /// Set when a feature starts or a file is reloaded, until the renderer has looked the passes over.
+    pub(crate) rewritten: bool,
     pub(super) order: Vec<Turn>,
 }
 
@@ -84,6 +94,8 @@ impl Runtime {
             list_errors: Vec::new(),
             host: PassList::default(),
             shared_resources: SharedResources::default(),
+            camera_names: CameraNames::default(),
+            rewritten: false,
             order: Vec::new(),
         }
     }
@@ -145,6 +157,11 @@ impl Runtime {
         self.host.resources.view(handle, budget)
     }
 
+    /// Has the next frame warn if this name, which the host gave, seems to be a slip for one of its cameras.
+    pub(crate) fn check_camera_name(&mut self, name: &str, frame: &FrameInfo) {
+        drop(self.host.camera_bits(frame, None, [Ok(name)]));
+    }
+
     /// Runs every feature's `render` and checks `host_passes`. Errors go to the diagnostics, and cost only the feature
     /// or the host's pass that they are in.
     pub fn run_frame(&mut self, frame: &FrameInfo, results: &dyn FrameResults, host_passes: &[Pass]) {
@@ -154,10 +171,12 @@ impl Runtime {
         self.run_hooks(moment);
         self.assets.advance_materials();
         self.write_host_passes(frame, host_passes);
-        let Self { assets, live, host, shared_resources, .. } = self;
+        let Self { assets, live, host, shared_resources, camera_names, script, .. } = self;
+        camera_names.see(frame, &mut assets.diagnostics);
         let scripts = live.iter().flat_map(|live| &live.script);
         shared_resources.collect([&*host].into_iter().chain(scripts.map(Script::list)), assets);
         for list in [host].into_iter().chain(live.iter_mut().flat_map(|live| &mut live.script).map(Script::list_mut)) {
+            camera_names.judge(list, frame, script.as_ref().and_then(SceneScript::running));
             list.resolve(shared_resources, frame, assets);
         }
         self.sort_passes();
@@ -240,7 +259,7 @@ impl Runtime {
     }
 
     fn scene_script(&self) -> Option<&Script> {
-        self.script.as_ref()?.slot.as_ref()?.as_ref().ok()
+        self.script.as_ref()?.running()
     }
 
     fn scripts(&self) -> impl Iterator<Item = &Script> {

@@ -236,7 +236,7 @@ impl Pass {
         pass.render = self.render.unwrap_or(pass.render);
         pass.render.stencil = self.stencil.or(pass.render.stencil);
         if let Some(names) = &self.cameras {
-            pass.cameras = names.iter().fold(0, |bits, name| bits | frame.camera_bit(name));
+            pass.cameras = writer.list.camera_bits(frame, None, names.iter().map(|name| Ok(name.as_str())))?;
         }
         if !self.outputs.is_empty() || matches!(work, Work::Geometry(Geometry { program: SurfaceProgram::Depth, .. })) {
             writer.begin_outputs();

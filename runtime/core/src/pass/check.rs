@@ -454,7 +454,7 @@ impl<'a> Checker<'a> {
     fn bounds(&mut self, bounds @ Bounds { min, max }: Bounds, program: Option<&Program>) -> Checked {
         require!(
             bounds.is_a_box(),
-            "`bounds` takes finite numbers, with `min` no greater than `max`, but got {min:?} and {max:?}"
+            "`bounds` takes `min` no greater than `max`, and no NaN, but got {min:?} and {max:?}"
         );
         let outputs = self.list.outputs(self.pass);
         let reason = if outputs.iter().any(|output| !matches!(output.view.source, Source::Channel(_))) {

@@ -36,11 +36,6 @@ pub struct FrameInfo {
 impl FrameInfo {
     /// A pass keeps one bit for each camera.
     pub const MOST_CAMERAS: usize = 64;
-
-    /// The bit of the camera called `name`; none if it is not drawn this frame.
-    pub(crate) fn camera_bit(&self, name: &str) -> u64 {
-        self.cameras.iter().take(Self::MOST_CAMERAS).position(|camera| camera.name == name).map_or(0, |bit| 1 << bit)
-    }
 }
 
 impl Default for FrameInfo {

@@ -6,7 +6,7 @@ use framewright_compiler::graph::Span;
 use framewright_schema::{Authored, Blend, Code, Diagnostic, Location, Phase, RenderState};
 use rustc_hash::FxHashSet;
 
-use super::{PassKind, PassQueue, Resource, Resources, Source, View, Work};
+use super::{PassKind, PassQueue, Resource, Resources, Source, View, Work, frame::FrameInfo, resources::LONGEST_NAME};
 use crate::assets::{MaterialId, ShaderAsset, ShaderId};
 
 const MOST_WARNINGS: usize = 1024;
@@ -16,6 +16,14 @@ const MOST_WARNINGS: usize = 1024;
 pub(crate) struct Site {
     pub file: u32,
     pub line: u32,
+}
+
+/// A name that a pass or a jitter gave, and that none of the frame's cameras had.
+pub(crate) struct AbsentCamera {
+    pub name: Box<str>,
+    pub site: Option<Site>,
+    /// The cameras that were named beside it.
+    pub beside: u64,
 }
 
 /// A colour target of a fragment or geometry pass.
@@ -86,6 +94,10 @@ pub struct PassList {
     pub(crate) resources: Resources,
     /// The offset asked for, by camera.
     pub(crate) jitter: Vec<Option<[f32; 2]>>,
+    /// Each is noted once, and waits here until all hooks have run.
+    pub(crate) absent_cameras: Vec<AbsentCamera>,
+    /// Whether the hook raised an error, and so lost its passes.
+    pub(crate) lost: bool,
     /// Warnings that have not reached the sink yet.
     pub(crate) warnings: Vec<Diagnostic>,
     /// So that a warning is worded once, and not in every frame.
@@ -169,6 +181,7 @@ impl PassList {
 
     /// Drops the frame's passes and keeps the resources.
     pub(crate) fn clear(&mut self) {
+        self.lost = false;
         self.jitter.clear();
         self.passes.clear();
         self.material_uses.clear();
@@ -235,9 +248,31 @@ impl PassList {
     }
 
     /// Whether a warning about `subject` is new at this line.
-    pub(super) fn is_new_warning(&mut self, site: Option<Site>, code: Code, subject: impl std::hash::Hash) -> bool {
+    pub(crate) fn is_new_warning(&mut self, site: Option<Site>, code: Code, subject: impl std::hash::Hash) -> bool {
         let subject = std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, subject);
         self.warned.len() < MOST_WARNINGS && self.warned.insert((site, code, subject))
+    }
+
+    /// The bits of the cameras with these names. One that is not drawn this frame has none.
+    pub(crate) fn camera_bits<'n>(
+        &mut self,
+        frame: &FrameInfo,
+        site: Option<Site>,
+        names: impl IntoIterator<Item = Result<&'n str, Diagnostic>>,
+    ) -> Result<u64, Diagnostic> {
+        let (first, mut bits) = (self.absent_cameras.len(), 0);
+        for name in names {
+            let name = name?;
+            match frame.cameras.iter().take(FrameInfo::MOST_CAMERAS).position(|camera| camera.name == name) {
+                Some(camera) => bits |= 1 << camera,
+                None if name.len() <= LONGEST_NAME && self.is_new_warning(site, Code::UnknownName, name) => {
+                    self.absent_cameras.push(AbsentCamera { name: name.into(), site, beside: 0 });
+                }
+                None => {}
+            }
+        }
+        self.absent_cameras[first..].iter_mut().for_each(|absent| absent.beside = bits);
+        Ok(bits)
     }
 
     pub(crate) fn ignore_bounds(&mut self, site: Option<Site>, reason: &str) {
@@ -249,7 +284,7 @@ impl PassList {
 
     /// What a message calls a view.
     #[cold]
-    pub(super) fn describe(&self, view: &View) -> String {
+    pub(crate) fn describe(&self, view: &View) -> String {
         match view.source {
             Source::Nothing => "nothing".into(),
             Source::Channel(channel) => format!("`{channel}`"),

@@ -1,5 +1,6 @@
 //! Checked passes and the private resources that they name. Scripts and hosts declare through the same checks.
 
+mod access;
 mod builder;
 mod check;
 pub(crate) mod frame;
@@ -11,9 +12,10 @@ mod view;
 mod work;
 mod writer;
 
+pub(crate) use access::{Access, Effect};
 pub use builder::Pass;
 pub use framewright_schema::{BuiltinMesh, GeometryGroup, PassKind, PassQueue};
-pub(crate) use list::Site;
+pub(crate) use list::{AbsentCamera, Site};
 pub use list::{CheckedPass, Output, PassList};
 pub(crate) use resolve::SharedResources;
 pub(crate) use resources::{Budget, Resources};

@@ -66,7 +66,11 @@ impl PassList {
         let mut pass = self.passes[index];
         let slots = self.views[pass.textures.range().start..pass.buffers.range().end].iter_mut();
         let drawn = self.outputs[pass.outputs.range()].iter_mut().map(|output| &mut output.view).chain(&mut pass.depth);
-        slots.chain(drawn).chain(pass.work.view_mut()).try_for_each(|view| shared.resolve(view, &self.text))?;
+        // Even a pass that fails has the rest resolved, which shows what it should have written.
+        let views = slots.chain(drawn).chain(pass.work.view_mut());
+        let resolved = views.map(|view| shared.resolve(view, &self.text)).reduce(Result::and);
+        self.passes[index] = pass;
+        resolved.transpose()?;
         let shader = pass.shader.map(|id| &**assets.shader(id));
         Checker { list: self, pass: &mut pass, frame, shader }.run()?;
         self.passes[index] = pass;

@@ -126,7 +126,7 @@ pub struct View {
     /// The resource.
     pub source: Source,
     /// One mip, or all of them. An image that is written always has one. A small camera may have fewer mips than
-    /// this, and then its last one stands in.
+    /// this. A pass that reads it then gets the last one, and a pass that writes it is `empty`.
     pub mip: Option<u32>,
     /// One layer of an array, or all of them.
     pub layer: Option<u32>,
@@ -176,7 +176,7 @@ impl View {
     }
 
     /// Whether the two name some of the same texels or bytes.
-    pub(super) fn overlaps(&self, other: &Self) -> bool {
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
         let meet = |own: Option<u32>, other: Option<u32>| own.is_none() || other.is_none() || own == other;
         self.source == other.source && meet(self.mip, other.mip) && meet(self.layer, other.layer)
     }

@@ -2,7 +2,7 @@
 
 use super::{BuiltinMesh, GeometryGroup, PassKind, View};
 
-/// A box in world space that a fragment pass's effect stays inside.
+/// A box in world space that a fragment pass's effect stays inside. Its sides may be infinite.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {
     /// The least x, y and z.
@@ -14,7 +14,7 @@ pub struct Bounds {
 impl Bounds {
     #[inline]
     pub(super) fn is_a_box(&self) -> bool {
-        self.min.iter().zip(self.max).all(|(&min, max)| min.is_finite() && max.is_finite() && min <= max)
+        self.min.iter().zip(self.max).all(|(&min, max)| min <= max)
     }
 }
 
@@ -114,6 +114,17 @@ impl Work {
             Self::Fragment { .. } => PassKind::Fragment,
             Self::Compute(_) => PassKind::Compute,
             Self::Geometry(_) => PassKind::Geometry,
+        }
+    }
+
+    /// The buffer that says how much is dispatched or drawn, if one does.
+    pub(crate) fn indirect(&self) -> Option<&Indirect> {
+        match self {
+            Self::Compute(Dispatch::Indirect(indirect))
+            | Self::Geometry(Geometry { draw: Draw::Mesh { instances: Instances::Indirect(indirect), .. }, .. }) => {
+                Some(indirect)
+            }
+            _ => None,
         }
     }
 

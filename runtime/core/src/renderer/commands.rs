@@ -11,7 +11,10 @@ use framewright_schema::{Location, Phase, Stencil};
 use framewright_vulkan::{Bind, BufferRange, Descriptor, DrawState};
 
 use super::{MeshId, gpu::PipelineId};
-use crate::{assets::ShaderId, pass::PassKind};
+use crate::{
+    assets::{MaterialId, ShaderId},
+    pass::PassKind,
+};
 
 /// One descriptor of a shader.
 #[derive(Clone, Copy)]
@@ -45,6 +48,8 @@ pub(super) enum Repeat {
 #[derive(Clone, Copy)]
 pub(super) struct Draw {
     pub mesh: MeshId,
+    /// Set if it is drawn with its own material, and not with the pass's shader.
+    pub material: Option<MaterialId>,
     pub pipeline: PipelineId,
     pub slots: Span,
     pub state: DrawState,
@@ -77,6 +82,8 @@ pub(super) enum Action {
         counted: bool,
         /// The cameras that see front faces wind the other way.
         mirrored: CameraMask,
+        /// The slots of the shader that draws magenta, if the objects have their own materials.
+        magenta: Option<Span>,
     },
     /// All of use 0 to use 1.
     Copy,
@@ -155,6 +162,23 @@ impl Commands {
 
     pub fn get_mut(&mut self, pass: PassId) -> Option<&mut Command> {
         self.passes.get_mut(pass.index())?.as_mut()
+    }
+
+    /// Has each draw that needs `refused` for its own material draw magenta instead. It gives those materials.
+    pub fn stand_in(&mut self, refused: PipelineId, mut stand_in: impl FnMut() -> PipelineId) -> Vec<MaterialId> {
+        let mut materials = Vec::new();
+        for command in self.passes.iter().flatten() {
+            let Action::Geometry { draws, magenta: Some(slots), .. } = command.action else { continue };
+            for draw in self.draws[draws.range()].iter_mut().filter(|draw| draw.pipeline == refused) {
+                if let Some(material) = draw.material.take() {
+                    (draw.pipeline, draw.slots) = (stand_in(), slots);
+                    materials.push(material);
+                }
+            }
+        }
+        materials.sort_unstable_by_key(|material| material.0);
+        materials.dedup();
+        materials
     }
 
     pub fn needs(&self, action: &Action, pipeline: PipelineId) -> bool {

@@ -7,14 +7,16 @@ use framewright_compiler::graph::{
     self, CompileError, Declarations, Estimates, Memory, PassId, Resource, State, Usage, Use,
 };
 use framewright_compiler::shader::CameraUniform;
-use framewright_schema::{Channel, Code, Diagnostic, Keyword, Phase};
+use framewright_schema::{Channel, Code, Diagnostic, Keyword, Phase, Polygon};
 use framewright_vulkan::{Bind, Queries};
 use glam::Vec2;
 
 use super::{
     Clock, CpuTimes, Error, Readback, Renderer, cameras,
     commands::Action,
-    lower::Lowering,
+    flow::early_reads,
+    gpu::{Backend, PipelineKey, Refusal},
+    lower::{Lowering, unusable_material},
     pixels::copied_bytes,
     record::Stage,
     report::last_frame,
@@ -55,6 +57,7 @@ impl Renderer {
         self.cameras.advance(&self.scene, clock, &self.runtime, &mut self.declarations)?;
         self.begun_channels.clone_from(&self.channels);
         Lowering::begin(self)?;
+        self.failures.advance(&self.targets, &self.cameras);
         Ok(Frame { renderer: self, started, phases: 0, passes: 0, outputs: Vec::new() })
     }
 
@@ -121,6 +124,10 @@ impl Renderer {
         }
         let mut recompiles = 0;
         loop {
+            if !self.recording.native {
+                let Self { runtime, cameras, targets, declarations, commands, .. } = self;
+                self.failures.spread(runtime, cameras, targets, declarations, commands);
+            }
             let memory: &mut dyn Memory = match &mut self.backend {
                 Some(backend) => &mut backend.executor,
                 None => &mut Estimates,
@@ -145,6 +152,14 @@ impl Renderer {
         }
     }
 
+    /// The order of passes changes only with the plan, so a steady frame has nothing new to warn of.
+    fn check_order(&mut self) {
+        if !self.recording.native && (std::mem::take(&mut self.runtime.rewritten) || !self.compiler.compiled().cached) {
+            let warnings = early_reads(&self.runtime, &self.commands, &self.cameras);
+            warnings.into_iter().for_each(|warning| self.runtime.assets.diagnostics.report(warning));
+        }
+    }
+
     /// Under validation, proves each new plan, since the layer misses some missing barriers.
     fn check_plan(&mut self) {
         let compiled = self.compiler.compiled();
@@ -156,11 +171,18 @@ impl Renderer {
 
     /// Makes this frame's new pipelines, idle and offscreen passes' too, so that none of them stalls on waking.
     fn build_pipelines(&mut self) -> Result<(), Error> {
-        let Some(backend) = &mut self.backend else { return Ok(()) };
-        for (pipeline, reason) in
-            backend.pipelines.build(backend.executor.device(), &self.runtime.assets, &self.meshes)?
-        {
-            let users = self.commands.iter().filter(|(_, command)| self.commands.needs(&command.action, pipeline));
+        let Self { backend: Some(Backend { pipelines, executor, .. }), runtime, meshes, commands, .. } = self else {
+            return Ok(());
+        };
+        let assets = &mut runtime.assets;
+        for Refusal { id, key, reason } in pipelines.build(executor.device(), assets, meshes)? {
+            let magenta = PipelineKey { shader: assets.error_shader(), generation: 0, polygon: Polygon::Fill, ..key };
+            for material in commands.stand_in(id, || pipelines.request(&magenta)) {
+                assets.diagnostics.report(unusable_material(assets, material, &reason));
+            }
+        }
+        for Refusal { id, reason, .. } in pipelines.build(executor.device(), assets, meshes)? {
+            let users = self.commands.iter().filter(|(_, command)| self.commands.needs(&command.action, id));
             for pass in users.map(|(pass, _)| pass).collect::<Vec<_>>() {
                 self.fail_pass(pass, Code::ShaderError, format!("the device cannot run this pass: {reason}"));
             }
@@ -300,6 +322,7 @@ impl Frame<'_> {
         let started = Instant::now();
         renderer.compile_graph()?;
         renderer.times.compile = started.elapsed();
+        renderer.check_order();
         renderer.check_plan();
         (renderer.recording.stage, renderer.recording.compiled) = (Stage::Compiled, true);
         Ok(())

@@ -7,6 +7,7 @@ mod commands;
 mod counts;
 mod encode;
 mod error;
+mod flow;
 mod frame;
 mod gpu;
 mod lower;
@@ -93,6 +94,7 @@ pub struct Renderer {
     cameras: cameras::Cameras,
     meshes: mesh::Meshes,
     targets: targets::Targets,
+    failures: flow::Failures,
     pixels: pixels::Requests,
     counts: counts::Counts,
     commands: commands::Commands,
@@ -131,6 +133,7 @@ impl Renderer {
             cameras: Default::default(),
             meshes: Default::default(),
             targets: Default::default(),
+            failures: Default::default(),
             pixels: Default::default(),
             counts: Default::default(),
             commands: Default::default(),
@@ -197,6 +200,7 @@ impl Renderer {
     /// Makes the next frame this camera's first: its history targets are clear, and it has not moved.
     pub fn reset_history(&mut self, camera: &str) {
         self.cameras.reset(camera);
+        self.runtime.check_camera_name(camera, &self.info);
     }
 
     /// Runs the scene script, if there is one, and gives the changes that it asks of the host.

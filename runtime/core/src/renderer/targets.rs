@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use framewright_compiler::graph::{self, ClearValue, Declarations, Extent, Scope, State, Usage, Use};
+use framewright_compiler::graph::{self, ClearValue, Declarations, Extent, PassId, Scope, State, Usage, Use};
 use framewright_schema::{Format, SampleType};
 use framewright_vulkan::{Bind, BufferId, Error, ImageId, ReadbackId, Resources, resting};
 use half::f16;
@@ -19,6 +19,9 @@ use crate::pass::{Resource, ResourceId, Shape};
 pub(super) struct Declared {
     pub current: graph::ResourceId,
     pub previous: Option<graph::ResourceId>,
+    pub persistent: bool,
+    /// The pass that copies it to the CPU, and the import that it copies to.
+    pub readback: Option<(PassId, graph::ResourceId)>,
 }
 
 #[derive(Clone, Copy)]
@@ -94,7 +97,8 @@ impl Targets {
             Shape::Image(image) => (resting(image.format), image.history),
             _ => (State::readable(graph::Layout::UNDEFINED), false),
         };
-        let mut declared = Declared { current: graph::ResourceId(0), previous: None };
+        let mut declared =
+            Declared { current: graph::ResourceId(0), previous: None, persistent: resource.persistent, readback: None };
         if history {
             // This frame's half starts as the clear value, whatever it held two frames ago.
             declared.current = to.graph.resource(&resource.name, transient.imported(State::UNDEFINED, rest));
@@ -108,11 +112,11 @@ impl Targets {
         } else {
             declared.current = to.graph.resource(&resource.name, transient);
         }
-        self.declared.insert(resource.id, declared);
-        match transient.shape {
-            graph::Shape::Buffer(bytes) if resource.readback => self.read_back(resource, declared.current, bytes, to),
-            _ => Ok(()),
+        if let (graph::Shape::Buffer(bytes), true) = (transient.shape, resource.readback) {
+            declared.readback = Some(self.read_back(resource, declared.current, bytes, to)?);
         }
+        self.declared.insert(resource.id, declared);
+        Ok(())
     }
 
     /// Binds an import to memory that stays, for each camera that has its own.
@@ -155,14 +159,15 @@ impl Targets {
         from: graph::ResourceId,
         bytes: u64,
         to: &mut Destination<'_>,
-    ) -> Result<(), Error> {
+    ) -> Result<(PassId, graph::ResourceId), Error> {
         let host = graph::Resource::buffer(bytes).frame_wide().imported(State::UNDEFINED, State::UNDEFINED);
         let name = self.suffixed(resource, "readback");
         let host = to.graph.resource(name, host);
         let pass = to.graph.transfer(name).scope(Scope::After).uses(Use::new(from, Usage::TransferRead));
-        to.commands.add(pass.uses(Use::new(host, Usage::TransferWrite).overwrite()).id(), Action::Copy, None);
+        let pass = pass.uses(Use::new(host, Usage::TransferWrite).overwrite()).id();
+        to.commands.add(pass, Action::Copy, None);
 
-        let Some(resources) = &mut to.resources else { return Ok(()) };
+        let Some(resources) = &mut to.resources else { return Ok((pass, host)) };
         let copy = match self.copies.entry(resource.id) {
             std::collections::hash_map::Entry::Occupied(copy) => copy.into_mut(),
             std::collections::hash_map::Entry::Vacant(entry) => {
@@ -172,7 +177,7 @@ impl Targets {
         };
         copy.wanted = true;
         to.commands.binds.push(Bind::new(host, copy.readback));
-        Ok(())
+        Ok((pass, host))
     }
 
     fn suffixed(&mut self, resource: &Resource, suffix: &str) -> &str {

@@ -20,7 +20,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use framewright_schema::{Code, Diagnostic, Limits, Location, Settings, Value, nearest};
+use framewright_schema::{Code, Diagnostic, Limits, Location, Settings, nearest};
 
 pub(crate) use self::luau::Watchdog;
 use self::{
@@ -229,7 +229,7 @@ impl Script {
         let new_settings = settings.filter(|new| self.shown.0.as_ref().is_none_or(|old| !Arc::ptr_eq(old, new)));
         let new_settings = new_settings.map(|values| {
             self.shown.0 = Some(values.clone());
-            (c"settings", Reply::of(Value::Map(BTreeMap::clone(values).into_iter().collect())))
+            (c"settings", api::settings(values))
         });
         let new_cameras = (self.shown.1.as_ref() != Some(cameras)).then(|| {
             self.shown.1 = Some(cameras.clone());
@@ -242,6 +242,7 @@ impl Script {
         let called = self.vm.call(&mut Host { state: &mut self.state, loader, hook: Some(hook) }, hook.name(), fields);
         called.map_err(|error| {
             self.state.list.clear();
+            self.state.list.lost = true;
             self.place(error)
         })
     }
@@ -305,6 +306,11 @@ impl Script {
     /// The shaders that its text seems to name, so that they can be compiled ahead and in parallel.
     pub fn likely_shaders(&self) -> impl Iterator<Item = (&Place, &str)> {
         self.state.modules.likely_shaders().map(|identity| (&self.folder, identity))
+    }
+
+    /// Whether one of its files has this text in quotes.
+    pub fn quotes(&self, text: &str) -> bool {
+        self.state.modules.quote(text)
     }
 
     /// Whether it has called `renderer.feature.shaded`, or looks as if it will.

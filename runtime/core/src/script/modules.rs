@@ -162,6 +162,11 @@ impl Modules {
         })
     }
 
+    pub fn quote(&self, text: &str) -> bool {
+        let quoted = ['"', '\'', '`'].map(|quote| format!("{quote}{text}{quote}"));
+        self.all.iter().any(|module| quoted.iter().any(|quoted| module.text.contains(quoted)))
+    }
+
     /// The first line that seems to define `name`. A table does not remember where its keys were written.
     pub fn first_mention(&self, name: &str) -> Option<Location> {
         let defines = |line: &str| {

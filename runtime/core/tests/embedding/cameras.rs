@@ -96,3 +96,19 @@ fn front_faces_are_drawn_where_they_are_nearer_than_the_hosts_depth() {
         "ctx.enqueue { kind = 'geometry', shader = 'attributes', phase = 'afterOpaque', geometry = '@geometry.all' }";
     each_pixel(body, |pixel, sees| within(sees(0.5), 1.5).is_none_or(|inside| pixel[3] == f32::from(inside)));
 }
+
+#[test]
+fn a_mip_that_a_small_camera_lacks_is_not_written_and_reads_as_the_last() {
+    let body = "local t = ctx.target { name = 't', mips = 4 }
+        for mip = 2, 3 do
+            ctx.enqueue { kind = 'fragment', shader = 'fill', phase = 'afterOpaque',
+                properties = { color = { mip, 0, 0 } }, outputs = { { target = t, mip = mip } } }
+        end
+        show('afterOpaque', { target = t, mip = 3 }, '@scene.shaded')";
+    let mut engine = Engine::new();
+    let mut renderer = renderer(&engine, body);
+    for (side, last) in [(4, 2.0), (8, 3.0)] {
+        let (shaded, depth) = simple_host(&mut engine, &mut renderer, [side; 2]);
+        assert_eq!(engine.frame(&mut renderer, &[&shaded, &depth])[0][0], last);
+    }
+}

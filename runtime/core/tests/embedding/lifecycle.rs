@@ -206,3 +206,43 @@ fn all_memory_comes_from_the_hosts_allocator_and_goes_back_to_it() {
     drop((renderer, engine));
     assert_eq!(ledger.blocks.load(SeqCst), 0);
 }
+
+#[test]
+fn a_history_that_is_reset_while_a_frame_is_open_starts_again_in_the_next() {
+    let mut engine = Engine::new();
+    let mut renderer = renderer(&engine, COUNTER);
+    let (shaded, depth) = simple_host(&mut engine, &mut renderer, SIZE);
+    engine.begin(&mut renderer);
+    renderer.reset_history("main");
+    [&shaded, &depth].into_iter().for_each(|plate| engine.draw(plate));
+    engine.stop(&mut renderer, 0, Phase::AfterOpaque);
+    engine.end(&mut renderer);
+
+    renderer.scene.cameras[0].view *= Mat4::from_translation(Vec3::X);
+    assert_eq!(reds(&engine.frame(&mut renderer, &[&shaded, &depth])), [1.0; 4]);
+    let camera = renderer.camera_uniform(0).unwrap();
+    assert_eq!(camera.prev_view_proj, camera.view_proj);
+}
+
+#[test]
+fn a_readback_keeps_its_last_whole_contents_while_its_writer_fails() {
+    let body = "local tally = ctx.buffer { name = 'tally', size = 4, perCamera = false, readback = true }
+        local read = ctx.read(tally)
+        if ctx.frame > 1 and buffer.readu32(read, 0) ~= 7 then print('lost') end
+        ctx.enqueue { kind = 'compute', shader = ctx.frame == 0 and 'seven' or 'broken', phase = 'beforeScene',
+            once = true, dispatch = { 1 }, outputs = { tally = tally } }";
+    let mut engine = Engine::new();
+    let mut renderer = renderer(&engine, body);
+    for (name, wgsl) in [("seven", "@compute @workgroup_size(1) fn main() { tally[0] = 7; }"), ("broken", "fn")] {
+        let project = &mut renderer.runtime.assets.project;
+        project.insert(&format!("{name}.computeShader/shader.wgsl"), wgsl);
+        project.insert(
+            &format!("{name}.computeShader/properties.yaml"),
+            "tally: { type: buffer, element: u32, access: read_write }",
+        );
+    }
+    renderer.runtime.set_print(|line| panic!("{line}"));
+    let (shaded, depth) = simple_host(&mut engine, &mut renderer, SIZE);
+    (0..4).for_each(|_| drop(engine.frame(&mut renderer, &[&shaded, &depth])));
+    assert_eq!(diagnostics(&renderer).len(), 1, "{:?}", diagnostics(&renderer));
+}

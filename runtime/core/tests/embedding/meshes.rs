@@ -2,14 +2,17 @@
 
 use bytemuck::{Pod, Zeroable, cast_slice};
 use framewright::{
-    ChannelSource, Channels, HostIndices, HostMesh, RenderObject, VertexStream,
+    ChannelSource, Channels, Clock, HostIndices, HostMesh, RenderObject, Renderer, VertexStream,
     ash::vk,
     assets::MaterialDesc,
+    feature::Runtime,
     glam::{Mat4, Vec3},
     graph::Aabb,
-    pass::{GeometryGroup, Pass, SurfaceProgram},
-    schema::{Blend, Channel, Phase},
+    pass::{BuiltinMesh, GeometryGroup, Pass, SurfaceProgram},
+    project::Project,
+    schema::{Blend, Channel, Phase, Polygon},
     shader::GBUFFER,
+    vulkan::{Features, Gpu, GpuOptions},
 };
 
 use crate::{engine::*, project::*};
@@ -152,4 +155,34 @@ fn a_layout_that_vulkan_forbids_is_refused() {
     let indices = good.indices.map(|indices| HostIndices { offset: 1, ..indices });
     assert_fails(import(HostMesh { indices, ..good }), "an offset of whole indices");
     assert_fails(import(HostMesh { bounds: Some(Aabb { min: Vec3::ONE, max: Vec3::ZERO }), ..good }), "bounds must be");
+}
+
+#[test]
+fn a_material_that_the_device_cannot_draw_is_magenta_and_costs_the_g_buffer_no_other() {
+    crate::turn::wait_for_the_layer();
+    let gpu = Gpu::new(&GpuOptions { validate: true, without: Features::FILL_MODE_NON_SOLID, ..Default::default() });
+    let runtime = Runtime::new(Project::in_memory(), Default::default());
+    let mut renderer = Renderer::owning(runtime, gpu.unwrap(), &Default::default()).unwrap();
+    renderer.scene.cameras.push(front_camera("main", [2, 1]));
+    let quad = renderer.builtin_mesh(BuiltinMesh::Quad).unwrap();
+    for (name, polygon, x) in [("wires", Polygon::Line, -1.0), ("plain", Polygon::Fill, 1.0)] {
+        let mut desc = MaterialDesc::new("unlit");
+        desc.render.polygon = polygon;
+        let material = renderer.runtime.assets.create_material(name, desc).ok();
+        renderer
+            .scene
+            .objects
+            .push(RenderObject { material, ..RenderObject::new(quad, Mat4::from_translation(Vec3::X * x)) });
+    }
+    let pass = Pass::geometry(Phase::AfterGBuffer, GeometryGroup::Opaque).program(SurfaceProgram::GBuffer);
+    let pass = [GBUFFER.into_iter().fold(pass, |pass, channel| pass.output(channel, Blend::Replace))];
+    for index in 0..2 {
+        let mut frame = renderer.begin_frame(Clock::at_60_hz(index), &pass).unwrap();
+        let emissive = frame.read_back(0, Channel::Emissive).unwrap();
+        frame.compile().and_then(|()| renderer.submit()).and_then(|()| renderer.wait()).unwrap();
+        let colors = renderer.take_pixels(emissive).unwrap().rgba.into_iter().map(|[r, g, b, _]| [r, g, b]);
+        assert_eq!(Vec::from_iter(colors), [[1.0, 0.0, 1.0], [1.0; 3]]);
+    }
+    let [error] = &diagnostics(&renderer)[..] else { panic!("{:?}", diagnostics(&renderer)) };
+    assert!(error.contains("`wires` is drawn magenta") && error.contains("fillModeNonSolid"), "{error}");
 }

@@ -180,3 +180,30 @@ fn cameras_have_their_own_images_or_take_turns_with_one() {
     }
     assert_clean(&renderer);
 }
+
+#[test]
+fn an_image_that_is_given_after_the_frame_began_is_refused_until_it_is_put_back() {
+    let mut engine = Engine::new();
+    let mut renderer = renderer(&engine, "add('afterOpaque', '@scene.shaded', { 1, 0, 0 })");
+    let (shaded, depth) = simple_host(&mut engine, &mut renderer, SIZE);
+    let (next, channels) = (engine.plate(COLOR, SIZE, &[0.0; 4]), renderer.channels.clone());
+    engine.begin(&mut renderer);
+    [&shaded, &depth].into_iter().for_each(|plate| engine.draw(plate));
+
+    next.give(&mut renderer.scene.cameras[0], Channel::Shaded, [0, 0]);
+    assert_fails(
+        unsafe { renderer.record_phase(engine.commands, 0, Phase::AfterOpaque) },
+        "changed since `begin_frame`",
+    );
+    shaded.give(&mut renderer.scene.cameras[0], Channel::Shaded, [0, 0]);
+    renderer.channels[Channel::Depth] = ChannelSource::Absent;
+    assert_fails(
+        unsafe { renderer.record_phase(engine.commands, 0, Phase::AfterOpaque) },
+        "changed since `begin_frame`",
+    );
+    renderer.channels = channels;
+    engine.stop(&mut renderer, 0, Phase::AfterOpaque);
+    let shot = engine.shoot(&shaded);
+    engine.end(&mut renderer);
+    assert_eq!(reds(&shot.pixels()), [1.0; 8]);
+}

@@ -110,7 +110,7 @@ fn what_cannot_work_says_what_would() {
         ("fill { stencil = { compare = 'not_equal' } }", "did you mean `notEqual`?"),
         ("fill { properties = { value = { 1, 2, 3 } } }", "list of 4 numbers, but got a list of 3"),
         ("fill { properties = { value = { 1, nil, 3, 4 } } }", "a nil in it"),
-        ("fill { bounds = { min = { 0 / 0, 0, 0 }, max = { 1, 1, 1 } } }", "`bounds` takes finite"),
+        ("fill { bounds = { min = { 0 / 0, 0, 0 }, max = { 1, 1, 1 } } }", "no NaN"),
         ("fill { bounds = { min = { 2, 0, 0 }, max = { 1, 1, 1 } } }", "no greater"),
         ("copy { inputs = { source = '@scene.color' } }", "@scene.shaded"),
         ("copy { inputs = { source = '@scene.material' } }", "`sample: uint`"),

@@ -166,3 +166,14 @@ fn refuse_deep_scripts() {
         Bench::new().file("F.renderFeature/init.luau", text).list("F").step().assert_only(code, "");
     }
 }
+
+/// The crate's dependencies are missing here, so the compiler has other complaints too.
+#[test]
+fn a_build_that_cannot_unwind_is_refused() {
+    let complains = |strategy: &str| {
+        let mut rustc = std::process::Command::new("rustc");
+        rustc.args(["--edition=2024", "--crate-type=lib", "--emit=metadata=-", "-C", strategy, "src/lib.rs"]);
+        String::from_utf8_lossy(&rustc.output().unwrap().stderr).contains("framewright needs `panic = \"unwind\"`")
+    };
+    assert_eq!(["panic=abort", "panic=unwind"].map(complains), [true, false]);
+}

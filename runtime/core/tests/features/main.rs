@@ -3,6 +3,7 @@
 
 mod definitions;
 mod enqueue;
+mod failures;
 mod files;
 mod host_passes;
 mod lifecycle;
@@ -12,17 +13,20 @@ mod reload;
 mod repeats;
 mod resources;
 mod scene_script;
+mod slips;
 mod steady;
 mod textures;
 
 use std::sync::{Arc, Mutex};
 
 use framewright::{
+    Camera, Clock, Renderer,
     feature::{CameraInfo, FeatureEntry, FeatureRef, FrameInfo, FrameResults, RenderFeatures, Runtime, SceneCommand},
+    glam::Mat4,
     pass::{CheckedPass, Pass, PassList},
     project::Project,
 };
-use framewright_schema::{Code, Diagnostic, Limits};
+use framewright_schema::{Channel, Code, Diagnostic, Limits};
 
 /// The folder, WGSL and `properties.yaml` of the shaders that every project here has.
 const SHADERS: [(&str, &str, &str); 5] = [
@@ -139,6 +143,27 @@ impl Bench {
         self.runtime.run_frame(&self.frame, results, host);
         self.frame.index += 1;
         self
+    }
+
+    /// Compiles `frames` frames with no GPU, and gives each one's passes for the last camera as `name status`.
+    fn compile(&mut self, frames: u64) -> Vec<String> {
+        let swap =
+            |runtime: &mut Runtime| std::mem::replace(runtime, Runtime::new(Project::in_memory(), Limits::default()));
+        let mut renderer = Renderer::new(swap(&mut self.runtime));
+        let camera = |it: &CameraInfo| Camera::new(&it.name, it.size, Mat4::IDENTITY, Mat4::IDENTITY);
+        renderer.scene.cameras = self.frame.cameras.iter().map(camera).collect();
+        let last = self.frame.cameras.len() - 1;
+        let frames = (0..frames).map(|index| {
+            let mut frame = renderer.begin_frame(Clock::at_60_hz(index), &[]).unwrap();
+            (0..=last).for_each(|camera| frame.output(camera, Channel::Shaded).unwrap());
+            frame.compile().and_then(|()| renderer.submit()).unwrap();
+            let passes = renderer.passes().into_iter();
+            let own = passes.filter(|pass| pass.feature.is_some() && pass.camera.is_none_or(|camera| camera == last));
+            own.map(|pass| format!("{} {}", pass.name, pass.status.name())).collect::<Vec<_>>().join(", ")
+        });
+        let frames = frames.collect();
+        self.runtime = swap(&mut renderer.runtime);
+        frames
     }
 
     fn names(&self) -> Vec<&str> {

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use ash::vk;
 use framewright_schema::{Format, Keyword};
 use framewright_vulkan::{self as vulkan, Device, Executor, Gpu, Messages};
-pub(super) use pipelines::{MOST_COLORS, PipelineId, PipelineKey, Pipelines};
+pub(super) use pipelines::{MOST_COLORS, PipelineId, PipelineKey, Pipelines, Refusal};
 pub(super) use textures::{Textures, sampler, view_type};
 
 use super::Error;

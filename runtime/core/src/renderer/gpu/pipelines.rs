@@ -53,6 +53,13 @@ impl PipelineKey {
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(in crate::renderer) struct PipelineId(u32);
 
+/// A pipeline that the device cannot run.
+pub(in crate::renderer) struct Refusal {
+    pub id: PipelineId,
+    pub key: PipelineKey,
+    pub reason: String,
+}
+
 enum Entry {
     Unbuilt,
     Built(Pipeline),
@@ -92,13 +99,8 @@ impl Pipelines {
         id
     }
 
-    /// Makes what this frame requested. Gives those that the device refuses, with the reason.
-    pub fn build(
-        &mut self,
-        device: &Device,
-        assets: &Assets,
-        meshes: &Meshes,
-    ) -> Result<Vec<(PipelineId, String)>, Error> {
+    /// Makes what this frame requested. Gives those that the device refuses.
+    pub fn build(&mut self, device: &Device, assets: &Assets, meshes: &Meshes) -> Result<Vec<Refusal>, Error> {
         if self.missing.is_empty() {
             return Ok(Vec::new());
         }
@@ -119,11 +121,11 @@ impl Pipelines {
                 Err(refusal) => Entry::Refused(refusal.to_string()),
             };
         }
-        let refusal = |&id: &PipelineId| match &self.entries[id.0 as usize] {
-            Entry::Refused(reason) => Some((id, reason.clone())),
+        let refusal = |(&key, &id): (&PipelineKey, &PipelineId)| match &self.entries[id.0 as usize] {
+            Entry::Refused(reason) => Some(Refusal { id, key, reason: reason.clone() }),
             _ => None,
         };
-        Ok(self.missing.values().filter_map(refusal).collect())
+        Ok(self.missing.iter().filter_map(refusal).collect())
     }
 
     pub fn get(&self, id: PipelineId) -> Result<&Pipeline, Error> {

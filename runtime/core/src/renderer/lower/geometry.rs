@@ -4,14 +4,14 @@ use framewright_compiler::{
     graph::{self, Aabb, CameraMask, Frustum, PassKind, Span, Usage},
     shader::{CameraUniform, DrawConstants, Programs},
 };
-use framewright_schema::{Blend, RenderState};
+use framewright_schema::{Blend, Code, Diagnostic, RenderState};
 use framewright_vulkan::{Descriptor, DrawState};
 use glam::{Mat3, Mat4, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::{Lowered, Lowering, Subject, Trouble, inputs::Inputs, program};
 use crate::{
-    assets::MaterialId,
+    assets::{Assets, MaterialId},
     pass::{self, Geometry, GeometryGroup, Instances, SurfaceProgram},
     renderer::{
         RenderObject,
@@ -102,7 +102,10 @@ impl<'a> Lowering<'a> {
             self.commands.draw_lists.push(visible);
         }
         let counted = self.options.count_pixels || subject.list.feature().is_some();
-        let lowered = Lowered::new(PassKind::Graphics, Action::Geometry { draws, lists, repeat, counted, mirrored });
+        let has_own_materials = pass.shader.is_none() && draws.len > 0;
+        let magenta = if has_own_materials { Some(self.style(&setting, None)?.slots) } else { None };
+        let action = Action::Geometry { draws, lists, repeat, counted, mirrored, magenta };
+        let lowered = Lowered::new(PassKind::Graphics, action);
         Ok(Lowered { empty, failed: self.mismatched(pass), tag: self.tag(subject), ..lowered })
     }
 
@@ -165,7 +168,13 @@ impl<'a> Lowering<'a> {
         let style = match self.scratch.geometry.styles.get(&material) {
             Some(style) => *style,
             None => {
-                let style = self.style(setting, material)?;
+                let style = match (self.style(setting, material), material) {
+                    (Err(Trouble::Pass(why)), Some(material)) => {
+                        self.scratch.diagnostics.push(unusable_material(self.assets, material, &why));
+                        self.style(setting, None)?
+                    }
+                    (style, _) => style?,
+                };
                 self.scratch.geometry.styles.insert(material, style);
                 setting.writes_depth |=
                     style.render.depth_write || style.render.stencil.is_some_and(|stencil| stencil.writes());
@@ -176,6 +185,7 @@ impl<'a> Lowering<'a> {
         let pipeline = self.pipeline(&PipelineKey { vertices: Some(layout), ..style.key });
         self.commands.draws.push(Draw {
             mesh: object.mesh,
+            material,
             pipeline,
             slots: style.slots,
             state: DrawState::new(&style.render, self.cameras.reversed_depth, mirrored),
@@ -240,6 +250,12 @@ impl<'a> Lowering<'a> {
         self.commands.visible.extend(order.iter().map(|&(_, _, draw)| draw));
         Span::between(first, self.commands.visible.len())
     }
+}
+
+/// The error for an object's own material, which costs the pass no other object.
+pub(in crate::renderer) fn unusable_material(assets: &Assets, material: MaterialId, why: &str) -> Diagnostic {
+    let key = assets.material(material).map_or("", |material| material.key());
+    Diagnostic::new(Code::ShaderError, format!("the material `{key}` is drawn magenta: {why}"))
 }
 
 /// Whether a camera turns the picture over, as a reflection or a left-handed world does.

@@ -9,7 +9,7 @@ use framewright_vulkan::Descriptor;
 use super::{Lowering, Subject, Trouble, cameras, scope};
 use crate::{
     assets::Assets,
-    pass::{CheckedPass, Dispatch, Draw, Geometry, Indirect, Instances, Work},
+    pass::Indirect,
     renderer::{
         commands::{Action, Groups, Slot},
         gpu::PipelineKey,
@@ -27,17 +27,6 @@ pub(in crate::renderer) fn install_assets(assets: &mut Assets) {
     ];
     for (name, text) in files {
         assets.project.insert_builtin(&format!("{SHADER}.computeShader/{name}"), text);
-    }
-}
-
-/// The buffer that sizes a pass, if one does.
-pub(super) fn arguments(pass: &CheckedPass) -> Option<&Indirect> {
-    match &pass.work {
-        Work::Compute(Dispatch::Indirect(arguments))
-        | Work::Geometry(Geometry { draw: Draw::Mesh { instances: Instances::Indirect(arguments), .. }, .. }) => {
-            Some(arguments)
-        }
-        _ => None,
     }
 }
 

@@ -14,6 +14,7 @@ use framewright_compiler::{
     shader::{Program, Programs, Shader},
 };
 use framewright_schema::{Channel, Code, Diagnostic, Format, Phase};
+pub(super) use geometry::unusable_material;
 pub(super) use indirect::install_assets;
 use rustc_hash::FxHashMap;
 
@@ -143,7 +144,7 @@ impl<'a> Lowering<'a> {
     pub fn begin(renderer: &mut Renderer) -> Result<(), Error> {
         let Renderer { runtime, backend, lowering, cameras, .. } = renderer;
         lowering.host_resources.clear();
-        let indirect = runtime.passes().filter(|(_, pass)| indirect::arguments(pass).is_some()).count();
+        let indirect = runtime.passes().filter(|(_, pass)| pass.work.indirect().is_some()).count();
         if indirect > 0 && lowering.indirect_shader.is_none() {
             lowering.indirect_shader = runtime.assets.load_shader(indirect::SHADER).ok();
         }
@@ -198,21 +199,22 @@ impl<'a> Lowering<'a> {
             (None, Work::Compute(dispatch)) => self.compute(subject, dispatch),
             (None, Work::Geometry(geometry)) => self.geometry(subject, geometry),
         };
-        let (lowered, failure) = match lowered.and_then(|lowered| self.check_host_usage().map(|()| lowered)) {
-            Ok(lowered) if lowered.failed & pass.cameras == 0 => (lowered, None),
-            Ok(lowered) => {
-                let camera = self.graph.camera_name((lowered.failed & pass.cameras).trailing_zeros() as usize);
-                (
-                    lowered,
-                    Some(format!("its outputs and depth differ in size for camera `{camera}`; give them one size")),
-                )
-            }
-            Err(Trouble::Frame(error)) => return Err(error),
-            Err(Trouble::Pass(why)) => {
-                self.scratch.uses.clear();
-                (Lowered { failed: CameraMask::MAX, ..Lowered::new(PassKind::Compute, Action::Nothing) }, Some(why))
-            }
-        };
+        let (lowered, failure) =
+            match lowered.and_then(|lowered| self.check_host_usage().map(|()| self.fit(pass, lowered))) {
+                Ok(lowered) if lowered.failed & pass.cameras == 0 => (lowered, None),
+                Ok(lowered) => {
+                    let camera = self.graph.camera_name((lowered.failed & pass.cameras).trailing_zeros() as usize);
+                    (
+                        lowered,
+                        Some(format!("its outputs and depth differ in size for camera `{camera}`; give them one size")),
+                    )
+                }
+                Err(Trouble::Frame(error)) => return Err(error),
+                Err(Trouble::Pass(why)) => {
+                    self.scratch.uses.clear();
+                    (Lowered { failed: CameraMask::MAX, ..Lowered::new(PassKind::Compute, Action::Nothing) }, Some(why))
+                }
+            };
         if let (Some(why), None) = (&failure, list.failure(pass)) {
             let message = format!("pass `{}` cannot run: {why}", list.name(pass));
             self.scratch.diagnostics.push(Diagnostic::new(Code::BadDeclaration, message).at(list.location(pass)));
@@ -311,6 +313,18 @@ impl<'a> Lowering<'a> {
             self.scratch.uses.push(used);
         }
         Ok(())
+    }
+
+    /// Empties a pass for the cameras that are too small to have a mip which it writes.
+    fn fit(&self, pass: &CheckedPass, lowered: Lowered) -> Lowered {
+        let mut lacking = 0;
+        for used in self.scratch.uses.iter().filter(|used| used.range.mip > 0 && used.usage.writes()) {
+            for (camera, size) in self.columns(pass) {
+                let mips = self.graph.resources()[used.resource.index()].resolve(size).whole().mips;
+                lacking |= CameraMask::from(used.range.mip >= mips) << camera;
+            }
+        }
+        Lowered { empty: lowered.empty | lacking, failed: lowered.failed & !lacking, ..lowered }
     }
 
     /// The cameras for which the attachments differ in size, as a fixed and a scaled target can.

@@ -1,6 +1,6 @@
 //! `ctx`, apart from `enqueue`.
 
-use framewright_schema::Diagnostic;
+use framewright_schema::{Code, Diagnostic, nearest, unknown_name};
 
 use super::{Answer, enqueue};
 use crate::{
@@ -9,12 +9,47 @@ use crate::{
     script::{
         Hook, Host,
         field::{Field, fields},
-        luau::{Call, Handle, HandleKind, Library, Reply, Val},
+        luau::{Call, Handle, HandleKind, Library, Native, Reply, Val},
     },
 };
 
-pub(super) const FUNCTIONS: Library =
-    &[("enqueue", enqueue::enqueue), ("target", target), ("buffer", buffer), ("read", read), ("jitter", jitter)];
+pub(super) const FUNCTIONS: Library = &[
+    ("enqueue", enqueue::enqueue),
+    ("target", target),
+    ("buffer", buffer),
+    ("read", read),
+    ("jitter", jitter),
+    ON_MISSING_MEMBER,
+];
+
+/// Makes `ctx` warn of a member that it lacks. A script may be testing for a newer one, so only a near miss counts.
+pub(super) const ON_MISSING_MEMBER: (&str, Native) = ("__index", |host, call| {
+    warn_of_missing(host, call, "member of `ctx`", |name, known| nearest(name, known).is_some())
+});
+
+/// Makes `ctx.settings` warn of a setting that is not declared, which nothing could ever set.
+pub(super) const ON_MISSING_SETTING: (&str, Native) =
+    ("__index", |host, call| warn_of_missing(host, call, "setting", |_, _| true));
+
+fn warn_of_missing(
+    host: &mut Host<'_, '_>,
+    call: &Call<'_>,
+    noun: &str,
+    is_slip: fn(&str, Vec<&str>) -> bool,
+) -> Answer {
+    // `table.clone` copies the metatable too, but the copy is the script's own to add to.
+    if let Some((table, name)) = call.arg(0).table().filter(|table| table.is_frozen()).zip(call.arg(1).text())
+        && host.state.list.is_new_warning(call.site(), Code::UnknownName, (noun, name))
+    {
+        let mut known: Vec<_> = table.names().collect();
+        known.sort_unstable();
+        if is_slip(name, known.clone()) {
+            let warning = Diagnostic::new(Code::UnknownName, unknown_name(noun, &format!("{name:.128}"), known));
+            host.loader.with(|assets| assets.diagnostics.report(warning.at(call.location())));
+        }
+    }
+    Ok(Reply::NIL)
+}
 
 fn target(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
     fields!(let { name, format, scale, size, layers, mips, clear, history, persistent, per_camera = "perCamera", shared } = call.only("ctx.target")?);
@@ -82,10 +117,12 @@ fn jitter(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
     require!(host.hook == Some(Hook::Render), "`ctx.jitter` works only in `render`, for that frame");
     let offset = [call.field(0, "x").number()? as f32, call.field(1, "y").number()? as f32];
     require!(offset.iter().all(|pixels| pixels.is_finite()), "`ctx.jitter` takes finite numbers of pixels");
-    let (only, cameras) = (call.field(2, "camera").optional(enqueue::camera_name)?, &host.loader.world.frame.cameras);
-    let jitter = &mut host.state.list.jitter;
-    jitter.resize(cameras.len(), None);
-    for (jitter, _) in jitter.iter_mut().zip(cameras).filter(|(_, camera)| only.is_none_or(|name| name == camera.name))
+    let (list, frame) = (&mut host.state.list, host.loader.world.frame);
+    let only =
+        call.field(2, "camera").optional(|it| list.camera_bits(frame, call.site(), [enqueue::camera_name(it)]))?;
+    list.jitter.resize(frame.cameras.len(), None);
+    for (jitter, _) in
+        list.jitter.iter_mut().zip(0..u64::BITS).filter(|(_, bit)| only.is_none_or(|only| only >> bit & 1 != 0))
     {
         *jitter = Some(offset);
     }

@@ -64,8 +64,8 @@ fn read(host: &mut Host<'_, '_>, table: Field<'_>, site: Option<Site>, request: 
     pass.queue = queue.optional(Field::keyword)?.unwrap_or_default();
     if cameras.is_given() {
         require!(!pass.once, "a `once` pass belongs to no camera, so it takes no `cameras`");
-        let mut names = cameras.items("a list of camera names")?.map(camera_name);
-        pass.cameras = names.try_fold(0, |bits, name| name.map(|name| bits | world.frame.camera_bit(name)))?;
+        let names = cameras.items("a list of camera names")?.map(camera_name);
+        pass.cameras = reader.writer.list.camera_bits(world.frame, site, names)?;
     }
     if render.is_given() {
         pass.render = allowance.copy(render)?;
@@ -244,8 +244,11 @@ impl Reader<'_, '_> {
             outputs.entries().map_err(|_| outputs.mismatch("slot names with their resources, in a compute pass"))?
         {
             let entry = outputs.named(entry)?;
-            let routed = self.writer.route_output(entry.name)?;
-            self.bind(&routed, entry)?;
+            match self.writer.route_output(entry.name)? {
+                // The shader's slots are unknown, so the pass will fail. Readers of this must then fail too.
+                Routed::Nowhere => drop(self.view(entry, None).and_then(|view| self.writer.output(view, None))),
+                routed => self.bind(&routed, entry)?,
+            }
         }
         Ok(())
     }

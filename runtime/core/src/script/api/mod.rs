@@ -15,7 +15,7 @@ use super::{
     luau::{Library, Reply},
     modules,
 };
-use crate::feature::CameraInfo;
+use crate::feature::{CameraInfo, SettingValues};
 
 type Answer = Result<Reply, Diagnostic>;
 
@@ -46,7 +46,13 @@ pub(super) fn globals(role: Role) -> Reply {
 
 /// The functions of `ctx`.
 pub(super) fn context(role: Role) -> Library {
-    if role == Role::Feature { context::FUNCTIONS } else { &[] }
+    if role == Role::Feature { context::FUNCTIONS } else { &[context::ON_MISSING_MEMBER] }
+}
+
+/// `ctx.settings`.
+pub(super) fn settings(values: &SettingValues) -> Reply {
+    let fields = values.iter().map(|(name, value)| (name.as_str(), Reply::Value(value.clone())));
+    Reply::table(fields, &[context::ON_MISSING_SETTING])
 }
 
 /// `ctx.cameras`.

@@ -13,7 +13,7 @@ mod vm;
 
 pub(super) use alarm::Alarm;
 pub(crate) use alarm::Watchdog;
-pub(super) use native::{Call, Chunk, Library, Reply};
+pub(super) use native::{Call, Chunk, Library, Native, Reply};
 pub(super) use value::{Entry, Handle, HandleKind, Raw, Table, Val};
 pub(super) use vm::Vm;
 

@@ -9,7 +9,7 @@ use std::{
 use framewright_schema::{Code, Diagnostic, Location, Value};
 use mlua_sys::{self as ffi, lua_State};
 
-use super::{Handle, HandleKind, Raw, control::Control};
+use super::{Handle, HandleKind, Raw, control::Control, value::ADDS_NO_KEYS};
 use crate::{pass::Site, script::Host};
 
 /// The registry's table of what each module returned, by its index.
@@ -122,15 +122,23 @@ unsafe fn pin_strings(state: *mut lua_State, pinned: c_int) {
     }
 }
 
-/// Adds each function to the table on top of the stack.
+/// Adds each function to the table on top of the stack. One called `__index` goes to a new metatable, and must give nil.
 pub(super) unsafe fn add_functions(state: *mut lua_State, functions: Library) {
     for &(name, function) in functions {
-        // SAFETY: the caller has made room for two values. `dispatch` reads the upvalue back as a `Native`.
+        // SAFETY: there is room for a metatable, a key and a value. `dispatch` reads the upvalue back as a `Native`.
         unsafe {
+            ffi::lua_rawcheckstack(state, 4);
+            if name == "__index" {
+                push_map(state, &[(ADDS_NO_KEYS.to_owned(), Value::Bool(true))], |flag| push_value(state, flag, true));
+            }
             push_text(state, name);
             ffi::lua_pushlightuserdata(state, function as *mut c_void);
             ffi::lua_pushcclosure(state, dispatch, 1);
             ffi::lua_rawset(state, -3);
+            if name == "__index" {
+                ffi::lua_setreadonly(state, -1, 1);
+                ffi::lua_setmetatable(state, -2);
+            }
         }
     }
 }

@@ -12,6 +12,9 @@ use std::{
 
 use mlua_sys::{self as ffi, lua_State};
 
+/// The key that marks our own metatables, which leave a table as good as a plain one.
+pub(super) const ADDS_NO_KEYS: &str = "addsNoKeys";
+
 /// A Luau value as Luau stores it. It is borrowed for a stretch in which the VM neither runs nor allocates.
 ///
 /// Luau writes only the parts that a value's type uses, so a nil has just its tag and a boolean half of its payload.
@@ -45,12 +48,14 @@ struct RawThread {
 
 #[repr(C)]
 struct RawTable {
-    _header: MaybeUninit<[u8; 6]>,
+    _header: MaybeUninit<[u8; 4]>,
+    readonly: u8,
+    _safe_env: u8,
     log2_nodes: u8,
     _node_mask: u8,
     array_size: c_int,
     _last_free: c_int,
-    metatable: *const c_void,
+    metatable: *const RawTable,
     array: *const Raw<'static>,
     nodes: *const Entry<'static>,
 }
@@ -271,9 +276,15 @@ impl<'a> Table<'a> {
         nodes.iter().filter(|node| !node.value.is_nil())
     }
 
+    /// Whether it has a metatable of the script's, and so may have keys that a raw read misses.
     #[inline(always)]
     pub fn has_metatable(self) -> bool {
-        !self.0.metatable.is_null()
+        // SAFETY: a metatable lives as long as its table.
+        unsafe { self.0.metatable.as_ref() }.is_some_and(|metatable| Table(metatable).get(ADDS_NO_KEYS).is_nil())
+    }
+
+    pub fn is_frozen(self) -> bool {
+        self.0.readonly & 1 != 0
     }
 
     /// The items, if the keys are 1 to n and no others. Luau then keeps them all in the array part.
@@ -326,7 +337,7 @@ pub(super) unsafe fn layout_matches(state: *mut lua_State) -> bool {
         let matches = top.addr().wrapping_sub(base.addr()) == ffi::lua_gettop(state) as usize * size_of::<Raw<'_>>()
             && Raw::stack(state).last().and_then(|top| top.table()).is_some_and(|table| {
                 ptr::from_ref(table.0).cast() == ffi::lua_topointer(state, -1)
-                    && (table.0.array_size, table.0.log2_nodes, table.has_metatable()) == (3, 1, false)
+                    && (table.0.array_size, table.0.log2_nodes, table.0.metatable) == (3, 1, ptr::null())
                     && (table.item(0).vector(), table.item(1).bytes()) == (Some([1.0, 2.0, 3.0]), Some(&[0; 5]))
                     && table.get("handle").handle() == Some(Handle(HandleKind::Texture, 7))
             });
