@@ -23,6 +23,7 @@ usage: ./x TASK [ARGUMENTS]
   fuzz     fuzz each target, or those named, for FUZZ_SECONDS (60) each: ./x fuzz gltf dump
   verify   compare every sample with the reference, under validation
   validate run verify, and the device tests that need no pixels: ./x amd navi21 validate
+  costs    compare shaders with their twins in GLSL, and show what local arrays cost: ./x amd navi21 costs
   exec     run any command, to use it with the tasks below
 
 Each of these runs another task on another driver:
@@ -100,11 +101,24 @@ task_lint() {
 task_bench() {
   need_vulkan
   build "${bench[@]}"
+  run_benches "$@"
+}
+
+run_benches() {
   if [[ -v AMDGPU_GPU_ID ]]; then
     VK_ICD_FILENAMES+=:$(dirname "$VK_ICD_FILENAMES")/lvp_icd.json
     set -- --device RADV --pictures-on lavapipe "$@"
   fi
   "$target/release/framewright-benches" "$@"
+}
+
+task_costs() {
+  [[ -v AMDGPU_GPU_ID ]] || { echo "usage: ./x amd CHIP costs" >&2; exit 2; }
+  need glslang-tools
+  # This builds the benchmarks too, without the other libraries.
+  cargo test --release --locked --workspace --test glsl --test end_to_end --test c_api -- \
+    --ignored --nocapture driver_s_figures
+  run_benches --idle-cost --output "$target/costs/$AMDGPU_GPU_ID/bench.json"
 }
 
 install_capi() {

@@ -1,4 +1,4 @@
-// Eight glowing spots in a square. The suite fills in where the slots are read from, and how the loop ends.
+// Glowing spots in a square. The suite fills in where the slots are read from, and how the loop ends.
 fn fragment(in: ScreenData) -> vec4f {
     OPENING
     if material.strength <= 0.0 {

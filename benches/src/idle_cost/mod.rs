@@ -5,7 +5,10 @@ mod chart;
 
 use std::{sync::Mutex, time::Duration};
 
-use framewright::{Camera, Clock, Renderer, feature::Runtime, project::Project, schema::Channel};
+use framewright::{
+    Camera, Clock, GpuOptions, PassReport, Renderer, dump::Statistics, feature::Runtime, project::Project,
+    schema::Channel,
+};
 use glam::{Mat4, camera::rh::proj::directx};
 use serde::Serialize;
 
@@ -32,6 +35,16 @@ struct Measured {
     name: String,
     /// For each size: the lower quartile, the median and the upper quartile.
     milliseconds: Vec<[f64; 3]>,
+    /// The driver's figures for the effect's shader, if it gives any.
+    statistics: Option<Statistics>,
+    #[serde(skip)]
+    is_sized: bool,
+}
+
+impl Measured {
+    fn figures(&self) -> String {
+        self.statistics.as_ref().map(Statistics::summary).unwrap_or_default()
+    }
 }
 
 fn prepare(renderer: &mut Renderer, size: [u32; 2]) {
@@ -46,7 +59,7 @@ fn compare_pictures(renderer: &mut Renderer, cases: &[Case]) -> Result<()> {
     for case in cases {
         prepare(renderer, [320, 180]);
         let drawn = picture(renderer, &case.passes)?;
-        match pictures.iter().find(|(earlier, _)| earlier.share == case.share) {
+        match pictures.iter().find(|(earlier, _)| earlier.picture == case.picture) {
             Some((earlier, picture)) if *picture != drawn => {
                 return Err(format!("`{}` and `{}` draw different pictures", earlier.name, case.name).into());
             }
@@ -57,7 +70,8 @@ fn compare_pictures(renderer: &mut Renderer, cases: &[Case]) -> Result<()> {
     Ok(())
 }
 
-fn device_time(renderer: &mut Renderer, case: &Case, size: [u32; 2]) -> Result<Duration> {
+/// Draws a case, and gives the passes that it is charged for.
+fn draw(renderer: &mut Renderer, case: &Case, size: [u32; 2]) -> Result<Vec<PassReport>> {
     prepare(renderer, size);
     let mut frame = renderer.begin_frame(Clock::at_60_hz(0), &case.passes)?;
     frame.output(0, Channel::Shaded)?;
@@ -70,21 +84,47 @@ fn device_time(renderer: &mut Renderer, case: &Case, size: [u32; 2]) -> Result<D
     if case.status.is_some_and(|status| status != charged[0].status) {
         return Err(format!("the pass of `{}` was {}", case.name, charged[0].status.name()).into());
     }
-    let time = charged.iter().filter_map(|pass| pass.gpu_time).reduce(|sum, time| sum + time);
+    Ok(charged.to_vec())
+}
+
+fn device_time(renderer: &mut Renderer, case: &Case, size: [u32; 2]) -> Result<Duration> {
+    let time = draw(renderer, case, size)?.iter().filter_map(|pass| pass.gpu_time).reduce(|sum, time| sum + time);
     Ok(time.ok_or("this device's queue has no timestamps")?)
 }
 
 pub fn run(bench: &Bench) -> Result<()> {
-    let mut renderer = bench.renderer(Runtime::new(Project::in_memory(), Default::default()))?;
+    let runtime = || Runtime::new(Project::in_memory(), Default::default());
+    let mut renderer = bench.renderer(runtime())?;
     renderer.options.time_passes = true;
     let mut cases = cases::all(&mut renderer)?;
-    compare_pictures(&mut renderer, &cases)?;
+    match bench.options.pictures_on.clone() {
+        None => compare_pictures(&mut renderer, &cases)?,
+        device => {
+            let mut other = Renderer::with_gpu(runtime(), &GpuOptions { device, ..GpuOptions::default() })?;
+            let cases = cases::all(&mut other)?;
+            compare_pictures(&mut other, &cases)?;
+        }
+    }
+    let unmeasured = |case: &Case| {
+        let effect = draw(&mut renderer, case, [16, 16])?.swap_remove(0);
+        let statistics = effect.statistics.filter(|_| case.status.is_some()).as_deref().map(Statistics::new);
+        Ok(Measured { name: case.name.clone(), milliseconds: Vec::new(), statistics, is_sized: case.is_sized })
+    };
+    let unmeasured = cases.iter().map(unmeasured).collect::<Result<_>>()?;
     let mut results = Results {
         device: renderer.device_name().unwrap_or_default().into(),
         rounds: bench.options.rounds,
         sizes: SIZES.map(|(name, _)| name),
-        cases: cases.iter().map(|case| Measured { name: case.name.clone(), milliseconds: Vec::new() }).collect(),
+        cases: unmeasured,
     };
+    let json = bench.options.output.with_file_name("idle-cost.json");
+    if !bench.draws() {
+        println!("\nThe driver's figures. It runs nothing, so there are no times");
+        for case in results.cases.iter().filter(|case| case.statistics.is_some()) {
+            println!("{:<40} {}", case.name, case.figures());
+        }
+        return save(&json, &serde_json::to_string_pretty(&results)?);
+    }
     // One renderer, so that all cases share one target's memory and each shader has one pipeline.
     let renderer = Mutex::new(renderer);
     for (name, size) in SIZES {
@@ -97,10 +137,11 @@ pub fn run(bench: &Bench) -> Result<()> {
         })?;
         for (case, times) in results.cases.iter_mut().zip(times) {
             let quartiles @ [low, median, high] = times.quartiles(1e3);
-            println!("{:<40} {median:>10.3}   ({low:.3}–{high:.3})", case.name);
+            println!("{:<40} {median:>10.3}   ({low:.3}–{high:.3})   {}", case.name, case.figures());
             case.milliseconds.push(quartiles);
         }
     }
-    save(&bench.options.output.with_file_name("idle-cost.json"), &serde_json::to_string_pretty(&results)?)?;
+    save(&json, &serde_json::to_string_pretty(&results)?)?;
+    results.cases.retain(|case| !case.is_sized);
     save(&bench.options.output.with_file_name("idle-cost.svg"), &chart::draw(&results))
 }

@@ -26,6 +26,7 @@ mod read;
 mod reasons;
 mod replay;
 mod segments;
+mod statistics;
 mod words;
 
 pub use diff::{Change, Diff, Topic, diff};
@@ -41,6 +42,7 @@ pub use passes::Note;
 pub use read::{DumpError, MAX_BYTES};
 pub use reasons::format_bytes;
 pub use replay::Replay;
+pub use statistics::Statistics;
 pub use words::{
     Contents, Extent, Hazard, Image, ImageKind, Load, Number, Origin, PassKind, Queue, Range, Scope, State, Status,
     StepKind, Store, Usage,

@@ -3,8 +3,8 @@
 use framewright_schema::{Code, Diagnostic, Phase, Severity};
 
 use super::{
-    Contents, Extent, Hazard, Input, Load, Origin, Queue, Range, State, Status, StepKind, Store, Usage, VERSION,
-    words::records,
+    Contents, Extent, Hazard, Input, Load, Origin, Queue, Range, State, Statistics, Status, StepKind, Store, Usage,
+    VERSION, words::records,
 };
 
 records! {
@@ -88,6 +88,8 @@ records! {
         pub writes: Vec<String>,
         /// Its time on the GPU, in milliseconds.
         pub gpu_ms: Option<f64>,
+        /// The driver's figures for its fragment or compute shader, if the driver gives any.
+        pub statistics: Option<Statistics>,
         /// The file that enqueued it.
         pub file: Option<String>,
         /// The line that enqueued it.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use framewright_schema::{Location, Phase};
 use rustc_hash::FxHashMap;
 
-use super::{Pass, PassKind, Use, reasons};
+use super::{Pass, PassKind, Statistics, Use, reasons};
 use crate::graph::{self, Compiled, Contents, Declarations, Origin, PassId, ResourceId, Scope, Status, Subresources};
 
 /// What the caller knows about a pass and the graph does not.
@@ -25,6 +25,8 @@ pub struct Note {
     pub shaded: Option<u64>,
     /// Its time on the GPU.
     pub gpu_time: Option<Duration>,
+    /// The driver's figures for its shader.
+    pub statistics: Option<Statistics>,
 }
 
 /// A pass, and the camera that it belongs to.
@@ -87,6 +89,7 @@ impl Lister<'_> {
             why: String::new(),
             shaded: scissor.map(graph::Rect::area),
             gpu_time: None,
+            statistics: None,
         };
         annotate(id, camera, &mut note);
 
@@ -105,6 +108,7 @@ impl Lister<'_> {
             reads,
             writes,
             gpu_ms: note.gpu_time.filter(|_| ran).map(|time| time.as_nanos() as f64 / 1e6),
+            statistics: note.statistics,
             file: note.location.as_ref().map(|at| at.file.to_string()),
             line: note.location.map(|at| at.line).filter(|&line| line > 0),
             id: row,

@@ -59,6 +59,7 @@ impl Dump {
             note.feature.clone_from(&pass.feature);
             note.kind.clone_from(&pass.kind);
             note.phase = pass.phase;
+            note.statistics.clone_from(&pass.statistics);
             note.location = pass.file.as_deref().map(|file| Location::new(file, pass.line.unwrap_or(0), 0));
             if pass.status == compiled.status(id, camera.unwrap_or(0)).into() {
                 let gpu_time = pass.gpu_ms.map(|ms| Duration::from_nanos((ms * 1e6).round() as u64));

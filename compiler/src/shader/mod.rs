@@ -23,7 +23,7 @@ use framewright_schema::{Code, Diagnostic, Limits, Location, ShaderSchema};
 
 pub use idle::{IdleInputs, IdleOutput, IdleProof, Verdict};
 pub use lighting::{Light, LightingUniform, Shadow, sh_basis};
-pub use lint::{lint_spirv, lint_wgsl};
+pub use lint::{StandIn, lint_spirv, lint_wgsl, translate_wgsl};
 pub use material::MaterialLayout;
 pub use program::{
     Binding, Descriptor, GBUFFER, MAX_BINDINGS, Output, Program, Programs, Resource, ShaderKind, Stages, VertexInput,

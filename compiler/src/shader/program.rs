@@ -75,6 +75,8 @@ pub struct Program {
     pub outputs: Vec<Output>,
     /// Whether the fragment stage can discard.
     pub discards: bool,
+    /// A bit for each binding that the fragment stage loads at its own pixel, if it takes no derivative.
+    pub own_pixel_loads: u32,
 }
 
 impl Program {

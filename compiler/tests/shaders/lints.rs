@@ -50,18 +50,13 @@ fn assert_lints(text: &str, expected: &[(Code, u32)]) -> Vec<Diagnostic> {
 #[test]
 fn local_array() {
     for (body, rest, line, mentions) in [
-        (
-            "var kept: array<vec4f, 8>;\nreturn kept[material.pick];",
-            "",
-            2,
-            "`kept` is or holds an array, which reserves 128 bytes",
-        ),
+        ("var kept: array<vec4f, 8>;\nreturn kept[material.pick];", "", 2, "`kept` is or holds an array of 128 bytes"),
         ("let all = material.slots;\nreturn all[material.pick];", "", 3, "`all` is an array value"),
         (
             "return vec4f(KERNEL[material.pick]);",
             "const KERNEL = array(1.0, 2.0, 1.0);",
             2,
-            "`KERNEL` is an array value indexed at run time, so it is copied into 12 bytes",
+            "`KERNEL` is an array value indexed at run time, so it is copied into a variable of 12 bytes",
         ),
         (
             "return at(material.slots);",

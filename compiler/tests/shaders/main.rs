@@ -48,6 +48,7 @@ fn build(text: &str, properties: &str, files: &[(&str, &str)]) -> (Shader, Vec<D
         schema(properties).properties.iter().any(|property| property.count.is_some() && property.ty.words() < 3);
     let rewritten = Variant {
         optimised: true,
+        covering: u32::MAX,
         lacks_demote: true,
         lacks_workgroup_zeroing: true,
         hides_uniforms: true,

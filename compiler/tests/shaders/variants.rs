@@ -43,3 +43,26 @@ fn every_blend_can_drop_its_identity() {
         validate(&code.unwrap(), false);
     }
 }
+
+#[test]
+fn only_a_load_at_the_own_pixel_can_lose_its_clamp() {
+    for (body, is_own) in [
+        ("return textureLoad(source, vec2i(in.position.xy), 0);", true),
+        ("let at = vec2u(in.position.xy); return at_pixel(at) + at_pixel(at);", true),
+        ("let at = vec2u(in.position.xy); return at_pixel(at) + at_pixel(at + 1u);", false),
+        ("return textureLoad(source, vec2i(in.position.yx), 0);", false),
+        ("return textureLoad(source, vec2i(in.position.xy) + 1, 0);", false),
+        ("return textureLoad(source, vec2i(in.position.xy), 1);", false),
+        ("return textureLoad(source, vec2i(clamp(in.position.xy, vec2f(), vec2f(9))), 0);", false),
+        ("var moved = in; moved.position.x += 1.0; return textureLoad(source, vec2i(moved.position.xy), 0);", false),
+        ("return dpdx(textureLoad(source, vec2i(in.position.xy), 0));", false),
+    ] {
+        let text = post(body) + "fn at_pixel(at: vec2u) -> vec4f { return textureLoad(source, at, 0); }";
+        let shader = shader(&text, "source: { type: texture }");
+        let program = shader.program();
+        let code =
+            |optimised, covering| program.variant(&Variant { optimised, covering, ..Variant::default() }).fragment;
+        assert_eq!((program.own_pixel_loads == 1, code(true, 1) != program.fragment), (is_own, is_own), "{body}");
+        assert!(code(true, 0) == program.fragment && code(false, 1) == program.fragment, "{body}");
+    }
+}

@@ -689,6 +689,14 @@ typedef struct FwOptions {
   size_t recording_threads;
 } FwOptions;
 
+// One of the driver's figures for a shader.
+typedef struct FwStatistic {
+  // The driver's name for it, such as "Scratch size".
+  const char *name;
+  // Its value.
+  double value;
+} FwStatistic;
+
 // One pass for one camera. Its pointers last for the callback.
 typedef struct FwPassReport {
   // `sizeof(FwPassReport)`.
@@ -707,6 +715,11 @@ typedef struct FwPassReport {
   uint64_t shaded;
   // Its time on the GPU, or -1 if that is not known.
   double gpu_milliseconds;
+  // The driver's figures for its fragment or compute shader. There are none unless the device has
+  // `pipelineExecutableInfo` enabled.
+  const struct FwStatistic *statistics;
+  // How many there are.
+  size_t statistic_count;
 } FwPassReport;
 
 // Receives one pass.

@@ -9,6 +9,16 @@ use crate::{boundary::*, *};
 /// Receives some bytes, all in one call. They last for the callback.
 pub type FwWriteFn = Option<unsafe extern "C" fn(user: *mut c_void, bytes: *const c_void, count: usize)>;
 
+/// One of the driver's figures for a shader.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct FwStatistic {
+    /// The driver's name for it, such as "Scratch size".
+    pub name: *const c_char,
+    /// Its value.
+    pub value: f64,
+}
+
 /// One pass for one camera. Its pointers last for the callback.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -29,9 +39,14 @@ pub struct FwPassReport {
     pub shaded: u64,
     /// Its time on the GPU, or -1 if that is not known.
     pub gpu_milliseconds: f64,
+    /// The driver's figures for its fragment or compute shader. There are none unless the device has
+    /// `pipelineExecutableInfo` enabled.
+    pub statistics: *const FwStatistic,
+    /// How many there are.
+    pub statistic_count: usize,
 }
 
-versioned!(FwPassReport);
+versioned!(FwPassReport grew at statistics);
 
 /// Receives one pass.
 pub type FwPassFn = Option<unsafe extern "C" fn(user: *mut c_void, pass: *const FwPassReport)>;
@@ -47,6 +62,10 @@ unsafe fn visit_all(visit: FwPassFn, user: *mut c_void, (frame, passes): (u64, V
     for pass in passes {
         let texts = [&pass.name, pass.feature.as_deref().unwrap_or_default(), pass.status.name()].map(c_text);
         let [name, feature, status] = texts.each_ref().map(|text| text.as_ptr());
+        let figures = pass.statistics.as_deref().unwrap_or_default();
+        let figures: Vec<_> = figures.iter().map(|(name, value)| (c_text(name), *value)).collect();
+        let statistics: Vec<_> =
+            figures.iter().map(|(name, value)| FwStatistic { name: name.as_ptr(), value: *value }).collect();
         let report = FwPassReport {
             frame,
             name,
@@ -55,6 +74,8 @@ unsafe fn visit_all(visit: FwPassFn, user: *mut c_void, (frame, passes): (u64, V
             status,
             shaded: pass.shaded,
             gpu_milliseconds: pass.gpu_time.map_or(-1.0, |time| time.as_secs_f64() * 1e3),
+            statistics: statistics.as_ptr(),
+            statistic_count: statistics.len(),
             ..Default::default()
         };
         // SAFETY: the host's callback, with pointers that last for the call.

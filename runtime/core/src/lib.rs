@@ -52,6 +52,7 @@ compile_error!("a script's errors unwind through Rust frames, so framewright nee
 
 pub mod assets;
 pub mod feature;
+pub mod meter;
 pub mod pass;
 pub mod project;
 mod renderer;

@@ -1,4 +1,4 @@
-//! Loads and lints without a GPU.
+//! Loads and lints, with no GPU unless its figures are wanted.
 
 use std::{
     collections::{BTreeMap, HashSet},
@@ -8,6 +8,7 @@ use std::{
 use framewright::{
     assets::Assets,
     feature::{FeatureRef, Runtime},
+    meter::Meter,
     project::{AssetKind, Project},
     schema::{Channel, Diagnostic, Limits, Location},
     shader::{Source, lint_spirv, lint_wgsl},
@@ -39,13 +40,19 @@ impl Finding {
         Self::new(diagnostic, &Project::open(root).unwrap_or_else(|_| Project::in_memory()))
     }
 
-    fn all(assets: &Assets) -> Vec<Self> {
-        assets.diagnostics.all().iter().map(|diagnostic| Self::new(diagnostic.clone(), &assets.project)).collect()
+    fn all(assets: &Assets, meter: Option<&Meter>) -> Vec<Self> {
+        let all = meter.map_or_else(|| assets.diagnostics.all().to_vec(), |meter| meter.diagnostics(assets));
+        all.into_iter().map(|diagnostic| Self::new(diagnostic, &assets.project)).collect()
     }
 }
 
 /// Checks a scene (running one frame), an asset or a file in one, a folder of assets, or a lone shader or module.
 pub fn check(path: &Path, limits: &Limits) -> Vec<Finding> {
+    check_on(path, limits, None)
+}
+
+/// As [`check`]. With a `meter`, each `local-array` warning says what the shader costs on its device.
+pub fn check_on(path: &Path, limits: &Limits, meter: Option<&Meter>) -> Vec<Finding> {
     let folder = path.parent().unwrap_or(path);
     let checked = || {
         let real = path
@@ -55,27 +62,31 @@ pub fn check(path: &Path, limits: &Limits) -> Vec<Finding> {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let alone = |found: Vec<Diagnostic>| found.into_iter().map(|each| Finding::in_folder(each, folder)).collect();
         Ok(match (real.ancestors().find(|path| is_asset(path)), extension.as_str()) {
-            (_, "spv") => alone(lint_spirv(&name, &read_file(path).map_err(|fault| bad_file(fault, None))?)),
-            (Some(asset), _) => check_folder(asset, &asset_root(asset), limits)?,
-            (None, _) if real.is_dir() => check_folder(&real, marked_root(&real).unwrap_or(&real), limits)?,
+            (_, "spv") => {
+                let bytes = read_file(path).map_err(|fault| bad_file(fault, None))?;
+                alone(meter.map_or_else(|| lint_spirv(&name, &bytes), |meter| meter.lint_spirv(&name, &bytes)))
+            }
+            (Some(asset), _) => check_folder(asset, &asset_root(asset), limits, meter)?,
+            (None, _) if real.is_dir() => check_folder(&real, marked_root(&real).unwrap_or(&real), limits, meter)?,
             (None, "wgsl" | "wesl") => {
                 let text = read_text(path, limits.shader_bytes)?;
                 // Only another engine's shader declares its own bindings and stages.
                 let is_foreign = ["@fragment", "@vertex", "@group"].iter().any(|word| text.contains(word));
                 let root = marked_root(&real);
                 if is_foreign || (extension == "wgsl" && root.is_none()) {
-                    alone(lint_wgsl(Source { file: &name, text: &text }, limits))
+                    let source = Source { file: &name, text: &text };
+                    alone(meter.map_or_else(|| lint_wgsl(source, limits), |meter| meter.lint_wgsl(source, limits)))
                 } else {
                     check_module(&real, root, limits)?
                 }
             }
-            (None, _) => check_scene(path, limits),
+            (None, _) => check_scene(path, limits, meter),
         })
     };
     checked().unwrap_or_else(|diagnostic| vec![Finding::in_folder(diagnostic, folder)])
 }
 
-fn check_scene(path: &Path, limits: &Limits) -> Vec<Finding> {
+fn check_scene(path: &Path, limits: &Limits, meter: Option<&Meter>) -> Vec<Finding> {
     let source = SceneSource { limits: limits.clone(), ..SceneSource::new(path) };
     let as_diagnostic = |error| match error {
         Error::Scene(diagnostic) => diagnostic,
@@ -90,7 +101,7 @@ fn check_scene(path: &Path, limits: &Limits) -> Vec<Finding> {
         offscreen.renderer.runtime.assets.diagnostics.report(as_diagnostic(error));
     }
     offscreen.renderer.shut_down();
-    Finding::all(&offscreen.renderer.runtime.assets)
+    Finding::all(&offscreen.renderer.runtime.assets, meter)
 }
 
 /// Checks a module of the project at `root`. One that is in no project imports from its own folder.
@@ -103,7 +114,7 @@ fn check_module(path: &Path, root: Option<&Path>, limits: &Limits) -> Result<Vec
 }
 
 /// Checks the assets and scenes in `folder`, which lies in the project at `top`. Files are named from `top`.
-fn check_folder(folder: &Path, top: &Path, limits: &Limits) -> Result<Vec<Finding>, Diagnostic> {
+fn check_folder(folder: &Path, top: &Path, limits: &Limits, meter: Option<&Meter>) -> Result<Vec<Finding>, Diagnostic> {
     let mut projects: BTreeMap<PathBuf, Vec<(AssetKind, String)>> = BTreeMap::from([(top.to_owned(), Vec::new())]);
     for (kind, identity) in Project::open(top)?.list() {
         let path = top.join(&identity);
@@ -114,9 +125,9 @@ fn check_folder(folder: &Path, top: &Path, limits: &Limits) -> Result<Vec<Findin
     }
     let mut findings = Vec::new();
     for (root, assets) in projects {
-        let mut found = check_assets(&root, &assets, limits)?;
+        let mut found = check_assets(&root, &assets, limits, meter)?;
         if root.starts_with(folder) && root.join(SCENE_FILE).is_file() {
-            found.extend(check_scene(&root.join(SCENE_FILE), limits));
+            found.extend(check_scene(&root.join(SCENE_FILE), limits, meter));
         }
         for at in found.iter_mut().filter_map(|finding| finding.diagnostic.location.as_mut()) {
             at.file = relative(&root.join(&*at.file), top).into();
@@ -129,7 +140,12 @@ fn check_folder(folder: &Path, top: &Path, limits: &Limits) -> Result<Vec<Findin
 }
 
 /// Features are loaded and not run, since their hooks may count on a scene.
-fn check_assets(root: &Path, assets: &[(AssetKind, String)], limits: &Limits) -> Result<Vec<Finding>, Diagnostic> {
+fn check_assets(
+    root: &Path,
+    assets: &[(AssetKind, String)],
+    limits: &Limits,
+    meter: Option<&Meter>,
+) -> Result<Vec<Finding>, Diagnostic> {
     let mut runtime = Runtime::new(Project::open(root)?, limits.clone());
     runtime.set_print(|_| {});
     let shaders = assets.iter().filter(|(kind, _)| matches!(kind, AssetKind::Shader | AssetKind::ComputeShader));
@@ -144,7 +160,7 @@ fn check_assets(root: &Path, assets: &[(AssetKind, String)], limits: &Limits) ->
             runtime.assets.diagnostics.report(diagnostic);
         }
     }
-    Ok(Finding::all(&runtime.assets))
+    Ok(Finding::all(&runtime.assets, meter))
 }
 
 fn is_asset(path: &Path) -> bool {

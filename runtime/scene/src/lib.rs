@@ -47,7 +47,7 @@ use framewright::schema::{Code, Diagnostic, Location};
 
 pub use crate::{
     camera::{Lens, Viewpoint},
-    check::{Finding, check},
+    check::{Finding, check, check_on},
     file::scene_json_schema,
     live::LiveScene,
     offscreen::{Offscreen, Shot},

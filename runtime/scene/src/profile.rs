@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, hash::Hash, time::Duration};
 
-use framewright::{graph::Status, schema::Channel};
+use framewright::{dump::Statistics, graph::Status, schema::Channel};
 use serde::Serialize;
 
 use crate::{Error, Offscreen};
@@ -37,6 +37,8 @@ pub struct PassCost {
     pub screen: Option<u64>,
     /// Their time on the GPU.
     pub gpu: Timing,
+    /// The driver's figures for the shader of the first of them, if the driver gives any.
+    pub statistics: Option<Statistics>,
 }
 
 /// One feature's `render` hook.
@@ -137,6 +139,7 @@ pub fn profile(
     let (mut passes, mut hooks, mut steps) = (Samples::new(), Samples::new(), Vec::new());
     // How many were declared, how many ran, and what they shaded.
     let mut counts: HashMap<_, (usize, usize, u64)> = HashMap::new();
+    let mut statistics = HashMap::new();
     for index in 0..warmup.saturating_add(frames) {
         offscreen.draw(Channel::Display, &[], false)?;
         offscreen.finish()?;
@@ -155,6 +158,9 @@ pub fn profile(
             let (declared, ran, shaded) = counts.entry(key.clone()).or_default();
             (*declared, *ran, *shaded) =
                 (*declared + 1, *ran + usize::from(pass.status == Status::Ran), *shaded + pass.shaded);
+            if let Some(figures) = &pass.statistics {
+                statistics.entry(key.clone()).or_insert_with(|| Statistics::new(figures));
+            }
             passes.add(key, frame, pass.gpu_time.unwrap_or_default());
         }
         renderer.runtime.features().for_each(|feature| hooks.add(feature.name.to_owned(), frame, feature.hook_time));
@@ -165,10 +171,11 @@ pub fn profile(
     let cameras = &offscreen.renderer.scene.cameras;
     let cost = |(key, gpu)| {
         let (declared, ran, shaded) = counts.get(&key).copied().unwrap_or_default();
+        let statistics = statistics.get(&key).cloned();
         let (camera, feature, name): (Option<String>, _, _) = key;
         let size = cameras.iter().find(|each| Some(&*each.name) == camera.as_deref()).map(|camera| camera.size);
         let screen = size.map(|[width, height]| u64::from(width) * u64::from(height));
-        PassCost { camera, feature, name, declared, ran, shaded, screen, gpu }
+        PassCost { camera, feature, name, declared, ran, shaded, screen, gpu, statistics }
     };
     let passes: Vec<PassCost> = passes.timings(steps.len()).map(cost).collect();
     let [script, declare, compile, record] =

@@ -100,6 +100,7 @@ impl Device {
             .depth_attachment_format(optional(desc.depth))
             .stencil_attachment_format(optional(desc.depth.filter(|format| format.has_stencil())));
         let info = vk::GraphicsPipelineCreateInfo::default()
+            .flags(self.pipeline_flags())
             .stages(&stages)
             .vertex_input_state(&vertices)
             .input_assembly_state(&assembly)

@@ -4,8 +4,9 @@ mod cache;
 mod draw_state;
 mod graphics;
 mod needs;
+mod statistics;
 
-use std::sync::PoisonError;
+use std::sync::{Arc, PoisonError};
 
 use ash::vk;
 
@@ -77,6 +78,7 @@ pub(crate) struct Interface {
 /// A graphics or compute pipeline. Dropping it is safe while frames that use it are in flight.
 pub struct Pipeline {
     pub(crate) interface: Interface,
+    statistics: Option<Arc<[(String, f64)]>>,
     _objects: (Owned<vk::Pipeline>, Owned<vk::PipelineLayout>, Owned<vk::DescriptorSetLayout>),
 }
 
@@ -84,6 +86,12 @@ impl Pipeline {
     /// The pipeline and its layout, for a pass that binds them itself.
     pub fn raw(&self) -> (vk::Pipeline, vk::PipelineLayout) {
         (self.interface.pipeline, self.interface.layout)
+    }
+
+    /// The driver's figures for its fragment or compute shader, by the driver's names, if the device has
+    /// [`Features::PIPELINE_EXECUTABLE_INFO`].
+    pub fn statistics(&self) -> Option<&Arc<[(String, f64)]>> {
+        self.statistics.as_ref()
     }
 
     /// The layout of its set. It is for pushing if the device has [`Features::PUSH_DESCRIPTOR`], and otherwise for pools.
@@ -104,7 +112,8 @@ impl Device {
         let module = unsafe { self.shader_module(name, code, vk::ShaderStageFlags::COMPUTE, layout) }?;
         self.pipeline(name, layout, vk::PipelineBindPoint::COMPUTE, |cache, layout| {
             let stage = stage(vk::ShaderStageFlags::COMPUTE, &module);
-            let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout);
+            let info =
+                vk::ComputePipelineCreateInfo::default().flags(self.pipeline_flags()).stage(stage).layout(layout);
             // SAFETY: the caller's promise.
             unsafe { self.raw().create_compute_pipelines(cache, &[info], None) }
         })
@@ -176,7 +185,9 @@ impl Device {
             has_depth: false,
             types,
         };
-        Ok(Pipeline { interface, _objects: (pipeline, whole, set) })
+        // SAFETY: both kinds of pipeline are made with the flags.
+        let statistics = unsafe { self.statistics(pipeline.raw) };
+        Ok(Pipeline { interface, statistics, _objects: (pipeline, whole, set) })
     }
 
     fn check_layout(&self, name: &str, layout: PipelineLayout<'_>) -> Result<()> {

@@ -27,7 +27,8 @@ pub type Site = (Option<[Word; 3]>, usize);
 
 #[derive(Default)]
 pub struct Module {
-    instructions: Vec<Instruction>,
+    pub header: [Word; HEADER_WORDS],
+    pub instructions: Vec<Instruction>,
     /// From `OpName` and `OpString`.
     names: FxHashMap<Word, String>,
     /// For each type and each pointer to one: its bytes without padding, and whether it holds an array.
@@ -35,7 +36,7 @@ pub struct Module {
     /// The storage class and defining instruction of each variable outside a function.
     globals: FxHashMap<Word, (StorageClass, usize)>,
     function_numbers: FxHashMap<Word, usize>,
-    constants: FxHashMap<Word, Word>,
+    pub constants: FxHashMap<Word, Word>,
     /// The `OpString` that names the file of each `DebugSource`.
     sources: FxHashMap<Word, Word>,
 }
@@ -82,7 +83,7 @@ impl Module {
         if at != words.len() || !rest.is_empty() {
             return Err("it is cut short".into());
         }
-        let mut module = Self::default();
+        let mut module = Self { header: words.first_chunk().copied().unwrap_or_default(), ..Self::default() };
         rspirv::binary::parse_words(words, &mut module).map_err(|why| why.to_string())?;
         module.index();
 
@@ -202,7 +203,7 @@ impl Module {
     }
 }
 
-fn ids(instruction: &Instruction) -> impl Iterator<Item = Word> {
+pub fn ids(instruction: &Instruction) -> impl Iterator<Item = Word> {
     instruction.operands.iter().filter_map(Operand::id_ref_any)
 }
 

@@ -3,16 +3,22 @@
 mod flow;
 mod from_ir;
 mod from_spirv;
+mod stand_in;
 
 use framewright_schema::{Code, Diagnostic, Limits, Location};
 use naga::{
-    Module,
+    Module, ShaderStage,
+    back::{pipeline_constants::process_overrides, spv},
+    proc::{BoundsCheckPolicies, BoundsCheckPolicy},
     valid::{Capabilities, ModuleInfo, ValidationFlags, Validator},
 };
 
+pub use stand_in::StandIn;
+
 use super::{
-    Source, expansion, explain, ir,
+    Source, error, expansion, explain, ir,
     link::{File, Linked},
+    spirv::CAPABILITIES,
 };
 
 const MAX_WARNINGS: usize = 100;
@@ -31,16 +37,41 @@ enum Holder {
 
 /// Lints the fragment entry points of a WGSL module that was written for any engine.
 pub fn lint_wgsl(source: Source, limits: &Limits) -> Vec<Diagnostic> {
-    let lint = || {
-        let linked = Linked::verbatim(File::authored(source, source.text.len(), limits)?);
-        expansion::check(&linked)?;
-        let module =
-            naga::front::wgsl::parse_str(&linked.text).map_err(|error| explain::parse_error(&error, &linked, None))?;
-        let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module);
-        let info = info.map_err(|error| explain::validation_error(&error, &module, &linked))?;
-        Ok(lint_ir(&module, &info, &linked))
-    };
+    let lint = || parse(source, limits).map(|(linked, module, info)| lint_ir(&module, &info, &linked));
     ir::on_deep_stack(source.file, lint).unwrap_or_else(|error| vec![error])
+}
+
+/// The SPIR-V of a WGSL module that was written for any engine, with guarded indices and each `override` at its default.
+pub fn translate_wgsl(source: Source, limits: &Limits) -> Result<Vec<u32>, Diagnostic> {
+    let failed = |why: &dyn std::fmt::Display| error(Location::file(source.file), why.to_string());
+    ir::on_deep_stack(source.file, || {
+        let (_, mut module, _) = parse(source, limits)?;
+        module.entry_points.retain(|entry| entry.stage == ShaderStage::Fragment);
+        naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
+        let info = validator().validate(&module).map_err(|why| failed(&why))?;
+        let (module, info) =
+            process_overrides(&module, &info, None, &Default::default()).map_err(|why| failed(&why))?;
+        let options = spv::Options {
+            lang_version: (1, 3),
+            capabilities: Some(CAPABILITIES.into_iter().collect()),
+            bounds_check_policies: BoundsCheckPolicies { index: BoundsCheckPolicy::Restrict, ..Default::default() },
+            ..spv::Options::default()
+        };
+        spv::write_vec(&module, &info, &options, None).map_err(|why| failed(&why))
+    })
+}
+
+fn parse(source: Source, limits: &Limits) -> Result<(Linked, Module, ModuleInfo), Diagnostic> {
+    let linked = Linked::verbatim(File::authored(source, source.text.len(), limits)?);
+    expansion::check(&linked)?;
+    let module =
+        naga::front::wgsl::parse_str(&linked.text).map_err(|error| explain::parse_error(&error, &linked, None))?;
+    let info = validator().validate(&module).map_err(|error| explain::validation_error(&error, &module, &linked))?;
+    Ok((linked, module, info))
+}
+
+fn validator() -> Validator {
+    Validator::new(ValidationFlags::all(), Capabilities::all())
 }
 
 /// Lints the fragment entry points of a SPIR-V module. Warnings have source lines if the module does.
@@ -68,16 +99,17 @@ fn report<S>(findings: Vec<Finding<S>>, locate: impl Fn(S) -> Location) -> Vec<D
             Finding::Array { site, name, bytes, holder } => {
                 let (problem, fix) = match holder {
                     Holder::Variable => (
-                        "is or holds an array, which reserves",
+                        "is or holds an array of",
                         "Read each element straight from its uniform, as in `material.slots[i]`, or keep them in separate variables",
                     ),
                     Holder::IndexedValue => (
-                        "is an array value indexed at run time, so it is copied into",
+                        "is an array value indexed at run time, so it is copied into a variable of",
                         "Index a uniform directly, as in `material.slots[i]`; a table of constants can be a property with a `count` and a `default`",
                     ),
                 };
-                let cost = format!("{bytes} bytes of scratch memory for every pixel, even those that return early");
-                (Code::LocalArray, site, format!("`{name}` {problem} {cost}. {fix}"))
+                let cost = "A GPU keeps a small array in registers and a large one in scratch memory, and reserves them \
+                            for every pixel, even those that return early";
+                (Code::LocalArray, site, format!("`{name}` {problem} {bytes} bytes. {cost}. {fix}"))
             }
             Finding::Late { site, read } => (
                 Code::LateEarlyOut,

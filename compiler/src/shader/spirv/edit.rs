@@ -98,7 +98,11 @@ impl<'a> Editor<'a> {
         }
     }
 
-    /// The variable that has this decoration and number.
+    pub fn is_built_in(&self, variable: Word, built_in: BuiltIn) -> bool {
+        self.built_ins.get(&built_in) == Some(&variable)
+    }
+
+    /// The variables that have this decoration and number.
     pub fn decorated(&self, decoration: Decoration, number: u32) -> impl Iterator<Item = Word> {
         let wanted = [Operand::Decoration(decoration), Operand::LiteralBit32(number)];
         self.module.annotations.iter().filter(move |it| it.operands.ends_with(&wanted)).filter_map(|it| id(it, 0))

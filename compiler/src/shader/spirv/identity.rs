@@ -7,10 +7,13 @@
 use framewright_schema::{Blend, Format};
 use rspirv::{
     dr::Operand,
-    spirv::{BuiltIn, Decoration, ImageOperands, Op, StorageClass, Word},
+    spirv::{Decoration, ImageOperands, Op, StorageClass, Word},
 };
 
-use super::edit::{Editor, id, refs, statement};
+use super::{
+    edit::{Editor, id, refs, statement},
+    own_pixel,
+};
 
 /// How to tell that a colour would leave one target as it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,12 +67,8 @@ pub fn drop_fragments(editor: &mut Editor, outputs: &[Identity]) -> Option<()> {
 fn own_texel(editor: &mut Editor, binding: u32) -> Option<Word> {
     let variable = editor.decorated(Decoration::Binding, binding).next()?;
     editor.expose(variable);
-    let (image, position) = (editor.load(variable)?, editor.built_in(BuiltIn::FragCoord)?);
-    let unsigned = editor.unsigned();
-    let sides = [editor.component(position, 0)?, editor.component(position, 1)?];
-    let sides = sides.map(|side| editor.emit(Op::ConvertFToU, unsigned, &[side]));
-    let (pair, mip) = (editor.vector(unsigned, 2), editor.constant(unsigned, 0));
-    let pixel = editor.emit(Op::CompositeConstruct, pair, &sides);
+    let (image, pixel, unsigned) = (editor.load(variable)?, own_pixel::coordinates(editor)?, editor.unsigned());
+    let mip = editor.constant(unsigned, 0);
     let texel = editor.vector(id(editor.definition(editor.type_of(image)?)?, 0)?, 4);
     let operands = [refs(&[image, pixel]), vec![ImageOperands::LOD.into(), Operand::IdRef(mip)]].concat();
     Some(editor.emit_with(Op::ImageFetch, texel, operands))

@@ -6,6 +6,7 @@ mod device;
 mod edit;
 mod identity;
 mod loops;
+mod own_pixel;
 mod patch;
 mod variant;
 mod workgroup;
@@ -37,7 +38,7 @@ const MAX_OUTPUTS: usize = 8;
 
 /// All that naga may use. Left to itself it takes 8-bit integers and dot products for `pack4xI8` and its kin, which
 /// need device features. Each of these needs none, or is used only for a slot whose type calls for it.
-const CAPABILITIES: [spv::Capability; 7] = [
+pub const CAPABILITIES: [spv::Capability; 7] = [
     spv::Capability::Shader,
     spv::Capability::ImageQuery,
     spv::Capability::DerivativeControl,
@@ -100,7 +101,9 @@ fn assemble(checked: &Checked, entry: &Entry, stages: Vec<Stage>) -> Result<Prog
             program.outputs = outputs(&stage.module).map_err(|why| error(entry.location.clone(), why))?;
             program.discards = stage.discards;
         }
-        let code = Some(stage.write(checked, &own, &program.bindings)?);
+        let mut code = stage.write(checked, &own, &program.bindings)?;
+        program.own_pixel_loads |= own_pixel::bindings(&edit::Editor::new(&mut code));
+        let code = Some(code.assemble());
         match kind {
             ShaderStage::Vertex => program.vertex = code,
             ShaderStage::Fragment => program.fragment = code,
@@ -198,7 +201,7 @@ impl Stage {
     }
 
     /// `own` is what this stage uses, and `all` gives the program's numbering.
-    fn write(mut self, checked: &Checked, own: &[Binding], all: &[Binding]) -> Result<Vec<u32>, Diagnostic> {
+    fn write(mut self, checked: &Checked, own: &[Binding], all: &[Binding]) -> Result<rspirv::dr::Module, Diagnostic> {
         let number = |resource| all.iter().position(|binding| Some(binding.resource) == resource).unwrap_or(0) as u32;
         for binding in self.module.global_variables.iter_mut().filter_map(|(_, global)| global.binding.as_mut()) {
             binding.binding = number(checked.resource_at(binding));
@@ -240,7 +243,7 @@ impl Stage {
         for buffer in buffers().filter(|buffer| !buffer.writes) {
             patch::mark_read_only(&mut code, number(Some(buffer.resource)));
         }
-        Ok(code.assemble())
+        Ok(code)
     }
 }
 

@@ -9,6 +9,7 @@ use super::{
     copies, device,
     edit::Editor,
     identity::{self, Identity},
+    own_pixel,
 };
 use crate::shader::Program;
 
@@ -17,6 +18,9 @@ use crate::shader::Program;
 pub struct Variant<'a> {
     /// Makes the rewrites that are only for speed. A reference frame has none, so that it can show their faults.
     pub optimised: bool,
+    /// A bit for each binding that is at least as large as the target. If `optimised`, their
+    /// [own-pixel loads](Program::own_pixel_loads) lose their clamps.
+    pub covering: u32,
     /// Drops the fragments that would leave all these outputs as they are. They go by location.
     pub identities: &'a [Identity],
     /// The device lacks `shaderDemoteToHelperInvocation`, so a `discard` ends the invocation.
@@ -41,6 +45,7 @@ impl Program {
             bindings: self.bindings.clone(),
             outputs: self.outputs.clone(),
             discards: self.discards,
+            own_pixel_loads: self.own_pixel_loads,
         }
     }
 }
@@ -49,6 +54,9 @@ fn rewrite(code: &[u32], variant: &Variant) -> Vec<u32> {
     let Ok(mut module) = load_words(code) else { return code.to_vec() };
     if variant.optimised {
         copies::read_uniforms_in_place(&mut module);
+    }
+    if variant.optimised && variant.covering != 0 {
+        own_pixel::unclamp(&mut Editor::new(&mut module), variant.covering);
     }
     if variant.lacks_demote {
         device::kill_discarded_pixels(&mut module);

@@ -106,7 +106,7 @@ fn shadow(index: u32, position: vec3f, normal: vec3f) -> f32 {
     for (var tap = 0u; tap < 16u; tap++) {
         let at = floor(centre) + vec2f(vec2u(tap & 3u, tap >> 2u)) - 1.0;
         let weight = saturate(2.0 - abs(at - centre));
-        let nearest = textureLoad(shadow_map, vec2i(clamp(at, vec2f(), size - 1.0)), 0);
+        let nearest = textureLoad(shadow_map, vec2i(at), 0);
         lit += weight.x * weight.y * step(0.0, (nearest - depth) * lighting.shadow_depth_sign);
     }
     return lit / 9.0;

@@ -286,3 +286,21 @@ fn a_host_that_keeps_its_frame_records_a_viewport_by_phase() {
         raw.free_memory(memory, None);
     }
 }
+
+#[test]
+#[ignore = "it needs AMD's driver: ./x amd CHIP costs"]
+fn a_pass_s_report_has_the_driver_s_figures() {
+    unsafe extern "C" fn note(figures: *mut c_void, pass: *const FwPassReport) {
+        let all = std::slice::from_raw_parts((*pass).statistics, (*pass).statistic_count);
+        let owned = all.iter().map(|figure| (CStr::from_ptr(figure.name).to_owned(), figure.value));
+        (*figures.cast::<Vec<(std::ffi::CString, f64)>>()).extend(owned);
+    }
+    unsafe {
+        let mut engine = Engine::new();
+        let session = graph_host(&engine);
+        whole_frame(&mut engine, &session);
+        let mut figures = Vec::<(std::ffi::CString, f64)>::new();
+        ok(fw_visit_passes(session.renderer, Some(note), user(&mut figures)));
+        assert!(figures.iter().any(|(name, value)| name == c"VGPRs" && *value > 0.0), "{figures:?}");
+    }
+}

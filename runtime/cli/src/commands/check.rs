@@ -1,15 +1,16 @@
 //! `framewright check`.
 
-use framewright::{dump::Message, schema::Limits};
+use framewright::{GpuOptions, dump::Message, meter::Meter, schema::Limits};
 
 use crate::{
     arguments::{Check, Style},
     console::{Console, print, print_json},
-    failure::Result,
+    failure::{Failure, Result},
 };
 
 pub fn check(arguments: &Check, console: &mut Console) -> Result {
-    let findings = framewright_scene::check(&arguments.path, &Limits::default());
+    let meter = arguments.device.as_deref().map(open_meter).transpose()?;
+    let findings = framewright_scene::check_on(&arguments.path, &Limits::default(), meter.as_ref());
     let errors = findings.iter().filter(|finding| finding.diagnostic.is_error()).count();
     let warnings = findings.len() - errors;
     if errors > 0 || (warnings > 0 && arguments.deny_warnings) {
@@ -27,4 +28,11 @@ pub fn check(arguments: &Check, console: &mut Console) -> Result {
         counted(errors, "error"),
         counted(warnings, "warning")
     ))
+}
+
+#[allow(unsafe_code, reason = "hands the user's SPIR-V to the driver")]
+fn open_meter(device: &str) -> Result<Meter> {
+    let meter = Meter::open(&GpuOptions { device: Some(device.into()), ..GpuOptions::default() });
+    // SAFETY: the manual asks for a valid module, as any Vulkan program does. Another can crash only this command.
+    Ok(unsafe { meter.map_err(|error| Failure::Device(error.to_string()))?.trusting_spirv() })
 }

@@ -58,12 +58,32 @@ fn report(profile: &Profile) -> String {
         ("record", &profile.record),
     ];
     format!(
-        "{} frames on {}, in milliseconds\n\n{}\n{}",
+        "{} frames on {}, in milliseconds\n\n{}\n{}{}",
         profile.frames,
         profile.device.as_deref().unwrap_or_default(),
         table(&["camera", "feature", "pass", "GPU median", "p95", "ran", "shaded", "of screen"], 3, passes),
         table(&["step", "CPU median", "p95"], 1, hooks.chain(steps.map(|(name, time)| row(&[name], time, &[])))),
+        shader_costs(profile),
     )
+}
+
+/// Nothing, unless the driver gives statistics. A pass has one shader for all cameras.
+fn shader_costs(profile: &Profile) -> String {
+    let mut seen = std::collections::HashSet::new();
+    let passes = profile.passes.iter().filter(|pass| seen.insert((&pass.feature, &pass.name)));
+    let row = |pass: &PassCost| {
+        Some(vec![
+            pass.feature.as_deref().unwrap_or("(host)").into(),
+            pass.name.clone(),
+            pass.statistics.as_ref()?.summary(),
+        ])
+    };
+    let rows: Vec<_> = passes.filter_map(row).collect();
+    if rows.is_empty() {
+        String::new()
+    } else {
+        format!("\n{}", table(&["feature", "pass", "shader"], 3, rows.into_iter()))
+    }
 }
 
 /// The first `labels` columns are set to the left, and the rest to the right.

@@ -18,5 +18,6 @@ mod outputs;
 mod scenes;
 mod shaders;
 mod starter;
+mod statistics;
 mod tools;
 mod verify;

@@ -96,6 +96,10 @@ impl ShaderAsset {
         self.diagnostics.push(diagnostic);
     }
 
+    pub(crate) fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
     /// Its `material` uniform with nothing set.
     pub(crate) fn default_uniform(&self) -> &[u8] {
         self.compiled.as_ref().map_or(&[], |shader| shader.material.defaults())
@@ -159,6 +163,11 @@ impl Assets {
     /// The surface shader that draws magenta.
     pub fn error_shader(&self) -> ShaderId {
         ShaderId::ERROR
+    }
+
+    /// Those that have been asked for, and so have reported their diagnostics.
+    pub(crate) fn used_shaders(&self) -> impl Iterator<Item = &ShaderAsset> {
+        self.shaders.all.iter().map(Arc::as_ref).filter(|shader| self.shaders.used.contains(&shader.id))
     }
 
     pub(crate) fn find_shader(

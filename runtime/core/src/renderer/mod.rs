@@ -105,6 +105,8 @@ pub struct Renderer {
     times: CpuTimes,
     /// What a dump still says of the features that were shut down.
     last_hook_times: Vec<HookTime>,
+    /// The same of each pass's shader, by [`PassId`](graph::PassId).
+    last_statistics: Vec<Option<report::Figures>>,
     timings: timings::Timings,
     device_name: Option<String>,
     backend: Option<Backend>,
@@ -143,6 +145,7 @@ impl Renderer {
             recording: Default::default(),
             times: CpuTimes::default(),
             last_hook_times: Vec::new(),
+            last_statistics: Vec::new(),
             timings: Default::default(),
             device_name: None,
             backend: None,
@@ -227,6 +230,8 @@ impl Renderer {
     pub fn shut_down(&mut self) {
         self.collect_results();
         self.last_hook_times = self.hook_times();
+        let passes = (0..self.declarations.passes().len() as u32).map(graph::PassId);
+        self.last_statistics = passes.map(|pass| self.statistics(pass).cloned()).collect();
         self.runtime.shut_down(&self.info, &report::last_frame!(self));
         let messages = self.backend.take().and_then(|backend| backend.messages());
         self.report_validation(messages.map(|messages| messages.take()));

@@ -1,9 +1,9 @@
 //! What the last frame did: for scripts, for hosts and as a dump.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use framewright_compiler::{
-    dump::{self, Dump, Message, Note},
+    dump::{self, Dump, Message, Note, Statistics},
     graph::{Compiled, Declarations, Estimates, Memory, PassId, PassKind, Rect, Scope, Status},
 };
 use framewright_schema::Location;
@@ -18,6 +18,9 @@ use crate::{
     feature::{FrameResults, ShadedRow},
     pass::ResourceId,
 };
+
+/// A driver's statistics for one shader.
+pub(super) type Figures = Arc<[(String, f64)]>;
 
 /// One pass for one camera.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,6 +45,9 @@ pub struct PassReport {
     pub shaded: u64,
     /// Its time on the GPU, if passes are timed and the frame has finished.
     pub gpu_time: Option<Duration>,
+    /// The driver's figures for its fragment or compute shader, by the driver's names, if the driver gives any. For a
+    /// geometry pass they are those of the shader that draws most of its meshes.
+    pub statistics: Option<Figures>,
 }
 
 pub(super) struct LastFrame<'a> {
@@ -148,6 +154,7 @@ impl Renderer {
             bounded: self.declarations.passes()[id.index()].bounds.is_some(),
             shaded: last.pixels(id, camera.unwrap_or(0)).unwrap_or(0),
             gpu_time: self.counts.time(self.recording.frame, id, camera.unwrap_or(0)),
+            statistics: self.statistics(id).cloned(),
         };
         last.instances().map(report).collect()
     }
@@ -186,6 +193,7 @@ impl Renderer {
     fn annotate(&self, last: &LastFrame<'_>, pass: PassId, camera: usize, note: &mut Note) {
         note.shaded = last.pixels(pass, camera);
         note.gpu_time = self.counts.time(self.recording.frame, pass, camera);
+        note.statistics = self.statistics(pass).map(|figures| Statistics::new(figures));
         let Some(author) = last.author(pass) else { return };
         note.feature = last.feature(pass);
         note.kind = author.kind.to_string();
@@ -197,6 +205,25 @@ impl Renderer {
             _ => None,
         };
         note.why = why.unwrap_or_default();
+    }
+
+    pub(super) fn statistics(&self, pass: PassId) -> Option<&Figures> {
+        let Some(backend) = &self.backend else { return self.last_statistics.get(pass.index())?.as_ref() };
+        let of = |pipeline| backend.pipelines.get(pipeline).ok()?.statistics();
+        match self.commands.get(pass)?.action {
+            Action::Fullscreen { pipeline, .. } | Action::Dispatch { pipeline, .. } => of(pipeline),
+            Action::Geometry { draws, .. } => {
+                let mut meshes = Vec::new();
+                for draw in draws.of(&self.commands.draws).iter().filter(|draw| of(draw.pipeline).is_some()) {
+                    match meshes.iter_mut().find(|(pipeline, _)| *pipeline == draw.pipeline) {
+                        Some((_, count)) => *count += 1,
+                        None => meshes.push((draw.pipeline, 1_u32)),
+                    }
+                }
+                of(meshes.into_iter().max_by_key(|&(_, count)| count)?.0)
+            }
+            _ => None,
+        }
     }
 
     fn explain_proof(&self, author: &Author, camera: usize) -> Option<String> {

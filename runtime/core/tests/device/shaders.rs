@@ -98,6 +98,27 @@ stored: { type: texture, access: read_write, format: r32float }\nlist: { type: i
 }
 
 #[test]
+fn a_load_at_the_own_pixel_of_a_smaller_image_is_still_clamped() {
+    let mut renderer = renderer(Format::Rgba32Float);
+    let ramp = post(&mut renderer, "ramp", "return in.position;", "");
+    let load = post(
+        &mut renderer,
+        "load",
+        "return textureLoad(source, vec2i(in.position.xy), 0);",
+        "source: { type: texture }",
+    );
+    let mut declare = |name, desc| renderer.declare(name, desc).unwrap();
+    let chain = declare("chain", TargetDesc { mips: 2, ..TargetDesc::default() });
+    let half = declare("half", TargetDesc { scale: Some(0.5), ..TargetDesc::default() });
+    let fixed = declare("fixed", TargetDesc { size: Some([3, 3]), ..TargetDesc::default() });
+    for (source, last) in [(chain.mip(0), 7.5), (chain.mip(1), 3.5), (half, 3.5), (fixed, 2.5)] {
+        let show = load.clone().input("source", source).output(Channel::Shaded, Blend::Replace);
+        let pixels = draw(&mut renderer, [8, 8], 0, &[ramp.clone().output(source, Blend::Replace), show]);
+        assert_eq!(pixels[63][..2], [last; 2]);
+    }
+}
+
+#[test]
 fn packed_integers_work_with_no_device_feature() {
     let cases = [
         ("pack4xI8(vec4i(-one, 258, 3, 0))", 0x0003_02ff),

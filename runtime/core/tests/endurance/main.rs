@@ -50,15 +50,15 @@ fn resident_bytes() -> u64 {
     1024 * line.trim_end_matches("kB").trim().parse::<u64>().unwrap()
 }
 
-/// The built-in host's lighting is among the shaders that Debian 12's lavapipe would leak a copy of in each frame.
-fn add_lighting(host: &mut Chaos) {
+/// The built-in host's tone mapping is among the shaders that Debian 12's lavapipe would leak a copy of in each frame.
+fn add_tone_mapping(host: &mut Chaos) {
     let assets = &mut host.renderer.runtime.assets;
-    for file in ["lighting.shader/shader.wgsl", "lighting.shader/properties.yaml"] {
+    for file in ["tonemap.shader/shader.wgsl", "tonemap.shader/properties.yaml"] {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../scene/assets").join(file);
         assets.project.insert(file, std::fs::read(path).unwrap());
     }
-    let lighting = Pass::fragment(Phase::AfterTransparent, assets.load_shader("lighting").unwrap());
-    host.passes.push(lighting.output(Channel::Shaded, Blend::Additive));
+    let pass = Pass::fragment(Phase::AfterTransparent, assets.load_shader("tonemap").unwrap());
+    host.passes.push(pass.output(Channel::Shaded, Blend::Additive));
 }
 
 /// Each part of the run replays the same changes, so anything that a later one holds beyond an earlier one has leaked.
@@ -68,7 +68,7 @@ fn memory_and_objects_level_off() {
     let parts = (setting("FRAMEWRIGHT_FRAMES", 0) / PART_FRAMES).max(4);
     let seed = setting("FRAMEWRIGHT_SEED", 1);
     let mut host = Chaos::new(seed, Default::default(), false);
-    add_lighting(&mut host);
+    add_tone_mapping(&mut host);
     let mut levels = Vec::new();
     for _ in 0..parts {
         host.replay(seed);

@@ -32,7 +32,7 @@ fn fragment(in: ScreenData) -> vec4f {
     var nearness = 0.0;
     for (var index = 0; index < 9; index++) {
         let offset = vec2i(index % 3, index / 3) - 1;
-        let other = clamp(pixel + offset, vec2i(), vec2i(camera.size) - 1);
+        let other = pixel + offset;
         let color = TO_YCOCG * compress(textureLoad(shaded, other, 0).rgb);
         sum += color;
         squares += color * color;

@@ -1,7 +1,7 @@
 import super::super::color::{compress, expand};
 
 fn tap(in: ScreenData, x: f32, y: f32) -> vec3f {
-    return compress(textureLoad(source, vec2i(max(in.position.xy + vec2f(x, y), vec2f())), 0).rgb);
+    return compress(textureLoad(source, vec2i(in.position.xy + vec2f(x, y)), 0).rgb);
 }
 
 // Sharpens what is shown and not the history, where it would build up. The clamp keeps edges from ringing.

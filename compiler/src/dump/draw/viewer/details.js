@@ -89,6 +89,7 @@ function passDetails(pass) {
       ["Queue", pass.step !== null && [`${pass.queue}, in `, segmentLink(segmentAt[pass.step])]],
       ["Render pass", pass.renderPass !== null && renderPassLink(pass.renderPass)],
     ]),
+    listing("The driver's statistics", Object.entries(pass.statistics ?? {}), ([name, value]) => [`${name}: ${value}`]),
     listing("Uses", pass.uses, (use) => [
       resourceLink(use.resource),
       make(

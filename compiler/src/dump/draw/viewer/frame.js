@@ -5,7 +5,8 @@
  * @typedef {{ resource: number, usage: string, contents: string, range: Block, sees: number[] }} Use
  * @typedef {{ id: number, name: string, feature: ?string, kind: string, phase: ?string, status: string, why: string,
  *   scissor: ?number[], shaded: ?number, renderPass: ?number, reads: string[], writes: string[], gpuMs: ?number,
- *   file: ?string, line: ?number, step: ?number, queue: ?string, uses: Use[] }} Pass
+ *   file: ?string, line: ?number, step: ?number, queue: ?string, uses: Use[],
+ *   statistics?: ?Record<string, number> }} Pass
  * @typedef {{ format: string, size: number[], mips: number, layers: number }} Picture
  * @typedef {{ id: number, name: string, bytes: number, heap: ?number, offset: ?number, extent: { image?: Picture },
  *   imported: boolean, origin: string, why: string, steps: ?number[] }} Resource

@@ -29,6 +29,8 @@ pub(in crate::renderer) struct PipelineKey {
     pub vertices: Option<LayoutId>,
     /// Whether the shader gets the rewrites that are only for speed.
     pub optimised: bool,
+    /// See [`Variant::covering`].
+    pub covering: u32,
     /// Set if fragments that would change no target are dropped. It has each output's [`Identity::binding`].
     pub drops: Option<[u8; MOST_COLORS]>,
 }
@@ -45,6 +47,7 @@ impl PipelineKey {
             polygon: Polygon::Fill,
             vertices: None,
             optimised: true,
+            covering: 0,
             drops: None,
         }
     }
@@ -144,6 +147,7 @@ fn variant(device: &Device, key: &PipelineKey, program: &Program) -> Program {
     let driver = device.properties();
     program.variant(&Variant {
         optimised: key.optimised,
+        covering: key.covering,
         identities: &identities,
         lacks_demote: !device.features().contains(Features::DEMOTE_TO_HELPER_INVOCATION),
         lacks_workgroup_zeroing: !device.features().contains(Features::ZERO_INITIALIZE_WORKGROUP_MEMORY),

@@ -1,12 +1,18 @@
 //! Full-screen passes.
 
-use framewright_compiler::graph::{Aabb, PassKind, Usage};
+use framewright_compiler::{
+    graph::{Aabb, PassKind, Shape, Span, Usage, Use},
+    shader::Program,
+};
 use framewright_schema::Blend;
 
 use super::{Lowered, Lowering, Subject, Trouble, inputs::Inputs};
 use crate::{
     pass::Bounds,
-    renderer::{commands::Action, gpu::PipelineKey},
+    renderer::{
+        commands::{Action, Slot},
+        gpu::PipelineKey,
+    },
 };
 
 impl<'a> Lowering<'a> {
@@ -31,8 +37,27 @@ impl<'a> Lowering<'a> {
         }
 
         let slots = self.inputs(asset, program, &Inputs::of_pass(subject))?;
+        key.covering = self.covering(program, slots);
         let action = Action::Fullscreen { pipeline: self.pipeline(&key), slots, stencil };
         let bounds = bounds.filter(|_| !plain).map(|bounds| Aabb { min: bounds.min.into(), max: bounds.max.into() });
         Ok(Lowered { bounds, idle, failed: self.mismatched(pass), ..Lowered::new(PassKind::Graphics, action) })
+    }
+
+    /// The bindings that `program` loads at its own pixel, and that are as large as the pass's target for any camera.
+    fn covering(&self, program: &Program, slots: Span) -> u32 {
+        let size = |used: &Use| match self.graph.resources()[used.resource.index()].shape {
+            Shape::Image(desc) => Some(desc.size),
+            Shape::Buffer(_) => None,
+        };
+        let target =
+            self.scratch.uses.first().filter(|used| program.own_pixel_loads != 0 && used.usage == Usage::Color);
+        let Some(target) = target else { return 0 };
+        let covers = |slot: &Slot| {
+            let Slot::Image(used, _) = *slot else { return false };
+            let input = &self.scratch.uses[used as usize];
+            size(input) == size(target) && input.range.mip <= target.range.mip
+        };
+        let bindings = slots.of(&self.commands.slots).iter().zip(0..);
+        program.own_pixel_loads & bindings.fold(0, |all, (slot, binding)| all | u32::from(covers(slot)) << binding)
     }
 }
