@@ -22,8 +22,22 @@ pub fn apply(editor: &mut Editor) {
             instruction.operands[2] = Operand::IdRef(editor.math(Math::SMax, ty, &[index, zero]));
             Some(())
         }
+        Op::ExtInst if instruction.operands[1] == Operand::LiteralExtInstInteger(Math::SClamp as u32) => {
+            retype_signed_clamp(editor, instruction)
+        }
         _ => None,
     });
+}
+
+/// In `pack4xI8Clamp` naga gives a signed clamp an unsigned type, which SwiftShader then folds as an unsigned clamp.
+fn retype_signed_clamp(editor: &mut Editor, clamp: &mut Instruction) -> Option<()> {
+    clamp.result_type.filter(|&ty| !editor.is_signed(ty))?;
+    let (low, high) = (id(clamp, 3)?, id(clamp, 4)?);
+    let signed = editor.type_of(low)?;
+    let value = editor.emit(Op::Bitcast, signed, &[id(clamp, 2)?]);
+    let clamped = editor.math(Math::SClamp, signed, &[value, low, high]);
+    *clamp = Instruction::new(Op::Bitcast, clamp.result_type, clamp.result_id, refs(&[clamped]));
+    Some(())
 }
 
 fn clamp_load(editor: &mut Editor, load: &mut Instruction) -> Option<()> {
