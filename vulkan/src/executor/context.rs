@@ -9,7 +9,7 @@ use crate::{
     BufferRange, Descriptor, Device, DrawState, Error, PassResources, Pipeline, Result,
     commands::Commands,
     convert,
-    error::ensure,
+    error::{ensure, out_of_line},
     graph::{Binding, Extent, PassId, Plan, Queue, Rect, Span, Usage},
 };
 
@@ -183,30 +183,40 @@ impl<'a> PassContext<'a> {
         self.describe(used, Some(view_type))
     }
 
-    // Returned through memory, a descriptor stalls the loads that copy it.
+    // A descriptor that a call returns through memory stalls the loads that copy it, so each is put together here.
     #[inline(always)]
     fn describe(&mut self, used: usize, view_type: Option<vk::ImageViewType>) -> Result<Descriptor> {
         let index = self.binding_index(used)?;
-        match self.targets.descriptors.get(index, view_type) {
-            Some(known) => Ok(known),
-            None => self.describe_afresh(used, view_type),
+        if let Some(known) = self.targets.descriptors.get(index, view_type) {
+            return Ok(known);
         }
-    }
-
-    #[inline(never)]
-    fn describe_afresh(&mut self, used: usize, view_type: Option<vk::ImageViewType>) -> Result<Descriptor> {
-        let (index, binding) = (self.binding_index(used)?, self.binding(used)?);
-        let slot = self.targets.slot(binding.physical);
-        let view = || self.targets.view(&self.resources, binding, view_type);
-        let descriptor = match (binding.usage, slot) {
-            (Usage::Sampled, _) => Descriptor::SampledImage(view()?, convert::layout(binding.state.layout)),
+        let binding = &self.plan.bindings[index];
+        Ok(match (binding.usage, self.targets.slot(binding.physical)) {
+            (Usage::Sampled, _) => {
+                Descriptor::SampledImage(self.find_view(index, view_type)?, convert::layout(binding.state.layout))
+            }
             (Usage::Uniform, Slot::Buffer { range, .. }) => Descriptor::UniformBuffer(range),
             (Usage::StorageRead | Usage::StorageWrite, Slot::Buffer { range, .. }) => Descriptor::StorageBuffer(range),
-            (Usage::StorageRead | Usage::StorageWrite, _) => Descriptor::StorageImage(view()?),
-            (usage, _) => return Err(Error::Invalid(format!("use {used} is {usage:?}, which has no descriptor"))),
-        };
-        self.targets.descriptors.keep(index, view_type, descriptor);
-        Ok(descriptor)
+            (Usage::StorageRead | Usage::StorageWrite, _) => {
+                Descriptor::StorageImage(self.find_view(index, view_type)?)
+            }
+            (usage, _) => {
+                return Err(out_of_line(|| {
+                    Error::Invalid(format!("use {used} is {usage:?}, which has no descriptor"))
+                }));
+            }
+        })
+    }
+
+    /// The view for one of the plan's bindings, which is kept at hand if it is sampled.
+    #[inline(never)]
+    fn find_view(&self, index: usize, view_type: Option<vk::ImageViewType>) -> Result<vk::ImageView> {
+        let binding = &self.plan.bindings[index];
+        let view = self.targets.view(&self.resources, binding, view_type)?;
+        if binding.usage == Usage::Sampled {
+            self.targets.descriptors.keep(index, view_type, view, convert::layout(binding.state.layout));
+        }
+        Ok(view)
     }
 
     /// Binds a pipeline, with [`DrawState::PLAIN`] if it draws.

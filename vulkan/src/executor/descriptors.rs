@@ -64,11 +64,15 @@ impl Descriptors {
         Some(Descriptor::SampledImage(vk::ImageView::from_raw(view), vk::ImageLayout::from_raw(layout)))
     }
 
-    pub fn keep(&self, binding: usize, view_type: Option<vk::ImageViewType>, found: Descriptor) {
+    pub fn keep(
+        &self,
+        binding: usize,
+        view_type: Option<vk::ImageViewType>,
+        view: vk::ImageView,
+        layout: vk::ImageLayout,
+    ) {
         let known = &self.known[binding];
-        if let Descriptor::SampledImage(view, layout) = found
-            && known.view_type.compare_exchange(NEVER_ASKED, BEING_WRITTEN, Relaxed, Relaxed).is_ok()
-        {
+        if known.view_type.compare_exchange(NEVER_ASKED, BEING_WRITTEN, Relaxed, Relaxed).is_ok() {
             known.view.store(view.as_raw(), Relaxed);
             known.layout.store(layout.as_raw(), Relaxed);
             known.view_type.store(code(view_type), Release);

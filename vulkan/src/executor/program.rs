@@ -10,7 +10,8 @@ use crate::{
     commands::Commands,
     convert,
     graph::{
-        Attachment, Barrier, Hazard, Load, Node, PhysicalId, Plan, Queue, RenderPass, Segment, Span, State, Step, Usage,
+        Attachment, Barrier, Hazard, Load, Node, PhysicalId, Plan, Queue, Rect, RenderPass, Segment, Span, State, Step,
+        Usage,
     },
 };
 
@@ -77,7 +78,8 @@ pub(super) struct Rendering {
     pub fills: bool,
     pub flags: vk::RenderingFlags,
     pub layers: u32,
-    pub size: [u32; 2],
+    /// All of its attachments.
+    pub whole: Rect,
 }
 
 /// What a plan's physicals and attachments were resolved to. Imports' handles are filled in for each frame.
@@ -320,7 +322,7 @@ impl Program {
             },
             fills: list.iter().any(|attachment| attachment.load != Load::Load),
             layers: list.first().map_or(1, |attachment| attachment.binding.range.layers.into()),
-            size: pass.size,
+            whole: Rect::covering(pass.size),
         });
         self.renderings.len() - 1
     }

@@ -199,11 +199,10 @@ impl<'a> Recorder<'a> {
     /// Opens the render pass that `ops` start with.
     #[inline(always)]
     fn open(&mut self, rendering: &'a Rendering, ops: &[Op], watched: bool) {
-        let context = &mut self.context;
+        let (context, whole) = (&mut self.context, rendering.whole);
         (context.size, context.depth_is_read_only, context.rendering) =
-            (rendering.size, rendering.depth_is_read_only, true);
+            ([whole.width, whole.height], rendering.depth_is_read_only, true);
         if !(watched && self.starts_pieces(rendering, ops)) {
-            let whole = Rect::covering(rendering.size);
             let area = if rendering.fills { whole } else { enclosing(scissors(self.compiled, ops), whole) };
             self.begin_rendering(rendering, rendering.attachments.of(&self.program.attachments), area);
         }
@@ -256,7 +255,7 @@ impl<'a> Recorder<'a> {
             let attachments = rendering.attachments.of(&self.program.attachments);
             self.scratch.attachments.clear();
             self.scratch.attachments.extend(attachments.iter().map(|&whole| piece(whole, first, left == 1)));
-            let area = if rendering.fills && first { Rect::covering(rendering.size) } else { scissor };
+            let area = if rendering.fills && first { rendering.whole } else { scissor };
             self.begin_rendering(rendering, &self.scratch.attachments, area);
             self.pieces = Some(Pieces { rendering, first: false, left: left - 1 });
         }

@@ -62,12 +62,17 @@ pub(super) fn emit(
             emitter.push(Step::Barriers(Span::between(start, emitter.plan.barriers.len())));
         }
         if level.signals {
-            emitter.segment().signals = true;
-            emitter.open = false;
-            signallers.segments.push((index, emitter.plan.segments.len() as u32 - 1));
+            emitter.ensure_open();
+            let last = emitter.plan.segments.len() - 1;
+            (emitter.plan.segments[last].signals, emitter.open) = (true, false);
+            signallers.segments.push((index, last as u32));
         }
     }
-    emitter.segment();
+    emitter.ensure_open();
+    let mut end = plan.steps.len() as u32;
+    for segment in plan.segments.iter_mut().rev() {
+        segment.steps.len = std::mem::replace(&mut end, segment.steps.start) - segment.steps.start;
+    }
 }
 
 impl Emitter<'_> {
@@ -95,28 +100,28 @@ impl Emitter<'_> {
     fn take_turns(&mut self) {
         let share = self.schedule.order.len().div_ceil(self.structure.setting.threads).max(1);
         self.next_thread = (self.tasks / share + 1) * share;
-        self.open &= self.plan.segments.last().is_some_and(|segment| segment.steps.len == 0);
+        self.open &=
+            self.plan.segments.last().is_some_and(|segment| segment.steps.start as usize == self.plan.steps.len());
     }
 
+    /// Its length is filled in once all the steps are written.
+    #[cold]
     fn start_segment(&mut self, waits: PerQueue) {
         let steps = Span { start: self.plan.steps.len() as u32, len: 0 };
         self.plan.segments.push(Segment { queue: self.queue, steps, waits, signals: false });
         self.open = true;
     }
 
-    /// The segment that takes the next step.
     #[inline]
-    fn segment(&mut self) -> &mut Segment {
+    fn ensure_open(&mut self) {
         if !self.open {
             self.start_segment(PerQueue::default());
         }
-        let last = self.plan.segments.len() - 1;
-        &mut self.plan.segments[last]
     }
 
     #[inline]
     fn push(&mut self, step: Step) {
-        self.segment().steps.len += 1;
+        self.ensure_open();
         self.plan.steps.push(step);
     }
 

@@ -33,10 +33,19 @@ pub(super) struct Task {
     pub follower: Option<u32>,
 }
 
+/// Why one task comes before another.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Link {
+    /// They use the same subresource and one of them writes it, so a barrier stands between them.
+    Hazard,
+    /// Both are kept.
+    Order,
+}
+
 #[derive(Default)]
 pub(super) struct Work {
     /// Node indices follow declared order, and an edge means "must come before".
-    pub graph: DiGraph<Task, ()>,
+    pub graph: DiGraph<Task, Link>,
     /// Where each physical resource's subresources start in the steps' per-subresource arrays, and its layer count.
     tables: Vec<(u32, u16)>,
     /// The length of those arrays.

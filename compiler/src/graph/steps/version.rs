@@ -7,7 +7,7 @@ use petgraph::graph::NodeIndex;
 
 use super::{
     Structure,
-    tasks::{Job, Task, Work, joined},
+    tasks::{Job, Link, Task, Work, joined},
 };
 use crate::graph::{
     Binding, Contents, Fate, Layout, NodeId, Origin, PassKind, Physical, PhysicalId, Plan, Queue, Scope, Shaders, Span,
@@ -128,7 +128,7 @@ impl Builder<'_> {
         self.section += cut;
         if batch.keep {
             let previous = std::mem::replace(&mut self.last_kept[self.queue as usize], task);
-            self.link(previous, task);
+            self.link(previous, task, Link::Order);
             if previous != NONE {
                 self.work.graph[NodeIndex::new(previous as usize)].follower.get_or_insert(task);
             }
@@ -255,14 +255,14 @@ impl Builder<'_> {
             self.plan.physicals[binding.physical.index()].usages.insert(binding.usage);
             for cell in self.work.cells(&binding) {
                 let Version { writer, mut readers, drawn, .. } = self.versions.cells[cell.index];
-                self.link(writer, task);
+                self.link(writer, task, Link::Hazard);
                 if binding.usage.writes() {
                     let draws = binding.usage.is_attachment();
                     if drawn && draws {
                         self.work.graph[NodeIndex::new(writer as usize)].follower = Some(task);
                     }
                     while let Some(&(reader, earlier)) = self.versions.readers.get(readers as usize) {
-                        self.link(reader, task);
+                        self.link(reader, task, Link::Hazard);
                         readers = earlier;
                     }
                     self.versions.cells[cell.index] =
@@ -277,11 +277,11 @@ impl Builder<'_> {
     }
 
     #[inline]
-    fn link(&mut self, from: u32, to: u32) {
+    fn link(&mut self, from: u32, to: u32, link: Link) {
         if let Some(linked) = self.versions.linked.get_mut(from as usize)
             && std::mem::replace(linked, to) != to
         {
-            self.work.graph.add_edge(NodeIndex::new(from as usize), NodeIndex::new(to as usize), ());
+            self.work.graph.add_edge(NodeIndex::new(from as usize), NodeIndex::new(to as usize), link);
         }
     }
 }

@@ -21,7 +21,7 @@ pub(super) struct Budget {
     /// One for each of the lifetimes' items.
     usages: Vec<Usage>,
     places: usize,
-    /// The bytes that are live at each place. Empty until a group asks to move, as none in a chain does.
+    /// The bytes that are live at each place. Empty until a group asks to move.
     live: Vec<i64>,
     most: i64,
     /// What a move adds to the live bytes from each place on, and the usages from before it.

@@ -20,7 +20,7 @@ use super::{
     lifetimes::Lifetimes,
     marks::Marks,
     schedule::{Group, Schedule},
-    tasks::Work,
+    tasks::{Link, Work},
 };
 use crate::graph::Plan;
 
@@ -36,6 +36,8 @@ struct Progress {
     unplaced_successors: u32,
     /// The first group that may share a level with it.
     floor: u32,
+    /// Whether a barrier has to stand between it and the group before.
+    follows_hazard: bool,
     placed: bool,
 }
 
@@ -54,7 +56,13 @@ pub(super) struct Levels {
 impl Levels {
     /// Reorders the groups, each of which starts as a level of its own. Gives whether any now share one.
     pub fn gather(&mut self, plan: &Plan, work: &Work, schedule: &mut Schedule, lifetimes: &Lifetimes) -> bool {
-        self.prepare(work, schedule);
+        self.read_edges(work, schedule);
+        if self.progress.iter().skip(1).all(|progress| progress.follows_hazard) {
+            return false;
+        }
+        self.find_floors_and_ready(schedule);
+        self.marks.reset(work);
+        self.placed.clear();
         self.budget.reset(lifetimes, schedule.groups.len());
         let (mut level, mut moved) = (0, false);
         for anchor in (0..schedule.groups.len()).rev() {
@@ -100,9 +108,7 @@ impl Levels {
         shared
     }
 
-    fn prepare(&mut self, work: &Work, schedule: &Schedule) {
-        self.marks.reset(work);
-        self.placed.clear();
+    fn read_edges(&mut self, work: &Work, schedule: &Schedule) {
         self.group_of.resize(work.graph.node_count(), 0);
         for (index, group) in (0..).zip(&schedule.groups) {
             group.tasks.of(&schedule.order).iter().for_each(|&task| self.group_of[task as usize] = index);
@@ -112,11 +118,14 @@ impl Levels {
         for edge in work.graph.raw_edges() {
             let [from, to] = [edge.source(), edge.target()].map(|task| self.group_of[task.index()] as usize);
             self.progress[from].unplaced_successors += u32::from(from != to);
+            self.progress[to].follows_hazard |= from + 1 == to && edge.weight == Link::Hazard;
             if schedule.groups[from].queue != schedule.groups[to].queue {
                 self.progress[to].floor = to as u32;
             }
         }
+    }
 
+    fn find_floors_and_ready(&mut self, schedule: &Schedule) {
         self.ready.clear();
         self.ready.resize(schedule.groups.len().div_ceil(64), 0);
         let (mut floor, mut place) = (0, None);
