@@ -24,6 +24,7 @@ usage: ./x TASK [ARGUMENTS]
   verify   compare every sample with the reference, under validation
   validate run verify, and the device tests that need no pixels: ./x amd navi21 validate
   costs    compare shaders with their twins in GLSL, and show what local arrays cost: ./x amd navi21 costs
+  windows  cross-build for Windows, and run the demo, the C++ host and end-to-end tests under Wine
   exec     run any command, to use it with the tasks below
 
 Each of these runs another task on another driver:
@@ -87,7 +88,7 @@ task_lint() {
   cargo clippy --release --locked --workspace --all-targets -- -D warnings
   cargo clippy --release --locked --workspace "${bench[@]}" -- -D warnings
   RUSTDOCFLAGS='-D warnings' cargo doc --release --locked --workspace --no-deps
-  shellcheck x .ci/run samples/hosts/check
+  shellcheck x .ci/run .ci/windows samples/hosts/check
   npx --yes --package typescript@5.9 tsc --allowJs --checkJs --noEmit --strict --target es2024 \
     --lib es2024,dom,dom.iterable compiler/src/dump/draw/viewer/*.js
 
@@ -267,6 +268,12 @@ task_validate() {
     echo "These tests of .ci/without-pixels no longer exist." >&2
     exit 1
   fi
+}
+
+task_windows() {
+  # shellcheck source=.ci/windows
+  source .ci/windows
+  check_windows
 }
 
 task_exec() {

@@ -6,7 +6,7 @@
 mod objects;
 
 use framewright_vulkan::{
-    Gpu,
+    Features, Gpu,
     ash::{self, khr::push_descriptor},
     convert,
     vk::{self, AccessFlags2 as Access, ImageLayout as Layout, PipelineStageFlags2 as Stage},
@@ -59,6 +59,7 @@ fn transition(image: Image, from: State, to: State) -> vk::ImageMemoryBarrier2<'
 impl ByHand {
     pub fn new(bench: &mut Bench, workload: Workload) -> Result<Self> {
         let mut gpu = bench.gpu()?;
+        gpu.device().features().require(Features::PUSH_DESCRIPTOR)?;
         let (commands, device) = (gpu.begin()?, gpu.device());
         let mut objects = Objects::new(device);
         let stride = size_of::<Values>().next_multiple_of(device.limits().min_uniform_buffer_offset_alignment as usize);

@@ -169,7 +169,10 @@ impl Project {
     fn execute(&self, arguments: &str, status: i32, pointing_nowhere: &[&str]) -> Printed {
         self.save();
         let mut command = Command::new(env!("CARGO_BIN_EXE_framewright"));
-        command.args(arguments.split_whitespace()).current_dir(self.path(""));
+        // Wine hides the system's layers from a program, so `./x windows` puts validation beneath it instead.
+        let is_validated = std::env::var_os("FRAMEWRIGHT_VALIDATED_OUTSIDE").is_some();
+        let words = arguments.split_whitespace().filter(|&word| !(is_validated && word == "--validate"));
+        command.args(words).current_dir(self.path(""));
         command.env("XDG_CACHE_HOME", self.folder.path().join("cache"));
         command.envs(pointing_nowhere.iter().map(|name| (name, self.path("no-driver.json"))));
         let output = command.output().unwrap();

@@ -68,7 +68,7 @@ impl Watcher {
         for folder in project.folders() {
             if !self.covers(&folder) {
                 self.roots.push(folder.clone());
-                self.watch(&folder, RecursiveMode::Recursive)?;
+                tree_tops(folder).iter().try_for_each(|top| self.watch(top, RecursiveMode::Recursive))?;
             }
         }
         while let Some(folder) = self.wanted.pop_first() {
@@ -94,6 +94,22 @@ impl Watcher {
             Diagnostic::new(Code::BadFile, format!("cannot watch `{}` for changes: {error}", folder.display()))
         })
     }
+}
+
+/// The folders to watch, each with all that is in it, so as to see everything under `root`.
+///
+/// Wine, which sets this variable for every program, looks only into subfolders that are made after a watch begins.
+fn tree_tops(root: PathBuf) -> Vec<PathBuf> {
+    let (mut tops, mut next) = (vec![root], 0);
+    let under_wine = cfg!(windows) && std::env::var_os("WINECONFIGDIR").is_some();
+    while let Some(folder) = tops.get(next).filter(|_| under_wine) {
+        let entries = folder.read_dir().into_iter().flatten().flatten();
+        tops.extend(
+            entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())).map(|entry| entry.path()),
+        );
+        next += 1;
+    }
+    tops
 }
 
 fn start(pending: Arc<Mutex<Pending>>) -> notify::Result<RecommendedWatcher> {
