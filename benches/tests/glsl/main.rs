@@ -26,7 +26,7 @@ const SHADERS: [(&str, &str, Blend); 5] = [
 const MOST_INSTRUCTIONS: f64 = 1.15;
 
 fn ours(project: &str, identity: &str, blend: Blend) -> Vec<u8> {
-    let project = Project::open(&Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(project)).unwrap();
+    let project = Project::open(Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(project)).unwrap();
     let mut assets = Assets::new(project, Limits::default());
     let id = assets.load_shader(identity).unwrap();
     let identities = [Identity { blend, format: Format::Rgba16Float, binding: 0 }];
