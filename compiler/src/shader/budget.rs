@@ -4,7 +4,7 @@ use framewright_schema::Diagnostic;
 use naga::{AddressSpace, Expression, Span, Statement, TypeInner};
 use rustc_hash::FxHashSet;
 
-use super::ir::{self, Checked};
+use super::{checked::Checked, ir};
 
 /// Drivers inline every call, so a few lines can double and double again.
 const MAX_INLINED_EXPRESSIONS: usize = 1 << 20;

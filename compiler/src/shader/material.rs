@@ -3,7 +3,7 @@
 use framewright_schema::{Diagnostic, ShaderSchema};
 use naga::TypeInner;
 
-use super::{Resource, error, ir::Checked};
+use super::{Resource, checked::Checked, error};
 
 /// The largest uniform buffer that desktop devices all take.
 const MAX_BYTES: usize = 65_536;
@@ -74,6 +74,12 @@ impl MaterialLayout {
     /// A block that holds every property's default.
     pub fn defaults(&self) -> &[u8] {
         &self.defaults
+    }
+
+    /// The bytes of a block that hold the schema's property number `property`, and no other.
+    pub fn place(&self, property: usize) -> std::ops::Range<usize> {
+        let Some(&Field { offset, runs, run_words, stride }) = self.fields.get(property) else { return 0..0 };
+        offset..offset + runs.saturating_sub(1) * stride + run_words * size_of::<u32>()
     }
 
     /// Writes the schema's property number `property` from its unpadded words. Nothing outside the property changes.

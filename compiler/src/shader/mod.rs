@@ -4,6 +4,7 @@
 //! points into one WGSL text, hands that to naga, and maps whatever naga reports back to the author's own lines.
 
 mod budget;
+mod checked;
 mod entry;
 mod expansion;
 mod explain;
@@ -15,11 +16,12 @@ mod link;
 mod lint;
 mod material;
 mod program;
+mod source;
 mod spirv;
 mod uniformity;
 mod uniforms;
 
-use framewright_schema::{Code, Diagnostic, Limits, Location, ShaderSchema};
+use framewright_schema::{Diagnostic, Limits, ShaderSchema};
 
 pub use idle::{IdleInputs, IdleOutput, IdleProof, Verdict};
 pub use lighting::{Light, LightingUniform, Shadow, sh_basis};
@@ -28,26 +30,14 @@ pub use material::MaterialLayout;
 pub use program::{
     Binding, Descriptor, GBUFFER, MAX_BINDINGS, Output, Program, Programs, Resource, ShaderKind, Stages, VertexInput,
 };
+pub use source::{ReadFile, Source};
 pub use spirv::{Identity, Variant};
 pub use uniforms::{CameraUniform, DrawConstants, FrameUniform, View};
 
+use checked::Checked;
 use entry::Entry;
-use ir::Checked;
 use link::{Linked, Linker};
-
-/// The text of one file.
-#[derive(Clone, Copy, Debug)]
-pub struct Source<'a> {
-    /// Its path from the project's root, with forward slashes.
-    pub file: &'a str,
-    /// Its contents, with or without a byte order mark.
-    pub text: &'a str,
-}
-
-/// Reads an imported file, given its path from the project's root.
-///
-/// It gives `Ok(None)` if there is no such file, and the reason if the file cannot or may not be read.
-pub type ReadFile<'a> = dyn FnMut(&str) -> Result<Option<String>, String> + 'a;
+use source::error;
 
 /// A shader that is ready for pipelines to be made from it.
 #[derive(Clone, Debug)]
@@ -137,8 +127,4 @@ fn build(entry: &Entry, linked: &Linked, schema: &ShaderSchema) -> Result<(Shade
         None => (IdleProof::default(), Vec::new()),
     };
     Ok((Shader { material, programs, idle }, warnings))
-}
-
-fn error(location: Location, message: impl Into<String>) -> Diagnostic {
-    Diagnostic::new(Code::ShaderError, message).at(location)
 }

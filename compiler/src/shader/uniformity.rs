@@ -11,10 +11,7 @@ use naga::{
     TypeInner, valid::FunctionInfo,
 };
 
-use super::{
-    Resource,
-    ir::{self, Checked},
-};
+use super::{Resource, checked::Checked, ir};
 
 /// The index of a node.
 type Id = usize;

@@ -127,6 +127,15 @@ export type Pass = {
 	instances: (number | Indirect)?,
 }
 
+--- A pass that `ctx.pass` has checked. Each `ctx.enqueue` adds it to the frame with the values that it has then.
+declare extern type KeptPass with
+	--- Several numbers stand for a list of them. It gives false, with a warning, if the shader has no such property.
+	setProperty: (self: KeptPass, name: string, ...any) -> boolean
+	--- With no corners, the pass has no bounds.
+	setBounds: (self: KeptPass, min: Point?, max: Point?) -> ()
+	setOrder: (self: KeptPass, order: number) -> ()
+end
+
 export type TargetDesc = {
 	name: string,
 	format: Format?,
@@ -166,7 +175,9 @@ export type Context = {
 	time: number,
 	delta: number,
 	cameras: { CameraInfo },
-	enqueue: (pass: Pass) -> (),
+	enqueue: (pass: Pass | KeptPass) -> (),
+	--- Keeps a pass, to be enqueued in any number of frames. It works in `setup` too.
+	pass: (pass: Pass) -> KeptPass,
 	target: (target: TargetDesc) -> Target,
 	buffer: (buffer: BufferDesc) -> Buffer,
 	--- The newest finished contents of a `readback` buffer. It never waits.

@@ -51,24 +51,33 @@
 compile_error!("a script's errors unwind through Rust frames, so framewright needs `panic = \"unwind\"`");
 
 pub mod assets;
+mod error;
 pub mod feature;
+mod gpu;
+mod host;
+mod lower;
 pub mod meter;
 pub mod pass;
 pub mod project;
 mod renderer;
+mod roster;
 mod script;
 mod system;
+#[cfg(test)]
+mod tests;
 mod workers;
 
 pub use ash;
+pub use error::Error;
 pub use framewright_compiler::{check, dump, graph, shader};
 pub use framewright_schema as schema;
 pub use framewright_vulkan as vulkan;
 pub use glam;
-pub use renderer::{
-    Camera, ChannelImage, ChannelImages, ChannelSource, Channels, Clock, CpuTimes, Environment, Error, Frame,
-    GpuOptions, HostIndices, HostMesh, MeshData, MeshId, Options, PassReport, Pixels, Readback, RenderObject, Renderer,
-    Scene, Segments, SunShadow, Topology, VertexStream,
+pub use gpu::{GpuOptions, HostIndices, HostMesh, MeshData, MeshId, Topology, VertexStream};
+pub use host::{
+    Camera, ChannelImage, ChannelImages, ChannelSource, Channels, Clock, Environment, Options, RenderObject, Scene,
+    SunShadow,
 };
+pub use renderer::{CpuTimes, Frame, PassReport, Pixels, Readback, Renderer, Segments};
 pub use system::with_enough_stack;
 pub use workers::Workers;

@@ -1,5 +1,6 @@
 --!strict
 -- Projected decals. Each is one pass with `bounds`, so it costs the pixels of its box, and nothing when out of view.
+-- The passes are kept from frame to frame, and made again only when a setting changes.
 -- Paint multiplies the lit colour, so it takes the surface's light and shadow. Glowing decals add to it.
 
 -- The cases of `distance_to_shape` in decal.shader/shapes.wgsl.
@@ -69,8 +70,9 @@ local function fit(centre: vector, x: vector, y: vector, z: vector): ({ number }
 	return matrix, { min = centre - reach, max = centre + reach }
 end
 
-local function build(s: { [string]: any }): { Pass }
-	local passes: { Pass } = {}
+local function build(ctx: Context): { KeptPass }
+	local s = ctx.settings
+	local passes: { KeptPass } = {}
 	local widest = math.cos(math.rad(math.max(s.fade_angles[1], s.fade_angles[2])))
 	local fade = { widest - 1e-3, math.cos(math.rad(math.min(s.fade_angles[1], s.fade_angles[2]))) }
 	for index, item in s.decals :: { any } do
@@ -93,7 +95,7 @@ local function build(s: { [string]: any }): { Pass }
 				back * (decal.depth / 2)
 			)
 			local blend: Blend = if decal.glow > 0 then "additive" else "multiply"
-			passes[#passes + 1] = {
+			passes[#passes + 1] = ctx.pass {
 				kind = "fragment",
 				phase = "afterOpaque",
 				shader = "decal",
@@ -115,13 +117,13 @@ local function build(s: { [string]: any }): { Pass }
 	return passes
 end
 
-local built: { Pass } = {}
+local built: { KeptPass } = {}
 local builtFrom: { [string]: any }? = nil
 
 local function render(ctx: Context)
 	-- `ctx.settings` is the same table until a setting changes.
 	if builtFrom ~= ctx.settings then
-		built, builtFrom = build(ctx.settings), ctx.settings
+		built, builtFrom = build(ctx), ctx.settings
 	end
 	for _, pass in built do
 		ctx.enqueue(pass)

@@ -36,12 +36,23 @@ pub struct Evaluator<'a, const N: usize> {
     pub last_test: Option<(u16, bool)>,
     /// The first test that did not.
     pub open_test: Option<u16>,
+    pub has_read_camera: bool,
+    pub has_read_frame: bool,
 }
 
 impl<'a, const N: usize> Evaluator<'a, N> {
     #[inline]
     pub fn new(steps: &'a [Step], inputs: &'a IdleInputs<'a>) -> Self {
-        Self { steps, inputs, values: [None; N], reals: None, last_test: None, open_test: None }
+        Self {
+            steps,
+            inputs,
+            values: [None; N],
+            reals: None,
+            last_test: None,
+            open_test: None,
+            has_read_camera: false,
+            has_read_frame: false,
+        }
     }
 
     #[inline(always)]
@@ -65,6 +76,8 @@ impl<'a, const N: usize> Evaluator<'a, N> {
 
     #[inline(always)]
     fn load(&mut self, id: Id, uniform: Uniform, is_float: bool, offset: usize) -> Value {
+        self.has_read_camera |= matches!(uniform, Uniform::Camera);
+        self.has_read_frame |= matches!(uniform, Uniform::Frame);
         let bytes = match uniform {
             Uniform::Material => self.inputs.material,
             Uniform::Camera => self.inputs.camera,

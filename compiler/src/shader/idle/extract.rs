@@ -7,11 +7,10 @@ use naga::{Block, Expression, Function, Handle, Span, Statement, SwitchCase, Swi
 use rustc_hash::FxHashMap;
 
 use super::{
-    Obstacle,
     graph::{FALSE, Graph, OPAQUE, Symbol, TRUE},
     node::{Binary, Id, Node},
 };
-use crate::shader::ir::Checked;
+use crate::shader::checked::Checked;
 
 /// How many expressions and statements are followed.
 const MAX_WORK: usize = 20_000;
@@ -268,4 +267,15 @@ impl<'a> Extractor<'a> {
             _ => self.graph.choose(guard, &OPAQUE, old),
         }
     }
+}
+
+/// Why a pass has to run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Obstacle {
+    Color,
+    Stencil,
+    Store,
+    Loop,
+    Length,
+    Geometry,
 }

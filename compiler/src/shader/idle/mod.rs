@@ -7,49 +7,25 @@ mod evaluate;
 mod expression;
 mod extract;
 mod graph;
+mod inputs;
 mod math;
 mod node;
 mod real;
 
-use framewright_schema::{Blend, Format, Location};
+use framewright_schema::{Blend, Location};
 use naga::{Function, TypeInner, valid::FunctionInfo};
 use rustc_hash::FxHashMap;
 
-use super::ir::Checked;
+use super::checked::Checked;
 use evaluate::{Evaluator, Step, Value};
-use extract::{Ending, Extractor};
+use extract::{Ending, Extractor, Obstacle};
 use graph::{Symbol, TRUE, UNKNOWN};
+pub use inputs::{IdleInputs, IdleOutput};
 use node::{Id, Node, Uniform};
 use real::Real;
 
 const MAX_STEPS: usize = 512;
 const MAX_EXITS: usize = 64;
-
-/// One frame's values for one pass.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct IdleInputs<'a> {
-    /// The pass's block of [`MaterialLayout`](super::MaterialLayout).
-    pub material: &'a [u8],
-    /// The [`CameraUniform`](super::CameraUniform). It may be empty unless [`IdleProof::reads_camera`].
-    pub camera: &'a [u8],
-    /// The [`FrameUniform`](super::FrameUniform).
-    pub frame: &'a [u8],
-    /// The colour targets of a fragment pass, by location.
-    pub outputs: &'a [IdleOutput],
-    /// Whether pixels that are not discarded can change the stencil.
-    pub writes_stencil: bool,
-}
-
-/// One colour target of a fragment pass.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct IdleOutput {
-    /// How it is blended.
-    pub blend: Blend,
-    /// Its format.
-    pub format: Format,
-    /// Bit `i` is set if level 0 of texture slot `i` is the very image, mip and contents that this output replaces.
-    pub same_slots: u64,
-}
 
 /// What the proof found. [`IdleProof::explain`] puts it in words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,6 +34,8 @@ pub struct Verdict {
     exit: u8,
     /// The test that led there and how it came out, or one that could have gone either way.
     test: Option<(u16, Option<bool>)>,
+    read_camera: bool,
+    read_frame: bool,
 }
 
 impl Verdict {
@@ -65,17 +43,16 @@ impl Verdict {
     pub fn is_idle(self) -> bool {
         self.obstacle.is_none()
     }
-}
 
-/// Why a pass has to run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Obstacle {
-    Color,
-    Stencil,
-    Store,
-    Loop,
-    Length,
-    Geometry,
+    /// Whether the proof came this far without reading `camera`, so that any other camera gets the same.
+    pub fn holds_for_any_camera(self) -> bool {
+        !self.read_camera
+    }
+
+    /// Whether it read neither `camera` nor `frame`, so that it holds until the pass's properties or outputs change.
+    pub fn is_lasting(self) -> bool {
+        !self.read_camera && !self.read_frame
+    }
 }
 
 /// What a shader does with uniforms alone, ready to be evaluated each frame without allocating.
@@ -128,8 +105,8 @@ impl IdleProof {
     #[inline(never)]
     fn evaluate_within<const N: usize>(&self, inputs: &IdleInputs) -> Verdict {
         let mut evaluator = Evaluator::<N>::new(&self.steps, inputs);
-        let mut verdict =
-            Verdict { obstacle: self.exits.is_empty().then_some(Obstacle::Geometry), exit: 0, test: None };
+        let obstacle = self.exits.is_empty().then_some(Obstacle::Geometry);
+        let mut verdict = Verdict { obstacle, exit: 0, test: None, read_camera: false, read_frame: false };
         for (exit, index) in self.exits.iter().zip(0..) {
             let guard = evaluator.value(exit.guard);
             if guard == Value::Bool(false) {
@@ -150,7 +127,8 @@ impl IdleProof {
             }
         }
         let open = evaluator.open_test.filter(|_| !verdict.is_idle()).map(|test| (test, None));
-        Verdict { test: open.or(evaluator.last_test.map(|(test, outcome)| (test, Some(outcome)))), ..verdict }
+        let test = open.or(evaluator.last_test.map(|(test, outcome)| (test, Some(outcome))));
+        Verdict { test, read_camera: evaluator.has_read_camera, read_frame: evaluator.has_read_frame, ..verdict }
     }
 
     /// Puts `prefix` before each file's name in [`IdleProof::explain`], for a shader from another project.

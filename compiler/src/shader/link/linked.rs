@@ -3,7 +3,12 @@
 use framewright_schema::{Diagnostic, Location};
 use naga::Span;
 
-use super::{File, MARK, Origin, ROOT};
+use super::{File, Origin};
+
+/// Joins a name to its suffix. WGSL allows it inside identifiers, and generated names end with it.
+pub const MARK: char = '·';
+/// The shader's own file is the first unit.
+pub const ROOT: usize = 0;
 use crate::shader::error;
 
 /// How much of an author's code a message quotes.

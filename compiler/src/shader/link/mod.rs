@@ -14,17 +14,13 @@ use framewright_schema::{Diagnostic, Limits, unknown_name};
 use rustc_hash::FxHashMap;
 
 pub use file::{File, Generated, Origin};
-pub use linked::Linked;
+pub use linked::{Linked, MARK, ROOT};
 pub use outline::{Declaration, reserved};
 pub use token::{is_word, tokenize};
 
 use super::{ReadFile, Source};
 use outline::{Import, Outline};
 
-/// Joins a name to its suffix. WGSL allows it inside identifiers, and generated names end with it.
-pub const MARK: char = '·';
-/// The shader's own file is the first unit.
-pub const ROOT: usize = 0;
 /// What every file sees without importing it, from `zero::prelude`.
 pub const PRELUDE: [&str; 9] =
     ["camera", "frame", "Camera", "Frame", "ScreenData", "VertexData", "FragmentData", "Surface", "default_surface"];
@@ -96,17 +92,6 @@ impl<'a, 'r> Linker<'a, 'r> {
         self.add(File::authored(source, self.bytes, self.limits)?, path)?;
         self.prelude = self.module(&["zero".into(), "prelude".into()], ROOT, 0)?;
         Ok(())
-    }
-
-    /// Adds generated code and writes out whatever it and the shader's own file use.
-    ///
-    /// Generated code reaches the author's names as `shader::name`. `previous::name` is a copy of that function, and
-    /// of those it calls, which reads last frame's uniforms.
-    pub fn link(&mut self, interface: Generated, entry_points: Generated) -> Result<Linked, Diagnostic> {
-        let name = self.units[ROOT].file.name.clone();
-        self.interface = Some(self.add(interface.into_file(&name)?, Vec::new())?);
-        self.add(entry_points.into_file(&name)?, Vec::new())?;
-        Ok(write::write(self))
     }
 
     /// What a bare word of `unit` refers to. A slot cannot be called, so it never hides a function of WGSL's.

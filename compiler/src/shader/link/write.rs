@@ -2,9 +2,10 @@
 
 use std::{collections::VecDeque, ops::Range};
 
+use framewright_schema::Diagnostic;
 use rustc_hash::FxHashSet;
 
-use super::{Item, Linked, Linker, MARK, Origin, ROOT};
+use super::{Generated, Item, Linked, Linker, MARK, Origin, ROOT};
 
 /// A declaration, or the copy of it that reads last frame's uniforms.
 type Instance = (Item, bool);
@@ -16,7 +17,20 @@ struct Writer<'l, 'a, 'r> {
     queued: FxHashSet<Instance>,
 }
 
-pub fn write(linker: &mut Linker) -> Linked {
+impl Linker<'_, '_> {
+    /// Adds generated code and writes out whatever it and the shader's own file use.
+    ///
+    /// Generated code reaches the author's names as `shader::name`. `previous::name` is a copy of that function, and
+    /// of those it calls, which reads last frame's uniforms.
+    pub fn link(&mut self, interface: Generated, entry_points: Generated) -> Result<Linked, Diagnostic> {
+        let name = self.units[ROOT].file.name.clone();
+        self.interface = Some(self.add(interface.into_file(&name)?, Vec::new())?);
+        self.add(entry_points.into_file(&name)?, Vec::new())?;
+        Ok(write(self))
+    }
+}
+
+fn write(linker: &mut Linker) -> Linked {
     let mut writer = Writer { linker, linked: Linked::default(), queue: VecDeque::new(), queued: FxHashSet::default() };
     let mut wanted = Vec::new();
     for (unit, source) in linker.units.iter().enumerate() {

@@ -26,11 +26,8 @@ pub use identity::Identity;
 pub use variant::Variant;
 
 use super::{
-    Binding, Descriptor, MAX_BINDINGS, Output, Program, Programs, Resource, ShaderKind, Stages,
-    entry::Entry,
-    error, explain,
-    ir::{self, Checked},
-    link::Linked,
+    Binding, Descriptor, MAX_BINDINGS, Output, Program, Programs, Resource, ShaderKind, Stages, checked::Checked,
+    entry::Entry, error, explain, ir, link::Linked,
 };
 
 /// What every Vulkan device on the desktop can write at once.

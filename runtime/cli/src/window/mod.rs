@@ -21,7 +21,7 @@ use winit::{
     window::WindowId,
 };
 
-use self::viewer::Viewer;
+use self::viewer::{Viewer, no_window};
 use crate::{
     arguments::View,
     console::Console,
@@ -42,13 +42,6 @@ pub fn view(arguments: &View, console: &mut Console) -> Result {
         Application { arguments, source, console, viewer: None, due: Instant::now(), dozing: false, failure: None };
     events.run_app(&mut application).map_err(no_window)?;
     application.failure.map_or(Ok(()), Err)
-}
-
-fn no_window(error: impl std::fmt::Display) -> Failure {
-    // winit begins the errors of the system with a place in its own source.
-    let text = error.to_string();
-    let cause = text.strip_prefix("os error at ").and_then(|rest| rest.split_once(": ")).map_or(&*text, |(_, it)| it);
-    Failure::Device(format!("cannot open a window: {cause}\n`framewright render` draws without one."))
 }
 
 struct Application<'a> {

@@ -7,7 +7,7 @@ use framewright::{PassReport, Renderer, graph::Status};
 use framewright_scene::{Preview, Scene};
 
 use super::{
-    passes::{self, PassTable},
+    passes::{self, PassTable, smooth},
     settings, theme,
 };
 
@@ -34,11 +34,6 @@ pub struct Panel {
     pointed: Option<passes::Key>,
     table: PassTable,
     seconds_a_frame: Option<f64>,
-}
-
-/// Follows a figure that changes every frame slowly enough to be read.
-pub fn smooth(old: Option<f64>, new: f64) -> f64 {
-    old.map_or(new, |old| old + (new - old) * 0.15)
 }
 
 impl Panel {

@@ -5,7 +5,7 @@ use std::{collections::HashMap, time::Duration};
 use egui::{Align2, FontId, Label, Rect, RichText, ScrollArea, Sense, TextStyle, Ui, pos2, vec2};
 use framewright::{PassReport, Renderer, graph::Status};
 
-use super::{panel::smooth, theme};
+use super::theme;
 
 const ROW_HEIGHT: f32 = 19.0;
 /// Where the two columns of figures end, from the right.
@@ -145,4 +145,9 @@ impl Row<'_> {
             ui.monospace(location.to_string());
         }
     }
+}
+
+/// Follows a figure that changes every frame slowly enough to be read.
+pub fn smooth(old: Option<f64>, new: f64) -> f64 {
+    old.map_or(new, |old| old + (new - old) * 0.15)
 }

@@ -5,7 +5,7 @@ use egui::{Color32, Context, Event, Key, Modifiers, PointerButton, Pos2, RawInpu
 use framewright::{
     Clock, GpuOptions, Renderer,
     graph::{self, ImageDesc, Resource, Scope, State, Usage, Use},
-    pass::{Extent, ImageShape, View},
+    pass::View,
     schema::{Format, Limits, Phase, Setting, Settings, Value, yaml},
     vulkan::{Bind, HostImage, WindowImage, vk},
 };
@@ -36,11 +36,12 @@ fn window_pixels(format: Format) -> Vec<u8> {
     painter.update_textures(resources, output.textures_delta).unwrap();
     let readback = resources.create_readback("pixels", 256).unwrap();
 
-    let target = View::host(0, ImageShape::new(format, Extent::Fixed([8, 8, 1])));
+    let window = Resource::image(ImageDesc::fixed(format, image.size)).frame_wide();
+    let target = View::host(0, window);
     let screen = Screen { target, encodes_srgb: image.encodes_srgb(), picture: graph::Rect::covering(image.size) };
     let preview = Preview::Display.pass(&mut renderer.runtime.assets, &scene.cameras()[0], screen).unwrap();
     let mut frame = scene.begin_frame_with(&mut renderer, Clock::at_60_hz(0), &[preview]).unwrap();
-    let window = frame.graph().resource("window", Resource::image(ImageDesc::fixed(format, image.size)).frame_wide());
+    let window = frame.graph().resource("window", window);
     let bytes = Resource::buffer(256).frame_wide().imported(State::UNDEFINED, State::UNDEFINED);
     let bytes = frame.graph().resource("pixels", bytes);
     frame.name_host_resource(0, window);

@@ -10,7 +10,7 @@ use egui::{Context, ViewportId};
 use framewright::{
     Clock, Error, Frame, GpuOptions, PassReport, Renderer,
     graph::{ClearValue, ResourceId},
-    pass::{Extent, ImageShape, View},
+    pass::View,
     schema::{Channel, Code, Diagnostic, Phase},
     vulkan::{self, Bind, Gpu, WindowImage},
 };
@@ -23,7 +23,6 @@ use winit::{
 };
 
 use super::{
-    no_window,
     painter::Painter,
     panel::{self, Panel},
     problems::Problems,
@@ -192,9 +191,8 @@ impl Viewer {
     fn compile_scene(&mut self, image: WindowImage, viewport: &Viewport) -> SceneResult {
         let clock = self.tick();
         let Some(scene) = &mut self.live.scene else { return Ok(()) };
-        let shape = ImageShape::new(image.format, Extent::Fixed([image.size[0], image.size[1], 1]));
-        let screen =
-            Screen { target: View::host(WINDOW, shape), encodes_srgb: image.encodes_srgb(), picture: viewport.picture };
+        let target = View::host(WINDOW, image.resource());
+        let screen = Screen { target, encodes_srgb: image.encodes_srgb(), picture: viewport.picture };
         let camera = &scene.cameras()[viewport.camera];
         let preview = self.panel.preview.pass(&mut self.renderer.runtime.assets, camera, screen)?;
 
@@ -290,4 +288,11 @@ fn size_window(window: &Window, picture: Option<[u32; 2]>) {
     let size = PhysicalSize::new(wanted[0].min(room[0]), wanted[1].max(least_height).min(room[1]));
     // The size is read again for every frame, so it does not matter when the request is met.
     let _ = window.request_inner_size(size);
+}
+
+pub fn no_window(error: impl std::fmt::Display) -> Failure {
+    // winit begins the errors of the system with a place in its own source.
+    let text = error.to_string();
+    let cause = text.strip_prefix("os error at ").and_then(|rest| rest.split_once(": ")).map_or(&*text, |(_, it)| it);
+    Failure::Device(format!("cannot open a window: {cause}\n`framewright render` draws without one."))
 }

@@ -2,23 +2,17 @@
 
 use std::sync::Arc;
 
-use framewright_schema::{
-    Authored, Code, Diagnostic, Location, RenderState, ShaderSchema, Surface, TextureId, TextureSlot, Value,
-    accepts_slot, route,
-};
+use framewright_schema::{Location, RenderState, ShaderSchema, Surface, TextureId, Value, route};
 use rustc_hash::FxHashMap;
 
-use super::{Assets, ShaderAsset, ShaderId, bad_declaration, check_slot, require};
+use super::{ShaderAsset, ShaderId};
 use crate::project::Place;
-
-/// Until its shader resolves a material takes any name, but no more of them than a shader can declare.
-const MOST_ASSIGNMENTS: usize = 1024;
 
 /// Names a material until it is destroyed. Creating its key again while it lives keeps the id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct MaterialId(pub u32);
 
-/// What [`Assets::create_material`] and `renderer.material.create` take.
+/// What [`Assets::create_material`](super::Assets::create_material) and `renderer.material.create` take.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct MaterialDesc {
     /// The shader's identity.
@@ -93,16 +87,16 @@ pub struct Material {
     pub(super) key: Arc<str>,
     pub(crate) source: MaterialSource,
     /// Each key's index among the source's assignments.
-    assigned: FxHashMap<String, usize>,
+    pub(super) assigned: FxHashMap<String, usize>,
     /// Its own shader, once that resolves.
     pub(crate) own_shader: Option<Arc<ShaderAsset>>,
     /// The script that created it, and whose end destroys it.
     pub(crate) creator: Option<u64>,
-    drawn_with: ShaderId,
-    uniform: Vec<u8>,
-    textures: Vec<Option<TextureId>>,
+    pub(super) drawn_with: ShaderId,
+    pub(super) uniform: Vec<u8>,
+    pub(super) textures: Vec<Option<TextureId>>,
     /// The uniform in the last two frames, newest first, once there has been one.
-    past: Option<[Vec<u8>; 2]>,
+    pub(super) past: Option<[Vec<u8>; 2]>,
 }
 
 impl Material {
@@ -154,124 +148,6 @@ impl Material {
         self.own_shader.as_ref()?.schema.as_deref()
     }
 
-    /// Resolves the shader and applies every assignment. Warnings are reported, and errors are returned beside the
-    /// material, which keeps its defaults in their place.
-    pub(crate) fn build(assets: &mut Assets, key: Arc<str>, mut source: MaterialSource) -> (Self, Vec<Diagnostic>) {
-        let own_shader = assets.find_shader(&source.folder, &source.shader, false).ok();
-        let compiled = own_shader.as_ref().filter(|shader| shader.compiled.is_some());
-        let drawn = compiled.unwrap_or(assets.shader(assets.error_shader()));
-        let assignments = std::mem::take(&mut source.assignments);
-        let mut material = Self {
-            key,
-            source,
-            assigned: FxHashMap::default(),
-            creator: None,
-            drawn_with: drawn.id,
-            uniform: drawn.default_uniform().to_vec(),
-            textures: vec![None; drawn.schema.as_ref().map_or(0, |schema| schema.textures.len())],
-            past: None,
-            own_shader,
-        };
-        for Assignment { key, location, .. } in assignments.iter().take(MOST_ASSIGNMENTS) {
-            let (_, name) = route(material.schema(), key, false);
-            if name != key && assignments.iter().any(|other| other.key == name) {
-                let message = format!("`{key}` stands for `{name}`, so only one of the two is read; keep one");
-                assets.diagnostics.report(Diagnostic::new(Code::UndeclaredProperty, message).at(location.clone()));
-            }
-        }
-        let mut errors = Vec::new();
-        for assignment in assignments.into_iter().take(MOST_ASSIGNMENTS + 1) {
-            let outcome = material.assign(assets, assignment.clone());
-            // The shader may yet be changed to take it.
-            if outcome != Ok(true) && !material.assigned.contains_key(&assignment.key) {
-                material.keep(assignment);
-            }
-            errors.extend(outcome.err());
-        }
-        (material, errors)
-    }
-
-    /// Sets one value. If nothing reads it, a warning is reported and the result is false.
-    pub(crate) fn assign(&mut self, assets: &mut Assets, mut assignment: Assignment) -> Result<bool, Diagnostic> {
-        let shader = self.own_shader.clone();
-        let schema = shader.as_ref().and_then(|shader| shader.schema.as_deref());
-        let is_texture = assignment.to_slot || matches!(assignment.value, Value::Texture(_));
-        let (surface, name) = route(schema, &assignment.key, is_texture);
-        assignment.key = name.to_owned();
-        let Assignment { key: name, value, location, .. } = &assignment;
-        let unread = surface == Surface::Unknown || (surface == Surface::Texture && !accepts_slot(schema, name));
-        if let Some(shader) = shader.as_ref().filter(|_| unread) {
-            assets.diagnostics.report(shader.undeclared(&self.key, name, surface).at(location.clone()));
-            return Ok(false);
-        }
-        self.apply(assets, schema, name, value).map_err(|error| error.at(location.clone()))?;
-        self.keep(assignment);
-        Ok(true)
-    }
-
-    /// Adds an assignment to the source, in place of any other to its key.
-    fn keep(&mut self, assignment: Assignment) {
-        let assignments = &mut self.source.assignments;
-        match self.assigned.get(&assignment.key) {
-            Some(&index) => assignments[index] = assignment,
-            None => {
-                self.assigned.insert(assignment.key.clone(), assignments.len());
-                assignments.push(assignment);
-            }
-        }
-    }
-
-    fn apply(
-        &mut self,
-        assets: &mut Assets,
-        schema: Option<&ShaderSchema>,
-        name: &str,
-        value: &Value,
-    ) -> Result<(), Diagnostic> {
-        let compiled = self.own_shader.as_ref().and_then(|shader| shader.compiled.as_ref());
-        if let Some((schema, index)) = schema.and_then(|schema| Some((schema, schema.property(name)?))) {
-            let mut words = schema.properties[index].default.clone();
-            schema.properties[index].encode(value, &mut words).map_err(bad_declaration)?;
-            compiled.inspect(|shader| shader.material.write(&mut self.uniform, index, &words));
-        } else if let Some((schema, index)) = schema.and_then(|schema| Some((schema, schema.texture(name)?))) {
-            let texture = self.texture_for(assets, &schema.textures[index], value)?;
-            if compiled.is_some() && self.textures[index] != texture {
-                self.textures[index] = texture;
-                assets.textures.needs_sweep = true;
-            }
-        } else {
-            let has_room = self.assigned.len() < MOST_ASSIGNMENTS || self.assigned.contains_key(name);
-            require!(has_room, "a material may set {MOST_ASSIGNMENTS} names");
-        }
-        Ok(())
-    }
-
-    fn texture_for(
-        &self,
-        assets: &mut Assets,
-        slot: &TextureSlot,
-        value: &Value,
-    ) -> Result<Option<TextureId>, Diagnostic> {
-        let id = match value {
-            Value::Nil => return Ok(None),
-            Value::Texture(id) => *id,
-            Value::String(path) => assets.find_texture(&self.source.folder, path, (!slot.srgb).then_some(false))?,
-            other => {
-                let (name, found) = (&slot.name, other.describe());
-                return Err(bad_declaration(format!("the slot `{name}` takes a texture or its path, but got {found}")));
-            }
-        };
-        require!(
-            slot.format.is_none(),
-            "the shader writes `{}`, so it takes a target from a pass's `inputs`",
-            slot.name
-        );
-        let texture = assets.texture_for_slot(id, slot)?;
-        check_slot(slot, texture.data.format, texture.data.kind)
-            .map_err(|problem| bad_declaration(format!("the texture `{}` {problem}", texture.name)))?;
-        Ok(Some(texture.id))
-    }
-
     /// Takes over the past of the material that this one replaces, so that motion carries on.
     pub(super) fn follow(&mut self, old: &Self) {
         let shaders = self.own_shader.as_ref().zip(old.own_shader.as_ref());
@@ -286,19 +162,5 @@ impl Material {
         previous.clone_from(current);
         current.clone_from(&self.uniform);
         current != previous
-    }
-}
-
-impl ShaderAsset {
-    /// The warning for a key of `owner` that was routed to `surface`, and that nothing reads.
-    #[cold]
-    pub(crate) fn undeclared(&self, owner: &str, name: &str, surface: Surface) -> Diagnostic {
-        let schema = self.schema.clone().unwrap_or_default();
-        match surface {
-            Surface::Texture => {
-                Diagnostic::new(Code::UndeclaredSlot, schema.undeclared_slot_message(owner, name, &self.identity))
-            }
-            _ => Diagnostic::new(Code::UndeclaredProperty, schema.undeclared_message(owner, name, &self.identity)),
-        }
     }
 }

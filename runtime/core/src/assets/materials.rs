@@ -4,39 +4,14 @@ use std::sync::Arc;
 
 use framewright_compiler::shader::ShaderKind;
 use framewright_schema::{Diagnostic, Location, MaterialFile, RenderState, TextureId, Value, yaml::Spanned};
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     Assets, Assignment, Material, MaterialDesc, MaterialId, MaterialSource, bad_declaration, bad_file, require,
+    tables::Materials,
 };
 use crate::project::{AssetKind, Changes, Place};
 
 const LONGEST_KEY: usize = 1024;
-
-#[derive(Default)]
-pub(super) struct Materials {
-    /// Shared with the hooks that read them, which copy one before they change it.
-    all: FxHashMap<MaterialId, Arc<Material>>,
-    /// A key that a running hook has just created is here before its material is in `all`.
-    ids: FxHashMap<Arc<str>, MaterialId>,
-    /// The asset's folder, for those that have one.
-    folders: FxHashMap<MaterialId, Place>,
-    /// Those whose uniform may differ from an earlier frame's.
-    moving: FxHashSet<MaterialId>,
-    next_id: u32,
-}
-
-impl Materials {
-    pub fn bound_textures(&self) -> impl Iterator<Item = TextureId> {
-        self.all.values().flat_map(|material| {
-            let given = material.source.assignments.iter().filter_map(|assignment| match assignment.value {
-                Value::Texture(id) => Some(id),
-                _ => None,
-            });
-            material.textures().iter().flatten().copied().chain(given)
-        })
-    }
-}
 
 impl Assets {
     /// The material with this key, or the asset with this identity. A broken asset is reported, and draws magenta.

@@ -1,11 +1,20 @@
 //! Shaders, textures and materials, loaded on first use and without a GPU.
+//!
+//! An asset that is broken is still loaded: its error goes to the diagnostics, and it keeps its id. So a frame goes on,
+//! and mending the file needs nothing but a reload. A reload replaces what is behind an id and raises its *generation*,
+//! by which pipelines and uploads know that they are stale.
 
+mod assign;
 mod diagnostics;
+mod errors;
 mod material;
 mod materials;
 mod module;
 mod pixels;
+mod shader;
 mod shaders;
+mod tables;
+mod texture;
 mod texture_data;
 mod textures;
 
@@ -14,15 +23,16 @@ use std::{
     time::{Duration, Instant},
 };
 
-use framewright_schema::{Code, Diagnostic, Limits};
+use framewright_schema::Limits;
 
 pub use diagnostics::Diagnostics;
+pub(crate) use errors::{bad_declaration, bad_file, require, worded};
 pub(crate) use material::{Assignment, MaterialSource};
 pub use material::{Material, MaterialDesc, MaterialId};
-pub use shaders::{ShaderAsset, ShaderId};
+pub use shader::{ShaderAsset, ShaderId};
+pub use texture::Texture;
 pub(crate) use texture_data::check_slot;
 pub use texture_data::{ImageKind, Sampler, TextureData, decode_image};
-pub use textures::Texture;
 
 use crate::{
     Workers,
@@ -40,9 +50,9 @@ pub struct Assets {
     pub diagnostics: Diagnostics,
     /// The threads that load them, and that do the rest of the renderer's parallel work.
     pub workers: Arc<Workers>,
-    shaders: shaders::Shaders,
-    textures: textures::Textures,
-    materials: materials::Materials,
+    shaders: tables::Shaders,
+    textures: tables::Textures,
+    materials: tables::Materials,
     /// The total spent compiling shaders and decoding images, which no hook is charged for.
     pub(crate) loading_time: Duration,
 }
@@ -51,13 +61,13 @@ impl Assets {
     /// Starts with nothing loaded but the shader that draws magenta.
     pub fn new(project: Project, limits: Limits) -> Self {
         Self {
-            shaders: shaders::Shaders::new(&project),
+            shaders: tables::Shaders::new(&project),
             workers: Arc::new(Workers::new(limits.threads)),
             project,
             limits,
             diagnostics: Diagnostics::default(),
-            textures: textures::Textures::default(),
-            materials: materials::Materials::default(),
+            textures: tables::Textures::default(),
+            materials: tables::Materials::default(),
             loading_time: Duration::ZERO,
         }
     }
@@ -76,30 +86,3 @@ impl Assets {
         loaded
     }
 }
-
-pub(crate) fn bad_file(message: String) -> Diagnostic {
-    Diagnostic::new(Code::BadFile, message)
-}
-
-#[cold]
-pub(crate) fn bad_declaration(message: String) -> Diagnostic {
-    Diagnostic::new(Code::BadDeclaration, message)
-}
-
-/// Keeps the wording of an error out of the code that runs for every pass.
-#[cold]
-#[inline(never)]
-pub(crate) fn worded(message: impl FnOnce() -> String) -> Diagnostic {
-    bad_declaration(message())
-}
-
-/// Returns a `bad-declaration` error with this message unless the condition holds.
-macro_rules! require {
-    ($condition:expr, $($message:tt)+) => {{
-        let holds: bool = $condition;
-        if !holds {
-            return Err($crate::assets::worded(|| format!($($message)+)));
-        }
-    }};
-}
-pub(crate) use require;

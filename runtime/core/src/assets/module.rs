@@ -8,7 +8,7 @@ use std::sync::Arc;
 use framewright_compiler::shader::{self, Source};
 use framewright_schema::{Diagnostic, ShaderSchema};
 
-use super::{Assets, shaders::read_import};
+use super::{Assets, shader::read_import};
 use crate::project::AssetKind;
 
 /// Makes a shader of a module. It comes last, so that no line moves.

@@ -143,6 +143,19 @@ fn jpeg_is_whole(bytes: &[u8]) -> bool {
 }
 
 impl TextureData {
+    /// The image as the graph and the device take it.
+    pub fn desc(&self) -> graph::ImageDesc {
+        let [width, height, third] = self.size;
+        let (depth, layers) = if self.kind == ImageKind::D3 { (third, 1) } else { (1, third) };
+        graph::ImageDesc {
+            format: self.format,
+            size: graph::Size::Fixed([width, height, depth]),
+            mips: self.mips.try_into().unwrap_or(u8::MAX),
+            layers: layers.try_into().unwrap_or(u16::MAX),
+            kind: self.kind.into(),
+        }
+    }
+
     /// Decodes an image file and makes its mips. `srgb` says that a PNG or JPEG holds colours and not data; HDR and
     /// EXR files are always linear.
     pub fn decode(bytes: &[u8], srgb: bool, limits: &Limits) -> Result<Self, String> {

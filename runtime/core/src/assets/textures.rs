@@ -1,54 +1,15 @@
 //! Textures by id, and how long each lives.
+//!
+//! A texture lives while the host or a script holds it, or, if it came from a file, while a material has it bound. It
+//! is dropped between frames and never during one, so a pass that has named it can still read it.
 
 use framewright_schema::{Diagnostic, Location, TextureId, TextureSlot};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::{Assets, TextureData, bad_declaration, bad_file, require};
+use super::{Assets, Texture, TextureData, bad_declaration, bad_file, require, tables::Textures, texture::TextureFile};
 use crate::project::{Changes, Place};
 
 const LARGEST_FILE: usize = 1 << 30;
-
-/// A file, and whether its author said that it holds sRGB colours. If not, the slot that reads it decides.
-type TextureFile = (Place, Option<bool>);
-
-/// A loaded or created texture.
-#[derive(Debug)]
-pub struct Texture {
-    /// Stays the same across reloads.
-    pub id: TextureId,
-    /// Changes with each reload.
-    pub generation: u32,
-    /// Its file, or the name that it was added under.
-    pub name: String,
-    /// Its pixels.
-    pub data: TextureData,
-    pub(crate) file: Option<TextureFile>,
-    /// The host and the features that asked for it. Materials are not counted.
-    holders: u32,
-}
-
-#[derive(Default)]
-pub(super) struct Textures {
-    all: FxHashMap<TextureId, Texture>,
-    files: FxHashMap<TextureFile, TextureId>,
-    /// So that a damaged file is decoded once, and not in every frame.
-    damaged: FxHashMap<TextureFile, Diagnostic>,
-    next_id: u32,
-    dropped: Vec<TextureId>,
-    /// Whether any may have lost its last user.
-    pub needs_sweep: bool,
-}
-
-impl Textures {
-    fn insert(&mut self, name: String, data: TextureData, file: Option<TextureFile>) -> TextureId {
-        let id = TextureId(self.next_id);
-        self.next_id += 1;
-        self.files.extend(file.clone().map(|file| (file, id)));
-        self.all.insert(id, Texture { id, generation: 0, name, data, file, holders: 0 });
-        self.needs_sweep = true;
-        id
-    }
-}
 
 impl Assets {
     /// Adds a texture that lives until [`Assets::release_texture`].
@@ -81,7 +42,7 @@ impl Assets {
     }
 
     /// The textures dropped since the last call, whose copies on the GPU can go.
-    pub fn take_dropped_textures(&mut self) -> Vec<TextureId> {
+    pub(crate) fn take_dropped_textures(&mut self) -> Vec<TextureId> {
         std::mem::take(&mut self.textures.dropped)
     }
 

@@ -1,12 +1,18 @@
 //! Starts and ends VMs until they match the roster.
+//!
+//! A script whose `setup` fails, or that passes a limit, is *halted*: its VM is gone, and it waits for a file to change.
 
 use std::sync::Mutex;
 
 use framewright_schema::{Code, Diagnostic};
 
-use super::{Catalog, FrameInfo, FrameResults, Roster, Runtime, roster::Member};
+use super::{
+    FrameInfo, FrameResults,
+    catalog::{Catalog, new_script},
+};
 use crate::{
     assets::Assets,
+    roster::{Member, Roster},
     script::{Hook, Script, Watchdog, World},
 };
 
@@ -83,66 +89,54 @@ impl Shared {
         };
         self.settle(slot, error, true, assets);
     }
-}
 
-impl Runtime {
     /// Runs `teardown` for each feature that should not be live, and `setup` for each that should. They run one by one,
-    /// so each sees what the last did.
-    pub(super) fn reconcile(&mut self, moment: Moment<'_>) {
+    /// so each sees what the last did. It says whether any was started.
+    pub fn reconcile(&mut self, live: &mut Vec<Live>, assets: &mut Assets, moment: Moment<'_>) -> bool {
+        let mut any_new = false;
         for _ in 0..MOST_ROUNDS {
-            if !std::mem::take(&mut self.shared.roster.changed) {
-                return;
+            if !std::mem::take(&mut self.roster.changed) {
+                break;
             }
-            self.order.clear();
-            let members = self.shared.roster.members.clone();
+            let members = self.roster.members.clone();
             let place = |live: &Live| members.iter().position(|member| member.instance == live.member.instance);
-            let ended: Vec<Live> = self.live.extract_if(.., |live| place(live).is_none()).collect();
-            ended.into_iter().rev().for_each(|live| self.tear_down(live, moment));
-            for live in &mut self.live {
+            let ended: Vec<Live> = live.extract_if(.., |live| place(live).is_none()).collect();
+            ended.into_iter().rev().for_each(|live| self.tear_down(live, assets, moment));
+            for live in live.iter_mut() {
                 live.member = place(live).map_or(&live.member, |index| &members[index]).clone();
             }
-            let is_new = |member: &&Member| self.live.iter().all(|live| live.member.instance != member.instance);
+            let is_new = |member: &&Member| live.iter().all(|live| live.member.instance != member.instance);
             let new: Vec<Member> = members.iter().filter(is_new).cloned().collect();
-            self.bring_up(new, moment);
-            self.live.sort_by_cached_key(place);
+            any_new |= !new.is_empty();
+            live.extend(self.bring_up(new, assets, moment));
+            live.sort_by_cached_key(place);
         }
+        any_new
     }
 
-    /// Runs each running feature's `teardown`, the last one's first, and takes them all down. A [`Renderer`](crate::Renderer)
-    /// does this when it is shut down or dropped.
-    pub fn shut_down(&mut self, frame: &FrameInfo, results: &dyn FrameResults) {
-        self.order.clear();
-        while let Some(live) = self.live.pop() {
-            self.tear_down(live, Moment { frame, results });
-        }
-        // This also drops whatever a `teardown` asked to create.
-        self.shared.roster.members.clear();
-    }
-
-    fn tear_down(&mut self, Live { member, mut script, .. }: Live, moment: Moment<'_>) {
+    pub fn tear_down(&mut self, Live { member, mut script, .. }: Live, assets: &mut Assets, moment: Moment<'_>) {
         if script.is_ok() {
             let teardown =
                 |script: &mut Script, world: &World<'_>| script.call(world, Hook::Teardown, Some(&member.values));
-            self.shared.run_vital(&mut script, &mut self.assets, moment, teardown);
-            self.shared.release(script, &mut self.assets);
+            self.run_vital(&mut script, assets, moment, teardown);
+            self.release(script, assets);
         }
     }
 
-    fn bring_up(&mut self, members: Vec<Member>, moment: Moment<'_>) {
-        self.rewritten |= !members.is_empty();
-        let Self { live, shared, assets, .. } = self;
-        let first = live.len();
+    fn bring_up(&mut self, members: Vec<Member>, assets: &mut Assets, moment: Moment<'_>) -> Vec<Live> {
+        let mut live = Vec::new();
         for member in members {
-            let script = member.asset.schema().and_then(|_| member.asset.script(&assets.limits));
+            let script = member.asset.schema().and_then(|_| new_script(&member.asset, &assets.limits));
             let mut script = script.map_err(|error| Halt { error, files: member.asset.files.clone() });
-            shared.run_vital(&mut script, assets, moment, |script, world| script.load(world).map(drop));
+            self.run_vital(&mut script, assets, moment, |script, world| script.load(world).map(drop));
             live.push(Live { member, script, error: None });
         }
-        assets.compile_ahead(live[first..].iter().flat_map(|live| &live.script).flat_map(Script::likely_shaders));
-        for Live { member, script, .. } in &mut live[first..] {
-            shared.run_vital(script, assets, moment, |script, world| {
+        assets.compile_ahead(live.iter().flat_map(|live| &live.script).flat_map(Script::likely_shaders));
+        for Live { member, script, .. } in &mut live {
+            self.run_vital(script, assets, moment, |script, world| {
                 script.call(world, Hook::Setup, Some(&member.values))
             });
         }
+        live
     }
 }

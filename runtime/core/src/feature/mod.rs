@@ -2,21 +2,21 @@
 
 mod camera_names;
 mod catalog;
-mod commands;
 mod control;
 mod lifecycle;
+mod listing;
 mod reload;
-mod roster;
 mod runtime;
 
-pub(crate) use catalog::{Catalog, FeatureAsset};
-pub use commands::{Capture, CaptureSource, SceneCommand};
-pub use control::{FeatureEntry, FeatureInfo, FeatureRef, RenderFeatures, SettingValue};
-pub use roster::FeatureHandle;
-pub(crate) use roster::{Request, Roster, SettingValues};
+pub use control::FeatureInfo;
+pub use listing::{FeatureEntry, FeatureRef, RenderFeatures, SettingValue};
 pub use runtime::Runtime;
 
-pub use crate::pass::frame::{CameraInfo, DeviceInfo, FormatSupport, FrameInfo, FrameResults, ShadedRow};
+pub use crate::{
+    pass::frame::{CameraInfo, DeviceInfo, FormatSupport, FrameInfo, FrameResults, ShadedRow},
+    roster::FeatureHandle,
+    script::{Capture, CaptureSource, SceneCommand},
+};
 
 /// The Luau type definitions of the whole script API, for editors.
 pub const LUAU_DEFINITIONS: &str = include_str!("../../assets/framewright.d.luau");

@@ -1,4 +1,7 @@
 //! Hot reload.
+//!
+//! Assets are reloaded in place, and running scripts only forget what they have looked up. A script starts again in a
+//! new VM if one of its own Luau files has changed.
 
 use std::path::PathBuf;
 

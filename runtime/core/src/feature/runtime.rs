@@ -1,18 +1,23 @@
 //! One frame's work: the scene's script, the hooks, the host's passes, and their order.
+//!
+//! Each author, whether the host or a feature, fills a list of passes of its own. What one list needs from another,
+//! such as a `@shared.` resource, is looked up only when all are full, so the order in which hooks run changes nothing.
 
-use std::{cmp::Ordering, io::Write, time::Duration};
+use std::{io::Write, time::Duration};
 
-use framewright_schema::{Diagnostic, Limits, Location, Phase};
+use framewright_schema::{Diagnostic, Limits, Location};
 
 use super::{
-    Catalog, FrameInfo, FrameResults, RenderFeatures, Roster, SceneCommand,
+    FrameInfo, FrameResults, RenderFeatures, SceneCommand,
     camera_names::CameraNames,
+    catalog::Catalog,
     lifecycle::{Halt, Live, Moment, Shared, Slot},
 };
 use crate::{
     assets::{Assets, bad_declaration},
-    pass::{Budget, CheckedPass, Pass, PassList, ResourceDesc, SharedResources, View},
+    pass::{Budget, Desk, HostPasses, Lists, Pass, PassList, Passes, ResourceDesc, Schedule, SharedResources, View},
     project::{Place, Project},
+    roster::Roster,
     script::{Hook, Role, Script, Watchdog},
 };
 
@@ -49,7 +54,7 @@ impl SceneScript {
 /// let mut runtime = Runtime::new(project, Default::default());
 /// runtime.create_feature(&FeatureRef::Name("Red".into()), &[])?;
 /// runtime.run_frame(&FrameInfo::default(), &(), &[]);
-/// assert_eq!(runtime.passes().map(|(list, pass)| list.name(pass)).collect::<Vec<_>>(), ["red"]);
+/// assert_eq!(runtime.pass_names().collect::<Vec<_>>(), ["red"]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Runtime {
@@ -66,17 +71,20 @@ pub struct Runtime {
     camera_names: CameraNames,
     /// Set when a feature starts or a file is reloaded, until the renderer has looked the passes over.
     pub(crate) rewritten: bool,
-    pub(super) order: Vec<Turn>,
+    schedule: Schedule,
 }
 
-/// A pass's place in the frame. Comparing the fields in turn gives the order in which passes take effect.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub(super) struct Turn {
-    phase: Phase,
-    order: f64,
-    /// The index in `live` plus one, or 0 for the host.
-    list: usize,
-    pass: usize,
+impl Lists for Runtime {
+    fn count(&self) -> usize {
+        1 + self.live.len()
+    }
+
+    fn list(&self, index: usize) -> Option<&PassList> {
+        match index.checked_sub(1) {
+            None => Some(&self.host),
+            Some(feature) => self.live.get(feature)?.script.as_ref().ok().map(Script::list),
+        }
+    }
 }
 
 impl Runtime {
@@ -96,7 +104,7 @@ impl Runtime {
             shared_resources: SharedResources::default(),
             camera_names: CameraNames::default(),
             rewritten: false,
-            order: Vec::new(),
+            schedule: Schedule::default(),
         }
     }
 
@@ -179,7 +187,9 @@ impl Runtime {
             camera_names.judge(list, frame, script.as_ref().and_then(SceneScript::running));
             list.resolve(shared_resources, frame, assets);
         }
-        self.sort_passes();
+        let mut schedule = std::mem::take(&mut self.schedule);
+        schedule.sort(self);
+        self.schedule = schedule;
     }
 
     fn run_hooks(&mut self, moment: Moment<'_>) {
@@ -208,44 +218,51 @@ impl Runtime {
         if let Err(error) = host.resources.begin_frame(Budget { frame, limits: &assets.limits }) {
             assets.diagnostics.report(bad_declaration(format!("the host's resources: {}", error.message)));
         }
+        let limits = &assets.limits.clone();
         for pass in passes {
-            if let Err(error) = pass.write(host, frame, assets) {
-                assets.diagnostics.report(pass.explain(error, assets));
+            let mut desk = Desk::for_host(host, assets, Budget { frame, limits });
+            if let Err(error) = pass.read(&mut desk, |writer| writer.finish()) {
+                assets.diagnostics.report(error);
             }
         }
     }
 
-    fn sort_passes(&mut self) {
-        let mut order = std::mem::take(&mut self.order);
-        order.clear();
-        let running = self.live.iter().zip(1..).filter(|(live, _)| live.script.is_ok()).map(|(_, list)| list);
-        for list in [0].into_iter().chain(running) {
-            let turn = |(pass, &CheckedPass { phase, order, .. })| Turn { phase, order, list, pass };
-            order.extend(self.list(list).passes().iter().enumerate().map(turn));
+    /// Declares the targets of a host's YAML document, and gives them with its passes.
+    pub(crate) fn read_passes(&mut self, yaml: &str, frame: &FrameInfo) -> Result<HostPasses, Diagnostic> {
+        HostPasses::read(yaml, &mut self.host, &mut self.assets, frame)
+    }
+
+    /// Starts and ends VMs until they are those that should be live.
+    fn reconcile(&mut self, moment: Moment<'_>) {
+        if self.shared.roster.changed {
+            self.schedule.clear();
+            self.rewritten |= self.shared.reconcile(&mut self.live, &mut self.assets, moment);
         }
-        // The checks refuse an `order` that is NaN.
-        order.sort_unstable_by(|one, other| one.partial_cmp(other).unwrap_or(Ordering::Equal));
-        self.order = order;
     }
 
-    fn list(&self, index: usize) -> &PassList {
-        let script = index.checked_sub(1).and_then(|index| self.live[index].script.as_ref().ok());
-        script.map_or(&self.host, Script::list)
+    /// Runs each running feature's `teardown`, the last one's first, and takes them all down. A
+    /// [`Renderer`](crate::Renderer) does this when it is shut down or dropped.
+    pub fn shut_down(&mut self, frame: &FrameInfo, results: &dyn FrameResults) {
+        self.schedule.clear();
+        while let Some(live) = self.live.pop() {
+            self.shared.tear_down(live, &mut self.assets, Moment { frame, results });
+        }
+        // This also drops whatever a `teardown` asked to create.
+        self.shared.roster.members.clear();
     }
 
-    /// The frame's passes in the order that they take effect: by phase, `order`, feature, and when they were enqueued.
-    pub fn passes(&self) -> impl ExactSizeIterator<Item = (&PassList, &CheckedPass)> + Clone {
-        self.order.iter().map(|&Turn { list, pass, .. }| (self.list(list), &self.list(list).passes()[pass]))
+    pub(crate) fn passes(&self) -> Passes<'_> {
+        self.schedule.of(self)
     }
 
-    /// The host's list, then that of each feature that is running.
-    pub fn lists(&self) -> impl Iterator<Item = &PassList> + Clone {
-        [&self.host].into_iter().chain(self.live.iter().flat_map(|live| &live.script).map(Script::list))
+    /// The names of the frame's passes, in the order that they take effect.
+    pub fn pass_names(&self) -> impl Iterator<Item = &str> {
+        self.passes().iter().map(|(list, pass)| list.name(pass))
     }
 
     /// The offset in pixels that the last feature to ask wants for a camera this frame.
     pub fn jitter(&self, camera: usize) -> [f32; 2] {
-        self.lists().filter_map(|list| *list.jitter.get(camera)?).last().unwrap_or_default()
+        self.passes().lists().filter_map(|list| *list.jitter.get(camera)?).last().unwrap_or_default()
     }
 
     /// Whether a script calls `renderer.feature.shaded`, so that pixels are worth counting.

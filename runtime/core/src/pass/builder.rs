@@ -1,12 +1,14 @@
-//! The host's own passes.
+//! A host's own passes. Each method fills in one key of the table that a script would write.
 
-use framewright_schema::{Blend, Diagnostic, Phase, RenderState, Stencil, Value};
+use framewright_schema::{
+    Blend, BuiltinMesh, Diagnostic, GeometryGroup, Keyword, PassKind, PassQueue, Phase, RenderState, Stencil, Value,
+};
 
 use super::{
-    Bounds, BuiltinMesh, Dispatch, Draw, Drawing, Geometry, GeometryGroup, Instances, PassKind, PassList, PassQueue,
-    Routed, Source, SurfaceProgram, View, Work, Writer, frame::FrameInfo,
+    Desk, Dispatch, Finder, Indirect, Instances, SurfaceProgram, View, Work, Writer,
+    table::{Datum, Field, Object, Tree},
 };
-use crate::assets::{Assets, MaterialId, ShaderId, bad_declaration, require};
+use crate::assets::{Assets, MaterialId, ShaderId, require};
 
 /// What `ctx.enqueue` takes, for a host. It runs just before the features' passes of its phase, and may use any
 /// channel in any phase. [`Runtime::run_frame`](crate::feature::Runtime::run_frame) checks it and reports any error.
@@ -23,256 +25,215 @@ use crate::assets::{Assets, MaterialId, ShaderId, bad_declaration, require};
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Pass {
-    phase: Phase,
-    work: Work,
-    order: f64,
-    name: Option<String>,
-    shader: Option<ShaderId>,
-    material: Option<MaterialId>,
-    properties: Vec<(String, Value)>,
-    inputs: Vec<(String, View)>,
-    outputs: Vec<(View, Blend)>,
-    depth: Option<Option<View>>,
-    render: Option<RenderState>,
-    stencil: Option<Stencil>,
-    cameras: Option<Vec<String>>,
-    once: bool,
-    queue: PassQueue,
-    selection: Option<Vec<u32>>,
-    /// A method that was called and that this kind of pass has no use for.
-    misplaced: Option<&'static str>,
+    table: Tree,
+    /// These three are for a geometry pass, and a script has no key for them.
+    program: Option<SurfaceProgram>,
+    view: Option<u32>,
+    back_to_front: bool,
+}
+
+fn word(keyword: impl Keyword) -> Tree {
+    Tree::from_text(keyword.name())
+}
+
+fn resource(view: impl Into<View>) -> Tree {
+    Object::View(view.into()).into()
+}
+
+fn indirect(Indirect { buffer, offset }: Indirect) -> Tree {
+    Tree::map([("indirect", resource(buffer)), ("offset", Tree::Number(offset.into()))])
 }
 
 impl Pass {
-    fn new(phase: Phase, work: Work, shader: Option<ShaderId>) -> Self {
-        Self {
-            phase,
-            work,
-            order: f64::NEG_INFINITY,
-            name: None,
-            shader,
-            material: None,
-            properties: Vec::new(),
-            inputs: Vec::new(),
-            outputs: Vec::new(),
-            depth: None,
-            render: None,
-            stencil: None,
-            cameras: None,
-            once: false,
-            queue: PassQueue::Graphics,
-            selection: None,
-            misplaced: None,
-        }
+    /// Unless `table` has an `order`, the pass comes before the features' passes of its phase.
+    pub(super) fn from_table(table: Tree) -> Self {
+        let pass = Self { table, program: None, view: None, back_to_front: false };
+        if pass.table.get("order").is_nil() { pass.order(f64::NEG_INFINITY) } else { pass }
+    }
+
+    fn new(kind: PassKind, phase: Phase) -> Self {
+        Self::from_table(Tree::map([("kind", word(kind)), ("phase", word(phase))]))
+    }
+
+    fn with(mut self, key: &'static str, value: impl Into<Tree>) -> Self {
+        self.table.set(key, value.into());
+        self
+    }
+
+    /// Sets one entry of the table under `key`.
+    fn with_entry(mut self, key: &'static str, name: String, value: Tree) -> Self {
+        let mut entries = self.table.take(key);
+        entries.set(name, value);
+        self.with(key, entries)
     }
 
     /// A pass that shades each pixel of its outputs.
     pub fn fragment(phase: Phase, shader: ShaderId) -> Self {
-        Self::new(phase, Work::Fragment { bounds: None }, Some(shader))
+        Self::new(PassKind::Fragment, phase).shader(shader)
     }
 
     /// A pass that by default is dispatched over the one image that it writes.
     pub fn compute(phase: Phase, shader: ShaderId) -> Self {
-        Self::new(phase, Work::Compute(Writer::DEFAULT_DISPATCH), Some(shader))
+        Self::new(PassKind::Compute, phase).shader(shader)
     }
 
     /// A pass that draws each object of `group`, with its own material unless the pass is given one.
     pub fn geometry(phase: Phase, group: GeometryGroup) -> Self {
-        Self::new(phase, Work::Geometry(Draw::Scene(group).into()), None)
+        Self::new(PassKind::Geometry, phase).with("geometry", word(group))
     }
 
     /// Names it for reports.
     pub fn name(self, name: impl Into<String>) -> Self {
-        Self { name: Some(name.into()), ..self }
+        self.with("name", Tree::from_text(name.into()))
     }
 
     /// Places it among the features' passes of its phase.
     pub fn order(self, order: f64) -> Self {
-        Self { order, ..self }
+        self.with("order", Tree::Number(order))
     }
 
     /// Draws with this shader.
     pub fn shader(self, shader: ShaderId) -> Self {
-        Self { shader: Some(shader), material: None, ..self }
+        self.with("shader", Object::Shader(shader)).with("material", Tree::Nil)
     }
 
     /// Draws with this material.
     pub fn material(self, material: MaterialId) -> Self {
-        Self { shader: None, material: Some(material), ..self }
+        self.with("material", Object::Material(material)).with("shader", Tree::Nil)
     }
 
     /// Sets a property for this pass alone.
-    pub fn property(mut self, name: impl Into<String>, value: impl Into<Value>) -> Self {
-        self.properties.push((name.into(), value.into()));
-        self
+    pub fn property(self, name: impl Into<String>, value: impl Into<Value>) -> Self {
+        self.with_entry("properties", name.into(), value.into().into())
     }
 
     /// Binds a slot, whether the shader reads or writes it.
-    pub fn input(mut self, slot: impl Into<String>, view: impl Into<View>) -> Self {
-        self.inputs.push((slot.into(), view.into()));
-        self
+    pub fn input(self, slot: impl Into<String>, view: impl Into<View>) -> Self {
+        self.with_entry("inputs", slot.into(), resource(view))
     }
 
     /// Adds a colour target.
     pub fn output(mut self, view: impl Into<View>, blend: Blend) -> Self {
-        self.outputs.push((view.into(), blend));
-        self.not_for_compute("output")
+        let mut outputs = if let Tree::List(outputs) = self.table.take("outputs") { outputs } else { Vec::new() };
+        outputs.push(Tree::map([("target", resource(view)), ("blend", word(blend))]));
+        self.with("outputs", Tree::List(outputs))
     }
 
     /// Tests against this depth target, and not the scene's.
     pub fn depth(self, view: impl Into<View>) -> Self {
-        Self { depth: Some(Some(view.into())), ..self }.not_for_compute("depth")
+        self.with("depth", resource(view))
     }
 
     /// Draws with no depth test.
     pub fn no_depth(self) -> Self {
-        Self { depth: Some(None), ..self }
+        self.with("depth", Tree::Bool(false))
     }
 
-    /// Rasterises with this state, and not the material's.
+    /// Rasterises a geometry pass with this state, and not the material's.
     pub fn render(self, render: RenderState) -> Self {
-        Self { render: Some(render), ..self }.not_for_compute("render")
+        self.with("render", Object::Render(render))
     }
 
     /// Adds a stencil test.
     pub fn stencil(self, stencil: Stencil) -> Self {
-        Self { stencil: Some(stencil), ..self }.not_for_compute("stencil")
+        self.with("stencil", Object::Stencil(stencil))
     }
 
     /// Confines a fragment pass to the pixels that see a box.
     pub fn bounds(self, min: impl Into<[f32; 3]>, max: impl Into<[f32; 3]>) -> Self {
-        self.with_work("bounds", Work::Fragment { bounds: Some(Bounds { min: min.into(), max: max.into() }) })
+        let [min, max] = [min.into(), max.into()].map(|corner| Value::from(corner).into());
+        self.with("bounds", Tree::map([("min", min), ("max", max)]))
     }
 
     /// Sets how many workgroups a compute pass runs.
     pub fn dispatch(self, dispatch: Dispatch) -> Self {
-        self.with_work("dispatch", Work::Compute(dispatch))
+        let dispatch = match dispatch {
+            Dispatch::Groups(groups) => Value::from(groups).into(),
+            Dispatch::Over(view) => Tree::map([("over", resource(view))]),
+            Dispatch::Indirect(counts) => indirect(counts),
+        };
+        self.with("dispatch", dispatch)
     }
 
     /// Runs it for these cameras only.
     pub fn cameras(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { cameras: Some(names.into_iter().map(Into::into).collect()), ..self }
+        self.with("cameras", Tree::List(names.into_iter().map(|name| Tree::from_text(name.into())).collect()))
     }
 
     /// Runs it once a frame, ahead of the cameras.
     pub fn once(self) -> Self {
-        Self { once: true, ..self }
+        self.with("once", Tree::Bool(true))
     }
 
     /// Says which queue a compute pass may run on.
     pub fn queue(self, queue: PassQueue) -> Self {
-        let work = self.work;
-        let pass = Self { queue, ..self };
-        if work.kind() == PassKind::Compute { pass } else { Self { misplaced: Some("queue"), ..pass } }
+        self.with("queue", word(queue))
     }
 
     /// Draws only these entities.
     pub fn select(self, entities: impl IntoIterator<Item = u32>) -> Self {
-        Self { selection: Some(entities.into_iter().collect()), ..self }.with_geometry("select", |_| {})
+        self.with("select", Object::Entities(entities.into_iter().collect()))
     }
 
     /// Draws a built-in mesh, and not the scene.
     pub fn mesh(self, mesh: BuiltinMesh, instances: Instances) -> Self {
-        self.with_geometry("mesh", |geometry| geometry.draw = Draw::Mesh { mesh, instances })
+        let instances = match instances {
+            Instances::Count(count) => Tree::Number(count.into()),
+            Instances::Indirect(count) => indirect(count),
+        };
+        self.with("geometry", Tree::Nil).with("mesh", word(mesh)).with("instances", instances)
     }
 
     /// Chooses which of each surface shader's programs runs.
     pub fn program(self, program: SurfaceProgram) -> Self {
-        self.with_geometry("program", |geometry| geometry.program = program)
+        Self { program: Some(program), ..self }
     }
 
     /// Draws from one of the host's own views, and not from the camera.
     pub fn view(self, index: u32) -> Self {
-        self.with_geometry("view", |geometry| geometry.view = Some(index))
+        Self { view: Some(index), ..self }
     }
 
     /// Draws far objects first.
     pub fn back_to_front(self) -> Self {
-        self.with_geometry("back_to_front", |geometry| geometry.back_to_front = true)
+        Self { back_to_front: true, ..self }
     }
 
-    fn not_for_compute(self, method: &'static str) -> Self {
-        if self.work.kind() == PassKind::Compute { Self { misplaced: Some(method), ..self } } else { self }
-    }
-
-    fn with_work(self, method: &'static str, work: Work) -> Self {
-        if self.work.kind() == work.kind() { Self { work, ..self } } else { Self { misplaced: Some(method), ..self } }
-    }
-
-    fn with_geometry(mut self, method: &'static str, change: impl FnOnce(&mut Geometry)) -> Self {
-        match &mut self.work {
-            Work::Geometry(geometry) => change(geometry),
-            _ => self.misplaced = Some(method),
-        }
-        self
-    }
-
-    /// Checks the pass and adds it to `list`.
-    pub(crate) fn write(&self, list: &mut PassList, frame: &FrameInfo, assets: &mut Assets) -> Result<(), Diagnostic> {
-        let kind = self.work.kind();
-        require!(self.misplaced.is_none(), "a {kind} pass has no use for `{}`", self.misplaced.unwrap_or_default());
-        let shader = self.shader.map(|id| assets.shader(id).clone());
-        let material = self.material.and_then(|id| Some((id, assets.material(id)?.clone())));
-        require!(material.is_some() == self.material.is_some(), "its material was destroyed");
-        let drawing = match (&shader, &material) {
-            (Some(shader), _) => Drawing::Shader(shader),
-            (_, Some((id, material))) => Drawing::Material(*id, material),
-            _ => Drawing::Objects,
-        };
-        let has_values = !self.properties.is_empty() || !self.inputs.is_empty();
-        require!(
-            !(has_values && matches!(drawing, Drawing::Objects)),
-            "properties and inputs need a shader or a material"
-        );
-        Writer::admit(kind, drawing, self.name.as_deref())?;
-        let mut writer = Writer::new(list, frame, self.phase, drawing, self.name.as_deref(), None);
-        self.write_slots(&mut writer, assets)?;
-        let mut work = self.work;
-        if let Some(view) = work.view_mut() {
-            *view = writer.shaped(*view)?;
-        }
-        let pass = &mut writer.pass;
-        (pass.work, pass.order, pass.once, pass.queue) = (work, self.order, self.once, self.queue);
-        pass.render = self.render.unwrap_or(pass.render);
-        pass.render.stencil = self.stencil.or(pass.render.stencil);
-        if let Some(names) = &self.cameras {
-            pass.cameras = writer.list.camera_bits(frame, None, names.iter().map(|name| Ok(name.as_str())))?;
-        }
-        if !self.outputs.is_empty() || matches!(work, Work::Geometry(Geometry { program: SurfaceProgram::Depth, .. })) {
-            writer.begin_outputs();
-        }
-        self.outputs.iter().try_for_each(|&(view, blend)| writer.output(view, Some(blend)))?;
-        self.depth.map_or(Ok(()), |view| writer.depth(view))?;
-        self.selection.as_ref().map_or(Ok(()), |entities| writer.select(entities.iter().copied().map(Ok)))?;
-        writer.finish()
-    }
-
-    fn write_slots(&self, writer: &mut Writer<'_>, assets: &mut Assets) -> Result<(), Diagnostic> {
-        let mut bind = |writer: &mut Writer<'_>, routed: Routed<'_>, mut view: View| {
-            if let (Routed::Texture(_, slot), Source::Texture(id)) = (&routed, view.source) {
-                let View { source, shape, .. } = assets.texture_for_slot(id, slot)?.into();
-                view = View { source, shape, ..view };
-            }
-            writer.bind(&routed, view)
-        };
-        for (name, value) in &self.properties {
-            match (writer.route(name, matches!(value, Value::Texture(_))), value) {
-                (Routed::Property(index), _) => writer.set(index, value)?,
-                (routed, Value::Texture(id)) => bind(writer, routed, (*id).into())?,
-                (Routed::Nowhere, _) => {}
-                _ => return Err(bad_declaration(format!("`{name}` is a slot; bind it with `input`"))),
-            }
-        }
-        self.inputs.iter().try_for_each(|(slot, view)| {
-            let routed = writer.route_input(slot);
-            bind(writer, routed, *view)
+    /// Reads the pass, and has `finish` check or add it. An error says which of the host's passes it is about.
+    pub(crate) fn read(
+        &self,
+        desk: &mut Desk<'_, impl Finder>,
+        finish: impl FnOnce(&mut Writer<'_>) -> Result<(), Diagnostic>,
+    ) -> Result<(), Diagnostic> {
+        let table = Field { name: "pass", raw: &self.table };
+        let read = desk.read(table, None, |writer| self.complete(writer).and_then(|()| finish(writer)));
+        read.map(drop).map_err(|error| {
+            let name = desk.finder.assets(|assets| self.title(assets));
+            Diagnostic { message: format!("the host's pass `{name}`: {}", error.message), ..error }
         })
     }
 
-    /// Says in an error which of the host's passes it is about.
-    pub(crate) fn explain(&self, error: Diagnostic, assets: &Assets) -> Diagnostic {
-        let name = self.name.as_ref().or(self.shader.map(|id| &assets.shader(id).name));
-        let name = name.map_or("geometry", String::as_str);
-        Diagnostic { message: format!("the host's pass `{name}`: {}", error.message), ..error }
+    fn complete(&self, writer: &mut Writer<'_>) -> Result<(), Diagnostic> {
+        let kind = writer.form.kind();
+        let Work::Geometry(geometry) = &mut writer.form.work else {
+            let given = [self.program.is_some(), self.view.is_some(), self.back_to_front];
+            for (name, is_given) in ["program", "view", "back_to_front"].into_iter().zip(given) {
+                require!(!is_given, "a {kind} pass has no use for `{name}`");
+            }
+            return Ok(());
+        };
+        (geometry.program, geometry.view) = (self.program.unwrap_or_default(), self.view);
+        geometry.back_to_front |= self.back_to_front;
+        if geometry.program == SurfaceProgram::Depth {
+            writer.begin_outputs();
+        }
+        Ok(())
+    }
+
+    fn title(&self, assets: &Assets) -> String {
+        match (self.table.get("name").text(), self.table.get("shader").object()) {
+            (None, Some(&Object::Shader(id))) => assets.shader(id).name.clone(),
+            (name, _) => name.unwrap_or("geometry").to_owned(),
+        }
     }
 }

@@ -1,11 +1,16 @@
-//! The rules that a whole pass must meet. A shape that is still unknown passes, and is checked once it is known.
+//! The rules that a whole form must meet.
+//!
+//! A `@shared.` resource has no shape until every hook has run. It passes here, and its form is checked again then.
 
-use framewright_compiler::shader::{self, Program, Programs, Shader};
-use framewright_schema::{Blend, Channel, Diagnostic, Phase, SampleType, ShaderSchema, SlotAccess};
+use framewright_compiler::{
+    graph::{self, ImageDesc, Size},
+    shader::{self, Program, Programs, Shader},
+};
+use framewright_schema::{Blend, Channel, Diagnostic, PassKind, Phase, SampleType, ShaderSchema, SlotAccess};
 
 use super::{
-    Bounds, CheckedPass, Dispatch, Draw, Extent, Geometry, ImageShape, Indirect, Instances, Output, PassKind, PassList,
-    Shape, Source, SurfaceProgram, View, Work, frame::FrameInfo, view::MOST_MIPS,
+    Dispatch, Draw, Form, Geometry, ImageShape, Indirect, Instances, Output, PassList, Shape, Source, SurfaceProgram,
+    View, Work, frame::FrameInfo, view::MOST_MIPS,
 };
 use crate::assets::{ImageKind, ShaderAsset, bad_declaration, check_slot, require};
 
@@ -26,14 +31,18 @@ pub(super) fn channel_shape(
         phase >= first || list.feature().is_none(),
         "`{channel}` holds nothing yet in `{phase}`; use `{first}` or a later phase"
     );
-    let shape = ImageShape::new(format, Extent::Scaled(1.0));
-    let cube = ImageShape { kind: ImageKind::Cube, layers: 6, mips: MOST_MIPS, per_camera: false, ..shape };
-    Ok(if channel == Channel::Environment { cube } else { shape })
+    let flat = ImageDesc::scaled(format, 1.0);
+    Ok(match channel {
+        Channel::Environment => {
+            ImageShape::new(ImageDesc { kind: graph::ImageKind::Cube, layers: 6, mips: MOST_MIPS, ..flat }, false)
+        }
+        _ => ImageShape::new(flat, true),
+    })
 }
 
 pub(super) struct Checker<'a> {
     pub list: &'a mut PassList,
-    pub pass: &'a mut CheckedPass,
+    pub form: &'a mut Form,
     pub frame: &'a FrameInfo,
     pub shader: Option<&'a ShaderAsset>,
 }
@@ -42,11 +51,10 @@ impl<'a> Checker<'a> {
     /// Checks the pass, and fills in what follows from the rest of it.
     #[inline]
     pub fn run(mut self) -> Checked {
-        require!(!self.pass.order.is_nan(), "`order` takes a number, but got NaN");
         let schema = self.shader.and_then(|shader| shader.schema.as_deref());
         schema.map_or(Ok(()), |schema| self.slots(schema))?;
-        if let Work::Compute(dispatch) = &self.pass.work {
-            self.pass.work = Work::Compute(self.dispatch(*dispatch, schema)?);
+        if let Work::Compute(dispatch) = &self.form.work {
+            self.form.work = Work::Compute(self.dispatch(*dispatch, schema)?);
         } else {
             self.outputs()?;
             self.depth()?;
@@ -60,13 +68,11 @@ impl<'a> Checker<'a> {
             }
             self.results(program)?;
         }
-        if self.pass.once {
+        if self.form.once {
             self.once(compiled)?;
         }
-        match self.pass.work {
-            Work::Fragment { bounds: Some(bounds) } => self.bounds(bounds, program),
-            _ => Ok(()),
-        }
+        self.form.unbounded = self.reason_for_no_bounds(program);
+        Ok(())
     }
 
     fn name(&self, view: &View) -> String {
@@ -85,19 +91,19 @@ impl<'a> Checker<'a> {
         };
         if let Some(mip) = view.mip {
             require!(
-                mip < image.mips,
+                mip < image.desc.mips.into(),
                 "{} has no mip {mip}: it has {}, counted from 0; raise its `mips`",
                 self.name(view),
-                image.mips
+                image.desc.mips
             );
         }
         if let Some(layer) = view.layer {
-            require!(image.kind == ImageKind::Array, "{} has no `layers`, so it takes no `layer`", self.name(view));
+            require!(image.is_array, "{} has no `layers`, so it takes no `layer`", self.name(view));
             require!(
-                layer < image.layers,
+                layer < image.desc.layers.into(),
                 "{} has no layer {layer}: it has {}, counted from 0",
                 self.name(view),
-                image.layers
+                image.desc.layers
             );
         }
         require!(
@@ -131,7 +137,7 @@ impl<'a> Checker<'a> {
 
     #[inline]
     fn slots(&mut self, schema: &ShaderSchema) -> Checked {
-        let first = self.pass.textures.range().start;
+        let first = self.form.textures.range().start;
         for (index, slot) in schema.textures.iter().enumerate() {
             let written = slot.access != SlotAccess::Read;
             let view = &mut self.list.views[first + index];
@@ -143,10 +149,10 @@ impl<'a> Checker<'a> {
             if written {
                 let earlier = schema.textures.iter().zip(&self.list.views[first..first + index]);
                 let stored = earlier.filter(|(slot, _)| slot.access != SlotAccess::Read).map(|(_, view)| view);
-                self.writable(view, stored.chain(self.list.outputs(self.pass).iter().map(|output| &output.view)))?;
+                self.writable(view, stored.chain(self.list.outputs(self.form).iter().map(|output| &output.view)))?;
             }
-            let Some(&ImageShape { format, kind, .. }) = self.image(view)? else { continue };
-            let kind = if view.layer.is_some() { ImageKind::D2 } else { kind };
+            let Some(image) = self.image(view)? else { continue };
+            let (format, kind) = (image.desc.format, if view.layer.is_some() { ImageKind::D2 } else { image.kind() });
             check_slot(slot, format, kind)
                 .map_err(|problem| bad_declaration(format!("{} {problem}", self.name(view))))?;
             let support = self.frame.device.support(format);
@@ -156,7 +162,7 @@ impl<'a> Checker<'a> {
                 "this device cannot store to `{format}`; `rgba16float` and `r32uint` always work"
             );
         }
-        let buffers = schema.buffers.iter().zip(self.list.buffers(self.pass));
+        let buffers = schema.buffers.iter().zip(self.list.buffers(self.form));
         for (index, (slot, view)) in buffers.clone().enumerate().filter(|(_, (_, view))| view.source != Source::Nothing)
         {
             self.buffer(view)?;
@@ -172,7 +178,7 @@ impl<'a> Checker<'a> {
     #[inline]
     fn narrow(view: &mut View) {
         view.mip = view.mip.or(Some(0));
-        view.layer = view.layer.or(view.image().filter(|image| image.kind == ImageKind::Array).map(|_| 0));
+        view.layer = view.layer.or(view.image().filter(|image| image.is_array).map(|_| 0));
     }
 
     /// Checks an image that is drawn into, beside the outputs that come before it.
@@ -180,8 +186,12 @@ impl<'a> Checker<'a> {
     fn attachment<'v>(&self, view: &'v View, earlier: &[Output]) -> Result<Option<&'v ImageShape>, Diagnostic> {
         self.writable(view, earlier.iter().map(|output| &output.view))?;
         let Some(image) = self.image(view)? else { return Ok(None) };
-        require!(image.kind != ImageKind::D3, "{} is 3D, so only a compute pass can write it", self.name(view));
-        require!(self.frame.device.support(image.format).attachment, "this device cannot draw into `{}`", image.format);
+        require!(image.kind() != ImageKind::D3, "{} is 3D, so only a compute pass can write it", self.name(view));
+        require!(
+            self.frame.device.support(image.desc.format).attachment,
+            "this device cannot draw into `{}`",
+            image.desc.format
+        );
         for Output { view: other, .. } in earlier {
             require!(
                 other.image().is_none() || drawn_size(other) == drawn_size(view),
@@ -195,14 +205,17 @@ impl<'a> Checker<'a> {
 
     #[inline]
     fn outputs(&mut self) -> Checked {
-        self.list.outputs[self.pass.outputs.range()].iter_mut().for_each(|output| Self::narrow(&mut output.view));
-        let outputs = self.list.outputs(self.pass);
+        self.list.outputs[self.form.outputs.range()].iter_mut().for_each(|output| Self::narrow(&mut output.view));
+        let outputs = self.list.outputs(self.form);
         require!(
-            !outputs.is_empty() || self.pass.kind() == PassKind::Geometry,
+            !outputs.is_empty() || self.form.kind() == PassKind::Geometry,
             "a fragment pass needs `outputs`, such as {{ {{ target = \"@scene.shaded\" }} }}"
         );
         for (index, Output { view, blend }) in outputs.iter().enumerate() {
-            let Some(&ImageShape { format, .. }) = self.attachment(view, &outputs[..index])? else { continue };
+            let Some(&ImageShape { desc: ImageDesc { format, .. }, .. }) = self.attachment(view, &outputs[..index])?
+            else {
+                continue;
+            };
             require!(
                 !format.is_depth(),
                 "{} holds depth, not colour; a geometry pass writes it as its `depth`",
@@ -225,18 +238,18 @@ impl<'a> Checker<'a> {
 
     #[inline]
     fn depth(&mut self) -> Checked {
-        let (stencil, geometry) = (self.pass.render.stencil.is_some(), self.pass.kind() == PassKind::Geometry);
+        let (stencil, geometry) = (self.form.render.stencil.is_some(), self.form.kind() == PassKind::Geometry);
         if !stencil && !geometry {
-            require!(self.pass.depth.is_none(), "a fragment pass uses `depth` only for a `stencil` test");
+            require!(self.form.depth.is_none(), "a fragment pass uses `depth` only for a `stencil` test");
             return Ok(());
         }
-        let outputs = self.list.outputs(self.pass);
-        if self.pass.default_depth {
+        let outputs = self.list.outputs(self.form);
+        if self.form.default_depth {
             if outputs.iter().any(|output| output.view.shape == Shape::Unknown) {
                 return Ok(());
             }
-            let camera_sized = outputs.iter().all(|output| drawn_size(&output.view) == Some((Extent::Scaled(1.0), 0)));
-            if stencil || (camera_sized && self.pass.phase >= Channel::Depth.valid_from()) {
+            let camera_sized = outputs.iter().all(|output| drawn_size(&output.view) == Some((Size::Scaled(1.0), 0)));
+            if stencil || (camera_sized && self.form.phase >= Channel::Depth.valid_from()) {
                 let explain = |error: Diagnostic| {
                     let (need, other) =
                         if stencil { ("its stencil test", "") } else { ("its depth test", ", or to false") };
@@ -245,17 +258,19 @@ impl<'a> Checker<'a> {
                         error.message
                     ))
                 };
-                let shape = channel_shape(self.list, self.frame, Channel::Depth, self.pass.phase).map_err(explain)?;
-                self.pass.depth = Some(View::whole(Source::Channel(Channel::Depth), shape.into()));
+                let shape = channel_shape(self.list, self.frame, Channel::Depth, self.form.phase).map_err(explain)?;
+                self.form.depth = Some(View::whole(Source::Channel(Channel::Depth), shape.into()));
             }
         }
-        self.pass.depth.iter_mut().for_each(Self::narrow);
-        let Some(view) = &self.pass.depth else {
+        self.form.depth.iter_mut().for_each(Self::narrow);
+        let Some(view) = &self.form.depth else {
             require!(!stencil, "a stencil test needs a `depth` with a stencil; leave `depth` out to use the scene's");
             require!(!outputs.is_empty(), "this pass has neither `outputs` nor a `depth`, so it draws into nothing");
             return Ok(());
         };
-        let Some(&ImageShape { format, .. }) = self.attachment(view, outputs)? else { return Ok(()) };
+        let Some(&ImageShape { desc: ImageDesc { format, .. }, .. }) = self.attachment(view, outputs)? else {
+            return Ok(());
+        };
         require!(
             format.is_depth(),
             "`depth` takes a format such as `depth32float`, but {} is `{format}`",
@@ -271,11 +286,11 @@ impl<'a> Checker<'a> {
 
     #[inline]
     fn geometry(&self) -> Checked {
-        match &self.pass.work {
+        match &self.form.work {
             Work::Geometry(Geometry { draw: Draw::Mesh { instances, .. }, .. }) => {
                 require!(self.shader.is_some(), "a built-in mesh needs a shader or a material");
                 require!(
-                    self.pass.selection.is_none(),
+                    self.form.selection.is_none(),
                     "`select` picks from `geometry`, so it does not go with `mesh`"
                 );
                 if let Instances::Indirect(indirect) = instances { self.indirect(indirect, 4) } else { Ok(()) }
@@ -307,7 +322,7 @@ impl<'a> Checker<'a> {
             }
             (Dispatch::Indirect(indirect), _) => self.indirect(indirect, 12)?,
             (Dispatch::Over(View { source: Source::Nothing, .. }), Some(schema)) => {
-                let slots = schema.textures.iter().zip(self.list.textures(self.pass));
+                let slots = schema.textures.iter().zip(self.list.textures(self.form));
                 let mut written = slots.filter(|(slot, view)| slot.format.is_some() && view.source != Source::Nothing);
                 return match (written.next(), written.next()) {
                     (Some((_, view)), None) => Ok(Dispatch::Over(*view)),
@@ -335,7 +350,7 @@ impl<'a> Checker<'a> {
             "the shader's properties take {bytes} bytes and this device allows {}; move some to a buffer",
             device.uniform_bytes
         );
-        match (&shader.programs, &mut self.pass.work) {
+        match (&shader.programs, &mut self.form.work) {
             (Programs::Compute { workgroup_size: size, shared_bytes, .. }, _) => {
                 let invocations: u128 = size.map(u128::from).iter().product();
                 require!(
@@ -351,7 +366,7 @@ impl<'a> Checker<'a> {
                 );
             }
             (Programs::Surface { forward, gbuffer, depth, .. }, Work::Geometry(Geometry { program, .. })) => {
-                if self.pass.outputs.range().is_empty() && !forward.has_side_effects() {
+                if self.form.outputs.range().is_empty() && !forward.has_side_effects() {
                     *program = SurfaceProgram::Depth;
                 }
                 return match program {
@@ -375,14 +390,14 @@ impl<'a> Checker<'a> {
         for binding in &program.bindings {
             let (name, view) = match binding.resource {
                 shader::Resource::Buffer(index) => {
-                    (&schema.buffers[index as usize].name, &self.list.buffers(self.pass)[index as usize])
+                    (&schema.buffers[index as usize].name, &self.list.buffers(self.form)[index as usize])
                 }
                 shader::Resource::Texture(index) if schema.textures[index as usize].format.is_some() => {
-                    (&schema.textures[index as usize].name, &self.list.textures(self.pass)[index as usize])
+                    (&schema.textures[index as usize].name, &self.list.textures(self.form)[index as usize])
                 }
                 _ => continue,
             };
-            let field = if binding.writes && self.pass.kind() == PassKind::Compute { "outputs" } else { "inputs" };
+            let field = if binding.writes && self.form.kind() == PassKind::Compute { "outputs" } else { "inputs" };
             require!(
                 view.source != Source::Nothing,
                 "the shader uses `{name}`, but nothing is bound to it; add it to `{field}`"
@@ -402,7 +417,7 @@ impl<'a> Checker<'a> {
     /// Checks what the program returns against the outputs.
     #[inline]
     fn results(&self, program: &Program) -> Checked {
-        let (outputs, results) = (self.list.outputs(self.pass), &program.outputs);
+        let (outputs, results) = (self.list.outputs(self.form), &program.outputs);
         require!(
             outputs.is_empty() || outputs.len() == results.len(),
             "the shader returns {} values, but `outputs` lists {}; give each `@location` one target",
@@ -410,7 +425,7 @@ impl<'a> Checker<'a> {
             outputs.len()
         );
         for (Output { view, blend }, result) in outputs.iter().zip(results) {
-            let Some(&ImageShape { format, .. }) = view.image() else { continue };
+            let Some(&ImageShape { desc: ImageDesc { format, .. }, .. }) = view.image() else { continue };
             let needs_alpha = matches!(blend, Blend::Alpha | Blend::Premultiplied);
             let components = if needs_alpha { 4 } else { format.components() };
             let scalar = match format.sample_type() {
@@ -430,15 +445,15 @@ impl<'a> Checker<'a> {
     }
 
     fn once(&self, shader: Option<&Shader>) -> Checked {
-        let mut pass = *self.pass;
+        let mut pass = *self.form;
         require!(pass.phase == Phase::BeforeScene, "a `once` pass runs in `beforeScene`, not in `{}`", pass.phase);
         let has_view = matches!(pass.work, Work::Geometry(Geometry { view: Some(_), .. }));
         require!(
             has_view || (pass.kind() != PassKind::Geometry && !shader.is_some_and(Shader::reads_camera)),
             "a `once` pass has no camera, so it cannot draw geometry or use a shader that reads `camera`"
         );
-        let slots = self.list.textures(self.pass).iter().chain(self.list.buffers(self.pass));
-        let drawn = self.list.outputs(self.pass).iter().map(|output| &output.view).chain(&self.pass.depth);
+        let slots = self.list.textures(self.form).iter().chain(self.list.buffers(self.form));
+        let drawn = self.list.outputs(self.form).iter().map(|output| &output.view).chain(&self.form.depth);
         for view in slots.chain(drawn).chain(pass.work.view_mut().as_deref()) {
             require!(
                 !view.shape.per_camera(),
@@ -449,36 +464,31 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    /// Drops bounds where confining the pass could change the picture.
+    /// Why confining the pass to a box could change the picture, if it could.
     #[inline]
-    fn bounds(&mut self, bounds @ Bounds { min, max }: Bounds, program: Option<&Program>) -> Checked {
-        require!(
-            bounds.is_a_box(),
-            "`bounds` takes `min` no greater than `max`, and no NaN, but got {min:?} and {max:?}"
-        );
-        let outputs = self.list.outputs(self.pass);
-        let reason = if outputs.iter().any(|output| !matches!(output.view.source, Source::Channel(_))) {
+    fn reason_for_no_bounds(&self, program: Option<&Program>) -> Option<&'static str> {
+        let outputs = self.list.outputs(self.form);
+        Some(if self.form.kind() != PassKind::Fragment {
+            "only a fragment pass can be confined"
+        } else if outputs.iter().any(|output| !matches!(output.view.source, Source::Channel(_))) {
             "it writes a target that is not a `@scene` channel"
         } else if outputs.iter().any(|output| output.blend == Blend::Replace) {
             "it replaces its target; give every output a `blend`"
-        } else if self.pass.render.stencil.is_some_and(|stencil| stencil.writes()) {
+        } else if self.form.writes_stencil() {
             "it writes the stencil"
         } else if program.is_some_and(Program::has_side_effects) {
             "its shader writes to storage"
         } else {
-            return Ok(());
-        };
-        self.pass.work = Work::Fragment { bounds: None };
-        self.list.ignore_bounds(self.pass.site, reason);
-        Ok(())
+            return None;
+        })
     }
 }
 
 /// Equal for two views exactly when they have the same size for every camera.
-fn drawn_size(view: &View) -> Option<(Extent, u32)> {
+fn drawn_size(view: &View) -> Option<(Size, u32)> {
     let (image, mip) = (view.image()?, view.mip.unwrap_or(0));
-    Some(match image.extent {
-        Extent::Fixed(size) => (Extent::Fixed(image.kind.mip_size(size, mip)), 0),
+    Some(match image.desc.size {
+        Size::Fixed(size) => (Size::Fixed(image.kind().mip_size(size, mip)), 0),
         scaled => (scaled, mip),
     })
 }

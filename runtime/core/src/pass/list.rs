@@ -1,22 +1,24 @@
-//! One feature's passes for a frame, in flat arrays that are reused.
+//! One feature's passes for a frame, in flat arrays that are cleared and filled again, so that nothing is allocated.
+//!
+//! A pass holds spans of those arrays, and no memory of its own. The exception is the uniform of a kept pass, which
+//! stays here from frame to frame.
 
-use std::sync::Arc;
+use std::{cell::Cell, sync::Arc};
 
-use framewright_compiler::graph::Span;
-use framewright_schema::{Authored, Blend, Code, Diagnostic, Location, Phase, RenderState};
+use framewright_compiler::{
+    graph::{Aabb, Span},
+    shader::Verdict,
+};
+use framewright_schema::{Authored, Code, Diagnostic, Limits, Location};
 use rustc_hash::FxHashSet;
 
-use super::{PassKind, PassQueue, Resource, Resources, Source, View, Work, frame::FrameInfo, resources::LONGEST_NAME};
-use crate::assets::{MaterialId, ShaderAsset, ShaderId};
+use super::{
+    CheckedPass, Form, Output, Resource, Resources, Site, Source, View, form::Values, frame::FrameInfo,
+    resources::LONGEST_NAME,
+};
+use crate::assets::{ShaderAsset, bad_declaration, require};
 
 const MOST_WARNINGS: usize = 1024;
-
-/// A line of one of a list's files.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Site {
-    pub file: u32,
-    pub line: u32,
-}
 
 /// A name that a pass or a jitter gave, and that none of the frame's cameras had.
 pub(crate) struct AbsentCamera {
@@ -26,96 +28,56 @@ pub(crate) struct AbsentCamera {
     pub beside: u64,
 }
 
-/// A colour target of a fragment or geometry pass.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Output {
-    /// One mip and layer of it.
-    pub view: View,
-    /// How the result combines with it.
-    pub blend: Blend,
+/// What the idle proof last made of a uniform, with lowering's number for the outputs that it was made for.
+pub(crate) type Memo = Cell<Option<(u32, Verdict)>>;
+
+/// The packed values of a kept pass, which outlive the frame.
+#[derive(Default)]
+pub(super) struct KeptUniform {
+    pub bytes: Vec<u8>,
+    pub memo: Memo,
 }
 
-/// A pass that can work. Its name, uniform, slots and outputs are in its [`PassList`].
-#[derive(Clone, Copy, Debug)]
-pub struct CheckedPass {
-    /// When it runs.
-    pub phase: Phase,
-    /// Its place within the phase.
-    pub order: f64,
-    /// `None` if each object is drawn with its own material.
-    pub shader: Option<ShaderId>,
-    /// One bit for each camera that it runs for.
-    pub cameras: u64,
-    /// Whether it runs once, ahead of the cameras.
-    pub once: bool,
-    /// Which queue a compute pass may run on.
-    pub queue: PassQueue,
-    /// A fragment pass uses only `stencil`.
-    pub render: RenderState,
-    /// The depth and stencil attachment.
-    pub depth: Option<View>,
-    /// What it does.
-    pub work: Work,
-    pub(super) name: Span,
-    pub(super) site: Option<Site>,
-    pub(super) failure: Option<Span>,
-    pub(super) uniform: Span,
-    pub(super) previous_uniform: Span,
-    pub(super) textures: Span,
-    pub(super) buffers: Span,
-    pub(super) outputs: Span,
-    pub(super) selection: Option<Span>,
-    /// Whether the checks are to choose `depth`.
-    pub(super) default_depth: bool,
-}
-
-impl CheckedPass {
-    /// Its kind.
-    pub fn kind(&self) -> PassKind {
-        self.work.kind()
-    }
-}
-
-/// A pass whose values follow a material until every hook has run.
-#[derive(Clone, Copy)]
-pub(super) struct MaterialUse {
-    pub pass: usize,
-    pub material: MaterialId,
-    /// In `override_words`: for each property that the pass sets, its index and then its words.
-    pub overrides: Span,
-}
+/// How much each of a list's arrays held, for [`PassList::rewind`].
+#[derive(Clone, Copy, Default)]
+pub(super) struct Mark([usize; 6]);
 
 /// The passes and private resources of one feature, or of the host.
 #[derive(Default)]
-pub struct PassList {
+pub(crate) struct PassList {
     feature: Option<Arc<str>>,
     /// The script's files, which a [`Site`] indexes.
-    pub(crate) files: Vec<Arc<str>>,
-    pub(crate) resources: Resources,
+    pub files: Vec<Arc<str>>,
+    pub resources: Resources,
     /// The offset asked for, by camera.
-    pub(crate) jitter: Vec<Option<[f32; 2]>>,
+    pub jitter: Vec<Option<[f32; 2]>>,
     /// Each is noted once, and waits here until all hooks have run.
-    pub(crate) absent_cameras: Vec<AbsentCamera>,
+    pub absent_cameras: Vec<AbsentCamera>,
     /// Whether the hook raised an error, and so lost its passes.
-    pub(crate) lost: bool,
+    pub lost: bool,
     /// Warnings that have not reached the sink yet.
-    pub(crate) warnings: Vec<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
     /// So that a warning is worded once, and not in every frame.
-    pub(crate) warned: FxHashSet<(Option<Site>, Code, u64)>,
+    pub warned: FxHashSet<(Option<Site>, Code, u64)>,
+    revision: u64,
+    pub(super) forms: Vec<Form>,
     pub(super) passes: Vec<CheckedPass>,
     pub(super) text: String,
     pub(super) uniforms: Vec<u8>,
     pub(super) views: Vec<View>,
     pub(super) outputs: Vec<Output>,
     pub(super) entities: Vec<u32>,
-    pub(super) material_uses: Vec<MaterialUse>,
-    pub(super) override_words: Vec<u32>,
-    /// The passes that name a `@shared.` resource.
-    pub(super) sharing: Vec<usize>,
+    /// Each pass that has a material, with the part of `overrides` that lists the properties which it sets itself.
+    pub(super) material_uses: Vec<(usize, Span)>,
+    pub(super) overrides: Vec<u32>,
+    /// By the number of the kept pass.
+    pub(super) kept: Vec<KeptUniform>,
+    /// Room for one property's value.
+    words: Vec<u32>,
 }
 
 impl PassList {
-    pub(crate) fn for_feature(name: Arc<str>) -> Self {
+    pub fn for_feature(name: Arc<str>) -> Self {
         Self { feature: Some(name), ..Self::default() }
     }
 
@@ -129,90 +91,130 @@ impl PassList {
         &self.passes
     }
 
+    pub fn forms(&self) -> &[Form] {
+        &self.forms
+    }
+
     /// The private resources that are alive this frame.
     pub fn resources(&self) -> &[Resource] {
         self.resources.live()
     }
 
+    #[inline]
+    pub fn form(&self, pass: &CheckedPass) -> &Form {
+        &self.forms[pass.form as usize]
+    }
+
     /// The pass's name in reports.
+    #[inline]
     pub fn name(&self, pass: &CheckedPass) -> &str {
         &self.text[pass.name.range()]
     }
 
-    /// The line that enqueued it.
-    pub fn location(&self, pass: &CheckedPass) -> Option<Location> {
-        self.locate(pass.site)
-    }
-
-    /// Why it cannot run, if its status is `failed`.
-    pub fn failure(&self, pass: &CheckedPass) -> Option<&str> {
-        pass.failure.map(|why| &self.text[why.range()])
-    }
-
     /// Its packed `material` uniform.
+    #[inline]
     pub fn uniform(&self, pass: &CheckedPass) -> &[u8] {
-        &self.uniforms[pass.uniform.range()]
+        match pass.values {
+            Values::Own { current, .. } => current.of(&self.uniforms),
+            Values::Kept(number) => &self.kept[number as usize].bytes,
+        }
     }
 
     /// The same with its material's values of a frame ago.
     pub fn previous_uniform(&self, pass: &CheckedPass) -> &[u8] {
-        &self.uniforms[pass.previous_uniform.range()]
+        match pass.values {
+            Values::Own { previous, .. } => previous.of(&self.uniforms),
+            Values::Kept(_) => self.uniform(pass),
+        }
+    }
+
+    pub fn has_kept(&self) -> bool {
+        !self.kept.is_empty()
+    }
+
+    /// Where a kept pass remembers its idle proof. It is emptied whenever the uniform changes.
+    #[inline]
+    pub fn memo(&self, pass: &CheckedPass) -> Option<&Memo> {
+        if let Values::Kept(number) = pass.values { Some(&self.kept[number as usize].memo) } else { None }
+    }
+
+    /// The line that wrote the pass's table.
+    pub fn location(&self, form: &Form) -> Option<Location> {
+        self.locate(form.site)
+    }
+
+    /// Why it cannot run, if its status is `failed`.
+    pub fn failure(&self, form: &Form) -> Option<&str> {
+        form.failure.map(|why| &self.text[why.range()])
     }
 
     /// What is bound to each of its shader's texture slots.
-    pub fn textures(&self, pass: &CheckedPass) -> &[View] {
-        &self.views[pass.textures.range()]
+    pub fn textures(&self, form: &Form) -> &[View] {
+        form.textures.of(&self.views)
     }
 
     /// What is bound to each of its shader's buffers.
-    pub fn buffers(&self, pass: &CheckedPass) -> &[View] {
-        &self.views[pass.buffers.range()]
+    pub fn buffers(&self, form: &Form) -> &[View] {
+        form.buffers.of(&self.views)
     }
 
     /// Its colour targets.
-    pub fn outputs(&self, pass: &CheckedPass) -> &[Output] {
-        &self.outputs[pass.outputs.range()]
+    pub fn outputs(&self, form: &Form) -> &[Output] {
+        form.outputs.of(&self.outputs)
     }
 
     /// The entities that it draws, sorted; `None` for all of them.
-    pub fn selection(&self, pass: &CheckedPass) -> Option<&[u32]> {
-        pass.selection.map(|span| &self.entities[span.range()])
+    pub fn selection(&self, form: &Form) -> Option<&[u32]> {
+        form.selection.map(|span| span.of(&self.entities))
+    }
+
+    /// While this stays the same, a table that was read before would give the same form again.
+    #[inline]
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Says that a name in a table may now mean something else: a resource, material or texture has changed.
+    pub fn revise(&mut self) {
+        self.revision += 1;
     }
 
     /// Drops the frame's passes and keeps the resources.
-    pub(crate) fn clear(&mut self) {
+    pub fn clear(&mut self) {
+        self.revise();
         self.lost = false;
         self.jitter.clear();
+        self.forms.clear();
         self.passes.clear();
         self.material_uses.clear();
-        self.sharing.clear();
-        self.rewind([0; 6]);
+        self.rewind(Mark::default());
     }
 
-    /// How much each array holds, for [`PassList::rewind`].
     #[inline]
-    pub(super) fn mark(&self) -> [usize; 6] {
-        let Self { text, uniforms, views, outputs, entities, override_words, .. } = self;
-        [text.len(), uniforms.len(), views.len(), outputs.len(), entities.len(), override_words.len()]
+    pub(super) fn mark(&self) -> Mark {
+        let Self { text, uniforms, views, outputs, entities, overrides, .. } = self;
+        Mark([text.len(), uniforms.len(), views.len(), outputs.len(), entities.len(), overrides.len()])
     }
 
-    pub(super) fn rewind(&mut self, [text, uniforms, views, outputs, entities, override_words]: [usize; 6]) {
+    pub(super) fn rewind(&mut self, Mark([text, uniforms, views, outputs, entities, overrides]): Mark) {
         self.text.truncate(text);
         self.uniforms.truncate(uniforms);
         self.views.truncate(views);
         self.outputs.truncate(outputs);
         self.entities.truncate(entities);
-        self.override_words.truncate(override_words);
+        self.overrides.truncate(overrides);
     }
 
-    /// The memory that the frame's names, uniforms, slots and selections take.
+    /// Fails if the frame has as many passes as a script may enqueue, or they take as much memory.
     #[inline]
-    pub(crate) fn bytes(&self) -> usize {
-        let [text, uniforms, views, outputs, entities, words] = self.mark();
-        text + uniforms + (views + outputs) * size_of::<View>() + (entities + words) * size_of::<u32>()
+    pub fn check_room(&self, limits: &Limits) -> Result<(), Diagnostic> {
+        let Mark([text, uniforms, views, outputs, entities, overrides]) = self.mark();
+        let slots = (views + outputs) * size_of::<View>() + (entities + overrides) * size_of::<u32>();
+        let bytes = text + uniforms + slots + size_of_val(&self.forms[..]);
+        if self.passes.len() < limits.passes && bytes <= limits.vm_bytes { Ok(()) } else { Err(no_room(limits)) }
     }
 
-    pub(crate) fn locate(&self, site: Option<Site>) -> Option<Location> {
+    pub fn locate(&self, site: Option<Site>) -> Option<Location> {
         site.and_then(|site| Some(Location::new(self.files.get(site.file as usize)?.clone(), site.line, 0)))
     }
 
@@ -223,38 +225,102 @@ impl PassList {
         Span::between(start, self.text.len())
     }
 
-    /// Checks a property's value and writes it into `uniform`. If it `overrides` a material's, it is kept too.
+    #[inline]
+    pub(super) fn add_uniform(&mut self, bytes: &[u8]) -> Span {
+        self.uniforms.extend_from_slice(bytes);
+        Span::between(self.uniforms.len() - bytes.len(), self.uniforms.len())
+    }
+
+    /// A pass's uniform in the frame's own memory, to which that of a kept pass is copied.
+    pub(super) fn own_uniform(&mut self, pass: &CheckedPass) -> Span {
+        match pass.values {
+            Values::Own { current, .. } => current,
+            Values::Kept(number) => {
+                let start = self.uniforms.len();
+                self.uniforms.extend_from_slice(&self.kept[number as usize].bytes);
+                Span::between(start, self.uniforms.len())
+            }
+        }
+    }
+
+    /// Checks a property's value, and writes it into a uniform. After an error the uniform is as it was.
     #[inline(always)]
     pub(super) fn set_property(
         &mut self,
         shader: &ShaderAsset,
-        uniform: Span,
+        uniform: Values,
         index: usize,
         value: &impl Authored,
-        overrides: bool,
-    ) -> Result<(), String> {
+    ) -> Result<(), Diagnostic> {
         let Some(schema) = &shader.schema else { return Ok(()) };
-        let (property, start) = (&schema.properties[index], self.override_words.len());
-        self.override_words.resize(start + 1 + property.default.len(), index as u32);
-        let words = &mut self.override_words[start + 1..];
-        property.encode(value, words)?;
-        if let Some(compiled) = &shader.compiled {
-            compiled.material.write(&mut self.uniforms[uniform.range()], index, words);
+        let property = &schema.properties[index];
+        if self.words.len() < property.default.len() {
+            self.words.resize(property.default.len(), 0);
         }
-        if !overrides {
-            self.override_words.truncate(start);
-        }
+        let words = &mut self.words[..property.default.len()];
+        property.encode(value, words).map_err(bad_declaration)?;
+        let block = match uniform {
+            Values::Own { current, .. } => &mut self.uniforms[current.range()],
+            Values::Kept(number) => &mut self.kept[number as usize].bytes,
+        };
+        shader.compiled.as_ref().inspect(|compiled| compiled.material.write(block, index, words));
         Ok(())
     }
 
+    /// Adds a pass to the frame, without its bounds if its form cannot have any. `overrides` lists the properties that
+    /// it does not take from its material. Its values have been [checked](check_place).
+    #[inline(always)]
+    pub(super) fn add(&mut self, mut pass: CheckedPass, overrides: Span) {
+        let form = &mut self.forms[pass.form as usize];
+        form.is_used = true;
+        if form.material.is_some() {
+            self.material_uses.push((self.passes.len(), overrides));
+        }
+        if let (Some(reason), site) = (form.unbounded, form.site)
+            && pass.bounds.take().is_some()
+        {
+            self.ignore_bounds(site, reason);
+        }
+        self.passes.push(pass);
+    }
+
+    /// Adds a pass like the one at `original`, which sets the same properties, unless one of these values is wrong.
+    #[inline]
+    pub fn repeat<V: Authored>(
+        &mut self,
+        original: usize,
+        shader: &ShaderAsset,
+        values: impl Iterator<Item = (usize, V)>,
+        bounds: Option<Aabb>,
+        order: f64,
+    ) -> bool {
+        let (like, start) = (self.passes[original], self.uniforms.len());
+        let Values::Own { current, .. } = like.values else { return false };
+        if check_place(bounds.as_ref(), order).is_err() {
+            return false;
+        }
+        self.uniforms.extend_from_within(current.range());
+        let uniform = Values::steady(Span::between(start, self.uniforms.len()));
+        for (index, value) in values {
+            if self.set_property(shader, uniform, index, &value).is_err() {
+                self.uniforms.truncate(start);
+                return false;
+            }
+        }
+        let used = self.material_uses.binary_search_by_key(&original, |&(pass, _)| pass);
+        let overrides = used.map_or(Span::default(), |index| self.material_uses[index].1);
+        self.add(CheckedPass { values: uniform, bounds, order, ..like }, overrides);
+        true
+    }
+
     /// Whether a warning about `subject` is new at this line.
-    pub(crate) fn is_new_warning(&mut self, site: Option<Site>, code: Code, subject: impl std::hash::Hash) -> bool {
+    pub fn is_new_warning(&mut self, site: Option<Site>, code: Code, subject: impl std::hash::Hash) -> bool {
         let subject = std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, subject);
         self.warned.len() < MOST_WARNINGS && self.warned.insert((site, code, subject))
     }
 
     /// The bits of the cameras with these names. One that is not drawn this frame has none.
-    pub(crate) fn camera_bits<'n>(
+    pub fn camera_bits<'n>(
         &mut self,
         frame: &FrameInfo,
         site: Option<Site>,
@@ -275,7 +341,8 @@ impl PassList {
         Ok(bits)
     }
 
-    pub(crate) fn ignore_bounds(&mut self, site: Option<Site>, reason: &str) {
+    #[cold]
+    fn ignore_bounds(&mut self, site: Option<Site>, reason: &str) {
         if self.is_new_warning(site, Code::BoundsIgnored, reason) {
             let message = format!("the `bounds` of this pass are ignored, because {reason}");
             self.warnings.push(Diagnostic::new(Code::BoundsIgnored, message).at(self.locate(site)));
@@ -284,7 +351,7 @@ impl PassList {
 
     /// What a message calls a view.
     #[cold]
-    pub(crate) fn describe(&self, view: &View) -> String {
+    pub fn describe(&self, view: &View) -> String {
         match view.source {
             Source::Nothing => "nothing".into(),
             Source::Channel(channel) => format!("`{channel}`"),
@@ -298,4 +365,26 @@ impl PassList {
             Source::Shared(name) => format!("`@shared.{}`", &self.text[name.0.range()]),
         }
     }
+}
+
+/// Checks where a pass is, in the world and in the frame.
+#[inline(always)]
+pub(super) fn check_place(bounds: Option<&Aabb>, order: f64) -> Result<(), Diagnostic> {
+    require!(!order.is_nan(), "`order` takes a number, but got NaN");
+    if let Some(Aabb { min, max }) = bounds {
+        require!(
+            min.cmple(*max).all(),
+            "`bounds` takes `min` no greater than `max`, and no NaN, but got {:?} and {:?}",
+            min.to_array(),
+            max.to_array()
+        );
+    }
+    Ok(())
+}
+
+#[cold]
+fn no_room(limits: &Limits) -> Diagnostic {
+    let (passes, bytes) = (limits.passes, limits.vm_bytes >> 20);
+    let message = format!("it enqueues more than {passes} passes, or {bytes} MiB of their values, in one frame");
+    Diagnostic::new(Code::ScriptLimit, message)
 }

@@ -1,25 +1,40 @@
-//! Checked passes and the private resources that they name. Scripts and hosts declare through the same checks.
+//! Passes, from the table that an author writes to what lowering takes, and the private resources that they name.
+//!
+//! Scripts and hosts describe a pass with the same keys. One reader takes the table and one checker the result, which
+//! goes into the author's own list. When every hook has run, the lists are completed and their passes put in order.
 
 mod access;
 mod builder;
 mod check;
+mod descs;
+mod document;
+mod form;
 pub(crate) mod frame;
+mod kept;
 mod list;
-mod repeat;
+mod read;
 mod resolve;
 mod resources;
+mod schedule;
+pub(crate) mod table;
 mod view;
 mod work;
 mod writer;
 
 pub(crate) use access::{Access, Effect};
 pub use builder::Pass;
+pub use descs::{BufferDesc, ResourceDesc, TargetDesc};
+pub use document::HostPasses;
+pub(crate) use form::{CheckedPass, Form, Output, Site};
 pub use framewright_schema::{BuiltinMesh, GeometryGroup, PassKind, PassQueue};
-pub(crate) use list::{AbsentCamera, Site};
-pub use list::{CheckedPass, Output, PassList};
+pub(crate) use kept::KeptPasses;
+pub(crate) use list::{AbsentCamera, Memo, PassList};
+pub(crate) use read::{Desk, Finder, camera_name, entity_id, read_bounds};
 pub(crate) use resolve::SharedResources;
-pub(crate) use resources::{Budget, Resources};
-pub use resources::{BufferDesc, Resource, ResourceDesc, ResourceId, TargetDesc};
-pub use view::{BufferShape, Extent, ImageShape, Shape, SharedName, Source, View};
-pub use work::{Bounds, Dispatch, Draw, Geometry, Indirect, Instances, SurfaceProgram, Work};
+pub(crate) use resources::{Budget, Resource, Resources};
+pub(crate) use schedule::{Lists, Passes, Run, Schedule};
+pub(crate) use view::{BufferShape, ImageShape, Shape, SharedName, Source};
+pub use view::{ResourceId, View};
+pub use work::{Dispatch, Indirect, Instances, SurfaceProgram};
+pub(crate) use work::{Draw, Geometry, Work};
 pub(crate) use writer::{Drawing, Routed, Writer};

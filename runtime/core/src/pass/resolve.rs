@@ -1,4 +1,4 @@
-//! Completes passes with what is known only once every hook has run.
+//! Completes passes with what is known only once every hook has run: shared resources, and materials' final values.
 
 use std::sync::Arc;
 
@@ -6,8 +6,8 @@ use framewright_compiler::graph::Span;
 use framewright_schema::{Diagnostic, unknown_name};
 use rustc_hash::FxHashMap;
 
-use super::{PassList, Source, View, check::Checker, frame::FrameInfo, list::MaterialUse, writer::bind_material};
-use crate::assets::{Assets, bad_declaration};
+use super::{Form, PassList, Source, View, check::Checker, form::Values, frame::FrameInfo, writer::bind_material};
+use crate::assets::{Assets, Material, bad_declaration};
 
 /// Every `shared` resource of the frame, by name.
 #[derive(Default)]
@@ -43,11 +43,16 @@ impl SharedResources {
 impl PassList {
     /// Resolves `@shared.` names, takes each material's final values and reports what was found.
     pub(crate) fn resolve(&mut self, shared: &SharedResources, frame: &FrameInfo, assets: &mut Assets) {
-        for position in 0..self.sharing.len() {
-            let index = self.sharing[position];
-            if let Err(error) = self.resolve_shared(index, shared, frame, assets) {
-                self.passes[index].failure = Some(self.add_text(&[&error.message]));
-                assets.diagnostics.report(error.at(self.location(&self.passes[index])));
+        for index in 0..self.forms.len() {
+            let Form { shares, is_used, site, textures, .. } = self.forms[index];
+            if (shares && is_used)
+                && let Err(error) = self.resolve_shared(index, shared, frame, assets)
+            {
+                self.forms[index].failure = Some(self.add_text(&[&error.message]));
+                assets.diagnostics.report(error.at(self.locate(site)));
+            }
+            if let Some((material, _)) = followed(&self.forms[index], assets) {
+                bind_material(&mut self.views[textures.range()], material);
             }
         }
         for position in 0..self.material_uses.len() {
@@ -63,47 +68,48 @@ impl PassList {
         frame: &FrameInfo,
         assets: &Assets,
     ) -> Result<(), Diagnostic> {
-        let mut pass = self.passes[index];
-        let slots = self.views[pass.textures.range().start..pass.buffers.range().end].iter_mut();
-        let drawn = self.outputs[pass.outputs.range()].iter_mut().map(|output| &mut output.view).chain(&mut pass.depth);
+        let mut form = self.forms[index];
+        let slots = self.views[form.textures.range().start..form.buffers.range().end].iter_mut();
+        let drawn = self.outputs[form.outputs.range()].iter_mut().map(|output| &mut output.view).chain(&mut form.depth);
         // Even a pass that fails has the rest resolved, which shows what it should have written.
-        let views = slots.chain(drawn).chain(pass.work.view_mut());
+        let views = slots.chain(drawn).chain(form.work.view_mut());
         let resolved = views.map(|view| shared.resolve(view, &self.text)).reduce(Result::and);
-        self.passes[index] = pass;
+        self.forms[index] = form;
         resolved.transpose()?;
-        let shader = pass.shader.map(|id| &**assets.shader(id));
-        Checker { list: self, pass: &mut pass, frame, shader }.run()?;
-        self.passes[index] = pass;
+        let shader = form.shader.map(|id| &**assets.shader(id));
+        Checker { list: self, form: &mut form, frame, shader }.run()?;
+        self.forms[index] = form;
         Ok(())
     }
 
-    /// A pass whose material has since been destroyed, or given another shader, keeps what it was enqueued with.
-    fn follow_material(
-        &mut self,
-        MaterialUse { pass, material, overrides }: MaterialUse,
-        assets: &Assets,
-    ) -> Option<()> {
-        let pass = &mut self.passes[pass];
-        let material = assets.material(material).filter(|material| Some(material.shader()) == pass.shader)?;
-        let shader = material.own_shader.as_ref()?;
-        let (schema, layout) = (shader.schema.as_ref()?, &shader.compiled.as_ref()?.material);
-        let apply_overrides = |block: &mut [u8]| {
-            let mut rest = &self.override_words[overrides.range()];
-            while let Some((&index, after)) = rest.split_first() {
-                let words;
-                (words, rest) = after.split_at(schema.properties[index as usize].default.len());
-                layout.write(block, index as usize, words);
-            }
-        };
-        bind_material(&mut self.views[pass.textures.range()], material);
-        self.uniforms[pass.uniform.range()].copy_from_slice(material.uniform());
-        apply_overrides(&mut self.uniforms[pass.uniform.range()]);
-        if material.previous_uniform() != material.uniform() {
-            let start = self.uniforms.len();
-            self.uniforms.extend_from_slice(material.previous_uniform());
-            apply_overrides(&mut self.uniforms[start..]);
-            pass.previous_uniform = Span::between(start, self.uniforms.len());
+    /// Packs a pass's uniform again if its material has changed since it was enqueued, or since the last frame.
+    fn follow_material(&mut self, (index, overrides): (usize, Span), assets: &Assets) -> Option<()> {
+        let pass = self.passes[index];
+        let (material, as_read) = followed(self.form(&pass), assets)?;
+        let layout = &material.own_shader.as_ref()?.compiled.as_ref()?.material;
+        let (now, before) = (material.uniform(), material.previous_uniform());
+        if now == before && now == as_read.of(&self.uniforms) {
+            return None;
         }
+        let own = self.own_uniform(&pass);
+        let mut overlay = |values: &[u8]| {
+            let uniform = self.add_uniform(values);
+            for place in overrides.of(&self.overrides).iter().map(|&property| layout.place(property as usize)) {
+                let from = own.range().start + place.start;
+                self.uniforms.copy_within(from..from + place.len(), uniform.range().start + place.start);
+            }
+            uniform
+        };
+        let current = overlay(now);
+        let previous = if now == before { current } else { overlay(before) };
+        self.passes[index].values = Values::Own { current, previous };
         Some(())
     }
+}
+
+/// A form's material, and its values when the form was read. If it has since been destroyed, or given another shader,
+/// the form's passes keep what they were enqueued with.
+fn followed<'a>(form: &Form, assets: &'a Assets) -> Option<(&'a Material, Span)> {
+    let (id, as_read) = form.material?;
+    Some((assets.material(id).filter(|material| Some(material.shader()) == form.shader)?, as_read))
 }

@@ -1,115 +1,27 @@
-//! Private targets and buffers: their declarations, lifetimes and budget.
+//! The private targets and buffers of one feature, or of the host: how long each lives, and what they may cost.
+//!
+//! A script holds a *handle*, which stands for a name. The resource behind it has an *id*, which changes whenever the
+//! name is declared differently. The renderer keeps memory by id, so a new id means new contents.
 
 use std::sync::{
     Arc,
     atomic::{AtomicU32, Ordering},
 };
 
-use framewright_compiler::graph::ImageInfo;
-use framewright_schema::{Code, Diagnostic, Format, Limits, Location, SampleType};
+use framewright_compiler::graph::{ImageInfo, ImageKind};
+use framewright_schema::{Code, Diagnostic, Limits, Location, unknown_name};
 use rustc_hash::FxHashMap;
 
-use super::{BufferShape, Extent, ImageShape, Shape, Source, View, frame::FrameInfo, view::MOST_MIPS};
-use crate::assets::{ImageKind, bad_declaration, require};
+use super::{ResourceDesc, ResourceId, Shape, Source, View, frame::FrameInfo};
+use crate::assets::{bad_declaration, require};
 
 /// After this many frames without a mention, a resource declared in `render` gives up its memory.
 const UNUSED_FRAMES: u64 = 120;
 pub(super) const LONGEST_NAME: usize = 256;
 
-/// Names a private resource while its declaration is unchanged. An id is never used twice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ResourceId(pub u32);
-
-/// The fields of `ctx.target`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct TargetDesc {
-    /// The format of each texel.
-    pub format: Format,
-    /// Of the camera's size; 1 if there is no `size` either.
-    pub scale: Option<f64>,
-    /// A fixed width and height.
-    pub size: Option<[u32; 2]>,
-    /// Makes a target of fixed size a volume.
-    pub depth: Option<u32>,
-    /// Makes it an array.
-    pub layers: Option<u32>,
-    /// Clamped to what fits.
-    pub mips: u32,
-    /// What it holds until it is written: by default zero, or the far plane for depth.
-    pub clear: Option<[f64; 4]>,
-    /// Whether last frame's contents stay readable.
-    pub history: bool,
-    /// Whether its contents carry over from frame to frame.
-    pub persistent: bool,
-    /// Whether each camera has its own.
-    pub per_camera: bool,
-    /// Whether any feature can name it.
-    pub shared: bool,
-}
-
-impl Default for TargetDesc {
-    fn default() -> Self {
-        Self {
-            format: Format::Rgba16Float,
-            scale: None,
-            size: None,
-            depth: None,
-            layers: None,
-            mips: 1,
-            clear: None,
-            history: false,
-            persistent: false,
-            per_camera: true,
-            shared: false,
-        }
-    }
-}
-
-/// The fields of `ctx.buffer`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct BufferDesc {
-    /// In bytes.
-    pub size: u32,
-    /// Whether its contents carry over from frame to frame.
-    pub persistent: bool,
-    /// Whether each camera has its own.
-    pub per_camera: bool,
-    /// Whether any feature can name it.
-    pub shared: bool,
-    /// Whether its contents are copied to the CPU.
-    pub readback: bool,
-}
-
-impl Default for BufferDesc {
-    fn default() -> Self {
-        Self { size: 4, persistent: false, per_camera: true, shared: false, readback: false }
-    }
-}
-
-/// A target's or a buffer's declaration.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum ResourceDesc {
-    /// A target.
-    Target(TargetDesc),
-    /// A buffer.
-    Buffer(BufferDesc),
-}
-
-impl From<TargetDesc> for ResourceDesc {
-    fn from(target: TargetDesc) -> Self {
-        Self::Target(target)
-    }
-}
-
-impl From<BufferDesc> for ResourceDesc {
-    fn from(buffer: BufferDesc) -> Self {
-        Self::Buffer(buffer)
-    }
-}
-
 /// A checked private resource.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Resource {
+pub(crate) struct Resource {
     /// Changes when its declaration does.
     pub id: ResourceId,
     /// Its name within its feature.
@@ -129,62 +41,6 @@ pub struct Resource {
     handle: u32,
 }
 
-impl TargetDesc {
-    fn shape(&self, frame: &FrameInfo) -> Result<ImageShape, Diagnostic> {
-        let Self { format, scale, size, depth, layers, mips, clear, history, persistent, per_camera, .. } = *self;
-        require!(scale.is_none() || size.is_none(), "give a target a `scale` or a `size`, not both");
-        require!(scale.is_none_or(|scale| scale > 0.0 && scale.is_finite()), "`scale` takes a number above 0");
-        require!(size.is_some() || per_camera, "a target with `perCamera = false` needs a `size`");
-        require!(depth.is_none() || size.is_some(), "a 3D target needs a fixed `size`");
-        require!(depth.is_none() || layers.is_none(), "a 3D target cannot have `layers`");
-        require!(depth.is_none() || !format.is_depth(), "a 3D target cannot have a depth format");
-        require!(!(history && persistent), "a target is either `history` or `persistent`; pick one");
-        require!(mips > 0, "`mips` takes \"all\" or a count of 1 or more");
-        let most = frame.device.layers;
-        require!(layers.is_none_or(|layers| (1..=most).contains(&layers)), "`layers` takes a count from 1 to {most}");
-        let values = clear.unwrap_or_default();
-        require!(values.iter().all(|value| value.is_finite()), "`clear` takes finite numbers");
-        require!(!format.is_depth() || (0.0..=1.0).contains(&values[0]), "a depth target's `clear` is from 0 to 1");
-        if format.is_integer() {
-            let bits = if format == Format::Rgb10a2Uint { 10 } else { format.texel_bytes() * 8 / format.components() };
-            let count = f64::from(bits).exp2();
-            let least = if format.sample_type() == SampleType::Sint { -count / 2.0 } else { 0.0 };
-            let most = least + count - 1.0;
-            require!(
-                values.iter().all(|value| value.fract() == 0.0 && (least..=most).contains(value)),
-                "a `{format}` target's `clear` takes whole numbers from {least} to {most}"
-            );
-        }
-        let support = frame.device.support(format);
-        require!(
-            support.sampled && (support.attachment || support.storage),
-            "this device cannot write `{format}`; `rgba8unorm`, `rgba16float`, `r32uint` and `depth16unorm` always work"
-        );
-        let fixed = size.map(|[width, height]| Extent::Fixed([width, height, depth.unwrap_or(1)]));
-        Ok(ImageShape {
-            format,
-            kind: depth.map(|_| ImageKind::D3).or(layers.map(|_| ImageKind::Array)).unwrap_or(ImageKind::D2),
-            extent: fixed.unwrap_or(Extent::Scaled(scale.unwrap_or(1.0))),
-            layers: layers.unwrap_or(1),
-            mips: mips.min(MOST_MIPS),
-            per_camera,
-            history,
-        })
-    }
-}
-
-impl BufferDesc {
-    fn shape(&self, frame: &FrameInfo) -> Result<BufferShape, Diagnostic> {
-        let (Self { size, per_camera, readback, .. }, most) = (*self, frame.device.buffer_bytes);
-        require!(
-            (4..=most).contains(&size) && size.is_multiple_of(4),
-            "a buffer's `size` takes a multiple of 4 bytes from 4 to {most}, but got {size}"
-        );
-        require!(!(readback && per_camera), "a `readback` buffer needs `perCamera = false`");
-        Ok(BufferShape { size, per_camera })
-    }
-}
-
 impl Resource {
     /// All of it.
     pub fn view(&self) -> View {
@@ -199,11 +55,12 @@ impl Resource {
             Shape::Buffer(buffer) => return Ok(u64::from(buffer.size) * copies as u64),
             Shape::Unknown => return Ok(0),
         };
-        let device = if image.kind == ImageKind::D3 { frame.device.image_side_3d } else { frame.device.image_side };
+        let device =
+            if image.desc.kind == ImageKind::D3 { frame.device.image_side_3d } else { frame.device.image_side };
         let most = limits.image_side.min(device);
         (0..copies).try_fold(0_u64, |total, index| {
             let camera = frame.cameras.get(index).map_or([1, 1], |camera| camera.size);
-            let info @ ImageInfo { size, .. } = image.desc().resolve(camera);
+            let info @ ImageInfo { size, .. } = image.desc.resolve(camera);
             require!(
                 size.iter().all(|side| (1..=most).contains(side)),
                 "`{}` would be {}×{}×{}; each side of this target takes 1 to {most} pixels",
@@ -345,6 +202,16 @@ impl Resources {
         let view = resource.view();
         self.entries.insert(handle, Entry { desc, resource, live: true, mentioned: Some(self.frames) });
         Ok(view)
+    }
+
+    /// The resource that was declared under `name`. This counts as a mention.
+    pub fn named(&mut self, name: &str, budget: Budget<'_>) -> Result<View, Diagnostic> {
+        let handle = self.handles.get(name).copied().ok_or_else(|| {
+            let mut names: Vec<&str> = self.handles.keys().map(|name| &**name).collect();
+            names.sort_unstable();
+            bad_declaration(unknown_name("target", name, names))
+        })?;
+        self.view(handle, budget)
     }
 
     /// Those that other features can name.

@@ -1,63 +1,47 @@
 //! What a pass binds to a slot or writes.
 
-use framewright_compiler::graph::{ImageDesc, Size, Span};
-use framewright_schema::{Channel, Format, TextureId};
+use framewright_compiler::graph::{self, ImageDesc, Span};
+use framewright_schema::{Channel, TextureId};
 
-use super::ResourceId;
 use crate::assets::{ImageKind, Texture};
 
 /// The mips of the largest image that the default limits allow.
-pub(super) const MOST_MIPS: u32 = 15;
+pub(super) const MOST_MIPS: u8 = 15;
 
-/// How an image gets its size.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Extent {
-    /// This multiple of the camera's size, rounded up.
-    Scaled(f64),
-    /// Width, height and depth. The depth is 1 unless the image is a volume.
-    Fixed([u32; 3]),
-}
+/// Names a private resource while its declaration is unchanged. An id is never used twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ResourceId(pub u32);
 
-/// What the checks know about an image.
+/// An image as the graph takes it, with what only the checks need to know.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ImageShape {
-    /// The format of each texel.
-    pub format: Format,
-    /// How it is addressed.
-    pub kind: ImageKind,
-    /// How it gets its size.
-    pub extent: Extent,
-    /// 1 unless it is an array or a cube.
-    pub layers: u32,
-    /// The mips asked for. A small camera gets only those that fit.
-    pub mips: u32,
-    /// Whether each camera has its own.
+pub(crate) struct ImageShape {
+    pub desc: ImageDesc,
+    /// Whether a slot reads it as an array. That may have a single layer.
+    pub is_array: bool,
     pub per_camera: bool,
     /// Whether last frame's contents stay readable.
     pub history: bool,
 }
 
 impl ImageShape {
-    /// A flat image with one mip, per camera unless its size is fixed.
-    pub fn new(format: Format, extent: Extent) -> Self {
-        let per_camera = matches!(extent, Extent::Scaled(_));
-        Self { format, kind: ImageKind::D2, extent, layers: 1, mips: 1, per_camera, history: false }
+    pub fn new(desc: ImageDesc, per_camera: bool) -> Self {
+        Self { desc, is_array: desc.kind == graph::ImageKind::D2 && desc.layers > 1, per_camera, history: false }
     }
 
-    /// The image as the graph takes it.
-    pub fn desc(&self) -> ImageDesc {
-        let size = match self.extent {
-            Extent::Scaled(scale) => Size::Scaled(scale as f32),
-            Extent::Fixed(size) => Size::Fixed(size),
-        };
-        let (mips, layers) = (self.mips.min(u8::MAX.into()) as u8, self.layers.min(u16::MAX.into()) as u16);
-        ImageDesc { format: self.format, size, mips, layers, kind: self.kind.into() }
+    /// The kind of slot that reads all of it.
+    pub fn kind(&self) -> ImageKind {
+        match self.desc.kind {
+            graph::ImageKind::D2 if self.is_array => ImageKind::Array,
+            graph::ImageKind::D2 => ImageKind::D2,
+            graph::ImageKind::D3 => ImageKind::D3,
+            graph::ImageKind::Cube => ImageKind::Cube,
+        }
     }
 }
 
 /// What the checks know about a buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct BufferShape {
+pub(crate) struct BufferShape {
     /// In bytes.
     pub size: u32,
     /// Whether each camera has its own.
@@ -66,7 +50,7 @@ pub struct BufferShape {
 
 /// An image's or a buffer's shape.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Shape {
+pub(crate) enum Shape {
     /// Nothing is bound, or a material's texture, which the material has checked.
     Unknown,
     /// An image.
@@ -99,11 +83,11 @@ impl From<BufferShape> for Shape {
 
 /// A `@shared.` name that has not been resolved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct SharedName(pub(super) Span);
+pub(crate) struct SharedName(pub(super) Span);
 
 /// Whose image or buffer it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Source {
+pub(crate) enum Source {
     /// An unbound slot, which reads white.
     Nothing,
     /// One of the host's channels.
@@ -124,7 +108,7 @@ pub enum Source {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct View {
     /// The resource.
-    pub source: Source,
+    pub(crate) source: Source,
     /// One mip, or all of them. An image that is written always has one. A small camera may have fewer mips than
     /// this. A pass that reads it then gets the last one, and a pass that writes it is `empty`.
     pub mip: Option<u32>,
@@ -133,7 +117,7 @@ pub struct View {
     /// Last frame's contents of a history target.
     pub previous: bool,
     /// The whole resource's shape.
-    pub shape: Shape,
+    pub(crate) shape: Shape,
 }
 
 impl View {
@@ -147,9 +131,16 @@ impl View {
         Self { source, mip: None, layer: None, previous: false, shape }
     }
 
-    /// A resource of the host's, under an id that the host chooses.
-    pub fn host(id: u32, shape: impl Into<Shape>) -> Self {
-        Self::whole(Source::Host(id), shape.into())
+    /// A resource that the host declares in the graph, under an id of its choice. Each frame, it says with
+    /// [`Frame::name_host_resource`](crate::Frame::name_host_resource) which one that is.
+    pub fn host(id: u32, graph::Resource { shape, per_camera, .. }: graph::Resource) -> Self {
+        let shape = match shape {
+            graph::Shape::Image(desc) => ImageShape::new(desc, per_camera).into(),
+            graph::Shape::Buffer(bytes) => {
+                BufferShape { size: bytes.try_into().unwrap_or(u32::MAX), per_camera }.into()
+            }
+        };
+        Self::whole(Source::Host(id), shape)
     }
 
     /// One mip of it.
@@ -171,7 +162,7 @@ impl View {
     }
 
     /// Its shape, if it is an image.
-    pub fn image(&self) -> Option<&ImageShape> {
+    pub(crate) fn image(&self) -> Option<&ImageShape> {
         if let Shape::Image(image) = &self.shape { Some(image) } else { None }
     }
 
@@ -196,9 +187,7 @@ impl From<TextureId> for View {
 
 impl From<&Texture> for View {
     fn from(Texture { id, data, .. }: &Texture) -> Self {
-        let [width, height, third] = data.size;
-        let (depth, layers) = if data.kind == ImageKind::D3 { (third, 1) } else { (1, third) };
-        let flat = ImageShape::new(data.format, Extent::Fixed([width, height, depth]));
-        Self::whole(Source::Texture(*id), ImageShape { kind: data.kind, layers, mips: data.mips, ..flat }.into())
+        let shape = ImageShape { is_array: data.kind == ImageKind::Array, ..ImageShape::new(data.desc(), false) };
+        Self::whole(Source::Texture(*id), shape.into())
     }
 }

@@ -1,22 +1,8 @@
 //! What each kind of pass does.
 
-use super::{BuiltinMesh, GeometryGroup, PassKind, View};
+use framewright_schema::{BuiltinMesh, GeometryGroup, PassKind};
 
-/// A box in world space that a fragment pass's effect stays inside. Its sides may be infinite.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bounds {
-    /// The least x, y and z.
-    pub min: [f32; 3],
-    /// The greatest.
-    pub max: [f32; 3],
-}
-
-impl Bounds {
-    #[inline]
-    pub(super) fn is_a_box(&self) -> bool {
-        self.min.iter().zip(self.max).all(|(&min, max)| min <= max)
-    }
-}
+use super::View;
 
 /// Counts that the GPU reads from a buffer.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,8 +35,8 @@ pub enum Instances {
 
 /// What a geometry pass draws.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Draw {
-    /// The scene's objects, narrowed by [`PassList::selection`](super::PassList::selection).
+pub(crate) enum Draw {
+    /// The scene's objects, perhaps narrowed to some entities.
     Scene(GeometryGroup),
     /// A built-in mesh.
     Mesh {
@@ -75,7 +61,7 @@ pub enum SurfaceProgram {
 
 /// A geometry pass's draws.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Geometry {
+pub(crate) struct Geometry {
     /// What is drawn.
     pub draw: Draw,
     /// With which program.
@@ -95,12 +81,9 @@ impl From<Draw> for Geometry {
 
 /// A pass's kind, with what only that kind has.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Work {
+pub(crate) enum Work {
     /// Shades each pixel of its outputs.
-    Fragment {
-        /// Present only where they apply.
-        bounds: Option<Bounds>,
-    },
+    Fragment,
     /// Runs workgroups.
     Compute(Dispatch),
     /// Draws meshes.
@@ -111,7 +94,7 @@ impl Work {
     /// Its kind.
     pub fn kind(&self) -> PassKind {
         match self {
-            Self::Fragment { .. } => PassKind::Fragment,
+            Self::Fragment => PassKind::Fragment,
             Self::Compute(_) => PassKind::Compute,
             Self::Geometry(_) => PassKind::Geometry,
         }

@@ -1,16 +1,20 @@
 //! Writes one pass into a list, field by field and without allocating.
 
-use framewright_compiler::{graph::Span, shader::ShaderKind};
+use framewright_compiler::{
+    graph::{Aabb, Span},
+    shader::ShaderKind,
+};
 use framewright_schema::{
-    Authored, Blend, Channel, Code, Diagnostic, Phase, RenderState, ShaderSchema, SlotAccess, Surface, TextureSlot,
-    route, unknown_name,
+    Authored, Blend, Channel, Code, Diagnostic, PassKind, PassQueue, Phase, RenderState, ShaderSchema, SlotAccess,
+    Surface, TextureSlot, route, unknown_name,
 };
 
 use super::{
-    CheckedPass, Dispatch, Output, PassKind, PassList, PassQueue, Shape, SharedName, Site, Source, View, Work,
+    CheckedPass, Dispatch, Form, Output, PassList, Shape, SharedName, Site, Source, View, Work,
     check::{Checker, channel_shape},
+    form::Values,
     frame::FrameInfo,
-    list::MaterialUse,
+    list::{Mark, check_place},
     resources::LONGEST_NAME,
 };
 use crate::assets::{Material, MaterialId, ShaderAsset, ShaderId, bad_declaration, require};
@@ -44,17 +48,19 @@ pub(crate) enum Routed<'a> {
     Nowhere,
 }
 
-/// A pass under way. Unless [`Writer::finish`] succeeds, the list is left as it was.
+/// A pass under way. Unless it is finished, the list is left as it was.
 pub(crate) struct Writer<'a> {
     pub list: &'a mut PassList,
-    pub pass: CheckedPass,
+    pub form: Form,
+    pub order: f64,
+    pub bounds: Option<Aabb>,
+    name: Span,
+    uniform: Span,
     frame: &'a FrameInfo,
     shader: Option<&'a ShaderAsset>,
-    material: Option<MaterialId>,
-    shares: bool,
     has_outputs: bool,
     /// The list's state before this pass, until the pass is in.
-    mark: Option<[usize; 6]>,
+    mark: Option<Mark>,
     first_override: usize,
 }
 
@@ -96,52 +102,40 @@ impl<'a> Writer<'a> {
     ) -> Self {
         let shader = drawing.shader();
         let material = if let Drawing::Material(id, material) = drawing { Some((id, material)) } else { None };
-        let (mark, first_override) = (list.mark(), list.override_words.len());
+        let (mark, first_override) = (list.mark(), list.overrides.len());
         let name = list.add_text(&[name.or(shader.map(|shader| &*shader.name)).unwrap_or("geometry")]);
-        let compiled = material.filter(|_| shader.is_some_and(|shader| shader.compiled.is_some())).map(|(_, it)| it);
-        let start = list.uniforms.len();
-        list.uniforms.extend_from_slice(
-            compiled.map(Material::uniform).or(shader.map(ShaderAsset::default_uniform)).unwrap_or(&[]),
-        );
-        let uniform = Span::between(start, list.uniforms.len());
+        let compiled = material.filter(|_| shader.is_some_and(|shader| shader.compiled.is_some()));
+        let compiled = compiled.map(|(id, material)| (id, material, list.add_uniform(material.uniform())));
+        let defaults = shader.map_or(&[][..], ShaderAsset::default_uniform);
+        let uniform = list.add_uniform(compiled.map_or(defaults, |(_, material, _)| material.uniform()));
         let schema = shader.and_then(|shader| shader.schema.as_deref());
         let first_texture = list.views.len();
         let first_buffer = first_texture + schema.map_or(0, |schema| schema.textures.len());
         list.views.resize(first_buffer + schema.map_or(0, |schema| schema.buffers.len()), View::NOTHING);
-        compiled.inspect(|material| bind_material(&mut list.views[first_texture..first_buffer], material));
-        let pass = CheckedPass {
+        compiled.inspect(|(_, material, _)| bind_material(&mut list.views[first_texture..first_buffer], material));
+        let form = Form {
             phase,
-            order: 0.0,
             shader: shader.map(|shader| shader.id),
             cameras: u64::MAX,
             once: false,
             queue: PassQueue::Graphics,
             render: material.map_or_else(RenderState::default, |(_, material)| *material.render()),
             depth: None,
-            work: Work::Fragment { bounds: None },
-            name,
+            work: Work::Fragment,
             site,
             failure: None,
-            uniform,
-            previous_uniform: uniform,
             textures: Span::between(first_texture, first_buffer),
             buffers: Span::between(first_buffer, list.views.len()),
             outputs: Span::between(list.outputs.len(), list.outputs.len()),
             selection: None,
+            material: compiled.map(|(id, _, values)| (id, values)),
+            unbounded: None,
             default_depth: true,
-        };
-        let material = material.map(|(id, _)| id);
-        Self {
-            list,
-            pass,
-            frame,
-            shader,
-            material,
             shares: false,
-            has_outputs: false,
-            mark: Some(mark),
-            first_override,
-        }
+            is_used: false,
+        };
+        let (order, bounds, has_outputs, mark) = (0.0, None, false, Some(mark));
+        Self { list, form, order, bounds, name, uniform, frame, shader, has_outputs, mark, first_override }
     }
 
     fn schema(&self) -> Option<&'a ShaderSchema> {
@@ -151,24 +145,8 @@ impl<'a> Writer<'a> {
     /// Routes a key of `properties`.
     #[inline(always)]
     pub fn route(&mut self, key: &str, is_texture: bool) -> Routed<'a> {
-        let Some((shader, schema)) = self.shader.zip(self.schema()) else { return Routed::Nowhere };
-        let (surface, name) = route(Some(schema), key, is_texture);
-        let routed = match surface {
-            Surface::Property => schema.property(name).map(Routed::Property),
-            Surface::Texture => schema.texture(name).map(|index| Routed::Texture(index, &schema.textures[index])),
-            Surface::Unknown => None,
-        };
-        routed.unwrap_or_else(|| self.warn_undeclared(shader, name, surface))
-    }
-
-    #[cold]
-    fn warn_undeclared(&mut self, shader: &ShaderAsset, name: &str, surface: Surface) -> Routed<'a> {
-        let code = if surface == Surface::Texture { Code::UndeclaredSlot } else { Code::UndeclaredProperty };
-        if self.list.is_new_warning(self.pass.site, code, (shader.id, name)) {
-            let warning = shader.undeclared(self.list.name(&self.pass), name, surface);
-            self.list.warnings.push(warning.at(self.list.locate(self.pass.site)));
-        }
-        Routed::Nowhere
+        let Some(shader) = self.shader else { return Routed::Nowhere };
+        self.list.route(shader, (self.name, self.form.site), key, is_texture)
     }
 
     /// Routes a key of `inputs`.
@@ -198,17 +176,16 @@ impl<'a> Writer<'a> {
     #[inline(always)]
     pub fn set(&mut self, index: usize, value: &impl Authored) -> Result<(), Diagnostic> {
         let Some(shader) = self.shader else { return Ok(()) };
-        self.list
-            .set_property(shader, self.pass.uniform, index, value, self.material.is_some())
-            .map_err(bad_declaration)
+        self.list.overrides.extend(self.form.material.map(|_| index as u32));
+        self.list.set_property(shader, Values::steady(self.uniform), index, value)
     }
 
     /// Binds `view` to the slot that a route led to.
     #[inline(always)]
     pub fn bind(&mut self, routed: &Routed<'_>, view: View) -> Result<(), Diagnostic> {
         let index = match *routed {
-            Routed::Texture(index, _) => self.pass.textures.range().start + index,
-            Routed::Buffer(index) => self.pass.buffers.range().start + index,
+            Routed::Texture(index, _) => self.form.textures.range().start + index,
+            Routed::Buffer(index) => self.form.buffers.range().start + index,
             Routed::Property(_) | Routed::Nowhere => return Ok(()),
         };
         self.list.views[index] = self.shaped(view)?;
@@ -218,7 +195,7 @@ impl<'a> Writer<'a> {
     /// The view of `@shared.<name>`, which has no shape until every hook has run.
     pub fn shared(&mut self, name: &str) -> Result<View, Diagnostic> {
         require!(name.len() <= LONGEST_NAME, "a shared resource's name has up to {LONGEST_NAME} bytes");
-        self.shares = true;
+        self.form.shares = true;
         Ok(View::whole(Source::Shared(SharedName(self.list.add_text(&[name]))), Shape::Unknown))
     }
 
@@ -226,7 +203,7 @@ impl<'a> Writer<'a> {
     #[inline(always)]
     pub fn shaped(&self, view: View) -> Result<View, Diagnostic> {
         let Source::Channel(channel) = view.source else { return Ok(view) };
-        Ok(View { shape: channel_shape(self.list, self.frame, channel, self.pass.phase)?.into(), ..view })
+        Ok(View { shape: channel_shape(self.list, self.frame, channel, self.form.phase)?.into(), ..view })
     }
 
     /// Says that `outputs` was given, even if it is empty.
@@ -238,17 +215,17 @@ impl<'a> Writer<'a> {
     /// Adds a colour target, which by default blends as the material does.
     #[inline(always)]
     pub fn output(&mut self, view: View, blend: Option<Blend>) -> Result<(), Diagnostic> {
-        let (first, most) = (self.pass.outputs.range().start, self.frame.device.outputs as usize);
+        let (first, most) = (self.form.outputs.range().start, self.frame.device.outputs as usize);
         require!(self.list.outputs.len() - first < most, "a pass may have {most} outputs on this device");
-        let output = Output { view: self.shaped(view)?, blend: blend.unwrap_or(self.pass.render.blend) };
+        let output = Output { view: self.shaped(view)?, blend: blend.unwrap_or(self.form.render.blend) };
         self.list.outputs.push(output);
-        self.pass.outputs = Span::between(first, self.list.outputs.len());
+        self.form.outputs = Span::between(first, self.list.outputs.len());
         Ok(())
     }
 
     /// Sets the depth and stencil attachment, in place of the default.
     pub fn depth(&mut self, view: Option<View>) -> Result<(), Diagnostic> {
-        (self.pass.depth, self.pass.default_depth) = (view.map(|view| self.shaped(view)).transpose()?, false);
+        (self.form.depth, self.form.default_depth) = (view.map(|view| self.shaped(view)).transpose()?, false);
         Ok(())
     }
 
@@ -259,42 +236,91 @@ impl<'a> Writer<'a> {
             self.list.entities.push(entity?);
         }
         self.list.entities[start..].sort_unstable();
-        self.pass.selection = Some(Span::between(start, self.list.entities.len()));
+        self.form.selection = Some(Span::between(start, self.list.entities.len()));
         Ok(())
     }
 
-    /// Checks the pass as a whole and adds it.
+    /// Checks the pass as a whole.
     #[inline]
-    pub fn finish(&mut self) -> Result<(), Diagnostic> {
-        if self.pass.kind() == PassKind::Geometry && !self.has_outputs {
-            let display = self.pass.phase == Phase::AfterTonemap;
+    pub fn check(&mut self) -> Result<(), Diagnostic> {
+        if self.form.kind() == PassKind::Geometry && !self.has_outputs {
+            let display = self.form.phase == Phase::AfterTonemap;
             self.output(if display { Channel::Display } else { Channel::Shaded }.into(), None)?;
         }
-        Checker { list: self.list, pass: &mut self.pass, frame: self.frame, shader: self.shader }.run()?;
-        let pass = self.list.passes.len();
-        match self.shader {
-            Some(shader) if shader.compiled.is_none() => self.stand_in_for(shader),
-            _ => {
-                let overrides = Span::between(self.first_override, self.list.override_words.len());
-                self.list.material_uses.extend(self.material.map(|material| MaterialUse { pass, material, overrides }));
-            }
+        Checker { list: self.list, form: &mut self.form, frame: self.frame, shader: self.shader }.run()?;
+        check_place(self.bounds.as_ref(), self.order)
+    }
+
+    /// Checks the pass and adds its form to the list. It gives the pass, which is not in the frame yet.
+    #[inline]
+    pub fn finish_form(&mut self) -> Result<CheckedPass, Diagnostic> {
+        self.check()?;
+        if let Some(shader) = self.shader.filter(|shader| shader.compiled.is_none()) {
+            self.stand_in_for(shader);
         }
-        self.list.sharing.extend(self.shares.then_some(pass));
-        self.list.passes.push(self.pass);
+        let (form, values) = (self.list.forms.len() as u32, Values::steady(self.uniform));
+        self.list.forms.push(self.form);
         self.mark = None;
+        Ok(CheckedPass {
+            form,
+            phase: self.form.phase,
+            order: self.order,
+            bounds: self.bounds,
+            name: self.name,
+            values,
+        })
+    }
+
+    /// Checks the pass and adds it to the frame.
+    #[inline]
+    pub fn finish(&mut self) -> Result<(), Diagnostic> {
+        let pass = self.finish_form()?;
+        self.list.add(pass, Span::between(self.first_override, self.list.overrides.len()));
         Ok(())
     }
 
     /// Draws magenta in place of a broken surface shader where that can be done, and else fails the pass.
     #[cold]
     fn stand_in_for(&mut self, shader: &ShaderAsset) {
-        let takes_a_colour = |output: &Output| !output.view.image().is_some_and(|image| image.format.is_integer());
-        let outputs = self.list.outputs(&self.pass);
-        if self.pass.kind() == PassKind::Geometry && outputs.len() <= 1 && outputs.iter().all(takes_a_colour) {
-            self.pass.shader = Some(ShaderId::ERROR);
-            (self.pass.textures, self.pass.buffers) = Default::default();
+        let takes_a_colour = |output: &Output| !output.view.image().is_some_and(|image| image.desc.format.is_integer());
+        let outputs = self.list.outputs(&self.form);
+        if self.form.kind() == PassKind::Geometry && outputs.len() <= 1 && outputs.iter().all(takes_a_colour) {
+            self.form.shader = Some(ShaderId::ERROR);
+            (self.form.textures, self.form.buffers) = Default::default();
         } else {
-            self.pass.failure = Some(self.list.add_text(&["its shader `", &shader.identity, "` does not compile"]));
+            self.form.failure = Some(self.list.add_text(&["its shader `", &shader.identity, "` does not compile"]));
+        }
+    }
+}
+
+impl PassList {
+    /// Routes a key of `properties`, for the pass with this name from this line.
+    #[inline(always)]
+    pub(super) fn route<'s>(
+        &mut self,
+        shader: &'s ShaderAsset,
+        pass: (Span, Option<Site>),
+        key: &str,
+        is_texture: bool,
+    ) -> Routed<'s> {
+        let Some(schema) = shader.schema.as_deref() else { return Routed::Nowhere };
+        let (surface, name) = route(Some(schema), key, is_texture);
+        let routed = match surface {
+            Surface::Property => schema.property(name).map(Routed::Property),
+            Surface::Texture => schema.texture(name).map(|index| Routed::Texture(index, &schema.textures[index])),
+            Surface::Unknown => None,
+        };
+        routed.unwrap_or_else(|| {
+            self.warn_undeclared(shader, pass, name, surface);
+            Routed::Nowhere
+        })
+    }
+
+    #[cold]
+    fn warn_undeclared(&mut self, shader: &ShaderAsset, (pass, site): (Span, Option<Site>), key: &str, on: Surface) {
+        let code = if on == Surface::Texture { Code::UndeclaredSlot } else { Code::UndeclaredProperty };
+        if self.is_new_warning(site, code, (shader.id, key)) {
+            self.warnings.push(shader.undeclared(&self.text[pass.range()], key, on).at(self.locate(site)));
         }
     }
 }

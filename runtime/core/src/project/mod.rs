@@ -1,5 +1,6 @@
 //! A project's files, from folders and from memory.
 
+mod kind;
 mod lookup;
 mod place;
 mod replace;
@@ -14,7 +15,7 @@ use std::{
 
 use framewright_schema::{Code, Diagnostic, Location};
 
-pub use lookup::AssetKind;
+pub use kind::AssetKind;
 pub(crate) use place::{Changes, Place};
 use place::{Root, relative_name};
 pub use replace::{check_replaceable, write_atomically};

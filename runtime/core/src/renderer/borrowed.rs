@@ -1,4 +1,7 @@
 //! What a host calls when it lends its device and submits for itself.
+//!
+//! Such a host may keep its own frame, and record ours at *stops* between its own passes. Each call takes the frame as
+//! far as the cut that closes one stop. The host also says when a frame has finished, since we cannot see its fences.
 #![allow(unsafe_code, reason = "records into raw Vulkan command buffers")]
 
 use ash::vk;
@@ -6,13 +9,11 @@ use framewright_compiler::graph::PassId;
 use framewright_schema::Phase;
 use framewright_vulkan::{self as vulkan, PassContext, Progress};
 
-use super::{
-    Error, Renderer,
-    record::{Stage, no_native_passes},
-};
+use super::{Renderer, progress::Stage, record::no_native_passes};
+use crate::Error;
 
 impl Renderer {
-    /// Records the passes of one of [`Channels::stops`](super::Channels::stops) for one camera.
+    /// Records the passes of one of [`Channels::stops`](crate::Channels::stops) for one camera.
     ///
     /// Call it for every stop of the first camera in frame order, then for every stop of the second, and so on. A call
     /// out of order is refused and changes nothing. After any other error the frame is over, and none of its command
@@ -48,7 +49,7 @@ impl Renderer {
         while let Progress::Cut { pass, .. } = unsafe { self.record(commands, &mut native) }?
             && Some(pass) != end
         {
-            if self.commands.get(pass).is_none() {
+            if self.work.lowered.commands.get(pass).is_none() {
                 self.abandon_frame();
                 return Err(Error::invalid("a frame with cuts of the host's own cannot be recorded by phase"));
             }
@@ -70,13 +71,13 @@ impl Renderer {
             Progress::Finished => true,
         };
         // A cut of the host's own is left to `record_phase`, which refuses it.
-        let is_ours = |progress| !matches!(progress, Progress::Cut { pass, .. } if self.commands.get(pass).is_none());
-        let left = self.backend.as_ref().map_or(&[][..], |backend| backend.executor.segments_left());
+        let is_ours = |progress| !matches!(progress, Progress::Cut { pass, .. } if self.work.lowered.commands.get(pass).is_none());
+        let left = self.store.backend.as_ref().map_or(&[][..], |backend| backend.executor.segments_left());
         let mut idle = left.iter().take_while(|segment| segment.idle && segment.then.is_none_or(is_ours));
         if !idle.any(|segment| segment.then.is_some_and(ends_stop)) {
             return Ok(false);
         }
-        let skip = |renderer: &mut Self| match &mut renderer.backend {
+        let skip = |renderer: &mut Self| match &mut renderer.store.backend {
             Some(backend) => Ok(backend.executor.skip()?),
             None => Ok(Progress::Finished),
         };
@@ -92,15 +93,12 @@ impl Renderer {
             return Err(refuse("no frame is open; begin one and compile it first"));
         }
         let done = self.recording.stops_done;
-        // Each stop has two cuts, and the second ends it.
-        let of_camera = |camera| self.commands.cuts.iter().filter(move |cut| cut.1 == camera).skip(1).step_by(2);
-        let mut ends = (0..self.declarations.cameras().len()).flat_map(of_camera).skip(done);
-        match ends.next() {
+        let of_camera = |camera| self.work.lowered.commands.stops.iter().filter(move |stop| stop.camera == camera);
+        let mut left = (0..self.work.lowered.graph.cameras().len()).flat_map(of_camera).skip(done);
+        match left.next() {
             None => Err(refuse("the frame has no stops or no cameras, so record it whole")),
-            Some(&(end, next_camera, next)) if (next_camera, next) == (camera, phase) => {
-                Ok((done, ends.next().map(|_| end)))
-            }
-            Some((_, camera, phase)) => Err(refuse(&format!("the next stop is {phase} of camera {camera}"))),
+            Some(next) if (next.camera, next.phase) == (camera, phase) => Ok((done, left.next().map(|_| next.closing))),
+            Some(next) => Err(refuse(&format!("the next stop is {} of camera {}", next.phase, next.camera))),
         }
     }
 
@@ -116,7 +114,7 @@ impl Renderer {
     ///
     /// Each of those frames has completed, as a fence or semaphore wait has shown, or will never be submitted.
     pub unsafe fn finish_frame(&mut self, frame: u64) {
-        if let Some(backend) = &self.backend {
+        if let Some(backend) = &self.store.backend {
             // SAFETY: the caller's promise.
             unsafe { backend.executor.finish_frame(frame) };
         }
@@ -128,12 +126,12 @@ impl Renderer {
     pub fn discard_frame(&mut self) {
         self.abandon_frame();
         if let (true, Some(frame), Some(backend)) =
-            (std::mem::take(&mut self.recording.committed), self.recording.frame, &self.backend)
+            (std::mem::take(&mut self.recording.committed), self.recording.frame, &self.store.backend)
         {
             backend.executor.device().discard_frame(frame);
             if !self.recording.native {
                 self.cameras.roll_back();
-                self.targets.swap_histories();
+                self.work.lowering.targets.swap_histories();
             }
         }
     }

@@ -2,12 +2,11 @@
 
 use ash::vk;
 use framewright_compiler::graph::Span;
-use framewright_vulkan::{self as vulkan, Descriptor, DrawState, MAX_DESCRIPTORS, PassContext};
+use framewright_vulkan::{self as vulkan, BufferRange, Descriptor, DrawState, MAX_DESCRIPTORS, PassContext};
 
-use super::{
-    commands::{Action, Commands, Groups, Repeat, Slot},
-    gpu::Pipelines,
-    mesh::Meshes,
+use crate::{
+    gpu::{Meshes, Pipelines},
+    lower::{Action, Commands, Groups, Repeat, Slot},
 };
 
 /// Each thread that records has a copy of its own.
@@ -25,29 +24,36 @@ impl<'a> Encoder<'a> {
     }
 
     /// Records a pass, or has `native` do so if it is one of the host's.
+    #[inline]
     pub fn pass(
         &mut self,
         context: &mut PassContext<'_>,
         native: impl FnOnce(&mut PassContext<'_>) -> Result<(), vulkan::Error>,
     ) -> Result<(), vulkan::Error> {
-        match self.commands.get(context.pass) {
-            Some(command) => self.action(command.action, context),
+        match self.commands.both(context.pass) {
+            Some((command, own)) => self.action(&command.action, own.uniform, context),
             None => native(context),
         }
     }
 
-    fn action(&mut self, action: Action, context: &mut PassContext<'_>) -> Result<(), vulkan::Error> {
+    #[inline(always)]
+    fn action(
+        &mut self,
+        action: &Action,
+        values: BufferRange,
+        context: &mut PassContext<'_>,
+    ) -> Result<(), vulkan::Error> {
         let camera = context.camera.unwrap_or(0);
-        match action {
+        match *action {
             Action::Nothing => {}
             Action::Fullscreen { pipeline, slots, stencil } => {
                 context.bind_with(self.pipelines.get(pipeline)?, &DrawState { stencil, ..DrawState::PLAIN });
-                self.push(slots, context)?;
+                self.push(slots, values, context)?;
                 context.draw(0..3, 0..1);
             }
             Action::Dispatch { pipeline, slots, groups, .. } => {
                 context.bind(self.pipelines.get(pipeline)?);
-                self.push(slots, context)?;
+                self.push(slots, values, context)?;
                 match groups {
                     Groups::PerCamera(start) => context.dispatch(self.commands.groups[start as usize + camera])?,
                     Groups::Indirect(arguments) => context.dispatch_indirect(context.buffer(arguments as usize)?),
@@ -81,7 +87,7 @@ impl<'a> Encoder<'a> {
             let state = DrawState { mirrored: draw.state.mirrored != mirrored, ..draw.state };
             context.bind_with(self.pipelines.get(draw.pipeline)?, &state);
             if pushed.replace((draw.pipeline, draw.slots)) != Some((draw.pipeline, draw.slots)) {
-                self.push(draw.slots, context)?;
+                self.push(draw.slots, BufferRange::default(), context)?;
             }
             context.push_constants(draw.constants.as_bytes())?;
             context.bind_vertices(&mesh.vertex_buffers(fallbacks));
@@ -98,11 +104,12 @@ impl<'a> Encoder<'a> {
         Ok(())
     }
 
-    fn push(&mut self, slots: Span, context: &mut PassContext<'_>) -> Result<(), vulkan::Error> {
+    fn push(&mut self, slots: Span, values: BufferRange, context: &mut PassContext<'_>) -> Result<(), vulkan::Error> {
         let slots = slots.of(&self.commands.slots);
         for (descriptor, slot) in self.descriptors.iter_mut().zip(slots) {
             *descriptor = match *slot {
                 Slot::Fixed(descriptor) => descriptor,
+                Slot::Values => Descriptor::UniformBuffer(values),
                 Slot::PerCamera(start) => self.commands.per_camera[start as usize + context.camera.unwrap_or(0)],
                 Slot::Buffer(used) => context.descriptor(used as usize)?,
                 Slot::Image(used, view_type) => context.descriptor_as(used as usize, view_type)?,

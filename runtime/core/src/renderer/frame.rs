@@ -1,4 +1,7 @@
 //! One frame while it is being declared.
+//!
+//! Phases are lowered only when the host asks, or compiles, so its native passes can go between them. If the graph's
+//! compiler or the device refuses an author's pass, that pass fails and the frame is compiled again without it.
 
 use std::time::Instant;
 
@@ -11,18 +14,15 @@ use framewright_schema::{Channel, Code, Diagnostic, Keyword, Phase, Polygon};
 use framewright_vulkan::{Bind, Queries};
 use glam::Vec2;
 
-use super::{
-    Clock, CpuTimes, Error, Readback, Renderer, cameras,
-    commands::Action,
-    flow::early_reads,
-    gpu::{Backend, PipelineKey, Refusal},
-    lower::{Lowering, unusable_material},
-    pixels::copied_bytes,
-    record::Stage,
-    report::last_frame,
-    scene::{Environment, EnvironmentSource},
+use super::{CpuTimes, Readback, Renderer, pixels::copied_bytes, progress::Stage};
+use crate::{
+    Error,
+    gpu::{Backend, PipelineKey, Refusal, Store},
+    host::{Clock, Environment, EnvironmentSource},
+    lower::{self, Action, unusable_material},
+    pass::Pass,
+    with_enough_stack,
 };
-use crate::{pass::Pass, with_enough_stack};
 
 /// How many distinct bad passes are dropped from one frame before the frame itself fails. Each costs a compilation,
 /// and `ctx.enqueue` refuses nearly all of them earlier.
@@ -35,10 +35,6 @@ pub struct Frame<'a> {
     started: Instant,
     /// How many phases are declared.
     phases: usize,
-    /// How many shader passes are.
-    passes: usize,
-    /// Each camera and channel that is an output, with the import that it is copied to.
-    outputs: Vec<(usize, graph::ResourceId, Option<graph::ResourceId>)>,
 }
 
 impl Renderer {
@@ -46,19 +42,22 @@ impl Renderer {
     /// each runs just ahead of the features' passes of its phase.
     pub fn begin_frame(&mut self, clock: Clock, host_passes: &[Pass]) -> Result<Frame<'_>, Error> {
         self.leave_last_frame()?;
-        cameras::validate(&self.scene.cameras, self.runtime.assets.limits.image_side.min(self.info.device.image_side))?;
+        lower::validate_cameras(
+            &self.scene.cameras,
+            self.runtime.assets.limits.image_side.min(self.info.device.image_side),
+        )?;
         let hooks = Instant::now();
         self.before_scripts(clock);
-        let last = last_frame!(self);
-        self.runtime.run_frame(&self.info, &last, host_passes);
-        self.times = CpuTimes { hooks: hooks.elapsed(), ..CpuTimes::default() };
+        self.runtime.run_frame(&self.info, &self.work, host_passes);
+        self.recording.times = CpuTimes { hooks: hooks.elapsed(), ..CpuTimes::default() };
 
         let started = self.start_declaring(false);
-        self.cameras.advance(&self.scene, clock, &self.runtime, &mut self.declarations)?;
-        self.begun_channels.clone_from(&self.channels);
-        Lowering::begin(self)?;
-        self.failures.advance(&self.targets, &self.cameras);
-        Ok(Frame { renderer: self, started, phases: 0, passes: 0, outputs: Vec::new() })
+        self.cameras.advance(&self.scene, clock, |camera| self.runtime.jitter(camera), &mut self.work.lowered.graph)?;
+        self.recording.channels.clone_from(&self.channels);
+        let indirect = lower::indirect_passes(self.runtime.passes());
+        self.work.lowering.prepare(&mut self.runtime.assets, &mut self.store, indirect > 0);
+        self.lower(|lowering| lowering.begin(indirect))?;
+        Ok(Frame { renderer: self, started, phases: 0 })
     }
 
     /// Starts a frame that has only the host's native passes, such as a loading screen. It has no cameras or channels,
@@ -67,17 +66,18 @@ impl Renderer {
         self.leave_last_frame()?;
         self.collect_results();
         let started = self.start_declaring(true);
-        Ok(Frame { renderer: self, started, phases: Phase::ALL.len(), passes: 0, outputs: Vec::new() })
+        Ok(Frame { renderer: self, started, phases: Phase::ALL.len() })
     }
 
     /// Whether a frame is compiled, and not yet recorded to its end or dropped. Without a device none ever is.
     pub fn frame_is_open(&self) -> bool {
-        self.backend.is_some() && matches!(self.recording.stage, Stage::Compiled | Stage::Recording)
+        self.store.backend.is_some() && matches!(self.recording.stage, Stage::Compiled | Stage::Recording)
     }
 
     /// Refuses to record a frame whose cameras or channels the host has since replaced, as it would draw to the old ones.
     pub(super) fn check_unchanged(&self) -> Result<(), Error> {
-        if self.recording.native || (self.cameras.are(&self.scene.cameras) && self.channels == self.begun_channels) {
+        if self.recording.native || (self.cameras.are(&self.scene.cameras) && self.channels == self.recording.channels)
+        {
             return Ok(());
         }
         Err(Error::invalid(
@@ -97,16 +97,17 @@ impl Renderer {
     fn start_declaring(&mut self, native: bool) -> Instant {
         self.recording.stage = Stage::Declaring;
         (self.recording.frame, self.recording.stops_done) = (None, 0);
-        self.recording.compiled = false;
+        self.work.complete = false;
         self.recording.native = native;
-        self.declarations.clear();
-        self.declarations.set_threads(self.options.recording_threads);
-        self.commands.clear();
+        self.recording.outputs.clear();
+        self.work.lowered.graph.clear();
+        self.work.lowered.graph.set_threads(self.options.recording_threads);
+        self.work.lowered.commands.clear();
         Instant::now()
     }
 
     /// The offset in pixels that a camera is drawn with this frame. A host that draws its own geometry and leaves
-    /// [`Camera::jitter`](super::Camera::jitter) unset shifts its projection by this.
+    /// [`Camera::jitter`](crate::Camera::jitter) unset shifts its projection by this.
     pub fn jitter(&self, camera: usize) -> Vec2 {
         self.cameras.states.get(camera).map_or(Vec2::ZERO, |state| state.jitter)
     }
@@ -118,22 +119,21 @@ impl Renderer {
     }
 
     fn compile_graph(&mut self) -> Result<(), CompileError> {
-        self.compiler.options = self.options.graph;
-        if let Some(backend) = &mut self.backend {
+        self.work.compiler.options = self.options.graph;
+        if let Some(backend) = &mut self.store.backend {
             backend.executor.queries = Queries { time: self.options.time_passes, samples: true };
         }
         let mut recompiles = 0;
         loop {
             if !self.recording.native {
-                let Self { runtime, cameras, targets, declarations, commands, .. } = self;
-                self.failures.spread(runtime, cameras, targets, declarations, commands);
+                self.lower(|lowering| lowering.spread_failures());
             }
-            let memory: &mut dyn Memory = match &mut self.backend {
+            let memory: &mut dyn Memory = match &mut self.store.backend {
                 Some(backend) => &mut backend.executor,
                 None => &mut Estimates,
             };
-            let Err(error) = self.compiler.compile(&self.declarations, memory) else { return Ok(()) };
-            let graph = &self.declarations;
+            let Err(error) = self.work.compiler.compile(&self.work.lowered.graph, memory) else { return Ok(()) };
+            let graph = &self.work.lowered.graph;
             let uses = |pass: PassId| graph.uses(&graph.passes()[pass.index()]);
             let guilty = |&pass: &PassId| match error {
                 CompileError::Pass { pass: first, .. } => {
@@ -142,7 +142,7 @@ impl Renderer {
                 CompileError::Resource { resource, .. } => uses(pass).iter().any(|used| used.resource == resource),
                 _ => false,
             };
-            let authored = self.commands.iter().filter(|(_, command)| command.author.is_some());
+            let authored = self.work.lowered.commands.iter().filter(|(_, command)| command.author.is_some());
             let guilty: Vec<PassId> = authored.map(|(pass, _)| pass).filter(guilty).collect();
             recompiles += 1;
             if guilty.is_empty() || recompiles > MOST_RECOMPILES {
@@ -154,27 +154,28 @@ impl Renderer {
 
     /// The order of passes changes only with the plan, so a steady frame has nothing new to warn of.
     fn check_order(&mut self) {
-        if !self.recording.native && (std::mem::take(&mut self.runtime.rewritten) || !self.compiler.compiled().cached) {
-            let warnings = early_reads(&self.runtime, &self.commands, &self.cameras);
-            warnings.into_iter().for_each(|warning| self.runtime.assets.diagnostics.report(warning));
+        if !self.recording.native
+            && (std::mem::take(&mut self.runtime.rewritten) || !self.work.compiler.compiled().cached)
+        {
+            self.lower(|lowering| lowering.check_order());
         }
     }
 
     /// Under validation, proves each new plan, since the layer misses some missing barriers.
     fn check_plan(&mut self) {
-        let compiled = self.compiler.compiled();
-        if !compiled.cached && self.backend.as_ref().is_some_and(|backend| backend.validates) {
-            let violation = check(&self.declarations, compiled).err();
+        let compiled = self.work.compiler.compiled();
+        if !compiled.cached && self.store.backend.as_ref().is_some_and(|backend| backend.validates) {
+            let violation = check(&self.work.lowered.graph, compiled).err();
             self.report_validation(violation.map(|violation| vec![format!("the plan is unsound: {violation}")]));
         }
     }
 
     /// Makes this frame's new pipelines, idle and offscreen passes' too, so that none of them stalls on waking.
     fn build_pipelines(&mut self) -> Result<(), Error> {
-        let Self { backend: Some(Backend { pipelines, executor, .. }), runtime, meshes, commands, .. } = self else {
+        let Store { backend: Some(Backend { pipelines, executor, .. }), meshes } = &mut self.store else {
             return Ok(());
         };
-        let assets = &mut runtime.assets;
+        let (assets, commands) = (&mut self.runtime.assets, &mut self.work.lowered.commands);
         for Refusal { id, key, reason } in pipelines.build(executor.device(), assets, meshes)? {
             let magenta = PipelineKey { shader: assets.error_shader(), generation: 0, polygon: Polygon::Fill, ..key };
             for material in commands.stand_in(id, || pipelines.request(&magenta)) {
@@ -182,7 +183,12 @@ impl Renderer {
             }
         }
         for Refusal { id, reason, .. } in pipelines.build(executor.device(), assets, meshes)? {
-            let users = self.commands.iter().filter(|(_, command)| self.commands.needs(&command.action, id));
+            let users = self
+                .work
+                .lowered
+                .commands
+                .iter()
+                .filter(|(_, command)| self.work.lowered.commands.needs(&command.action, id));
             for pass in users.map(|(pass, _)| pass).collect::<Vec<_>>() {
                 self.fail_pass(pass, Code::ShaderError, format!("the device cannot run this pass: {reason}"));
             }
@@ -191,9 +197,10 @@ impl Renderer {
     }
 
     fn fail_pass(&mut self, pass: PassId, code: Code, why: String) {
-        self.declarations.fail(pass);
-        if let Some(author) = self.commands.get_mut(pass).and_then(|command| command.author.as_mut()) {
-            author.failure = Some(why.as_str().into());
+        self.work.lowered.graph.fail(pass);
+        let commands = &mut self.work.lowered.commands;
+        commands.failures.insert(pass, why.as_str().into());
+        if let Some(author) = commands.author(pass) {
             self.runtime.assets.diagnostics.report(Diagnostic::new(code, why).at(author.location.clone()));
         }
     }
@@ -202,12 +209,13 @@ impl Renderer {
 impl Frame<'_> {
     /// The graph, for the host's own resources and native passes. They take effect after the phases declared so far.
     pub fn graph(&mut self) -> &mut Declarations {
-        &mut self.renderer.declarations
+        &mut self.renderer.work.lowered.graph
     }
 
     /// A channel as a resource of the graph.
     pub fn channel(&self, channel: Channel) -> Result<graph::ResourceId, Error> {
         self.renderer
+            .work
             .lowering
             .channel(channel)
             .filter(|_| !self.renderer.recording.native)
@@ -223,12 +231,12 @@ impl Frame<'_> {
     /// differs from that of every earlier image with the same handle. The renderer's own resources need no care.
     #[allow(unsafe_code, reason = "takes raw Vulkan handles")]
     pub unsafe fn bind(&mut self, bind: Bind) {
-        self.renderer.commands.binds.push(bind);
+        self.renderer.work.lowered.commands.binds.push(bind);
     }
 
     /// Says which resource [`View::host`](crate::pass::View::host) means by `id`, for the phases still to be declared.
     pub fn name_host_resource(&mut self, id: u32, resource: graph::ResourceId) {
-        self.renderer.lowering.host_resources.insert(id, resource);
+        self.renderer.work.lowering.name_host_resource(id, resource);
     }
 
     /// Declares the shader passes of every phase up to and including this one, so that native passes can follow them.
@@ -241,7 +249,7 @@ impl Frame<'_> {
         }
         for &phase in Phase::ALL.iter().take(last as usize + 1).skip(self.phases) {
             self.phases += 1;
-            self.passes += Lowering::phase(self.renderer, phase, self.passes)?;
+            self.renderer.lower(|lowering| lowering.phase(phase))?;
         }
         Ok(())
     }
@@ -250,7 +258,8 @@ impl Frame<'_> {
     pub fn output(&mut self, camera: usize, channel: Channel) -> Result<(), Error> {
         self.camera_size(camera)?;
         if channel != Channel::Environment {
-            self.outputs.push((camera, self.channel(channel)?, None));
+            let output = (camera, self.channel(channel)?, None);
+            self.renderer.recording.outputs.push(output);
         }
         Ok(())
     }
@@ -263,21 +272,22 @@ impl Frame<'_> {
             return self.read_environment();
         }
         let from = self.channel(channel)?;
-        let Renderer { declarations, commands, pixels, backend, .. } = &mut *self.renderer;
+        let Renderer { work, pixels, store, recording, .. } = &mut *self.renderer;
+        let lower::Output { graph: declarations, commands, .. } = &mut work.lowered;
         let graph::Extent::Image(info) = declarations.resources()[from.index()].resolve(size) else {
             return Err(Error::invalid(format!("{channel} is not an image")));
         };
         let buffer = Resource::buffer(copied_bytes(&info)).frame_wide().imported(State::UNDEFINED, State::UNDEFINED);
-        let copy = backend.as_mut().map(|backend| pixels.copy(&mut backend.executor.resources, info)).transpose()?;
+        let copy = store.resources().map(|resources| pixels.copy(resources, info)).transpose()?;
         let to = declarations.resource("pixels", buffer);
-        self.outputs.push((camera, from, Some(to)));
+        recording.outputs.push((camera, from, Some(to)));
         let Some((ticket, readback)) = copy else { return Ok(pixels.ticket()) };
         commands.binds.push(Bind::new(to, readback));
         Ok(ticket)
     }
 
     fn read_environment(&mut self) -> Result<Readback, Error> {
-        let Renderer { scene, runtime, pixels, backend, .. } = &mut *self.renderer;
+        let Renderer { scene, runtime, pixels, store, .. } = &mut *self.renderer;
         let texture = match scene.environment {
             Some(Environment(EnvironmentSource::Texture(texture))) => runtime.assets.texture(texture),
             _ => None,
@@ -285,8 +295,7 @@ impl Frame<'_> {
         let data =
             &texture.ok_or_else(|| Error::invalid("the environment is not one of the renderer's textures"))?.data;
         let [width, height, faces] = data.size;
-        let resources = backend.as_mut().map(|backend| &mut backend.executor.resources);
-        pixels.ready(resources, data.format, [width, height * faces], data.mip(0))
+        pixels.ready(store.resources(), data.format, [width, height * faces], data.mip(0))
     }
 
     fn camera_size(&self, camera: usize) -> Result<[u32; 2], Error> {
@@ -299,10 +308,12 @@ impl Frame<'_> {
     pub fn compile(mut self) -> Result<(), Error> {
         self.phase(Phase::AfterTonemap)?;
         let renderer = self.renderer;
-        for (camera, from, to) in self.outputs {
+        for &(camera, from, to) in &renderer.recording.outputs {
             let name = if to.is_some() { "read back" } else { "output" };
             let pass = renderer
-                .declarations
+                .work
+                .lowered
+                .graph
                 .transfer(name)
                 .cameras(1 << camera)
                 .keep()
@@ -311,20 +322,21 @@ impl Frame<'_> {
                 Some(to) => (pass.uses(Use::new(to, Usage::TransferWrite).overwrite()), Action::Copy),
                 None => (pass, Action::Nothing),
             };
-            renderer.commands.add(pass.id(), action, None);
+            renderer.work.lowered.commands.add(pass.id(), action);
         }
         if !renderer.recording.native {
-            Lowering::end(renderer)?;
+            let counts = renderer.options.count_pixels || renderer.runtime.wants_shaded();
+            renderer.lower(|lowering| lowering.end(counts))?;
             with_enough_stack(|| renderer.build_pipelines())?;
         }
-        renderer.times.declare = self.started.elapsed();
+        renderer.recording.times.declare = self.started.elapsed();
 
         let started = Instant::now();
         renderer.compile_graph()?;
-        renderer.times.compile = started.elapsed();
+        renderer.recording.times.compile = started.elapsed();
         renderer.check_order();
         renderer.check_plan();
-        (renderer.recording.stage, renderer.recording.compiled) = (Stage::Compiled, true);
+        (renderer.recording.stage, renderer.work.complete) = (Stage::Compiled, true);
         Ok(())
     }
 }

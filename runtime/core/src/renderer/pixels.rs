@@ -5,12 +5,12 @@ use framewright_schema::Format;
 use framewright_vulkan::{ReadbackId, Resources};
 use half::f16;
 
-use super::{Error, Renderer};
+use crate::Error;
 
 /// A request that is still open when this many newer ones exist is dropped, so forgotten ones cannot pile up.
 const MOST_OPEN: usize = 256;
 
-/// A ticket from [`Frame::read_back`](super::Frame::read_back), for [`Renderer::take_pixels`].
+/// A ticket from [`Frame::read_back`](super::Frame::read_back), for [`take_pixels`](super::Renderer::take_pixels).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Readback(u64);
 
@@ -62,6 +62,21 @@ impl Requests {
         Ok(self.add(resources, Request::Ready(Pixels { size, rgba })))
     }
 
+    /// The pixels behind a ticket, once, if its frame has finished.
+    pub fn take(&mut self, ticket: Readback, resources: Option<&mut Resources>) -> Option<Pixels> {
+        let index = self.open.iter().position(|(open, _)| *open == ticket)?;
+        if let Request::Copying { readback, info, decode } = self.open[index].1 {
+            let resources = resources?;
+            let rgba = resources.read(readback)?.1.chunks_exact(copied_texel_bytes(info.format)).map(decode).collect();
+            resources.destroy_readback(readback);
+            self.open[index].1 = Request::Ready(Pixels { size: [info.size[0], info.size[1]], rgba });
+        }
+        match self.open.remove(index).1 {
+            Request::Ready(pixels) => Some(pixels),
+            Request::Copying { .. } => None,
+        }
+    }
+
     fn add(&mut self, resources: Option<&mut Resources>, request: Request) -> Readback {
         if self.open.len() == MOST_OPEN
             && let ((_, Request::Copying { readback, .. }), Some(resources)) = (self.open.remove(0), resources)
@@ -71,23 +86,6 @@ impl Requests {
         let ticket = self.ticket();
         self.open.push((ticket, request));
         ticket
-    }
-}
-
-impl Renderer {
-    /// The pixels behind a ticket, once. `None` until its frame has finished; it never waits.
-    pub fn take_pixels(&mut self, ticket: Readback) -> Option<Pixels> {
-        let index = self.pixels.open.iter().position(|(open, _)| *open == ticket)?;
-        if let Request::Copying { readback, info, decode } = self.pixels.open[index].1 {
-            let resources = &mut self.backend.as_mut()?.executor.resources;
-            let rgba = resources.read(readback)?.1.chunks_exact(copied_texel_bytes(info.format)).map(decode).collect();
-            resources.destroy_readback(readback);
-            self.pixels.open[index].1 = Request::Ready(Pixels { size: [info.size[0], info.size[1]], rgba });
-        }
-        match self.pixels.open.remove(index).1 {
-            Request::Ready(pixels) => Some(pixels),
-            Request::Copying { .. } => None,
-        }
     }
 }
 

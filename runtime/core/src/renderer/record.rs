@@ -6,35 +6,11 @@ use std::time::Instant;
 use ash::vk;
 use framewright_vulkan::{self as vulkan, PassContext, Progress};
 
-use super::{Error, Renderer, Segments, encode::Encoder, gpu::Backend};
-
-/// How far the frame has come.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Stage {
-    /// No frame is open.
-    #[default]
-    Done,
-    Declaring,
-    Compiled,
-    Recording,
-}
-
-#[derive(Default)]
-pub(super) struct Recording {
-    pub stage: Stage,
-    /// Whether the compiler's result is that of the declarations. A frame that is dropped half way has none.
-    pub compiled: bool,
-    /// Whether the frame has nothing but the host's native passes.
-    pub native: bool,
-    /// The device's number for the frame.
-    pub frame: Option<u64>,
-    /// How many of the host's stops are recorded, over all cameras.
-    pub stops_done: usize,
-    /// Whether the frame was recorded to its end, and so is the next one's history.
-    pub committed: bool,
-    /// One for each segment, when the renderer submits them itself.
-    buffers: Vec<vk::CommandBuffer>,
-}
+use super::{Renderer, Segments, encode::Encoder, progress::Stage, work::Work};
+use crate::{
+    Error,
+    gpu::{Backend, Store},
+};
 
 impl Renderer {
     /// Records the compiled frame up to its next cut point or its end, all for the graphics queue. `native` records the
@@ -55,12 +31,12 @@ impl Renderer {
         mut native: impl FnMut(&mut PassContext<'_>) -> Result<(), vulkan::Error>,
     ) -> Result<Progress, Error> {
         self.advance(|renderer| {
-            let Self { backend, commands: lowered, meshes, declarations, compiler, .. } = renderer;
+            let Self { store: Store { backend, meshes }, work: Work { lowered, compiler, .. }, .. } = renderer;
             let Backend { executor, pipelines, .. } = backend.as_mut().ok_or_else(no_device)?;
-            let mut encoder = Encoder::new(lowered, pipelines, meshes);
+            let mut encoder = Encoder::new(&lowered.commands, pipelines, meshes);
             let each_pass = |context: &mut PassContext<'_>| encoder.pass(context, &mut native);
             // SAFETY: the caller vouches for the command buffer and its imports, and our passes touch only what they declared.
-            Ok(unsafe { executor.record(commands, declarations, compiler.compiled(), each_pass) }?)
+            Ok(unsafe { executor.record(commands, &lowered.graph, compiler.compiled(), each_pass) }?)
         })
     }
 
@@ -73,11 +49,11 @@ impl Renderer {
             return Err(Error::invalid("a frame that is being recorded by phase cannot go on by segments"));
         }
         let whole = |renderer: &mut Self| {
-            let Self { backend, commands, meshes, declarations, compiler, runtime, .. } = renderer;
+            let Self { store: Store { backend, meshes }, work: Work { lowered, compiler, .. }, runtime, .. } = renderer;
             let Backend { executor, pipelines, .. } = backend.as_mut().ok_or_else(no_device)?;
-            let (encoder, workers) = (Encoder::new(commands, pipelines, meshes), &runtime.assets.workers);
-            let (frame, compiled, cuts) = (&*declarations, compiler.compiled(), &commands.cuts[..]);
-            record(&Segments { executor, frame, compiled, cuts, encoder, workers })?;
+            let (encoder, workers) = (Encoder::new(&lowered.commands, pipelines, meshes), &runtime.assets.workers);
+            let (frame, compiled, stops) = (&lowered.graph, compiler.compiled(), &lowered.commands.stops[..]);
+            record(&Segments { executor, frame, compiled, stops, encoder, workers })?;
             executor.end()?;
             Ok(Progress::Finished)
         };
@@ -91,12 +67,12 @@ impl Renderer {
         }
         self.check_unchanged()?;
         if self.recording.stage == Stage::Compiled {
-            let (started, Self { backend, declarations, compiler, commands, .. }) = (Instant::now(), &mut *self);
-            let begun = backend.as_mut().ok_or_else(no_device).and_then(|backend| {
+            let (started, Work { lowered, compiler, .. }) = (Instant::now(), &self.work);
+            let begun = self.store.backend.as_mut().ok_or_else(no_device).and_then(|backend| {
                 // SAFETY: each of the host's handles came through an unsafe call that made the same promises.
-                Ok(unsafe { backend.executor.begin(declarations, compiler.compiled(), &commands.binds) }?)
+                Ok(unsafe { backend.executor.begin(&lowered.graph, compiler.compiled(), &lowered.commands.binds) }?)
             });
-            self.times.record += started.elapsed();
+            self.recording.times.record += started.elapsed();
             self.recording.frame = Some(begun.inspect_err(|_| self.abandon_frame())?);
             self.recording.stage = Stage::Recording;
         }
@@ -111,7 +87,7 @@ impl Renderer {
         self.start_recording()?;
         let started = Instant::now();
         let progress = step(self);
-        self.times.record += started.elapsed();
+        self.recording.times.record += started.elapsed();
         match progress {
             Ok(Progress::Finished) => self.commit(),
             Ok(Progress::Cut { .. }) => {}
@@ -150,14 +126,14 @@ impl Renderer {
         if self.recording.stage != Stage::Compiled {
             return Err(Error::invalid("there is no frame to submit: begin one and compile it first"));
         }
-        let Some(backend) = &mut self.backend else {
+        let Some(backend) = &mut self.store.backend else {
             self.commit();
             return Ok(());
         };
         let first = backend.owned()?.begin()?;
         self.start_recording()?;
         let mut buffers = std::mem::take(&mut self.recording.buffers);
-        let opened = self.backend.as_mut().map_or(Ok(()), |backend| backend.open_segments(first, &mut buffers));
+        let opened = self.store.backend.as_mut().map_or(Ok(()), |backend| backend.open_segments(first, &mut buffers));
         let recorded = self.record_segments(|segments| opened.and_then(|()| record(segments, &buffers)));
         self.recording.buffers = buffers;
         recorded?;
@@ -172,7 +148,7 @@ impl Renderer {
     /// Drops the frame if it is not recorded to its end. None of what was recorded for it may be submitted.
     pub fn abandon_frame(&mut self) {
         if std::mem::take(&mut self.recording.stage) != Stage::Done
-            && let Some(backend) = &mut self.backend
+            && let Some(backend) = &mut self.store.backend
         {
             backend.executor.abandon();
         }
@@ -182,7 +158,7 @@ impl Renderer {
         self.recording.stage = Stage::Done;
         if !self.recording.native {
             self.cameras.commit();
-            self.targets.swap_histories();
+            self.work.lowering.targets.swap_histories();
         }
         self.recording.committed = true;
         self.await_timings();

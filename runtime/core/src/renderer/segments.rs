@@ -2,19 +2,19 @@
 #![allow(unsafe_code, reason = "records into raw Vulkan command buffers")]
 
 use ash::vk;
-use framewright_compiler::graph::{Compiled, Declarations, PassId};
+use framewright_compiler::graph::{Compiled, Declarations};
 use framewright_schema::Phase;
 use framewright_vulkan::{self as vulkan, Executor, FrameSegment, PassContext, Progress};
 
-use super::{Error, encode::Encoder};
-use crate::Workers;
+use super::encode::Encoder;
+use crate::{Error, Workers, lower::Stop};
 
 /// The segments of the frame that is being recorded. Threads can share it.
 pub struct Segments<'a> {
     pub(super) executor: &'a Executor,
     pub(super) frame: &'a Declarations,
     pub(super) compiled: &'a Compiled,
-    pub(super) cuts: &'a [(PassId, usize, Phase)],
+    pub(super) stops: &'a [Stop],
     pub(super) encoder: Encoder<'a>,
     pub(super) workers: &'a Workers,
 }
@@ -25,14 +25,11 @@ impl Segments<'_> {
         self.executor.segments()
     }
 
-    /// The camera and the [stop](super::Channels::stops) that begin after a segment, if any do. The host's own work
+    /// The camera and the [stop](crate::Channels::stops) that begin after a segment, if any do. The host's own work
     /// up to that stop goes to the graphics queue, after this segment and before that queue's next.
     pub fn stop_after(&self, segment: usize) -> Option<(usize, Phase)> {
         let Progress::Cut { pass, .. } = self.list().get(segment)?.then? else { return None };
-        let &(_, camera, stop) = self.cuts.iter().find(|cut| cut.0 == pass)?;
-        // Each stop has two cuts, and the first begins it.
-        let first = self.cuts.iter().find(|cut| (cut.1, cut.2) == (camera, stop))?;
-        (first.0 == pass).then_some((camera, stop))
+        self.stops.iter().find(|stop| stop.opening == pass).map(|stop| (stop.camera, stop.phase))
     }
 
     /// Records one segment. `native` records the host's native passes.
@@ -55,7 +52,7 @@ impl Segments<'_> {
     }
 
     /// Records each segment into the command buffer at its index. That is done on the renderer's
-    /// [threads](crate::schema::Limits::threads) if the frame was [split](super::Options::recording_threads) for them.
+    /// [threads](crate::schema::Limits::threads) if the frame was [split](crate::Options::recording_threads) for them.
     ///
     /// # Safety
     ///

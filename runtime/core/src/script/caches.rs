@@ -5,7 +5,7 @@ use std::sync::Arc;
 use framewright_schema::{Code, Diagnostic, TextureId, TextureSlot};
 use rustc_hash::FxHashMap;
 
-use super::Loader;
+use super::world::Loader;
 use crate::{
     assets::{Assets, ShaderAsset, TextureData},
     pass::{Resources, View},

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use framewright_schema::{Code, Diagnostic, route};
 use rustc_hash::FxHashMap;
 
-use super::{Loader, caches::remember};
+use super::{caches::remember, world::Loader};
 use crate::assets::{Assets, Assignment, Material, MaterialId, MaterialSource, bad_declaration};
 
 struct Draft {
@@ -33,8 +33,8 @@ pub(super) struct Drafts {
 impl Drafts {
     /// The material with this key or identity.
     #[inline]
-    pub fn get(&mut self, name: &str, loader: Loader<'_, '_>) -> Result<(MaterialId, &Material), Diagnostic> {
-        self.draft(name, loader).map(|(id, draft)| (id, &*draft.material))
+    pub fn get(&mut self, name: &str, loader: Loader<'_, '_>) -> Result<(MaterialId, &Arc<Material>), Diagnostic> {
+        self.draft(name, loader).map(|(id, draft)| (id, &draft.material))
     }
 
     fn draft(&mut self, name: &str, loader: Loader<'_, '_>) -> Result<(MaterialId, &mut Draft), Diagnostic> {

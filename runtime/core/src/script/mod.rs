@@ -1,140 +1,53 @@
 //! One sandboxed Luau program, a feature or the scene's script, and the API that it sees.
+//!
+//! Hooks may run in parallel, so a script changes nothing shared while it runs. It writes its passes to a list of its
+//! own, and its changes to materials and features wait until the runtime commits them, in the order of the features.
 
 mod api;
 mod caches;
-mod copy;
+mod commands;
 mod drafts;
-mod field;
+mod host;
 mod luau;
 mod modules;
 mod outline;
 mod repeats;
+mod vm;
+mod world;
 
 use std::{
     collections::BTreeMap,
-    ffi::CStr,
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc,
         atomic::{AtomicU64, Ordering},
     },
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use framewright_schema::{Code, Diagnostic, Limits, Location, Settings, nearest};
 
-pub(crate) use self::luau::Watchdog;
+pub use self::commands::{Capture, CaptureSource, SceneCommand};
+pub(crate) use self::{
+    host::{Hook, Role},
+    luau::Watchdog,
+    world::{FeatureSource, World},
+};
 use self::{
-    field::Field,
-    luau::{Alarm, Reply, Val, Vm},
+    host::{Host, State},
+    luau::{Alarm, Field, Val},
+    vm::{Reply, Vm},
+    world::Loader,
 };
 use crate::{
     assets::{Assets, bad_declaration},
-    feature::{CameraInfo, Catalog, FrameInfo, FrameResults, Request, Roster, SceneCommand, SettingValues},
-    pass::{Budget, PassList},
+    pass::{
+        PassList,
+        frame::{CameraInfo, FrameInfo},
+        table::Datum,
+    },
     project::Place,
+    roster::{Roster, SettingValues},
 };
-
-/// What scripts see of the runtime while they run, perhaps in parallel.
-pub(crate) struct World<'w> {
-    pub frame: &'w FrameInfo,
-    pub results: &'w dyn FrameResults,
-    pub roster: &'w Roster,
-    pub catalog: &'w Catalog,
-    pub watchdog: &'w Watchdog,
-    pub limits: Limits,
-    pub assets: Mutex<&'w mut Assets>,
-}
-
-impl<'w> World<'w> {
-    pub fn assets(&self) -> MutexGuard<'_, &'w mut Assets> {
-        self.assets.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn budget(&self) -> Budget<'_> {
-        Budget { frame: self.frame, limits: &self.limits }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Role {
-    Feature,
-    Scene,
-}
-
-impl Role {
-    fn keys(self) -> &'static [&'static str] {
-        match self {
-            Self::Feature => &["setup", "render", "teardown", "settings"],
-            Self::Scene => &["update"],
-        }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Hook {
-    Setup,
-    Render,
-    Teardown,
-    Update,
-}
-
-impl Hook {
-    fn name(self) -> &'static CStr {
-        match self {
-            Self::Setup => c"setup",
-            Self::Render => c"render",
-            Self::Teardown => c"teardown",
-            Self::Update => c"update",
-        }
-    }
-}
-
-/// A script's way to the shared assets.
-#[derive(Clone, Copy)]
-struct Loader<'a, 'w> {
-    world: &'a World<'w>,
-    /// Where names are looked up first.
-    folder: &'a Place,
-    alarm: &'a Alarm,
-}
-
-impl Loader<'_, '_> {
-    /// The script is not charged for waiting on other hooks, compiling shaders or decoding images.
-    fn with<T>(&self, work: impl FnOnce(&mut Assets) -> T) -> T {
-        let asked = Instant::now();
-        let mut assets = self.world.assets();
-        let (waited, loading_before) = (asked.elapsed(), assets.loading_time);
-        let result = work(&mut assets);
-        self.alarm.excuse(waited, assets.loading_time - loading_before);
-        result
-    }
-}
-
-/// The Rust side of a script.
-struct State {
-    id: u64,
-    role: Role,
-    list: PassList,
-    modules: modules::Modules,
-    shaders: caches::ShaderCache,
-    textures: caches::TextureCache,
-    materials: drafts::Drafts,
-    repeats: repeats::Repeats,
-    allowance: copy::Allowance,
-    /// The roster with this hook's own requests applied, once it has made one.
-    roster: Option<Roster>,
-    requests: Vec<Request>,
-    commands: Vec<SceneCommand>,
-    asked_for_shaded: bool,
-}
-
-/// What a native function works on.
-pub(crate) struct Host<'a, 'w> {
-    state: &'a mut State,
-    loader: Loader<'a, 'w>,
-    /// `None` while the main file's top level runs.
-    hook: Option<Hook>,
-}
 
 pub(crate) struct Script {
     vm: Vm,
@@ -151,29 +64,16 @@ impl Script {
     pub fn new(role: Role, file: Place, list: PassList, limits: &Limits) -> Result<Self, Diagnostic> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         let alarm = Arc::<Alarm>::default();
-        let vm = Vm::new(limits, alarm.clone(), &api::globals(role), api::context(role))?;
-        let state = State {
-            // Every version of the scene's script is the same owner.
-            id: if role == Role::Scene { 0 } else { NEXT_ID.fetch_add(1, Ordering::Relaxed) },
-            role,
-            list,
-            modules: modules::Modules::default(),
-            shaders: caches::ShaderCache::default(),
-            textures: caches::TextureCache::default(),
-            materials: drafts::Drafts::default(),
-            repeats: repeats::Repeats::default(),
-            allowance: copy::Allowance::default(),
-            roster: None,
-            requests: Vec::new(),
-            commands: Vec::new(),
-            asked_for_shaded: false,
-        };
+        let vm = Vm::new(limits, alarm.clone(), &api::for_role(role))?;
+        // Every version of the scene's script is the same owner.
+        let state =
+            State::new(if role == Role::Scene { 0 } else { NEXT_ID.fetch_add(1, Ordering::Relaxed) }, role, list);
         Ok(Self { vm, state, folder: file.parent(), file, alarm, shown: (None, None) })
     }
 
     /// Runs the main file's top level, and gives the settings that it declares.
     pub fn load(&mut self, world: &World<'_>) -> Result<Settings, Diagnostic> {
-        self.state.allowance.reset(world.limits.vm_bytes);
+        self.state.held.allowance.reset(world.limits.vm_bytes);
         let loader = Loader { world, folder: &self.folder, alarm: &self.alarm };
         let State { modules, list, .. } = &mut self.state;
         let main = modules.compile(&self.file, &mut list.files, loader).map_err(|error| self.place(error))?;
@@ -211,7 +111,7 @@ impl Script {
         for setting in entries.into_iter().flatten().filter(|_| self.state.role == Role::Feature) {
             let setting = settings.named(setting)?;
             let read =
-                self.state.allowance.copy(setting).map_err(|error| error.at(modules.first_mention(setting.name)));
+                self.state.held.allowance.copy(setting).map_err(|error| error.at(modules.first_mention(setting.name)));
             declared.insert(setting.name.to_owned(), read?);
         }
         Settings::new(declared).map_err(|(name, message)| at(&name, message))
@@ -220,9 +120,10 @@ impl Script {
     /// Calls a hook. If it fails, the passes that it enqueued are lost.
     pub fn call(&mut self, world: &World<'_>, hook: Hook, settings: Option<&SettingValues>) -> Result<(), Diagnostic> {
         let FrameInfo { index, time, delta, cameras, .. } = world.frame;
-        self.state.allowance.reset(world.limits.vm_bytes);
+        self.state.held.allowance.reset(world.limits.vm_bytes);
         self.state.list.clear();
         self.state.repeats.clear();
+        self.vm.flush_collected(|number| self.state.kept.forget(number, &mut self.state.list));
         if hook == Hook::Render {
             self.state.list.resources.begin_frame(world.budget()).map_err(|error| self.place(error))?;
         }
@@ -259,29 +160,29 @@ impl Script {
     /// Hands over what the last call did: its printed lines, its changes to materials and its requests.
     pub fn commit(&mut self, assets: &mut Assets, roster: &mut Roster, print: &mut dyn FnMut(&str)) {
         self.vm.flush_prints(print);
-        self.state.materials.commit(assets);
+        self.state.held.materials.commit(assets);
         self.state.roster = None;
         self.state.requests.drain(..).for_each(|request| roster.apply(request));
     }
 
     /// Frees the materials and textures that it made, and gives the id under which it created features.
     pub fn release(self, assets: &mut Assets) -> u64 {
-        self.state.materials.release(self.state.id, assets);
-        self.state.textures.release(assets);
+        self.state.held.materials.release(self.state.id, assets);
+        self.state.held.textures.release(assets);
         self.state.id
     }
 
     /// Takes over what an earlier version of the scene's script made.
     pub fn succeed(&mut self, old: Self, assets: &mut Assets) {
-        self.state.materials.adopt(old.state.materials);
-        self.state.textures.adopt(old.state.textures, &mut self.state.list.resources, assets);
+        self.state.held.materials.adopt(old.state.held.materials);
+        self.state.held.textures.adopt(old.state.held.textures, &mut self.state.list.resources, assets);
     }
 
     /// Looks every name up afresh, and warns again, after files have changed.
     pub fn forget_lookups(&mut self) {
-        self.state.shaders = caches::ShaderCache::default();
-        self.state.textures.forget_lookups();
-        self.state.materials.forget_lookups();
+        self.state.held.shaders = caches::ShaderCache::default();
+        self.state.held.textures.forget_lookups();
+        self.state.held.materials.forget_lookups();
         self.state.modules.forget_lookups();
         self.state.list.warned.clear();
     }

@@ -9,9 +9,9 @@ use framewright_schema::{Code, Diagnostic, Location, yaml};
 use rustc_hash::FxHashMap;
 
 use super::{
-    Host, Loader, api,
     caches::remember,
-    luau::{self, Call, Chunk, Reply},
+    luau::{self, Chunk},
+    world::Loader,
 };
 use crate::project::Place;
 
@@ -45,22 +45,24 @@ fn script_error(message: String) -> Diagnostic {
     Diagnostic::new(Code::ScriptError, message)
 }
 
-pub(super) fn require(host: &mut Host<'_, '_>, call: &Call<'_>) -> Result<Reply, Diagnostic> {
-    let path = call.field(0, "require").text()?;
-    if matches!(path, "modules.material_schema" | "@modules/material_schema") {
-        return Ok(api::material_schema());
-    }
-    let (modules, from) = (&mut host.state.modules, call.site().map_or(0, |site| site.file as usize));
-    if let Some(chunk) = modules.all[from].found.get(path) {
-        return Ok(Reply::Module(chunk.clone()));
-    }
-    let file = modules.find(from, path, host.loader)?;
-    let chunk = modules.compile(&file, &mut host.state.list.files, host.loader)?;
-    remember(&mut modules.all[from].found, path, chunk.clone());
-    Ok(Reply::Module(chunk))
-}
-
 impl Modules {
+    /// The file that `path` names from the file with the index `from`. A new file's name is added to `names`.
+    pub fn require(
+        &mut self,
+        from: usize,
+        path: &str,
+        names: &mut Vec<Arc<str>>,
+        loader: Loader<'_, '_>,
+    ) -> Result<Arc<Chunk>, Diagnostic> {
+        if let Some(chunk) = self.all[from].found.get(path) {
+            return Ok(chunk.clone());
+        }
+        let file = self.find(from, path, loader)?;
+        let chunk = self.compile(&file, names, loader)?;
+        remember(&mut self.all[from].found, path, chunk.clone());
+        Ok(chunk)
+    }
+
     /// Compiles a file on its first use, and adds its name to `names`.
     pub fn compile(
         &mut self,

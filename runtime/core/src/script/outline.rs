@@ -1,6 +1,7 @@
 //! A pass's table as flat words, with the values that vary from pass to pass set aside.
 
 use super::luau::{Entry, Raw, Table};
+use crate::pass::table::Datum;
 
 /// A longer table has no outline. This also ends the walk of one that holds itself.
 const MOST_CELLS: usize = 64;

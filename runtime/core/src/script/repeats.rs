@@ -1,7 +1,7 @@
 //! Passes that a hook has already enqueued, apart from their numbers.
 //!
 //! Hooks that enqueue many passes do so in loops. A table that spells the same as an earlier one from its line would
-//! meet the same checks in the same way, so it gets a copy of that pass with its own properties, bounds and order.
+//! meet the same checks in the same way, so it shares that pass's form and brings only its properties, bounds and order.
 
 use std::sync::Arc;
 
@@ -10,13 +10,12 @@ use framewright_schema::{Surface, route};
 use rustc_hash::FxHashMap;
 
 use super::{
-    field::Field,
-    luau::{Entry, Raw},
+    luau::{Entry, Field, Raw},
     outline::{Cell, Cells, MOST_VALUES, Outline},
 };
 use crate::{
     assets::ShaderAsset,
-    pass::{Bounds, PassList, Site},
+    pass::{PassList, Site, read_bounds, table::Datum},
 };
 
 const MOST_ORIGINALS: usize = 1024;
@@ -63,8 +62,8 @@ pub(super) enum Repeat {
 pub(super) struct Request<'a> {
     pub table: Raw<'a>,
     pub site: Option<Site>,
-    /// How many resources are live. A handle comes to name another only by adding one.
-    pub resources: usize,
+    /// The list's [revision](PassList::revision).
+    pub revision: u64,
 }
 
 impl Default for Repeats {
@@ -96,10 +95,10 @@ impl Repeats {
             return Repeat::Unique;
         }
         let Some(original) = self.originals.get(&outline.hash()) else { return Repeat::Original };
-        let values = outline.values.iter().map_while(|entry| entry.map(|entry| &entry.value));
+        let values = outline.values.iter().map_while(|entry| entry.map(|entry| entry.value));
         let values = original.properties.of(&self.properties).iter().copied().zip(values);
         if original.cells.of(&self.cells) == outline.cells
-            && let Ok(bounds) = (Field { name: "bounds", raw: outline.bounds }).optional(Bounds::read)
+            && let Ok(bounds) = (Field { name: "bounds", raw: outline.bounds }).optional(read_bounds)
             && let Some(order) = outline.order.number().or(outline.order.is_nil().then_some(0.0))
             && list.repeat(original.pass, &original.shader, values, bounds, order)
         {
@@ -110,11 +109,11 @@ impl Repeats {
     }
 
     /// Makes the last pass of `list`, which was read from `request`, an original if it can be one. The table's strings
-    /// must then be [pinned](super::luau::Reply::Pin).
+    /// must then be [pinned](super::vm::Reply::Pin).
     pub fn keep(&mut self, request: Request<'_>, list: &PassList, shader: &Arc<ShaderAsset>) -> Option<()> {
         let mut outline = Outline::new();
         request.trace(&mut outline, &mut self.scratch)?;
-        let pass = list.last_if_repeatable(!outline.bounds.is_nil())?;
+        let pass = list.passes().len().checked_sub(1)?;
         let schema = shader.schema.as_deref().filter(|_| self.originals.len() < MOST_ORIGINALS)?;
         let property = |entry: &Entry<'_>| match route(Some(schema), entry.key.text()?, false) {
             (Surface::Property, name) => schema.property(name),
@@ -135,7 +134,7 @@ impl<'a> Request<'a> {
     #[inline(always)]
     fn trace<'c>(self, outline: &mut Outline<'a, 'c>, cells: &'c mut Cells) -> Option<()> {
         let Site { file, line } = self.site?;
-        outline.trace(cells, [file.into(), line.into(), self.resources as u64], self.table)
+        outline.trace(cells, [file.into(), line.into(), self.revision], self.table)
     }
 }
 

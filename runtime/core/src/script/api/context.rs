@@ -1,20 +1,23 @@
-//! `ctx`, apart from `enqueue`.
+//! `ctx`, apart from its passes.
 
 use framewright_schema::{Code, Diagnostic, nearest, unknown_name};
 
-use super::{Answer, enqueue};
+use super::passes;
 use crate::{
     assets::require,
-    pass::{BufferDesc, ResourceDesc, TargetDesc},
+    pass::{
+        BufferDesc, ResourceDesc, TargetDesc, camera_name,
+        table::{Datum, Handle, HandleKind},
+    },
     script::{
-        Hook, Host,
-        field::{Field, fields},
-        luau::{Call, Handle, HandleKind, Library, Native, Reply, Val},
+        host::{Hook, Host},
+        vm::{Answer, Call, Library, Native, Reply},
     },
 };
 
 pub(super) const FUNCTIONS: Library = &[
-    ("enqueue", enqueue::enqueue),
+    ("enqueue", passes::enqueue),
+    ("pass", passes::keep),
     ("target", target),
     ("buffer", buffer),
     ("read", read),
@@ -52,57 +55,24 @@ fn warn_of_missing(
 }
 
 fn target(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
-    fields!(let { name, format, scale, size, layers, mips, clear, history, persistent, per_camera = "perCamera", shared } = call.only("ctx.target")?);
-    let mut sides = [0; 3];
-    let dimensions = size
-        .optional(|size| size.fill(&mut sides, 2..=3, "{ width, height } or { width, height, depth }", Field::count))?;
-    let desc = TargetDesc {
-        format: format.optional(Field::keyword)?.unwrap_or(TargetDesc::default().format),
-        scale: scale.optional(Field::number)?,
-        size: dimensions.map(|_| [sides[0], sides[1]]),
-        depth: (dimensions == Some(3)).then_some(sides[2]),
-        layers: layers.optional(Field::count)?,
-        mips: match mips.raw.read() {
-            Val::Nil => 1,
-            Val::Text("all") => u32::MAX,
-            _ => mips.count().map_err(|_| mips.mismatch("\"all\" or a count"))?,
-        },
-        clear: clear.optional(clear_value)?,
-        history: history.flag(false)?,
-        persistent: persistent.flag(false)?,
-        per_camera: per_camera.flag(true)?,
-        shared: shared.flag(false)?,
-    };
-    declare(host, call, name.text()?, desc.into()).map(|handle| Reply::Handle(Handle(HandleKind::Target, handle)))
-}
-
-/// One number fills every component, and a colour of three has alpha 1.
-fn clear_value(clear: Field<'_>) -> Result<[f64; 4], Diagnostic> {
-    if let Some(number) = clear.raw.number() {
-        return Ok([number; 4]);
-    }
-    let mut values = [0.0; 4];
-    if clear.fill(&mut values, 1..=4, "a number or a list of up to 4", Field::number)? == 3 {
-        values[3] = 1.0;
-    }
-    Ok(values)
+    let (name, desc) = TargetDesc::read(call.only("ctx.target")?)?;
+    declare(host, call, name, desc.into(), HandleKind::Target)
 }
 
 fn buffer(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
-    fields!(let { name, size, persistent, per_camera = "perCamera", shared, readback } = call.only("ctx.buffer")?);
-    let desc = BufferDesc {
-        size: size.count()?,
-        persistent: persistent.flag(false)?,
-        per_camera: per_camera.flag(true)?,
-        shared: shared.flag(false)?,
-        readback: readback.flag(false)?,
-    };
-    declare(host, call, name.text()?, desc.into()).map(|handle| Reply::Handle(Handle(HandleKind::Buffer, handle)))
+    let (name, desc) = BufferDesc::read(call.only("ctx.buffer")?)?;
+    declare(host, call, name, desc.into(), HandleKind::Buffer)
 }
 
-fn declare(host: &mut Host<'_, '_>, call: &Call<'_>, name: &str, desc: ResourceDesc) -> Result<u32, Diagnostic> {
-    let lasting = host.hook == Some(Hook::Setup);
-    host.state.list.resources.declare(name, desc, lasting, || call.location(), host.loader.world.budget())
+fn declare(host: &mut Host<'_, '_>, call: &Call<'_>, name: &str, desc: ResourceDesc, kind: HandleKind) -> Answer {
+    let (list, lasting) = (&mut host.state.list, host.hook == Some(Hook::Setup));
+    let live = list.resources().len();
+    let handle = list.resources.declare(name, desc, lasting, || call.location(), host.loader.world.budget())?;
+    // A handle comes to name another resource only by adding one.
+    if list.resources().len() != live {
+        list.revise();
+    }
+    Ok(Reply::Handle(Handle(kind, handle)))
 }
 
 fn read(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
@@ -118,8 +88,7 @@ fn jitter(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
     let offset = [call.field(0, "x").number()? as f32, call.field(1, "y").number()? as f32];
     require!(offset.iter().all(|pixels| pixels.is_finite()), "`ctx.jitter` takes finite numbers of pixels");
     let (list, frame) = (&mut host.state.list, host.loader.world.frame);
-    let only =
-        call.field(2, "camera").optional(|it| list.camera_bits(frame, call.site(), [enqueue::camera_name(it)]))?;
+    let only = call.field(2, "camera").optional(|it| list.camera_bits(frame, call.site(), [camera_name(it)]))?;
     list.jitter.resize(frame.cameras.len(), None);
     for (jitter, _) in
         list.jitter.iter_mut().zip(0..u64::BITS).filter(|(_, bit)| only.is_none_or(|only| only >> bit & 1 != 0))

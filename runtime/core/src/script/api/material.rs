@@ -2,13 +2,13 @@
 
 use framewright_schema::{Code, Diagnostic, Surface, Value, route};
 
-use super::Answer;
 use crate::{
     assets::{Assignment, MaterialDesc, require},
+    pass::table::{Datum, fields},
     script::{
-        Host, Role, State,
-        field::{Field, fields},
-        luau::{Call, Library, Reply},
+        host::{Holdings, Host, Role, State},
+        luau::Field,
+        vm::{Answer, Call, Library, Reply},
     },
 };
 
@@ -35,7 +35,8 @@ fn key<'a>(call: &Call<'a>) -> Result<&'a str, Diagnostic> {
 
 fn create(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
     fields!(let { shader, render, properties, textures } = call.field(0, "renderer.material.create"));
-    let State { id, materials, allowance, .. } = &mut *host.state;
+    let State { id, list, held: Holdings { materials, allowance, .. }, .. } = &mut *host.state;
+    list.revise();
     let key = call.field(1, "key").optional(Field::text)?.map(str::to_owned).unwrap_or_else(|| {
         materials.unnamed += 1;
         format!("{}#{}", host.loader.folder.identity(), materials.unnamed)
@@ -60,7 +61,8 @@ fn assign(host: &mut Host<'_, '_>, call: &Call<'_>, to_slot: bool) -> Result<Opt
         .field(1, "name")
         .text()
         .map_err(|_| call.field(1, "name").mismatch("text; call an asset's methods with `:`"))?;
-    let State { materials, textures, list, allowance, .. } = &mut *host.state;
+    let State { list, held: Holdings { materials, textures, allowance, .. }, .. } = &mut *host.state;
+    list.revise();
     let schema = match materials.get(key, loader) {
         Ok((_, material)) => material.schema(),
         Err(missing) => {
@@ -97,20 +99,21 @@ fn write_texture(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
     require!(host.state.role == Role::Scene, "only a scene script can save with `writeTexture`; use `setTexture`");
     require!(!call.arg(2).is_nil(), "`writeTexture` takes a texture from a file, or its path");
     let Some(Value::Texture(texture)) = assign(host, call, true)? else { return Ok(Reply::of(false)) };
-    let ((id, _), slot) = (host.state.materials.get(key(call)?, host.loader)?, call.field(1, "slot").text()?);
+    let ((id, _), slot) = (host.state.held.materials.get(key(call)?, host.loader)?, call.field(1, "slot").text()?);
     host.loader.with(|assets| assets.save_texture(id, slot, texture)).map(|()| Reply::of(true))
 }
 
 fn get_property(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
-    let (material, name) = (host.state.materials.get(key(call)?, host.loader), call.field(1, "name").text()?);
+    let (material, name) = (host.state.held.materials.get(key(call)?, host.loader), call.field(1, "name").text()?);
     Ok(Reply::Value(material.ok().and_then(|(_, material)| material.property(name)).unwrap_or_default()))
 }
 
 fn destroy(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
-    Ok(Reply::of(host.state.materials.destroy(key(call)?, host.loader)))
+    host.state.list.revise();
+    Ok(Reply::of(host.state.held.materials.destroy(key(call)?, host.loader)))
 }
 
 fn asset(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
-    let (_, material) = host.state.materials.get(call.field(0, "identity").text()?, host.loader)?;
+    let (_, material) = host.state.held.materials.get(call.field(0, "identity").text()?, host.loader)?;
     Ok(Reply::table([("key", Reply::of(material.key()))], ASSET_METHODS).frozen())
 }

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use framewright_schema::{Diagnostic, Keyword, ShaderSchema, accepts_slot, is_texture_slot_type, route};
 
-use super::{Answer, enqueue::is_texture};
 use crate::{
     assets::ShaderId,
+    pass::table::{Datum, Handle, HandleKind},
     script::{
-        Host,
-        luau::{Call, Handle, HandleKind, Library, Reply},
+        host::Host,
+        vm::{Answer, Call, Library, Reply},
     },
 };
 
@@ -35,14 +35,14 @@ fn schema(host: &Host<'_, '_>, call: &Call<'_>, index: usize) -> Result<Option<A
 }
 
 fn for_shader(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
-    let shader = host.state.shaders.get(call.field(0, "identity").text()?, false, host.loader);
+    let shader = host.state.held.shaders.get(call.field(0, "identity").text()?, false, host.loader);
     let resolved = shader.ok().filter(|shader| shader.schema.is_some());
     Ok(resolved.map_or(Reply::NIL, |shader| Reply::Handle(Handle(HandleKind::Schema, shader.id.0))))
 }
 
 fn route_key(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
     let (surface, name) =
-        route(schema(host, call, 0)?.as_deref(), call.field(1, "key").text()?, is_texture(call.arg(2)));
+        route(schema(host, call, 0)?.as_deref(), call.field(1, "key").text()?, call.arg(2).is_texture());
     Ok(Reply::Pair(Box::new([Reply::of(surface.name()), Reply::of(name)])))
 }
 

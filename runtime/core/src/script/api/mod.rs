@@ -1,29 +1,34 @@
 //! The tables of functions that scripts see. `assets/framewright.d.luau` describes the same.
+//!
+//! Each function takes the [`Host`] and its arguments, and gives a reply or a diagnostic. None can reach the VM, so
+//! none has any `unsafe`.
 
 mod context;
-mod enqueue;
 mod feature;
 mod material;
 mod material_schema;
+mod passes;
 mod scene;
 mod texture;
 
-use framewright_schema::{Diagnostic, Value};
+use framewright_schema::Value;
 
 use super::{
-    Role,
-    luau::{Library, Reply},
-    modules,
+    host::{Host, Role},
+    vm::{Answer, Api, Call, Library, Reply},
 };
-use crate::feature::{CameraInfo, SettingValues};
-
-type Answer = Result<Reply, Diagnostic>;
+use crate::{pass::frame::CameraInfo, roster::SettingValues};
 
 fn library(functions: Library) -> Reply {
     Reply::table([], functions)
 }
 
-pub(super) fn globals(role: Role) -> Reply {
+pub(super) fn for_role(role: Role) -> Api {
+    let context = if role == Role::Feature { context::FUNCTIONS } else { &[context::ON_MISSING_MEMBER] };
+    Api { globals: globals(role), context, kept: passes::KEPT_METHODS }
+}
+
+fn globals(role: Role) -> Reply {
     let renderer = [
         ("feature", library(feature::FUNCTIONS)),
         ("material", library(material::FUNCTIONS)),
@@ -31,22 +36,12 @@ pub(super) fn globals(role: Role) -> Reply {
     ];
     let renderer = ("renderer", Reply::table(renderer, &[]));
     match role {
-        Role::Feature => Reply::table([renderer], &[("require", modules::require), ("entity", scene::entity)]),
+        Role::Feature => Reply::table([renderer], &[("require", require), ("entity", scene::entity)]),
         Role::Scene => Reply::table(
             [renderer, ("RenderFeatures", library(feature::LIST_FUNCTIONS))],
-            &[
-                ("require", modules::require),
-                ("entity", scene::entity),
-                ("camera", scene::camera),
-                ("capture", scene::capture),
-            ],
+            &[("require", require), ("entity", scene::entity), ("camera", scene::camera), ("capture", scene::capture)],
         ),
     }
-}
-
-/// The functions of `ctx`.
-pub(super) fn context(role: Role) -> Library {
-    if role == Role::Feature { context::FUNCTIONS } else { &[context::ON_MISSING_MEMBER] }
 }
 
 /// `ctx.settings`.
@@ -63,6 +58,11 @@ pub(super) fn cameras(cameras: &[CameraInfo]) -> Reply {
     Reply::Value(cameras.iter().map(describe).collect())
 }
 
-pub(super) fn material_schema() -> Reply {
-    library(material_schema::FUNCTIONS).frozen()
+fn require(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
+    let path = call.field(0, "require").text()?;
+    if matches!(path, "modules.material_schema" | "@modules/material_schema") {
+        return Ok(library(material_schema::FUNCTIONS).frozen());
+    }
+    let from = call.site().map_or(0, |site| site.file as usize);
+    host.state.modules.require(from, path, &mut host.state.list.files, host.loader).map(Reply::Module)
 }

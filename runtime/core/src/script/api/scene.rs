@@ -2,17 +2,18 @@
 
 use framewright_schema::{Code, Diagnostic, nearest, unknown_name};
 
-use super::{
-    Answer,
-    enqueue::{camera_name, entity_id},
-};
 use crate::{
     assets::{bad_declaration, require},
-    feature::{Capture, CaptureSource, FrameInfo, SceneCommand},
+    pass::{
+        camera_name, entity_id,
+        frame::FrameInfo,
+        table::{Datum, fields},
+    },
     script::{
-        Host, Role,
-        field::{Field, fields},
-        luau::{Call, Library, Reply, Val},
+        commands::{Capture, CaptureSource, SceneCommand},
+        host::{Host, Role},
+        luau::{Field, Val},
+        vm::{Answer, Call, Library, Reply},
     },
 };
 

@@ -2,13 +2,13 @@
 
 use framewright_schema::{Filter, Format, TextureId, Wrap};
 
-use super::Answer;
 use crate::{
     assets::{ImageKind, Sampler, TextureData, bad_declaration, require},
+    pass::table::{HandleKind, fields},
     script::{
-        Host, State,
-        field::{Field, fields},
-        luau::{Call, HandleKind, Library, Reply, Val},
+        host::{Holdings, Host, State},
+        luau::{Field, Val},
+        vm::{Answer, Call, Library, Reply},
     },
 };
 
@@ -19,13 +19,13 @@ fn load(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
         fields!(let { srgb } = options);
         srgb.optional(|srgb| srgb.flag(true))
     })?;
-    let State { textures, list, .. } = &mut *host.state;
+    let State { list, held: Holdings { textures, .. }, .. } = &mut *host.state;
     textures.load(call.field(0, "path").text()?, srgb.flatten(), &mut list.resources, host.loader).map(Reply::of)
 }
 
 fn create(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
     fields!(let { size, pixels, format, layers, mips, filter, wrap } = call.only("renderer.texture.create")?);
-    let (State { textures, list, allowance, .. }, world) = (&mut *host.state, host.loader.world);
+    let (State { list, held: Holdings { textures, allowance, .. }, .. }, world) = (&mut *host.state, host.loader.world);
     let mut sides = [1; 3];
     let dimensions = size.fill(&mut sides, 2..=3, "{ width, height } or { width, height, depth }", Field::count)?;
     let (device, layers) = (&world.frame.device, layers.optional(Field::count)?);
@@ -63,5 +63,6 @@ fn create(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
 
 fn destroy(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
     let id = TextureId(call.field(0, "texture").handle(HandleKind::Texture, "a texture")?);
-    Ok(Reply::of(host.state.textures.destroy(id, &mut host.state.list.resources, host.loader)))
+    host.state.list.revise();
+    Ok(Reply::of(host.state.held.textures.destroy(id, &mut host.state.list.resources, host.loader)))
 }

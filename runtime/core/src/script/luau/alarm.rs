@@ -5,18 +5,42 @@
 //! hooks now and then, so a short hook pays nothing. With no watchdog, a hook is interrupted at every loop and call.
 
 use std::{
+    ffi::c_void,
+    ptr,
     sync::{
         Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak,
+        atomic::{AtomicPtr, Ordering},
         mpsc::{self, RecvTimeoutError, Sender},
     },
     thread,
     time::{Duration, Instant},
 };
 
-use super::control::Interrupt;
+use mlua_sys as ffi;
+
 use crate::{system::thread_cpu_time, workers::Joined};
 
 const TICK: Duration = Duration::from_millis(20);
+
+/// The switch that makes a VM call `function` at each loop, call, return and pattern step.
+#[derive(Clone, Copy)]
+pub(crate) struct Interrupt {
+    pub callbacks: *mut ffi::lua_Callbacks,
+    pub function: ffi::lua_InterruptFunction,
+}
+
+// SAFETY: Luau allows this one callback to be set from any thread.
+unsafe impl Send for Interrupt {}
+
+impl Interrupt {
+    /// # Safety
+    /// The VM must be open.
+    pub unsafe fn set(self, on: bool) {
+        let callback = if on { self.function as *mut c_void } else { ptr::null_mut() };
+        // SAFETY: an optional function pointer is one aligned, nullable pointer.
+        unsafe { AtomicPtr::from_ptr((&raw mut (*self.callbacks).interrupt).cast()).store(callback, Ordering::Relaxed) }
+    }
+}
 
 struct Running {
     started: Instant,
@@ -38,13 +62,13 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Alarm {
     /// Starts the clock. [`Alarm::stop`] must follow before the VM is closed.
-    pub(super) fn start(&self, allowed: Duration, interrupt: Interrupt) {
+    pub fn start(&self, allowed: Duration, interrupt: Interrupt) {
         let (started, excused) = (Instant::now(), Duration::ZERO);
         *lock(&self.0) = Some(Running { started, excused, allowed, deadline: None, interrupt });
     }
 
     /// Stops the clock, and gives the wall time that was the script's own.
-    pub(super) fn stop(&self) -> Duration {
+    pub fn stop(&self) -> Duration {
         lock(&self.0).take().map_or(Duration::ZERO, |running| running.started.elapsed().saturating_sub(running.excused))
     }
 
@@ -57,7 +81,7 @@ impl Alarm {
     }
 
     /// Only the thread that runs the hook may ask.
-    pub(super) fn is_overdue(&self) -> bool {
+    pub fn is_overdue(&self) -> bool {
         let now = thread_cpu_time();
         lock(&self.0).as_mut().is_some_and(|hook| now > *hook.deadline.get_or_insert(now.saturating_add(hook.allowed)))
     }
@@ -85,7 +109,7 @@ impl Watchdog {
     }
 
     /// Rings `alarm` at every tick for as long as it lives. It gives false if there is no thread to do so.
-    pub(super) fn watch(&self, alarm: &Arc<Alarm>) -> bool {
+    pub fn watch(&self, alarm: &Arc<Alarm>) -> bool {
         let watching = self.allowed && self.thread.get_or_init(|| self.start()).is_some();
         lock(&self.alarms).extend(watching.then(|| Arc::downgrade(alarm)));
         watching

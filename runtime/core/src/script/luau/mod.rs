@@ -1,27 +1,34 @@
-//! The boundary with Luau, and all of the `unsafe` that it takes.
+//! Luau's values, its compiler and its clock: the half of the boundary that knows nothing of our API.
 //!
-//! This uses the C API and not the safe layer of the mlua crate, for three things which that layer cannot give: limits that `pcall`
-//! cannot swallow, errors that scripts see as plain strings, and calls that read their arguments without allocating.
+//! The boundary uses the C API and not the safe layer of the mlua crate, for three things which that layer cannot give:
+//! limits that `pcall` cannot swallow, errors that scripts see as plain strings, and calls that read their arguments
+//! without allocating.
 #![allow(unsafe_code)]
 
 mod alarm;
-mod control;
-mod native;
-mod sandbox;
 mod value;
-mod vm;
 
-pub(super) use alarm::Alarm;
+use std::sync::Arc;
+
 pub(crate) use alarm::Watchdog;
-pub(super) use native::{Call, Chunk, Library, Native, Reply};
-pub(super) use value::{Entry, Handle, HandleKind, Raw, Table, Val};
-pub(super) use vm::Vm;
+pub(super) use alarm::{Alarm, Interrupt};
+pub(super) use value::{ADDS_NO_KEYS, Entry, Raw, Table, Val, layout_matches};
 
 use crate::system::{CLocale, with_enough_stack};
 
+/// One of a script's arguments, with the name that messages call it by.
+pub(super) type Field<'a> = crate::pass::table::Field<'a, Raw<'a>>;
+
+/// A compiled file. A VM's files are numbered in the order that they are first run.
+pub(crate) struct Chunk {
+    pub index: u32,
+    pub name: Arc<str>,
+    pub bytecode: Vec<u8>,
+}
+
 /// Surrounds all that compiles or runs a script. Luau reads and writes numbers, letters and dates through the C
 /// library, where a host's locale would make `0.5` malformed.
-fn in_luau<T>(work: impl FnOnce() -> T) -> T {
+pub(super) fn in_luau<T>(work: impl FnOnce() -> T) -> T {
     let _locale = CLocale::enter();
     with_enough_stack(work)
 }

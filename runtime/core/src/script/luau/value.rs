@@ -10,10 +10,13 @@ use std::{
     ptr, slice,
 };
 
+use framewright_schema::{Authored, Shape, Value};
 use mlua_sys::{self as ffi, lua_State};
 
+use crate::pass::table::{Datum, Handle, HandleKind, Object};
+
 /// The key that marks our own metatables, which leave a table as good as a plain one.
-pub(super) const ADDS_NO_KEYS: &str = "addsNoKeys";
+pub(crate) const ADDS_NO_KEYS: &str = "addsNoKeys";
 
 /// A Luau value as Luau stores it. It is borrowed for a stretch in which the VM neither runs nor allocates.
 ///
@@ -74,42 +77,13 @@ struct RawBuffer {
     length: u32,
 }
 
-/// What a handle names. Its value is the light userdata's tag.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum HandleKind {
-    Target = 1,
-    Buffer,
-    Texture,
-    Feature,
-    Schema,
-}
-
-impl HandleKind {
-    pub(super) const ALL: [Self; 5] = [Self::Target, Self::Buffer, Self::Texture, Self::Feature, Self::Schema];
-
-    /// What `typeof` says.
-    pub fn type_name(self) -> &'static std::ffi::CStr {
-        match self {
-            Self::Target => c"Target",
-            Self::Buffer => c"Buffer",
-            Self::Texture => c"Texture",
-            Self::Feature => c"FeatureHandle",
-            Self::Schema => c"ShaderSchema",
-        }
-    }
-}
-
-/// An opaque value that scripts can keep and compare, but not forge.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Handle(pub HandleKind, pub u32);
-
 /// A [`Raw`] value taken apart, for code that does not run for every pass.
 #[derive(Clone, Copy)]
 pub(crate) enum Val<'a> {
     Nil,
     Bool(bool),
     Number(f64),
-    Vector([f32; 3]),
+    Vector,
     Text(&'a str),
     Bytes(&'a [u8]),
     Table(Table<'a>),
@@ -127,14 +101,12 @@ impl From<f64> for Raw<'_> {
 }
 
 impl<'a> Raw<'a> {
-    pub const NIL: Self = Self { payload: MaybeUninit::new(0), extra: MaybeUninit::new(0), tag: 0, vm: PhantomData };
-
     /// The running function's part of the stack.
     ///
     /// # Safety
     /// The VM must not run, allocate or change its stack during `'a`.
     #[inline(always)]
-    pub(super) unsafe fn stack(state: *mut lua_State) -> &'a [Self] {
+    pub(crate) unsafe fn stack(state: *mut lua_State) -> &'a [Self] {
         // SAFETY: Luau keeps initialised values from `base` up to `top`.
         unsafe {
             let RawThread { top, base, .. } = *state.cast::<RawThread>();
@@ -158,51 +130,9 @@ impl<'a> Raw<'a> {
     }
 
     #[inline(always)]
-    pub fn is_nil(self) -> bool {
-        self.is(ffi::LUA_TNIL)
-    }
-
-    #[inline(always)]
-    pub fn flag(self) -> Option<bool> {
-        // SAFETY: a boolean is an `int`.
-        unsafe { self.payload::<c_int>(ffi::LUA_TBOOLEAN) }.map(|flag| flag != 0)
-    }
-
-    #[inline(always)]
-    pub fn number(self) -> Option<f64> {
-        // SAFETY: a number is a `double`.
-        unsafe { self.payload(ffi::LUA_TNUMBER) }
-    }
-
-    #[inline(always)]
-    pub fn vector(self) -> Option<[f32; 3]> {
-        // SAFETY: a vector fills the payload and `extra`.
-        unsafe {
-            self.payload(ffi::LUA_TVECTOR).map(|[x, y]: [f32; 2]| [x, y, f32::from_bits(self.extra.assume_init())])
-        }
-    }
-
-    #[inline(always)]
-    pub fn handle(self) -> Option<Handle> {
-        // SAFETY: a light userdata is a pointer, with its tag in `extra`.
-        let (index, tag) = unsafe { (self.payload::<usize>(ffi::LUA_TLIGHTUSERDATA)?, self.extra.assume_init()) };
-        HandleKind::ALL.get((tag as usize).wrapping_sub(1)).map(|&kind| Handle(kind, index as u32))
-    }
-
-    #[inline(always)]
     pub fn table(self) -> Option<Table<'a>> {
         // SAFETY: the payload points at the table, which is alive for `'a`.
         unsafe { self.payload(ffi::LUA_TTABLE) }.map(Table)
-    }
-
-    /// A string's bytes. Matching these needs no check that they are UTF-8.
-    #[inline(always)]
-    pub fn spelling(self) -> Option<&'a [u8]> {
-        // SAFETY: the payload points at the string, which is alive for `'a`, and its bytes follow its header.
-        unsafe {
-            let string: *const RawString = self.payload(ffi::LUA_TSTRING)?;
-            Some(slice::from_raw_parts(string.add(1).cast(), (*string).length as usize))
-        }
     }
 
     /// Where a string is. Luau keeps one copy of each, so this stands for its bytes for as long as it lives.
@@ -225,13 +155,6 @@ impl<'a> Raw<'a> {
         }
     }
 
-    #[inline(always)]
-    pub fn text(self) -> Option<&'a str> {
-        let bytes = self.spelling()?;
-        // SAFETY: ASCII is UTF-8.
-        if bytes.is_ascii() { Some(unsafe { str::from_utf8_unchecked(bytes) }) } else { str::from_utf8(bytes).ok() }
-    }
-
     fn bytes(self) -> Option<&'a [u8]> {
         // SAFETY: the payload points at the buffer, which is alive for `'a`, and its bytes follow its header.
         unsafe {
@@ -247,9 +170,127 @@ impl<'a> Raw<'a> {
             .or_else(|| self.table().map(Val::Table))
             .or_else(|| self.flag().map(Val::Bool))
             .or_else(|| self.handle().map(Val::Handle))
-            .or_else(|| self.vector().map(Val::Vector))
+            .or_else(|| self.vector().map(|_| Val::Vector))
             .or_else(|| self.bytes().map(Val::Bytes))
             .unwrap_or(if self.is(ffi::LUA_TFUNCTION) { Val::Function } else { Val::Other })
+    }
+}
+
+impl<'a> Datum<'a> for Raw<'a> {
+    const NIL: Self = Self { payload: MaybeUninit::new(0), extra: MaybeUninit::new(0), tag: 0, vm: PhantomData };
+
+    #[inline(always)]
+    fn is_nil(self) -> bool {
+        self.is(ffi::LUA_TNIL)
+    }
+
+    #[inline(always)]
+    fn flag(self) -> Option<bool> {
+        // SAFETY: a boolean is an `int`.
+        unsafe { self.payload::<c_int>(ffi::LUA_TBOOLEAN) }.map(|flag| flag != 0)
+    }
+
+    #[inline(always)]
+    fn number(self) -> Option<f64> {
+        // SAFETY: a number is a `double`.
+        unsafe { self.payload(ffi::LUA_TNUMBER) }
+    }
+
+    #[inline(always)]
+    fn vector(self) -> Option<[f32; 3]> {
+        // SAFETY: a vector fills the payload and `extra`.
+        unsafe {
+            self.payload(ffi::LUA_TVECTOR).map(|[x, y]: [f32; 2]| [x, y, f32::from_bits(self.extra.assume_init())])
+        }
+    }
+
+    #[inline(always)]
+    fn handle(self) -> Option<Handle> {
+        // SAFETY: a light userdata is a pointer, with its tag in `extra`.
+        let (index, tag) = unsafe { (self.payload::<usize>(ffi::LUA_TLIGHTUSERDATA)?, self.extra.assume_init()) };
+        HandleKind::ALL.get((tag as usize).wrapping_sub(1)).map(|&kind| Handle(kind, index as u32))
+    }
+
+    #[inline(always)]
+    fn spelling(self) -> Option<&'a [u8]> {
+        // SAFETY: the payload points at the string, which is alive for `'a`, and its bytes follow its header.
+        unsafe {
+            let string: *const RawString = self.payload(ffi::LUA_TSTRING)?;
+            Some(slice::from_raw_parts(string.add(1).cast(), (*string).length as usize))
+        }
+    }
+
+    #[inline(always)]
+    fn text(self) -> Option<&'a str> {
+        let bytes = self.spelling()?;
+        // SAFETY: ASCII is UTF-8.
+        if bytes.is_ascii() { Some(unsafe { str::from_utf8_unchecked(bytes) }) } else { str::from_utf8(bytes).ok() }
+    }
+
+    #[inline(always)]
+    fn object(self) -> Option<&'a Object> {
+        None
+    }
+
+    #[inline(always)]
+    fn items(self) -> Option<impl ExactSizeIterator<Item = Self>> {
+        Some(self.table()?.as_list()?.iter().copied())
+    }
+
+    #[inline(always)]
+    fn entries(self) -> Option<impl Iterator<Item = (Self, Self)>> {
+        Some(self.table()?.entries().map(|entry| (entry.key, entry.value)))
+    }
+
+    #[inline(always)]
+    fn is_map(self) -> bool {
+        self.table().is_some_and(|table| table.is_map() && !table.has_metatable())
+    }
+}
+
+impl Authored for Raw<'_> {
+    #[inline(always)]
+    fn shape(&self) -> Shape {
+        if let Some(number) = self.number() {
+            Shape::Number(number)
+        } else if let Some(table) = self.table() {
+            table.as_list().map_or(Shape::Other, |items| Shape::List(items.len()))
+        } else if self.vector().is_some() {
+            Shape::List(3)
+        } else {
+            self.flag().map_or(Shape::Other, Shape::Bool)
+        }
+    }
+
+    #[inline(always)]
+    fn item<R>(&self, index: usize, visit: impl FnOnce(&Self) -> R) -> R {
+        visit(&match self.table() {
+            Some(table) => table.item(index),
+            None => self
+                .vector()
+                .and_then(|vector| vector.get(index).map(|&number| f64::from(number).into()))
+                .unwrap_or(Raw::NIL),
+        })
+    }
+
+    #[cold]
+    fn describe(&self) -> String {
+        match (self.read(), self.shape()) {
+            (Val::Nil, _) => "nil".into(),
+            (Val::Bool(flag), _) => Value::from(flag).describe(),
+            (Val::Number(number), _) => Value::from(number).describe(),
+            (Val::Text(text), _) => Value::from(format!("{text:.60}")).describe(),
+            (Val::Vector, _) => "a vector".into(),
+            (Val::Table(table), _) if table.has_metatable() => "a table with a metatable".into(),
+            (_, Shape::List(length)) => format!("a list of {length}"),
+            (Val::Table(table), _) if table.names().next().is_none() => "a list with a nil in it".into(),
+            (Val::Table(table), _) if !table.is_map() => "a table with both items and named keys".into(),
+            (Val::Table(_), _) => "a table with named keys".into(),
+            (Val::Bytes(_), _) => "a Luau buffer".into(),
+            (Val::Handle(Handle(kind, _)), _) => format!("a {}", kind.type_name().to_string_lossy()),
+            (Val::Function, _) => "a function".into(),
+            (Val::Other, _) => "a thread, a userdata or text that is not UTF-8".into(),
+        }
     }
 }
 
@@ -322,7 +363,7 @@ impl<'a> Table<'a> {
 ///
 /// # Safety
 /// `state` must be in a protected call.
-pub(super) unsafe fn layout_matches(state: *mut lua_State) -> bool {
+pub(crate) unsafe fn layout_matches(state: *mut lua_State) -> bool {
     // SAFETY: the table stays on the stack while it is read, and no pointer is followed until the numbers around it
     // are found where they are expected.
     unsafe {

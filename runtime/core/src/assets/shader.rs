@@ -1,0 +1,129 @@
+//! One shader, loaded from its folder.
+
+use std::sync::Arc;
+
+use framewright_compiler::shader::{self, Shader, ShaderKind, Source};
+use framewright_schema::{Code, Diagnostic, Limits, Location, ShaderSchema, Surface};
+
+use super::bad_file;
+use crate::project::{AssetKind, Place, Project};
+
+/// Names a shader for as long as its [`Assets`](super::Assets) live. Ids count up from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ShaderId(pub u32);
+
+impl ShaderId {
+    pub(crate) const ERROR: Self = Self(0);
+}
+
+/// A shader as it was last loaded, whether or not it compiled.
+pub struct ShaderAsset {
+    /// Stays the same across reloads.
+    pub id: ShaderId,
+    /// Changes with each reload.
+    pub generation: u32,
+    /// Its path without the suffix.
+    pub identity: String,
+    /// The last part of its identity.
+    pub name: String,
+    /// What it declares, unless its `properties.yaml` is broken.
+    pub schema: Option<Arc<ShaderSchema>>,
+    /// Its kind, if that much can be told.
+    pub kind: Option<ShaderKind>,
+    /// The result, unless there were errors.
+    pub compiled: Option<Shader>,
+    pub(super) folder: Place,
+    /// Every file that it read or looked for.
+    pub(super) files: Vec<String>,
+    pub(super) diagnostics: Vec<Diagnostic>,
+}
+
+impl ShaderAsset {
+    pub(super) fn load(project: &Project, limits: &Limits, folder: Place, id: ShaderId, generation: u32) -> Self {
+        let (wgsl, yaml) = (folder.child("shader.wgsl"), folder.child("properties.yaml"));
+        let mut asset = Self {
+            id,
+            generation,
+            identity: folder.identity(),
+            name: folder.short_name(),
+            schema: None,
+            kind: folder.path.ends_with(AssetKind::ComputeShader.suffix()).then_some(ShaderKind::Compute),
+            compiled: None,
+            files: vec![wgsl.name(), yaml.name()],
+            diagnostics: Vec::new(),
+            folder,
+        };
+        let text = project.read_text(&yaml, limits.yaml_bytes);
+        let text = text.map_err(|message| bad_file(message).at(Location::file(yaml.path.as_str())));
+        match text.and_then(|text| ShaderSchema::parse(&yaml.path, &text.unwrap_or_default(), limits)) {
+            Ok(schema) => asset.schema = Some(Arc::new(schema)),
+            Err(error) => asset.add_diagnostic(error),
+        }
+        match project.required_text(&wgsl, limits.shader_bytes) {
+            Ok(text) => asset.compile(project, limits, Source { file: &wgsl.path, text: &text }),
+            Err(error) => asset.diagnostics.push(error),
+        }
+        if asset.compiled.is_none()
+            && !project.is_file(&yaml)
+            && let Some(found) = project.lookalike(&yaml).filter(|_| asset.schema.is_some())
+        {
+            let message = "nothing reads this file; name it `properties.yaml`".to_owned();
+            asset.diagnostics.insert(0, bad_file(message).at(Location::file(found.name())));
+        }
+        asset
+    }
+
+    fn compile(&mut self, project: &Project, limits: &Limits, source: Source<'_>) {
+        let root = Place::root_of(&self.folder.root);
+        let mut read = |path: &str| read_import(project, &root, path, limits);
+        let compilation = shader::compile(source, &self.schema.clone().unwrap_or_default(), &mut read, limits);
+        self.kind = compilation.kind.or(self.kind);
+        // Without its schema only the kind means anything: each use of `material` would be an error.
+        if self.schema.is_some() {
+            self.compiled = compilation.shader;
+            self.compiled.iter_mut().for_each(|shader| shader.idle.prefix_files(&root.name()));
+            self.files.extend(compilation.files.iter().map(|path| root.child(path).name()));
+            compilation.diagnostics.into_iter().for_each(|diagnostic| self.add_diagnostic(diagnostic));
+        }
+    }
+
+    /// Adds a diagnostic whose path starts at this shader's own root.
+    fn add_diagnostic(&mut self, mut diagnostic: Diagnostic) {
+        if let Some(at) = &mut diagnostic.location {
+            at.file = format!("{}{}", self.folder.root.prefix, at.file).into();
+        }
+        self.diagnostics.push(diagnostic);
+    }
+
+    /// The warning for a key of `owner` that was routed to `surface`, and that nothing reads.
+    #[cold]
+    pub(crate) fn undeclared(&self, owner: &str, name: &str, surface: Surface) -> Diagnostic {
+        let schema = self.schema.clone().unwrap_or_default();
+        match surface {
+            Surface::Texture => {
+                Diagnostic::new(Code::UndeclaredSlot, schema.undeclared_slot_message(owner, name, &self.identity))
+            }
+            _ => Diagnostic::new(Code::UndeclaredProperty, schema.undeclared_message(owner, name, &self.identity)),
+        }
+    }
+
+    pub(crate) fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// Its `material` uniform with nothing set.
+    pub(crate) fn default_uniform(&self) -> &[u8] {
+        self.compiled.as_ref().map_or(&[], |shader| shader.material.defaults())
+    }
+}
+
+/// The text of the module at `path` in `root`, if there is one.
+pub(super) fn read_import(
+    project: &Project,
+    root: &Place,
+    path: &str,
+    limits: &Limits,
+) -> Result<Option<String>, String> {
+    let place = root.join(path).ok_or_else(|| format!("`{path}` lies outside the project"))?;
+    project.read_text(&place, limits.shader_bytes)
+}

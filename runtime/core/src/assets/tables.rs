@@ -1,0 +1,78 @@
+//! The tables in which [`Assets`](super::Assets) keeps its shaders, textures and materials.
+
+use std::sync::Arc;
+
+use framewright_schema::{Diagnostic, Limits, TextureId, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Material, MaterialId, ShaderAsset, ShaderId, Texture, TextureData, texture::TextureFile};
+use crate::project::{Place, Project};
+
+pub(super) struct Shaders {
+    pub all: Vec<Arc<ShaderAsset>>,
+    pub ids: FxHashMap<Place, ShaderId>,
+    /// Those that were compiled ahead of need report nothing until they are asked for.
+    pub used: FxHashSet<ShaderId>,
+}
+
+impl Shaders {
+    pub fn new(project: &Project) -> Self {
+        let folder = project.builtins().child("error.shader");
+        let error = ShaderAsset::load(project, &Limits::default(), folder.clone(), ShaderId::ERROR, 0);
+        let ids = FxHashMap::from_iter([(folder, ShaderId::ERROR)]);
+        Self { all: vec![Arc::new(error)], ids, used: FxHashSet::default() }
+    }
+
+    pub fn add(&mut self, shader: ShaderAsset) {
+        self.ids.insert(shader.folder.clone(), shader.id);
+        self.all.push(Arc::new(shader));
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Textures {
+    pub all: FxHashMap<TextureId, Texture>,
+    pub files: FxHashMap<TextureFile, TextureId>,
+    /// So that a damaged file is decoded once, and not in every frame.
+    pub damaged: FxHashMap<TextureFile, Diagnostic>,
+    pub next_id: u32,
+    pub dropped: Vec<TextureId>,
+    /// Whether any may have lost its last user.
+    pub needs_sweep: bool,
+}
+
+impl Textures {
+    pub fn insert(&mut self, name: String, data: TextureData, file: Option<TextureFile>) -> TextureId {
+        let id = TextureId(self.next_id);
+        self.next_id += 1;
+        self.files.extend(file.clone().map(|file| (file, id)));
+        self.all.insert(id, Texture { id, generation: 0, name, data, file, holders: 0 });
+        self.needs_sweep = true;
+        id
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Materials {
+    /// Shared with the hooks that read them, which copy one before they change it.
+    pub all: FxHashMap<MaterialId, Arc<Material>>,
+    /// A key that a running hook has just created is here before its material is in `all`.
+    pub ids: FxHashMap<Arc<str>, MaterialId>,
+    /// The asset's folder, for those that have one.
+    pub folders: FxHashMap<MaterialId, Place>,
+    /// Those whose uniform may differ from an earlier frame's.
+    pub moving: FxHashSet<MaterialId>,
+    pub next_id: u32,
+}
+
+impl Materials {
+    pub fn bound_textures(&self) -> impl Iterator<Item = TextureId> {
+        self.all.values().flat_map(|material| {
+            let given = material.source.assignments.iter().filter_map(|assignment| match assignment.value {
+                Value::Texture(id) => Some(id),
+                _ => None,
+            });
+            material.textures().iter().flatten().copied().chain(given)
+        })
+    }
+}

@@ -1,0 +1,250 @@
+//! Fills a program's bindings, in two steps.
+//!
+//! What the graph tracks becomes a use of the pass, which every pass must declare. The rest, such as textures and
+//! samplers, gets descriptors of its own, and that can wait until some camera sees the pass.
+
+use ash::vk;
+use framewright_compiler::{
+    graph::{Shaders, Span, Usage},
+    shader::{self, Binding, Program, Resource},
+};
+use framewright_schema::{Channel, Filter, Format, SampleType, ShaderSchema, TextureId, TextureSlot, Wrap};
+use framewright_vulkan::{Descriptor, Error};
+
+use super::{
+    commands::Slot,
+    context::{Lowering, Subject, Trouble},
+    scratch::Shared,
+};
+use crate::{
+    assets::{ImageKind, Material, Sampler, ShaderAsset, Texture},
+    gpu::{Backend, sampler, view_type},
+    host::{Environment, EnvironmentSource},
+    pass::{Source, View},
+};
+
+const UNFILLED: Slot = Slot::Fixed(Descriptor::Sampler(vk::Sampler::null()));
+const TRILINEAR: Sampler =
+    Sampler { mag: Filter::Linear, min: Filter::Linear, mip: Some(Filter::Linear), wrap: [Wrap::Clamp; 2] };
+
+/// What a pass or a material gives its shader.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Inputs<'a> {
+    /// This frame's and the last one's.
+    pub uniforms: Option<[&'a [u8]; 2]>,
+    /// By texture slot. A pass has these, and a material has `textures`.
+    pub images: &'a [View],
+    pub textures: &'a [Option<TextureId>],
+    pub buffers: &'a [View],
+    /// A uniform that stands in for every camera.
+    pub view: Option<Descriptor>,
+    pub once: bool,
+}
+
+impl<'a> Inputs<'a> {
+    /// For all the passes of a form, each of which brings its own uniform.
+    pub fn of_form(Subject { list, form, .. }: Subject<'a>) -> Self {
+        Self { images: list.textures(form), buffers: list.buffers(form), once: form.once, ..Self::default() }
+    }
+
+    pub fn of_pass(subject @ Subject { list, pass, .. }: Subject<'a>) -> Self {
+        Self { uniforms: Some([list.uniform(pass), list.previous_uniform(pass)]), ..Self::of_form(subject) }
+    }
+
+    pub fn of_material(material: &'a Material) -> Self {
+        Self {
+            uniforms: Some([material.uniform(), material.previous_uniform()]),
+            textures: material.textures(),
+            ..Self::default()
+        }
+    }
+
+    fn image_source(&self, slot: usize) -> Source {
+        let texture = || self.textures.get(slot).copied().flatten().map_or(Source::Nothing, Source::Texture);
+        self.images.get(slot).map_or_else(texture, |view| view.source)
+    }
+}
+
+impl<'a> Lowering<'a> {
+    /// Adds the uses that `program` makes of `inputs`, and gives its slots for [`Lowering::fill_slots`] to complete.
+    pub(super) fn slots(
+        &mut self,
+        asset: &ShaderAsset,
+        program: &Program,
+        inputs: &Inputs<'_>,
+    ) -> Result<Span, Trouble> {
+        let (schema, first) = (schema(asset)?, self.out.commands.slots.len());
+        for binding in &program.bindings {
+            let slot = self.tracked_slot(binding, schema, inputs)?;
+            self.out.commands.slots.push(slot.unwrap_or(UNFILLED));
+        }
+        Ok(Span::between(first, self.out.commands.slots.len()))
+    }
+
+    /// Gives a descriptor to each slot that the graph does not track, if there is a device.
+    pub(super) fn fill_slots(
+        &mut self,
+        asset: &ShaderAsset,
+        program: &Program,
+        inputs: &Inputs<'_>,
+        slots: Span,
+    ) -> Result<(), Trouble> {
+        let Some(shared) = self.state.scratch.shared else { return Ok(()) };
+        for (binding, index) in program.bindings.iter().zip(slots.range()) {
+            if let Slot::Fixed(_) = self.out.commands.slots[index] {
+                self.out.commands.slots[index] = self.untracked_slot(binding, schema(asset)?, inputs, &shared)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn tracked_slot(
+        &mut self,
+        binding: &Binding,
+        schema: &ShaderSchema,
+        inputs: &Inputs<'_>,
+    ) -> Result<Option<Slot>, Trouble> {
+        let (view, view_type) = match binding.resource {
+            Resource::Texture(slot) => {
+                (inputs.images.get(slot as usize), Some(view_type(&schema.textures[slot as usize])))
+            }
+            Resource::Buffer(slot) => (inputs.buffers.get(slot as usize), None),
+            Resource::ShadowMap => {
+                (self.input.scene.shadow.as_ref().map(|sun| &sun.map), Some(vk::ImageViewType::TYPE_2D))
+            }
+            Resource::Camera | Resource::PreviousCamera
+                if inputs.once && inputs.view.is_none() && self.store.backend.is_some() =>
+            {
+                return Err(Trouble::Pass("it runs once a frame, so its shader cannot read `camera`".into()));
+            }
+            Resource::Material if inputs.uniforms.is_none() => return Ok(Some(Slot::Values)),
+            _ => return Ok(None),
+        };
+        let storage =
+            matches!(binding.descriptor, shader::Descriptor::StorageImage | shader::Descriptor::StorageBuffer);
+        let view = match view {
+            Some(view) if self.tracked(view)?.is_some() => view,
+            _ if binding.writes || binding.descriptor == shader::Descriptor::StorageImage => {
+                return Err(Trouble::Pass("its shader writes a slot that has no target or buffer bound".into()));
+            }
+            _ => return Ok(None),
+        };
+        let usage = match (storage, binding.writes) {
+            (false, _) => Usage::Sampled,
+            (true, false) => Usage::StorageRead,
+            (true, true) => Usage::StorageWrite,
+        };
+        let used = self.add_use(self.use_of(view, usage)?.by(shaders(binding)));
+        Ok(Some(view_type.map_or(Slot::Buffer(used), |view_type| Slot::Image(used, view_type))))
+    }
+
+    fn untracked_slot(
+        &mut self,
+        binding: &Binding,
+        schema: &ShaderSchema,
+        inputs: &Inputs<'_>,
+        shared: &Shared,
+    ) -> Result<Slot, Trouble> {
+        let descriptor = match binding.resource {
+            Resource::Camera => return Ok(inputs.view.map_or(shared.camera, Slot::Fixed)),
+            Resource::PreviousCamera => return Ok(inputs.view.map_or(shared.previous_camera, Slot::Fixed)),
+            Resource::Frame => shared.frame,
+            Resource::PreviousFrame => shared.previous_frame,
+            Resource::Material => self.uniform(inputs.uniforms.unwrap_or_default()[0])?,
+            Resource::PreviousMaterial => self.uniform(inputs.uniforms.unwrap_or_default()[1])?,
+            Resource::Lighting => shared.lighting,
+            Resource::Lights => shared.lights,
+            Resource::Environment => self.environment()?,
+            Resource::EnvironmentSampler => self.environment_sampler(TRILINEAR)?,
+            Resource::ShadowMap => self.plain(SampleType::Depth, vk::ImageViewType::TYPE_2D, 1)?,
+            Resource::Texture(slot) => {
+                self.texture(&schema.textures[slot as usize], inputs.image_source(slot as usize))?
+            }
+            Resource::Sampler(slot) => self.slot_sampler(&schema.textures[slot as usize], inputs, slot as usize)?,
+            Resource::Buffer(slot) => match inputs.buffers.get(slot as usize) {
+                Some(View { source: Source::Lights, .. }) => shared.lights,
+                _ => {
+                    let Backend { textures, executor, .. } = self.backend()?;
+                    textures.zeros(&mut executor.resources)?
+                }
+            },
+        };
+        Ok(Slot::Fixed(descriptor))
+    }
+
+    pub(super) fn backend(&mut self) -> Result<&mut Backend, Error> {
+        self.store.backend.as_mut().ok_or_else(|| Error::Invalid("descriptors need a device".into()))
+    }
+
+    /// Copies a uniform block to the device for this frame.
+    pub(super) fn uniform(&mut self, bytes: &[u8]) -> Result<Descriptor, Error> {
+        self.backend()?.executor.resources.write(bytes).map(Descriptor::UniformBuffer)
+    }
+
+    fn plain(&mut self, sample: SampleType, view: vk::ImageViewType, level: u8) -> Result<Descriptor, Error> {
+        let Backend { textures, executor, .. } = self.backend()?;
+        textures.plain(&mut executor.resources, sample, view, level)
+    }
+
+    fn upload(&mut self, texture: &Texture, view: vk::ImageViewType) -> Result<Descriptor, Error> {
+        let Backend { textures, executor, .. } = self.backend()?;
+        textures.descriptor(&mut executor.resources, texture, view)
+    }
+
+    fn environment_texture(&self) -> Option<&'a Texture> {
+        let Environment(EnvironmentSource::Texture(id)) = self.input.scene.environment? else { return None };
+        self.input.assets.texture(id).filter(|texture| texture.data.kind == ImageKind::Cube)
+    }
+
+    fn environment(&mut self) -> Result<Descriptor, Error> {
+        match (self.input.scene.environment, self.environment_texture()) {
+            (Some(Environment(EnvironmentSource::Host { view, .. })), _) => {
+                Ok(Descriptor::SampledImage(view, vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL))
+            }
+            (_, Some(texture)) => self.upload(texture, vk::ImageViewType::CUBE),
+            (_, None) => self.plain(SampleType::Float, vk::ImageViewType::CUBE, 0),
+        }
+    }
+
+    fn environment_sampler(&mut self, wanted: Sampler) -> Result<Descriptor, Error> {
+        let format = self.environment_texture().map_or(Format::Rgba16Float, |texture| texture.data.format);
+        sampler(&mut self.backend()?.executor.resources, wanted, format)
+    }
+
+    fn texture(&mut self, slot: &TextureSlot, source: Source) -> Result<Descriptor, Error> {
+        match source {
+            Source::Channel(Channel::Environment) => self.environment(),
+            Source::Texture(id) if let Some(texture) = self.input.assets.texture(id) => {
+                self.upload(texture, view_type(slot))
+            }
+            _ => self.plain(slot.sample, view_type(slot), 1),
+        }
+    }
+
+    fn slot_sampler(&mut self, slot: &TextureSlot, inputs: &Inputs<'_>, index: usize) -> Result<Descriptor, Trouble> {
+        let of_slot = Sampler { mag: slot.filter, min: slot.filter, mip: Some(slot.filter), wrap: [slot.wrap; 2] };
+        let tracked = inputs.images.get(index).map(|view| self.tracked(view)).transpose()?.flatten();
+        let (wanted, format) = match inputs.image_source(index) {
+            Source::Channel(Channel::Environment) => return Ok(self.environment_sampler(of_slot)?),
+            Source::Texture(id) if let Some(texture) = self.input.assets.texture(id) => {
+                (texture.data.sampler.unwrap_or(of_slot), Some(texture.data.format))
+            }
+            _ => (of_slot, tracked.and_then(|resource| self.format(resource))),
+        };
+        // An unbound slot's one texel needs no filter, and no device filters an integer format.
+        Ok(sampler(&mut self.backend()?.executor.resources, wanted, format.unwrap_or(Format::Rgba8Uint))?)
+    }
+}
+
+fn schema(asset: &ShaderAsset) -> Result<&ShaderSchema, Trouble> {
+    asset.schema.as_deref().ok_or_else(|| Trouble::Pass("its properties.yaml cannot be read".into()))
+}
+
+fn shaders(binding: &Binding) -> Shaders {
+    let stages = [
+        (shader::Stages::VERTEX, Shaders::VERTEX),
+        (shader::Stages::FRAGMENT, Shaders::FRAGMENT),
+        (shader::Stages::COMPUTE, Shaders::COMPUTE),
+    ];
+    stages.into_iter().filter(|(stage, _)| binding.stages.contains(*stage)).map(|(_, shaders)| shaders).collect()
+}

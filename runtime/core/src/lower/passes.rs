@@ -1,0 +1,182 @@
+//! Declares each pass, with as little work as its fate allows.
+//!
+//! A form is lowered once, to a [`Template`]. For each of its passes the questions then come cheapest first. If no
+//! camera sees its box, it is declared and that is all. Otherwise the idle proof is asked, and only a pass that will be
+//! drawn has its uniform copied to the device.
+
+use framewright_compiler::graph::{CameraMask, PassKind, Queue, Span};
+use framewright_schema::{Code, Diagnostic, PassQueue};
+
+use super::{
+    commands::{Action, Author, Command, Own, Slot},
+    context::{Lowered, Lowering, Subject, Trouble},
+    inputs::Inputs,
+    scratch::Template,
+};
+use crate::{
+    Error,
+    pass::{Form, Run, Work},
+};
+
+impl<'a> Lowering<'a> {
+    pub(super) fn run(&mut self, &Run { list, passes, first_form }: &Run<'a>) -> Result<(), Error> {
+        let options = self.input.options;
+        for pass in passes {
+            let plain = options.graph.reference || options.plain.contains(&self.out.graph.passes().len());
+            let (subject, form) =
+                (Subject { list, pass, form: list.form(pass), plain }, first_form + pass.form as usize);
+            let scratch = &self.state.scratch;
+            let mut index = scratch.template_of[form] as usize;
+            if scratch.templates.get(index).is_none_or(|template| template.plain != plain) {
+                let is_shared;
+                (index, is_shared) = self.lower(subject, false)?;
+                self.state.scratch.template_of[form] = if is_shared { index as u32 } else { u32::MAX };
+            }
+            self.declare(subject, index)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn declare(&mut self, subject: Subject<'a>, mut index: usize) -> Result<(), Error> {
+        let Subject { list, pass, plain, .. } = subject;
+        let template = &self.state.scratch.templates[index];
+        let seen = match &pass.bounds {
+            Some(bounds) if template.confines => self.input.cameras.seeing(bounds, template.runs),
+            _ => template.runs,
+        };
+        let (mut idle, mut verdicts) = (0, Span::default());
+        if seen != 0 {
+            let (proof, unfilled) = (template.proof, template.unfilled.is_some());
+            let can_drop = proof.is_some_and(|proof| proof.can_drop);
+            if let Some(proof) = proof.as_ref().filter(|_| !plain || can_drop) {
+                (idle, verdicts) = self.prove_idle(subject, proof);
+            }
+            // It is drawn although it is idle: in a reference frame, or for another camera.
+            let must_drop = can_drop && idle != 0 && (plain || idle != CameraMask::MAX);
+            if must_drop || unfilled {
+                index = self.wake(subject, index, must_drop)?;
+            }
+            if plain {
+                (idle, verdicts) = (0, Span::default());
+            }
+        }
+
+        let (scratch, out) = (&self.state.scratch, &mut *self.out);
+        let template = &scratch.templates[index];
+        let mut own = Own::new(template.command);
+        own.verdicts = verdicts;
+        if let (true, Some(backend)) = (seen & !idle != 0 && template.takes_values, &mut self.store.backend) {
+            own.uniform = backend.executor.resources.write(list.uniform(pass))?;
+        }
+        let declared = out.graph.pass(list.name(pass), template.kind).scope(template.scope).queue(template.queue);
+        let declared = declared.cameras(template.cameras).idle(idle).empty(template.empty).failed(template.failed);
+        let declared = declared.bounds(pass.bounds.filter(|_| template.confines)).tag(template.tag);
+        let id = template.uses.of(&scratch.template_uses).iter().fold(declared, |it, &used| it.uses(used)).id();
+        out.commands.assign(id, own);
+        if let Some(why) = &template.failure {
+            out.commands.failures.insert(id, why.clone());
+            out.diagnostics.extend(unreported(subject, why));
+        }
+        Ok(())
+    }
+
+    /// Gives a template the descriptors that it has done without so far. It gives the one to declare the pass with.
+    #[inline(never)]
+    fn wake(&mut self, subject: Subject<'a>, index: usize, must_drop: bool) -> Result<usize, Error> {
+        let index = if must_drop { self.lower(subject, true)?.0 } else { index };
+        let Some(slots) = self.state.scratch.templates[index].unfilled.take() else { return Ok(index) };
+        let filled = self
+            .shader(subject.form.shader)
+            .and_then(|(asset, shader)| self.fill_slots(asset, shader.program(), &Inputs::of_form(subject), slots));
+        if let Err(trouble) = filled {
+            self.state.scratch.templates[index] = self.template(subject, Err(trouble))?;
+        }
+        Ok(index)
+    }
+
+    /// Makes a template. It gives its index, and whether the form's other passes can share it.
+    #[inline(never)]
+    fn lower(&mut self, subject: Subject<'a>, must_drop: bool) -> Result<(usize, bool), Error> {
+        self.state.scratch.uses.clear();
+        let lowered = match (subject.list.failure(subject.form), &subject.form.work) {
+            (Some(why), _) => Err(Trouble::Pass(why.into())),
+            (None, Work::Fragment) => self.fragment(subject, must_drop),
+            (None, Work::Compute(dispatch)) => self.compute(subject, dispatch),
+            (None, Work::Geometry(geometry)) => self.geometry(subject, geometry),
+        };
+        let lowered = lowered.and_then(|lowered| self.check_host_usage().map(|()| self.fit(subject.form, lowered)));
+        let is_shared = lowered.as_ref().is_ok_and(|lowered| lowered.is_shared);
+        let template = self.template(subject, lowered)?;
+        self.state.scratch.templates.push(template);
+        Ok((self.state.scratch.templates.len() - 1, is_shared))
+    }
+
+    fn template(&mut self, subject: Subject<'a>, lowered: Result<Lowered, Trouble>) -> Result<Template, Error> {
+        let (Subject { list, form, plain, .. }, scratch) = (subject, &mut self.state.scratch);
+        let (lowered, failure) = match lowered {
+            Ok(lowered) if lowered.failed & form.cameras == 0 => (lowered, None),
+            Ok(lowered) => {
+                let camera = self.out.graph.camera_name((lowered.failed & form.cameras).trailing_zeros() as usize);
+                let why = format!("its outputs and depth differ in size for camera `{camera}`; give them one size");
+                (lowered, Some(why.into()))
+            }
+            Err(Trouble::Frame(error)) => return Err(error),
+            Err(Trouble::Pass(why)) => {
+                scratch.uses.clear();
+                // A graphics pass cannot be without attachments.
+                let failed = Lowered { failed: CameraMask::MAX, ..Lowered::new(PassKind::Compute, Action::Nothing) };
+                (failed, Some(why.into()))
+            }
+        };
+        let Lowered { kind, action, empty, failed, tag, proof, .. } = lowered;
+        let prover = form.shader.filter(|_| proof.is_some()).map(|id| (id, self.input.assets.shader(id).generation));
+        let (feature, location) = (list.feature().cloned(), list.location(form));
+        let author = Some(Author { feature, kind: form.kind(), phase: form.phase, location, prover });
+        let unfilled = match action {
+            Action::Fullscreen { slots, .. } | Action::Dispatch { slots, .. } => Some(slots),
+            _ => None,
+        };
+        let slots = unfilled.unwrap_or_default().of(&self.out.commands.slots);
+        let present = if form.once { 1 } else { self.input.cameras.all() };
+        let first_use = scratch.template_uses.len();
+        scratch.template_uses.extend_from_slice(&scratch.uses);
+        Ok(Template {
+            kind,
+            scope: subject.scope(),
+            queue: if form.queue == PassQueue::Async { Queue::Compute } else { Queue::Graphics },
+            cameras: subject.cameras(),
+            empty,
+            failed,
+            runs: subject.cameras() & present & !(empty | failed),
+            tag,
+            uses: Span::between(first_use, scratch.template_uses.len()),
+            takes_values: slots.iter().any(|slot| matches!(slot, Slot::Values)),
+            command: self.out.commands.share(Command { action, author }),
+            plain,
+            confines: !plain && matches!(action, Action::Fullscreen { .. }),
+            unfilled,
+            proof,
+            failure,
+        })
+    }
+
+    /// Empties a pass for the cameras that are too small to have a mip which it writes.
+    fn fit(&self, form: &Form, lowered: Lowered) -> Lowered {
+        let mut lacking = 0;
+        for used in self.state.scratch.uses.iter().filter(|used| used.range.mip > 0 && used.usage.writes()) {
+            for (camera, size) in self.columns(form) {
+                let mips = self.out.graph.resources()[used.resource.index()].resolve(size).whole().mips;
+                lacking |= CameraMask::from(used.range.mip >= mips) << camera;
+            }
+        }
+        Lowered { empty: lowered.empty | lacking, failed: lowered.failed & !lacking, ..lowered }
+    }
+}
+
+/// The error for a pass that cannot run, unless the checks have reported it already.
+#[cold]
+fn unreported(Subject { list, pass, form, .. }: Subject<'_>, why: &str) -> Option<Diagnostic> {
+    let message = list.failure(form).is_none().then(|| format!("pass `{}` cannot run: {why}", list.name(pass)))?;
+    Some(Diagnostic::new(Code::BadDeclaration, message).at(list.location(form)))
+}

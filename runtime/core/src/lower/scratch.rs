@@ -1,0 +1,143 @@
+//! What lowering keeps between a frame's phases. The memory is used again in the next frame.
+
+use ash::vk;
+use framewright_compiler::{
+    graph::{Aabb, CameraMask, Handover, PassId, PassKind, Queue, ResourceId, Scope, Span, Use},
+    shader::IdleOutput,
+};
+use framewright_schema::{Channel, Phase, RenderState};
+use framewright_vulkan::Descriptor;
+use glam::Vec3;
+use rustc_hash::FxHashMap;
+
+use super::commands::Slot;
+use crate::{assets::MaterialId, gpu::PipelineKey};
+
+#[derive(Default)]
+pub(super) struct Scratch {
+    pub channels: [Option<ResourceId>; Channel::COUNT],
+    /// By the ids that the host chose.
+    pub host_resources: FxHashMap<u32, ResourceId>,
+    pub shared: Option<Shared>,
+    pub imports: Imports,
+    pub geometry: Drawing,
+    /// Of the form that is being lowered.
+    pub uses: Vec<Use>,
+    pub templates: Vec<Template>,
+    /// For each of the frame's forms, the index of its template. It is out of range until there is one to share.
+    pub template_of: Vec<u32>,
+    pub template_uses: Vec<Use>,
+    pub idle_outputs: Vec<IdleOutput>,
+    /// A number for each list of outputs that a kept pass has been proved for: without a stencil write, and with one.
+    pub proof_numbers: [FxHashMap<Box<[IdleOutput]>, u32>; 2],
+}
+
+impl Scratch {
+    pub fn channel(&self, channel: Channel) -> Option<ResourceId> {
+        self.channels[channel as usize]
+    }
+}
+
+/// A form that has been lowered: all of a pass's declaration and command that does not depend on its values.
+pub(super) struct Template {
+    pub kind: PassKind,
+    pub scope: Scope,
+    pub queue: Queue,
+    pub cameras: CameraMask,
+    pub empty: CameraMask,
+    pub failed: CameraMask,
+    /// The cameras that it runs for, unless it is offscreen or idle.
+    pub runs: CameraMask,
+    pub tag: u64,
+    /// In [`Scratch::template_uses`].
+    pub uses: Span,
+    pub command: u32,
+    /// Whether it is lowered with no bounds, idle proof, mesh culling or optional shader rewrites.
+    pub plain: bool,
+    /// Whether a pass's bounds confine it.
+    pub confines: bool,
+    /// Whether its shader reads a uniform of the pass's own.
+    pub takes_values: bool,
+    /// Its slots, until some camera sees a pass of it and they get their descriptors.
+    pub unfilled: Option<Span>,
+    pub proof: Option<Proof>,
+    pub failure: Option<Box<str>>,
+}
+
+/// What the idle proof needs to know of a form.
+#[derive(Clone, Copy)]
+pub(super) struct Proof {
+    /// In [`Scratch::idle_outputs`].
+    pub outputs: Span,
+    /// Whether a pass that is drawn while it is idle needs a template of its own, which drops unchanged texels.
+    pub can_drop: bool,
+    /// Its entry in [`Scratch::proof_numbers`], if its list has kept passes.
+    pub number: u32,
+}
+
+/// The uniforms that every pass of a frame shares.
+#[derive(Clone, Copy)]
+pub(super) struct Shared {
+    pub camera: Slot,
+    pub previous_camera: Slot,
+    pub frame: Descriptor,
+    pub previous_frame: Descriptor,
+    pub lighting: Descriptor,
+    pub lights: Descriptor,
+}
+
+/// An import behind a channel: every camera's images, or one larger image that some cameras have viewports in.
+#[derive(Clone, Copy)]
+pub(super) struct HostResource {
+    pub channel: Channel,
+    pub resource: ResourceId,
+    pub larger: Option<vk::Image>,
+    pub cameras: CameraMask,
+    /// What all of its images were created with.
+    pub usage: vk::ImageUsageFlags,
+}
+
+/// The stop whose passes are being declared.
+#[derive(Clone, Copy)]
+pub(super) struct OpenStop {
+    /// `None` for a frame without stops, which is treated as one.
+    pub phase: Option<Phase>,
+    /// The first camera's opening cut. Those of the other cameras follow it.
+    pub opening: PassId,
+    pub first_pass: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Imports {
+    pub resources: Vec<HostResource>,
+    pub open: Option<OpenStop>,
+    pub handovers: Vec<Handover>,
+}
+
+/// How the meshes of one material are drawn in one pass.
+#[derive(Clone, Copy)]
+pub(super) struct Style {
+    pub key: PipelineKey,
+    pub slots: Span,
+    pub render: RenderState,
+    /// Whether a mesh stays inside its bounds, and drawing it off screen changes nothing.
+    pub cullable: bool,
+}
+
+/// Where a draw is, in world space.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub centre: Vec3,
+    /// `None` if it is never culled.
+    pub bounds: Option<Aabb>,
+    pub transparent: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Drawing {
+    pub styles: FxHashMap<Option<MaterialId>, Style>,
+    /// One for each draw of the pass.
+    pub places: Vec<Place>,
+    /// Whether it is sorted by distance, that distance, and the draw.
+    pub order: Vec<(bool, f32, u32)>,
+}

@@ -1,0 +1,314 @@
+//! Passes that a script keeps from frame to frame.
+//!
+//! A kept pass is its values and a *recipe*: the rest of its table, which all passes from the same line with the same
+//! rest share. The first of them that a hook uses reads the recipe into a form, so names always mean what they mean
+//! now, whatever was reloaded or replaced. The values stay packed until a setter, or a new shader, changes them.
+
+use std::{hash::BuildHasher, sync::Arc};
+
+use framewright_compiler::graph::{Aabb, Span};
+use framewright_schema::{Authored, Code, Diagnostic, route};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::{
+    CheckedPass, Desk, Finder, PassList, Routed, Site,
+    form::Values,
+    list::{KeptUniform, check_place},
+    table::{Datum, Field, Tree},
+};
+use crate::assets::{ShaderAsset, bad_declaration};
+
+/// What a recipe came to when it was last read.
+struct Reading {
+    /// The list's [revision](PassList::revision) at the time.
+    revision: u64,
+    /// A pass of its form, with no values of its own.
+    blank: CheckedPass,
+    shader: Arc<ShaderAsset>,
+    /// The uniform that values are packed over: the shader's defaults, or the material's values.
+    base: Vec<u8>,
+    /// Rises when `shader` or `base` changes, which makes every packed uniform stale.
+    edition: u32,
+}
+
+#[derive(Default)]
+struct Recipe {
+    table: Tree,
+    site: Option<Site>,
+    users: u32,
+    reading: Option<Reading>,
+}
+
+#[derive(Default)]
+struct Kept {
+    recipe: u32,
+    /// The edition of the recipe that its uniform was packed for, or 0 before the first.
+    edition: u32,
+    /// Where it was last put among the frame's passes.
+    place: u32,
+    order: f64,
+    bounds: Option<Aabb>,
+    name: Option<Box<str>>,
+    /// Its properties as they were given, so that they can be packed for another shader.
+    values: Vec<(Box<str>, Tree)>,
+    /// The index of each that the shader declares.
+    overrides: Vec<u32>,
+}
+
+/// Items by number, where the number of one that was removed is used again.
+#[derive(Default)]
+struct Slab<T> {
+    items: Vec<T>,
+    free: Vec<u32>,
+}
+
+impl<T: Default> Slab<T> {
+    fn insert(&mut self, item: T) -> u32 {
+        let number = self.free.pop().unwrap_or(self.items.len() as u32);
+        self.items.resize_with(self.items.len().max(number as usize + 1), T::default);
+        self.items[number as usize] = item;
+        number
+    }
+
+    fn remove(&mut self, number: u32) -> T {
+        self.free.push(number);
+        std::mem::take(&mut self.items[number as usize])
+    }
+}
+
+/// One script's kept passes, by number.
+#[derive(Default)]
+pub(crate) struct KeptPasses {
+    passes: Slab<Kept>,
+    recipes: Slab<Recipe>,
+    by_hash: FxHashMap<u64, u32>,
+    recipe_bytes: usize,
+}
+
+impl Recipe {
+    fn hash(&self) -> u64 {
+        FxBuildHasher.hash_one((&self.table, self.site))
+    }
+
+    /// What it means now.
+    #[inline(always)]
+    fn current(&mut self, desk: &mut Desk<'_, impl Finder>) -> Result<&Reading, Diagnostic> {
+        let revision = desk.list.revision();
+        if self.reading.as_ref().is_none_or(|reading| reading.revision != revision) {
+            return self.read(desk);
+        }
+        self.reading.as_ref().ok_or_else(needs_a_shader)
+    }
+
+    #[inline(never)]
+    fn read(&mut self, desk: &mut Desk<'_, impl Finder>) -> Result<&Reading, Diagnostic> {
+        desk.list.check_room(desk.budget.limits)?;
+        let read = desk.read(Field { name: "ctx.pass", raw: &self.table }, self.site, |writer| writer.finish_form());
+        let (blank, shader) = read.map_err(|error| outdated(error, self.site, desk.list))?;
+        let shader = shader.ok_or_else(needs_a_shader)?;
+        let (revision, base) = (desk.list.revision(), desk.list.uniform(&blank));
+        let mut reading = self.reading.take().unwrap_or_else(|| Reading {
+            revision,
+            blank,
+            shader: shader.clone(),
+            base: base.to_vec(),
+            edition: 1,
+        });
+        if !Arc::ptr_eq(&reading.shader, &shader) || reading.base != base {
+            base.clone_into(&mut reading.base);
+            reading.edition = reading.edition.wrapping_add(1).max(1);
+        }
+        Ok(self.reading.insert(Reading { revision, blank, shader, ..reading }))
+    }
+}
+
+#[cold]
+fn needs_a_shader() -> Diagnostic {
+    bad_declaration("a kept pass needs a `shader` or a `material`".into())
+}
+
+/// Says that an error comes from a change since the pass was made.
+#[cold]
+fn outdated(error: Diagnostic, site: Option<Site>, list: &PassList) -> Diagnostic {
+    let line = list.locate(site).map_or(String::new(), |at| format!(" at {}:{}", at.file, at.line));
+    match error.code {
+        Code::ScriptLimit => error,
+        _ => {
+            Diagnostic { message: format!("the pass that was kept{line} no longer works: {}", error.message), ..error }
+        }
+    }
+}
+
+impl Kept {
+    /// Gives the frame's pass a copy of the uniform if this one is in the frame already, so that it can change.
+    #[inline(always)]
+    fn detach(&self, number: u32, list: &mut PassList) {
+        if let Some(&pass) = list.passes.get(self.place as usize).filter(|pass| pass.values == Values::Kept(number)) {
+            list.passes[self.place as usize].values = Values::steady(list.own_uniform(&pass));
+        }
+    }
+
+    #[inline(never)]
+    fn pack(&mut self, number: u32, reading: &Reading, list: &mut PassList) -> Result<(), Diagnostic> {
+        let KeptUniform { bytes, memo } = &mut list.kept[number as usize];
+        bytes.clone_from(&reading.base);
+        memo.set(None);
+        self.overrides.clear();
+        let site = list.form(&reading.blank).site;
+        for (key, value) in &self.values {
+            let index = property(key, reading, site, list);
+            let packed = index.and_then(|index| {
+                self.overrides.extend(index.map(|index| index as u32));
+                index.map_or(Ok(()), |index| list.set_property(&reading.shader, Values::Kept(number), index, &value))
+            });
+            packed.map_err(|error| outdated(error, site, list))?;
+        }
+        self.edition = reading.edition;
+        Ok(())
+    }
+}
+
+/// The index of the property that `key` sets. If nothing reads it, that draws a warning at `site`.
+#[inline(always)]
+fn property(
+    key: &str,
+    reading: &Reading,
+    site: Option<Site>,
+    list: &mut PassList,
+) -> Result<Option<usize>, Diagnostic> {
+    match list.route(&reading.shader, (reading.blank.name, site), key, false) {
+        Routed::Property(index) => Ok(Some(index)),
+        Routed::Nowhere => Ok(None),
+        _ => Err(bad_declaration(format!("`{key}` is a slot and not a property; keep a pass for each resource"))),
+    }
+}
+
+impl KeptPasses {
+    /// Checks a table and keeps it. It gives the pass's number, and roughly the bytes that it can come to take.
+    pub fn keep<'t>(
+        &mut self,
+        table: Field<'t, impl Datum<'t>>,
+        site: Option<Site>,
+        desk: &mut Desk<'_, impl Finder>,
+    ) -> Result<(u32, usize), Diagnostic> {
+        let ((order, bounds), shader) = desk.read(table, site, |it| it.check().map(|()| (it.order, it.bounds)))?;
+        let mut table = Tree::copy(table.raw, desk.finder.allowance())?;
+        let (name, mut properties) = (table.take("name"), table.take("properties"));
+        table.extract(|key, _| matches!(key.text(), Some("order" | "bounds")));
+        let values = properties.extract(|_, value| value.is_numeric());
+        table.set("properties", properties);
+
+        // Setters can come to give every property, and a number takes more room in a tree than in the uniform.
+        let words = shader.as_ref().map_or(0, |shader| shader.default_uniform().len()) / size_of::<u32>();
+        let given: usize = values.iter().map(|(key, value)| key.bytes() + value.bytes()).sum();
+        let most = given.max(words * (size_of::<Tree>() + size_of::<u32>()));
+        let mut bytes = size_of::<Kept>() + size_of::<KeptUniform>() + name.bytes() + most;
+        desk.finder.allowance().spend(bytes - given)?;
+
+        let schema = shader.as_ref().and_then(|shader| shader.schema.as_deref());
+        let named = |(key, value): (Tree, Tree)| Some((route(schema, key.text()?, false).1.into(), value));
+        let values = values.into_iter().filter_map(named).collect();
+        let before = self.recipe_bytes;
+        let recipe = self.share(Recipe { table, site, users: 1, reading: None }, desk.budget.limits.vm_bytes)?;
+        bytes += self.recipe_bytes - before;
+        let name = name.text().map(Box::from);
+        let number = self.passes.insert(Kept { recipe, order, bounds, name, values, ..Kept::default() });
+        desk.list.kept.resize_with(self.passes.items.len(), KeptUniform::default);
+        Ok((number, bytes))
+    }
+
+    /// The number of a recipe like this one.
+    fn share(&mut self, recipe: Recipe, most_bytes: usize) -> Result<u32, Diagnostic> {
+        let hash = recipe.hash();
+        if let Some(&number) = self.by_hash.get(&hash)
+            && let known = &mut self.recipes.items[number as usize]
+            && (&known.table, known.site) == (&recipe.table, recipe.site)
+        {
+            known.users += 1;
+            return Ok(number);
+        }
+        self.recipe_bytes += recipe.table.bytes();
+        if self.recipe_bytes > most_bytes {
+            let message = format!("it keeps more than {} MiB of passes", most_bytes >> 20);
+            return Err(Diagnostic::new(Code::ScriptLimit, message));
+        }
+        let number = self.recipes.insert(recipe);
+        self.by_hash.insert(hash, number);
+        Ok(number)
+    }
+
+    /// Frees a pass that the script can no longer reach. It must not be in `list`'s frame.
+    pub fn forget(&mut self, number: u32, list: &mut PassList) {
+        list.kept[number as usize] = KeptUniform::default();
+        let shared = self.passes.remove(number).recipe;
+        let users = &mut self.recipes.items[shared as usize].users;
+        *users -= 1;
+        if *users == 0 {
+            let recipe = self.recipes.remove(shared);
+            self.recipe_bytes -= recipe.table.bytes();
+            self.by_hash.remove(&recipe.hash());
+        }
+    }
+
+    /// Adds a pass to the frame, with the values that it has now.
+    #[inline(always)]
+    pub fn enqueue(&mut self, number: u32, desk: &mut Desk<'_, impl Finder>) -> Result<(), Diagnostic> {
+        let kept = &mut self.passes.items[number as usize];
+        let (reading, list) = (self.recipes.items[kept.recipe as usize].current(desk)?, &mut *desk.list);
+        kept.detach(number, list);
+        if kept.edition != reading.edition {
+            kept.pack(number, reading, list)?;
+        }
+        let first_override = list.overrides.len();
+        if list.form(&reading.blank).material.is_some() {
+            list.overrides.extend_from_slice(&kept.overrides);
+        }
+        let name = kept.name.as_ref().map_or(reading.blank.name, |name| list.add_text(&[name]));
+        let (values, order, bounds) = (Values::Kept(number), kept.order, kept.bounds);
+        kept.place = list.passes.len() as u32;
+        let overrides = Span::between(first_override, list.overrides.len());
+        list.add(CheckedPass { name, values, order, bounds, ..reading.blank }, overrides);
+        Ok(())
+    }
+
+    /// Sets a property, and says whether the shader has it. `site` gives the line for a warning.
+    #[inline]
+    pub fn set_property(
+        &mut self,
+        number: u32,
+        (key, value): (&str, &impl Authored),
+        site: impl FnOnce() -> Option<Site>,
+        desk: &mut Desk<'_, impl Finder>,
+    ) -> Result<bool, Diagnostic> {
+        let kept = &mut self.passes.items[number as usize];
+        let (reading, list) = (self.recipes.items[kept.recipe as usize].current(desk)?, &mut *desk.list);
+        let Some(schema) = reading.shader.schema.as_deref() else { return Ok(false) };
+        let declared = schema.property(key).map_or_else(|| property(key, reading, site(), list), |it| Ok(Some(it)));
+        let Some(index) = declared? else { return Ok(false) };
+        kept.detach(number, list);
+        // A uniform that is stale may be too short, and then this only checks the value.
+        list.set_property(&reading.shader, Values::Kept(number), index, value)?;
+        list.kept[number as usize].memo.set(None);
+        let name = schema.properties[index].name.as_str();
+        let position = kept.values.iter().position(|(known, _)| **known == *name).unwrap_or_else(|| {
+            kept.values.push((name.into(), Tree::Nil));
+            kept.overrides.push(index as u32);
+            kept.values.len() - 1
+        });
+        kept.values[position].1.assign(value);
+        Ok(true)
+    }
+
+    #[inline]
+    pub fn set_bounds(&mut self, number: u32, bounds: Option<Aabb>) -> Result<(), Diagnostic> {
+        check_place(bounds.as_ref(), 0.0)?;
+        self.passes.items[number as usize].bounds = bounds;
+        Ok(())
+    }
+
+    pub fn set_order(&mut self, number: u32, order: f64) -> Result<(), Diagnostic> {
+        check_place(None, order)?;
+        self.passes.items[number as usize].order = order;
+        Ok(())
+    }
+}

@@ -1,0 +1,116 @@
+//! `ctx.enqueue`, `ctx.pass`, and the methods of the kept pass that this gives.
+
+use framewright_compiler::graph::Aabb;
+use framewright_schema::{Authored, Diagnostic, Shape};
+
+use crate::{
+    assets::{bad_declaration, require},
+    pass::table::Datum,
+    script::{
+        host::{Hook, Host, State},
+        luau::Raw,
+        repeats::{Repeat, Request},
+        vm::{Answer, Call, Library, Reply},
+    },
+};
+
+pub(super) const KEPT_METHODS: Library =
+    &[("setProperty", set_property), ("setBounds", set_bounds), ("setOrder", set_order)];
+
+pub(super) fn enqueue(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
+    require!(host.hook == Some(Hook::Render), "`ctx.enqueue` works only in `render`, which runs every frame");
+    let table = call.only("ctx.enqueue")?;
+    host.state.list.check_room(&host.loader.world.limits)?;
+    if !table.raw.is_table()
+        && let Some(number) = call.kept()
+    {
+        let (mut desk, kept) = host.desk();
+        return kept.enqueue(number, &mut desk).map(|()| Reply::NIL);
+    }
+    enqueue_table(host, call)
+}
+
+#[inline(never)]
+fn enqueue_table(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
+    let (table, State { list, repeats, .. }) = (call.field(0, "ctx.enqueue"), &mut *host.state);
+    let request = Request { table: table.raw, site: call.site(), revision: list.revision() };
+    let is_original = match repeats.add(request, list) {
+        Repeat::Added => return Ok(Reply::NIL),
+        Repeat::Original => true,
+        Repeat::Unique => false,
+    };
+    let ((), shader) = host.desk().0.read(table, request.site, |writer| writer.finish())?;
+    let State { list, repeats, .. } = &mut *host.state;
+    let remembered = shader.filter(|_| is_original).and_then(|shader| repeats.keep(request, list, &shader));
+    Ok(remembered.map_or(Reply::NIL, |()| Reply::Pin))
+}
+
+pub(super) fn keep(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
+    let (mut desk, kept) = host.desk();
+    let (number, bytes) = kept.keep(call.only("ctx.pass")?, call.site(), &mut desk)?;
+    Ok(Reply::Kept(number, bytes))
+}
+
+/// The pass that a method was called on.
+#[inline(always)]
+fn receiver(call: &Call<'_>) -> Result<u32, Diagnostic> {
+    call.kept().ok_or_else(|| bad_declaration("call this method with `:`, not `.`".into()))
+}
+
+/// A value in a call's last arguments. Several stand for a list of them, which spares the script a table.
+#[derive(Clone, Copy)]
+enum Spread<'a> {
+    One(Raw<'a>),
+    Several(&'a [Raw<'a>]),
+}
+
+impl Authored for Spread<'_> {
+    #[inline(always)]
+    fn shape(&self) -> Shape {
+        match self {
+            Self::One(value) => value.shape(),
+            Self::Several(values) => Shape::List(values.len()),
+        }
+    }
+
+    #[inline(always)]
+    fn item<R>(&self, index: usize, visit: impl FnOnce(&Self) -> R) -> R {
+        visit(&Self::One(match self {
+            Self::One(value) => value.item(index, |&item| item),
+            Self::Several(values) => values.get(index).copied().unwrap_or(Raw::NIL),
+        }))
+    }
+
+    #[cold]
+    fn describe(&self) -> String {
+        match self {
+            Self::One(value) => value.describe(),
+            Self::Several(values) => format!("{} values", values.len()),
+        }
+    }
+}
+
+fn set_property(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
+    let (number, name) = (receiver(call)?, call.field(1, "name").text()?);
+    let value = match call.args() {
+        [_, _, values @ ..] if values.len() > 1 => Spread::Several(values),
+        _ => Spread::One(call.arg(2)),
+    };
+    let (mut desk, kept) = host.desk();
+    kept.set_property(number, (name, &value), || call.site(), &mut desk).map(Reply::of)
+}
+
+fn set_bounds(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
+    let (number, min, max) = (receiver(call)?, call.field(1, "min"), call.field(2, "max"));
+    let bounds = match (min.is_given(), max.is_given()) {
+        (false, false) => None,
+        _ => Some(Aabb { min: min.point()?.into(), max: max.point()?.into() }),
+    };
+    host.state.kept.set_bounds(number, bounds).map(|()| Reply::NIL)
+}
+
+fn set_order(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
+    let number = receiver(call)?;
+    call.ends_after(2)?;
+    host.state.kept.set_order(number, call.field(1, "order").number()?).map(|()| Reply::NIL)
+}
