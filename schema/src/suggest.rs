@@ -33,6 +33,8 @@ pub fn unknown_name<'a>(noun: &str, word: &str, candidates: impl IntoIterator<It
     }
 }
 
+pub(crate) const DECIMAL_COMMA: &str = "A decimal number takes a point, not a comma: write `0.5` for `0,5`";
+
 #[cfg(test)]
 mod tests {
     use super::*;

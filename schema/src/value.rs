@@ -5,7 +5,7 @@ use std::{borrow::Cow, fmt};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, de};
 
-use crate::yaml::decimal_comma;
+use crate::suggest::DECIMAL_COMMA;
 
 /// Names a loaded or created texture. An id is never used twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -74,7 +74,7 @@ impl Authored for Value {
             Self::Bool(flag) => format!("`{flag}`"),
             Self::Number(number) => format!("`{number}`"),
             Self::String(text) if text.replacen(',', ".", 1).parse::<f64>().is_ok() && text.contains(',') => {
-                format!("the text `{text}`. {}", decimal_comma::ADVICE)
+                format!("the text `{text}`. {DECIMAL_COMMA}")
             }
             Self::String(text) => format!("the text `{text:.60}`"),
             Self::List(items) => format!("a list of {}", items.len()),

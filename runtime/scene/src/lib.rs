@@ -21,6 +21,7 @@ mod camera;
 mod check;
 mod entity;
 mod environment;
+mod error;
 mod exposure;
 mod file;
 mod library;
@@ -30,79 +31,33 @@ mod model;
 mod offscreen;
 mod orbit;
 mod passes;
+mod paths;
 mod preview;
 mod profile;
 mod scene;
+mod scene_camera;
+mod shaders;
 mod shadow;
 mod source;
 mod verify;
 
-use std::{
-    fs::File,
-    io::{self, Read},
-    path::{Path, PathBuf},
-};
-
-use framewright::schema::{Code, Diagnostic, Location};
-
 pub use crate::{
     camera::{Lens, Viewpoint},
     check::{Finding, check, check_on},
+    error::Error,
     file::scene_json_schema,
     live::LiveScene,
     offscreen::{Offscreen, Shot},
     orbit::Orbit,
+    paths::real_path,
     preview::{Preview, Screen},
     profile::{HookCost, PassCost, Profile, Timing, profile},
-    scene::{Scene, SceneCamera},
+    scene::Scene,
+    scene_camera::SceneCamera,
     source::SceneSource,
     verify::{Cause, Mismatch, verify},
 };
-
-/// Why a scene could not be drawn at all. Lesser faults go to the runtime's diagnostics.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// The scene cannot be loaded.
-    #[error(transparent)]
-    Scene(#[from] Diagnostic),
-    /// The renderer or its device failed.
-    #[error(transparent)]
-    Renderer(#[from] framewright::Error),
-}
-
-fn bad_file(message: impl Into<String>, location: impl Into<Option<Location>>) -> Diagnostic {
-    Diagnostic::new(Code::BadFile, message).at(location)
-}
-
-/// Where a path that an author wrote leads, whichever slashes it has.
-fn locate(folder: &Path, written: &str) -> PathBuf {
-    folder.join(written.replace('\\', "/"))
-}
-
-/// The absolute path of `file` with links resolved, even if it does not exist. A watcher calls it that too.
-pub fn real_path(file: &Path) -> PathBuf {
-    let whole = std::path::absolute(Path::new(".").join(file)).unwrap_or_default();
-    let resolve = |part: &Path| {
-        let mut real = part.canonicalize().ok()?;
-        real.extend(whole.strip_prefix(part).ok()?);
-        Some(real)
-    };
-    whole.ancestors().find_map(resolve).unwrap_or_default()
-}
-
-fn read_file(path: &Path) -> Result<Vec<u8>, String> {
-    read_start(path, u64::MAX)
-}
-
-/// Reads up to `most` bytes of a regular file. A device or a pipe might never end.
-fn read_start(path: &Path, most: u64) -> Result<Vec<u8>, String> {
-    let read = || {
-        let (found, mut bytes) = (path.metadata()?, Vec::new());
-        if !found.is_file() {
-            return Err(io::Error::other("it is not a file"));
-        }
-        bytes.try_reserve_exact(found.len().min(most) as usize)?;
-        File::open(path)?.take(most).read_to_end(&mut bytes).map(|_| bytes)
-    };
-    read().map_err(|error| format!("cannot read `{}`: {error}", path.display()))
-}
+use crate::{
+    error::bad_file,
+    paths::{locate, read_file, read_start},
+};

@@ -7,7 +7,7 @@ use framewright::{
     schema::{Blend, Channel, Diagnostic, Phase},
 };
 
-use crate::{SceneCamera, passes};
+use crate::{SceneCamera, shaders};
 
 /// A way to look at a channel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -94,7 +94,7 @@ impl Preview {
             _ => "floats",
         };
         let (Rect { x, y, width, height }, viewpoint) = (screen.picture, camera.drawn_viewpoint());
-        Ok(Pass::fragment(Phase::AfterTonemap, passes::load_shader(assets, &self.shader())?)
+        Ok(Pass::fragment(Phase::AfterTonemap, shaders::load_shader(assets, &self.shader())?)
             .name("preview")
             .order(f64::MAX)
             .cameras([camera.name.as_str()])

@@ -12,9 +12,9 @@ use framewright::{
 };
 
 use crate::{
-    bad_file,
+    Preview, bad_file,
     file::{EntityEntry, SceneFile},
-    passes, read_file,
+    read_file, shaders,
 };
 
 /// A scene file or a glTF model, and changes to it.
@@ -57,7 +57,7 @@ impl SceneSource {
     /// A runtime on the scene's project that also has the host's shaders. Make the scene's renderer from it.
     pub fn runtime(&self) -> Result<Runtime, Diagnostic> {
         let mut project = Project::open(self.folder())?;
-        passes::insert_shaders(&mut project);
+        shaders::insert(&mut project, Preview::ALL.map(|preview| (preview.shader(), preview as u32)));
         Ok(Runtime::new(project, self.limits.clone()))
     }
 

@@ -4,8 +4,6 @@ use serde_saphyr::granit_parser::{Event, Parser, Span};
 
 use super::Spanned;
 
-pub(crate) const ADVICE: &str = "A decimal number takes a point, not a comma: write `0.5` for `0,5`";
-
 /// Whether a comma stands between two digits in the word at `column`, or just before it.
 pub(crate) fn is_near(line: &str, column: usize) -> bool {
     let around: String = line.chars().skip(column.saturating_sub(3)).take(16).collect();

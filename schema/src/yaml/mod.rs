@@ -1,6 +1,6 @@
 //! The one YAML reader, with its limits and messages.
 
-pub(crate) mod decimal_comma;
+mod decimal_comma;
 pub(crate) mod edit;
 mod hex_color;
 mod spanned;
@@ -13,6 +13,7 @@ use serde_saphyr::{Error, MessageFormatter, UserMessageFormatter, budget::Budget
 
 pub use spanned::{Entries, Spanned};
 
+use crate::suggest::DECIMAL_COMMA;
 use crate::{Authored, Code, Diagnostic, Limits, Location, Value, unknown_name};
 
 /// Reads `text`, the contents of `file`. Give structs `#[serde(deny_unknown_fields)]`, so that a misspelt key is
@@ -41,7 +42,7 @@ pub fn read<T: DeserializeOwned>(file: &str, text: &str, limits: &Limits) -> Res
         let mut message = explain(&error, limits);
         let source = line.checked_sub(1).and_then(|index| text.lines().nth(index as usize));
         if source.is_some_and(|source| decimal_comma::is_near(source, column as usize)) {
-            message = format!("{message}. {}", decimal_comma::ADVICE);
+            message = format!("{message}. {DECIMAL_COMMA}");
         }
         if let Some(space) = source.and_then(|source| source.chars().find(|c| c.is_whitespace() && !c.is_ascii())) {
             message = format!("{message}. This line has U+{:04X}, which YAML does not take for a space", space as u32);

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use glam::Quat;
 use gltf::json::{Accessor, Index, accessor::ComponentType};
 
 use super::{
@@ -155,4 +156,8 @@ fn float(ty: ComponentType, normalized: bool, bytes: &[u8]) -> f32 {
         ComponentType::U32 => (bits as f32, u32::MAX as f32),
     };
     if normalized { (value / largest).max(-1.0) } else { value }
+}
+
+pub fn unit_rotation(xyzw: &[f32]) -> Quat {
+    glam::Vec4::from_slice(xyzw).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
 }

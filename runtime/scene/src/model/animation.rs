@@ -10,7 +10,7 @@ use gltf::json::{
 
 use super::{
     Node, Result, Stance,
-    accessor::Accessors,
+    accessor::{Accessors, unit_rotation},
     source::{each, valid},
 };
 
@@ -50,7 +50,7 @@ impl Animation {
             let stance = &mut stances[channel.node];
             match channel.property {
                 Property::Translation => stance.translation = Vec3::from_slice(&value),
-                Property::Rotation => stance.rotation = super::unit_rotation(&value),
+                Property::Rotation => stance.rotation = unit_rotation(&value),
                 Property::Scale => stance.scale = Vec3::from_slice(&value),
                 Property::MorphTargetWeights => stance.weights.copy_from_slice(&value),
             }
@@ -96,7 +96,7 @@ impl Channel {
         match self.interpolation {
             Interpolation::Step => result.extend(row(from)),
             Interpolation::Linear if self.property == Property::Rotation => {
-                let [from, to]: [Quat; 2] = [from, to].map(|key| super::unit_rotation(row(key)));
+                let [from, to]: [Quat; 2] = [from, to].map(|key| unit_rotation(row(key)));
                 result.extend(from.slerp(to, t).to_array());
             }
             Interpolation::Linear => result.extend(row(from).iter().zip(row(to)).map(|(a, b)| a + (b - a) * t)),

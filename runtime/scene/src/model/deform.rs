@@ -5,33 +5,15 @@ use std::borrow::Cow;
 use framewright::Topology;
 use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 
-use super::{Geometry, Vertex, geometry::flatten};
-
-/// Offsets for each vertex. A list is empty where the target leaves that attribute alone.
-pub struct MorphTarget {
-    pub positions: Vec<Vec3>,
-    pub normals: Vec<Vec3>,
-    pub tangents: Vec<Vec3>,
-    pub uvs: [Vec<Vec2>; 2],
-    pub colors: Vec<Vec4>,
-}
+use super::{
+    Geometry, Vertex,
+    vertex::{Influence, flatten},
+};
 
 /// A geometry's vertices and indices in one pose.
 pub struct Shape<'a> {
     pub vertices: Cow<'a, [Vertex]>,
     pub indices: Cow<'a, [u32]>,
-}
-
-/// Four of the joints that move one vertex.
-pub struct Influence {
-    pub joints: [u16; 4],
-    pub weights: [f32; 4],
-}
-
-impl Influence {
-    fn weighted(&self) -> impl Iterator<Item = (usize, f32)> {
-        self.joints.map(usize::from).into_iter().zip(self.weights).filter(|&(_, weight)| weight != 0.0)
-    }
 }
 
 impl Geometry {

@@ -11,22 +11,12 @@ use gltf::json::{
 use super::{
     Result,
     accessor::Accessors,
-    compression::draco::{Decoded, Stream},
-    deform::{Influence, MorphTarget},
     document::Target,
+    draco::{Decoded, Stream},
     source::{each, valid},
     tangents,
+    vertex::{Influence, MorphTarget, Vertex, flatten},
 };
-
-#[derive(Clone, Copy)]
-pub struct Vertex {
-    pub position: [f32; 3],
-    pub normal: [f32; 3],
-    pub tangent: [f32; 4],
-    pub uv: [f32; 2],
-    pub uv1: [f32; 2],
-    pub color: [f32; 4],
-}
 
 pub struct Geometry {
     pub vertices: Vec<Vertex>,
@@ -222,15 +212,6 @@ impl Geometry {
         }
         let (targets, influences) = (attributes.targets(&sources)?, attributes.influences(&sources)?);
         Ok(Self { vertices, indices, topology, flat, targets, influences })
-    }
-}
-
-/// Gives the corners of each face, which it shares with no other, the face's normal.
-pub fn flatten(vertices: &mut [Vertex], indices: &[u32]) {
-    for face in indices.as_chunks::<3>().0 {
-        let [a, b, c] = face.map(|corner| Vec3::from(vertices[corner as usize].position));
-        let normal = (b - a).normalize_or_zero().cross((c - a).normalize_or_zero()).normalize_or(Vec3::Z);
-        face.iter().for_each(|&corner| vertices[corner as usize].normal = normal.into());
     }
 }
 

@@ -7,7 +7,7 @@ use framewright::{
     schema::{Format, Limits},
 };
 
-use super::{ImageReading, Material, Result, budget::BASE_BYTES, compression::webp, source::Source};
+use super::{ImageReading, Material, Result, budget::BASE_BYTES, source::Source, webp};
 
 /// A texture has one sampler, so an image is copied for each way that it is sampled. With the copies, a model's
 /// textures may take this many times as much as its images.

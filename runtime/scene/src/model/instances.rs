@@ -8,9 +8,8 @@ use serde::Deserialize;
 
 use super::{
     Result,
-    accessor::Accessors,
+    accessor::{Accessors, unit_rotation},
     extensions::{INSTANCING, extension},
-    unit_rotation,
 };
 
 #[derive(Deserialize)]

@@ -20,7 +20,7 @@ use super::{
     extensions::{WEBP, extension},
     source::{Source, valid},
 };
-use crate::passes::GLOWING;
+use crate::shaders::GLOWING;
 
 /// How much of a material a primitive can show. Points and lines have no faces to take normals or tangents from.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -5,8 +5,7 @@ use std::collections::HashMap;
 use framewright::Workers;
 
 use super::{
-    Error, Geometry, Material, Result, accessor::Accessors, compression::draco::Stream, geometry::Recipe,
-    material::Shading,
+    Error, Geometry, Material, Result, accessor::Accessors, draco::Stream, geometry::Recipe, material::Shading,
 };
 
 /// Indices into the model's lists. Primitives share what they have in common.

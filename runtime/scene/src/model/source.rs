@@ -19,9 +19,9 @@ use gltf::json::{self, Index, Root, buffer::View, root::Get, validation::Checked
 use super::{
     Error, Result,
     budget::Budget,
-    compression::meshopt::{self, Packed},
     document::{self, Document},
     extensions,
+    meshopt::{self, Packed},
     uri::{Content, Uris},
 };
 

@@ -11,7 +11,10 @@ use framewright::{
 };
 use glam::Vec3;
 
-use super::{Cached, Scene, Sky};
+use super::{
+    Scene,
+    cached::{Cached, Sky, SkyChoice},
+};
 use crate::{
     Error, bad_file,
     entity::Entity,
@@ -28,14 +31,6 @@ use crate::{
 const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 const DEFAULT_BACKGROUND: Vec3 = Vec3::splat(0.2);
 const DEFAULT_SHADOW_SIZE: u32 = 2048;
-
-/// All that decides an environment.
-#[derive(PartialEq)]
-pub enum SkyChoice {
-    Uniform(Vec3),
-    Studio { exposure: f32 },
-    Panorama { path: PathBuf, intensity: f32, degrees: f32 },
-}
 
 impl Scene {
     pub(super) fn build(&mut self, renderer: &mut Renderer, file: &SceneFile) -> Result<(), Error> {

@@ -1,5 +1,6 @@
 //! A loaded scene, which drives a renderer frame by frame.
 
+mod cached;
 mod cameras;
 mod frame;
 mod load;
@@ -13,11 +14,10 @@ use std::{
 use framewright::{
     Renderer,
     pass::{Pass, View},
-    schema::TextureId,
 };
 
-pub use self::cameras::SceneCamera;
-use crate::{Error, SceneSource, entity::Entity, library::LoadedModel, lights::Lamp, real_path};
+use self::cached::{Cached, Sky, is_among};
+use crate::{Error, SceneCamera, SceneSource, entity::Entity, library::LoadedModel, lights::Lamp};
 
 /// A scene file or model, loaded into the renderer that each of its methods must then be given.
 pub struct Scene {
@@ -39,32 +39,6 @@ pub struct Scene {
     sky: Option<Cached<Sky>>,
     /// Whether a bare model that cannot be loaded is only reported, as it is for a scene that will be loaded again.
     forgiving: bool,
-}
-
-/// What some files gave, if they could be loaded.
-struct Cached<T> {
-    files: Vec<PathBuf>,
-    loaded: Option<T>,
-}
-
-/// An environment that the renderer has.
-struct Sky {
-    choice: load::SkyChoice,
-    panorama: TextureId,
-    turn: f32,
-    cube: TextureId,
-}
-
-impl<T> Cached<T> {
-    fn depends_on(&self, changed: &[PathBuf]) -> bool {
-        self.files.iter().any(|file| is_among(file, changed))
-    }
-}
-
-/// Whether `file` is one of the absolute paths `changed`, or lies in one.
-fn is_among(file: &Path, changed: &[PathBuf]) -> bool {
-    let real = real_path(file);
-    changed.iter().any(|path| real.starts_with(path))
 }
 
 impl Scene {

@@ -11,7 +11,7 @@ use gltf::json::{
 };
 use serde::Deserialize;
 
-use crate::model::{
+use super::{
     Result,
     extensions::{DRACO, extension},
     source::Source,

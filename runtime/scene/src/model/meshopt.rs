@@ -4,7 +4,7 @@ use bytemuck::{cast_slice_mut, pod_collect_to_vec};
 use gltf::json::{Buffer, Index, buffer::View};
 use serde::Deserialize;
 
-use crate::model::{
+use super::{
     Result,
     budget::Budget,
     extensions::{MESHOPT, extension},
