@@ -19,6 +19,10 @@ pub enum Kind {
     Decals,
     /// Decals with different textures, under a camera that pans. About half are in view, and no two frames agree.
     Moving,
+    /// Decals under a camera that pans a little, so that nearly all are in view. A tenth change in each frame.
+    Kept,
+    /// The same with the textures and the camera of [`Kind::Moving`].
+    KeptMoving,
     /// Decals that are known to change nothing.
     Idle,
     /// Decals that are all out of view.
@@ -79,7 +83,8 @@ impl Workload {
     #[inline]
     pub fn eye(self, frame: u32) -> Vec3 {
         match self.kind {
-            Kind::Moving => Vec3::X * (9.0 + (frame % 64) as f32 / 16.0),
+            Kind::Moving | Kind::KeptMoving => Vec3::X * (9.0 + (frame % 64) as f32 / 16.0),
+            Kind::Kept => Vec3::X * ((frame % 64) as f32 / 16.0 - 2.0),
             Kind::Offscreen => Vec3::X * 50.0,
             _ => Vec3::ZERO,
         }
@@ -91,16 +96,31 @@ impl Workload {
         (Mat4::from_translation(-self.eye(frame)), proj)
     }
 
+    /// How many of the textures its decals take turns with.
+    #[inline]
+    pub fn textures(self) -> usize {
+        if matches!(self.kind, Kind::Moving | Kind::KeptMoving) { TEXTURES } else { 1 }
+    }
+
+    /// The newest frame, up to this one, in which a pass's box and colour changed.
+    #[inline]
+    fn changed(self, frame: u32, pass: usize) -> u32 {
+        match self.kind {
+            Kind::Kept | Kind::KeptMoving => frame.saturating_sub((frame + 10 - pass as u32 % 10) % 10),
+            _ => frame,
+        }
+    }
+
     /// The texture of a decal.
     #[inline]
     pub fn texture(self, pass: usize) -> usize {
-        if self.kind == Kind::Moving { pass % TEXTURES } else { 0 }
+        if self.textures() > 1 { pass % TEXTURES } else { 0 }
     }
 
     /// The box of a decal, in world space.
     #[inline]
     pub fn bounds(self, frame: u32, pass: usize) -> Aabb {
-        let place = scatter(pass as u32) * 16.0 - 8.0 + (frame % 32) as f32 / 32.0;
+        let place = scatter(pass as u32) * 16.0 - 8.0 + (self.changed(frame, pass) % 32) as f32 / 32.0;
         let centre = place.with_z(-10.0);
         Aabb { min: centre - 0.4, max: centre + 0.4 }
     }
@@ -108,7 +128,7 @@ impl Workload {
     #[inline]
     pub fn values(self, frame: u32, pass: usize) -> Values {
         let (bounds, eye) = (self.bounds(frame, pass), self.eye(frame));
-        let color = (scatter(pass as u32 + 7919 * frame) * 0.3).extend(0.1);
+        let color = (scatter(pass as u32 + 7919 * self.changed(frame, pass)) * 0.3).extend(0.1);
         Values { low: (bounds.min - eye).extend(0.0), high: (bounds.max - eye).extend(0.0), color }
     }
 }

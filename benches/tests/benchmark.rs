@@ -34,7 +34,7 @@ fn a_captured_graph_is_compiled_and_a_broken_one_is_named() {
         figures(folder.path(), &["--graph", "game.json"])
     };
     let figures = run("FragmentShaderReadSampledImageOrUniformTexelBuffer").unwrap();
-    // The barrier that opens the frame, one for each pass, and one to hand the last image back.
-    assert_eq!((&figures["graph_barrier_calls"], &figures["graph_vs_unaliased"]), (&json!(7.0), &json!(0.5)));
+    // One for each pass, and one to hand the last image back.
+    assert_eq!((&figures["graph_barrier_calls"], &figures["graph_vs_unaliased"]), (&json!(6.0), &json!(0.5)));
     assert_eq!(run("Glance").unwrap_err().to_string(), "error: game.json: unknown access `Glance`\n");
 }

@@ -79,7 +79,18 @@ local function render(ctx: any)
 		local pass = pick(passes)()
 		pass.phase, pass.once = pick({ "afterLighting", "afterLighting", "beforeScene" }), pick({ false, false, false, true })
 		pass.inputs, pass.properties = edit({ source = image() }), { strength = pick({ 1, 1, 0 }) }
-		pcall(ctx.enqueue, edit(pass))
+		edit(pass)
+		if pick({ true, false }) then
+			pcall(ctx.enqueue, pass)
+		else
+			pcall(function()
+				local kept = ctx.pass(pass)
+				ctx.enqueue(kept)
+				kept:setProperty(pick(KEYS), pick(values))
+				kept:setBounds(pick(values), pick(values))
+				ctx.enqueue(kept)
+			end)
+		end
 	end
 end
 

@@ -10,7 +10,7 @@ use framewright::{
     schema::{Channel, Code, Limits},
 };
 
-use crate::{graph::check_plan, in_repository};
+use crate::{graph::check_plan, input::in_repository};
 
 fn renderer() -> Renderer {
     let mut project = Project::open(in_repository("runtime/core/tests/chaos")).unwrap();

@@ -12,7 +12,7 @@ use framewright::{
 };
 use libfuzzer_sys::arbitrary::Unstructured;
 
-use crate::pick;
+use crate::input::pick;
 
 const SIDES: [u32; 7] = [0, 1, 3, 16, 65_536, 65_537, u32::MAX];
 const FLOATS: [f32; 8] = [0.0, -1.0, 0.3, 2.0, 1e-30, 1e30, f32::INFINITY, f32::NAN];

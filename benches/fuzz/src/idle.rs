@@ -6,7 +6,7 @@ use framewright::{
 };
 use libfuzzer_sys::arbitrary::Unstructured;
 
-use crate::pick;
+use crate::input::pick;
 
 const PROPERTIES: &str = "{ a: { type: float }, b: { type: float }, n: { type: int }, v: { type: vec3, count: 2 } }";
 const HELPERS: &str = "var<private> kept: f32;

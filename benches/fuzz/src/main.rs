@@ -9,16 +9,13 @@ mod enqueue;
 mod gltf_file;
 mod graph;
 mod idle;
+mod input;
 mod scenes;
 mod shaders;
 
-use std::{
-    env, fs,
-    path::{Path, PathBuf},
-    sync::LazyLock,
-};
+use std::{env, fs, path::PathBuf, sync::LazyLock};
 
-use libfuzzer_sys::{arbitrary::Unstructured, fuzz_target};
+use libfuzzer_sys::fuzz_target;
 
 struct Target {
     seeds: fn() -> Vec<Vec<u8>>,
@@ -56,27 +53,4 @@ fn write_seeds() {
 fn noise() -> Vec<Vec<u8>> {
     let scramble = |n: u32| (n.wrapping_mul(n).wrapping_mul(0x9e37_79b9) >> 24) as u8;
     (0..32).map(|seed| (0..256).map(|at| scramble(seed * 256 + at)).collect()).collect()
-}
-
-/// The choice that the next byte of input makes, or the first once it has run out.
-fn pick<T: Copy>(input: &mut Unstructured<'_>, choices: &[T]) -> T {
-    *input.choose(choices).unwrap()
-}
-
-fn in_repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
-}
-
-/// Every file under `folder` whose name has this ending, sorted.
-fn files(folder: &Path, ending: &str) -> Vec<PathBuf> {
-    let mut found = Vec::new();
-    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
-        if path.is_dir() {
-            found.extend(files(&path, ending));
-        } else if path.to_string_lossy().ends_with(ending) {
-            found.push(path);
-        }
-    }
-    found.sort();
-    found
 }

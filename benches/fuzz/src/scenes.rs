@@ -7,9 +7,8 @@ use framewright_scene::{Offscreen, SceneSource};
 use serde_json::json;
 
 use crate::{
-    files,
     gltf_file::{BYTE, GltfFile},
-    in_repository,
+    input::{files, in_repository},
 };
 
 fn samples(ending: &str) -> Vec<Vec<u8>> {

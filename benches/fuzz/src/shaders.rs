@@ -7,7 +7,7 @@ use framewright::{
     shader::{Compilation, Source, compile, lint_spirv},
 };
 
-use crate::{files, in_repository};
+use crate::input::{files, in_repository};
 
 /// Each sample shader as `properties.yaml`, its path and text, and the paths and texts of the modules in its project,
 /// with a zero byte between each.

@@ -2,6 +2,7 @@
 
 mod cases;
 mod chart;
+mod results;
 
 use std::{sync::Mutex, time::Duration};
 
@@ -10,7 +11,6 @@ use framewright::{
     schema::Channel,
 };
 use glam::{Mat4, camera::rh::proj::directx};
-use serde::Serialize;
 
 use crate::{
     Bench, Result,
@@ -19,33 +19,9 @@ use crate::{
     timing::interleave,
 };
 use cases::Case;
+use results::{Measured, Results};
 
 const SIZES: [(&str, [u32; 2]); 2] = [("1080p", [1920, 1080]), ("4K", [3840, 2160])];
-
-#[derive(Serialize)]
-struct Results {
-    device: String,
-    rounds: u32,
-    sizes: [&'static str; 2],
-    cases: Vec<Measured>,
-}
-
-#[derive(Serialize)]
-struct Measured {
-    name: String,
-    /// For each size: the lower quartile, the median and the upper quartile.
-    milliseconds: Vec<[f64; 3]>,
-    /// The driver's figures for the effect's shader, if it gives any.
-    statistics: Option<Statistics>,
-    #[serde(skip)]
-    is_sized: bool,
-}
-
-impl Measured {
-    fn figures(&self) -> String {
-        self.statistics.as_ref().map(Statistics::summary).unwrap_or_default()
-    }
-}
 
 fn prepare(renderer: &mut Renderer, size: [u32; 2]) {
     let proj = directx::orthographic(-1.0, 1.0, -1.0, 1.0, 0.1, 10.0);

@@ -134,8 +134,8 @@ impl Native {
                         .fold(pass, |pass, _| pass.uses(Use::sampled(ResourceId(random.u32(first.0..target.0)))));
                 }
             }
-            Kind::Decals | Kind::Moving | Kind::Idle | Kind::Offscreen => {
-                let used = if workload.kind == Kind::Moving { TEXTURES } else { 1 };
+            Kind::Decals | Kind::Moving | Kind::Kept | Kind::KeptMoving | Kind::Idle | Kind::Offscreen => {
+                let used = workload.textures();
                 let textures: [_; TEXTURES] =
                     std::array::from_fn(|at| if (1..used).contains(&at) { self.texture(at) } else { first });
                 for pass in 0..workload.passes {

@@ -1,13 +1,15 @@
-//! Heap allocations in a steady frame. The driver's own do not pass through Rust, and are not counted.
+//! Heap allocations in a steady frame. The driver's and Luau's own do not pass through Rust, and are not counted.
 
 use std::{
     alloc::{GlobalAlloc, Layout, System},
     cell::Cell,
 };
 
+use framewright::graph::Status;
+
 use crate::{
     Bench, Result,
-    peers::{Native, Peer},
+    peers::{Native, Peer, Scripted},
     workload::{Kind, Workload},
 };
 
@@ -40,17 +42,27 @@ unsafe impl GlobalAlloc for Counting {
 }
 
 pub fn run(bench: &mut Bench) -> Result<()> {
-    // Long enough for the memory that staged the textures to be freed.
-    const WARM_UP: u32 = 16;
     for kind in [Kind::Chain, Kind::Decals] {
         let workload = Workload { kind, passes: 100 };
         let mut native = Native::new(bench, workload)?;
-        (0..WARM_UP).try_for_each(|frame| native.submit(frame))?;
-        let (before, frames) = (ALLOCATIONS.get(), bench.options.rounds);
-        (0..frames).try_for_each(|frame| native.submit(WARM_UP + frame))?;
-        let count = ALLOCATIONS.get().wrapping_sub(before);
-        let each = f64::from(count) / f64::from(frames);
-        bench.report.add("allocations", &workload.to_string(), each, &format!("{count} in {frames} frames"));
+        count(bench, &workload.to_string(), &mut native)?;
     }
+    for kind in [Kind::Chain, Kind::Decals, Kind::Kept] {
+        let workload = Workload { kind, passes: 100 };
+        let mut script = Scripted::new(bench, workload)?;
+        count(bench, &format!("{workload} in Luau"), &mut script)?;
+        script.count(Status::Ran)?;
+    }
+    Ok(())
+}
+
+fn count(bench: &mut Bench, case: &str, peer: &mut impl Peer) -> Result<()> {
+    // Long enough for the memory that staged the textures to be freed.
+    const WARM_UP: u32 = 16;
+    (0..WARM_UP).try_for_each(|frame| peer.submit(frame))?;
+    let (before, frames) = (ALLOCATIONS.get(), bench.options.rounds);
+    (0..frames).try_for_each(|frame| peer.submit(WARM_UP + frame))?;
+    let count = ALLOCATIONS.get().wrapping_sub(before);
+    bench.report.add("allocations", case, f64::from(count) / f64::from(frames), &format!("{count} in {frames} frames"));
     Ok(())
 }

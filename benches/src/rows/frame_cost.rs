@@ -1,14 +1,19 @@
 //! What a frame costs the calling thread, beside the other ways to draw it.
 
+use framewright::graph::Status;
+
 use crate::{
     Bench, Result,
-    peers::{ByHand, Constructor, Native, OTHERS, Peer},
+    peers::{ByHand, Constructor, Native, OTHERS, Peer, Scripted},
     timing::interleave,
     workload::{COUNTS, Kind, Workload},
 };
 
 /// vulkano frees its commands once in this many frames, so any fewer would leave that out of most rounds.
 const FRAMES: u32 = 32;
+
+/// For the rows that have one size.
+const PASSES: usize = 1000;
 
 pub fn steady(bench: &mut Bench) -> Result<()> {
     for kind in [Kind::Chain, Kind::Decals] {
@@ -54,7 +59,6 @@ fn race(bench: &mut Bench, workload: Workload, prefix: &str, others: &[(&str, Co
 
 /// The whole of a frame of skipped passes is charged to them, its clear and submission included.
 pub fn idle(bench: &mut Bench) -> Result<()> {
-    const PASSES: usize = 1000;
     for kind in [Kind::Idle, Kind::Offscreen] {
         let workload = Workload { kind, passes: PASSES };
         let decals = Workload { kind: Kind::Decals, ..workload };
@@ -65,5 +69,42 @@ pub fn idle(bench: &mut Bench) -> Result<()> {
         }
         bench.report.compare("idle_vs_ash", &workload.to_string(), PASSES, &times[0], ("a decal in ash", &times[1]));
     }
+    Ok(())
+}
+
+/// Passes from `ctx.enqueue { … }`, whose values change in every frame.
+pub fn luau(bench: &mut Bench) -> Result<()> {
+    race_script(bench, "luau_vs_ash", Kind::Decals, Status::Ran)?;
+    race_script(bench, "luau_chain_vs_ash", Kind::Chain, Status::Ran)
+}
+
+/// Passes from `ctx.pass`.
+pub fn kept(bench: &mut Bench) -> Result<()> {
+    race_script(bench, "kept_vs_ash", Kind::Kept, Status::Ran)?;
+    race_script(bench, "kept_moving_vs_ash", Kind::KeptMoving, Status::Ran)?;
+    race_script(bench, "kept_idle_vs_ash", Kind::Idle, Status::Idle)?;
+    race_script(bench, "kept_idle_vs_ash", Kind::Offscreen, Status::Offscreen)
+}
+
+/// A script's whole frame beside ash's. Passes that are to be skipped, with `status`, are set beside drawn decals.
+fn race_script(bench: &mut Bench, key: &str, kind: Kind, status: Status) -> Result<()> {
+    let (workload, draws) = (Workload { kind, passes: PASSES }, status == Status::Ran);
+    let mut script = Scripted::new(bench, workload)?;
+    let mut ash = ByHand::new(bench, Workload { kind: if draws { kind } else { Kind::Decals }, ..workload })?;
+    let mut peers: [&mut dyn Peer; 2] = [&mut script, &mut ash];
+    let rounds = bench.options.rounds.div_ceil(if bench.draws() { 3 } else { 1 });
+    let times = interleave(&mut peers, rounds, |peer, round| peer.cost(FRAMES, round))?;
+    let count = script.count(status)?;
+    if count < if draws { 1 } else { PASSES } {
+        return Err(format!("only {count} passes of {workload} were {}", status.name()).into());
+    }
+    if bench.draws() {
+        let ours = script.picture()?;
+        if ours != if draws { ash.picture()? } else { vec![0; ours.len()] } {
+            return Err(format!("the script draws {workload} wrongly").into());
+        }
+    }
+    let name = if draws { "ash" } else { "a decal in ash" };
+    bench.report.compare(key, &workload.to_string(), PASSES, &times[0], (name, &times[1]));
     Ok(())
 }

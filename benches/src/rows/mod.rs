@@ -33,6 +33,8 @@ pub const ALL: &[Row] = &[
     #[cfg(feature = "peers")]
     Row { name: "recompile", reads: Reads::Nothing, run: recompile::run },
     Row { name: "enqueue", reads: Reads::Nothing, run: scripts::enqueue },
+    Row { name: "luau", reads: Reads::Pictures, run: frame_cost::luau },
+    Row { name: "kept", reads: Reads::Pictures, run: frame_cost::kept },
     Row { name: "idle", reads: Reads::Pictures, run: frame_cost::idle },
     Row { name: "bounded", reads: Reads::DeviceTime, run: bounded::run },
     Row { name: "growth", reads: Reads::Nothing, run: scaling::growth },

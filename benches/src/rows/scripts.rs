@@ -57,7 +57,7 @@ pub fn enqueue(bench: &mut Bench) -> Result<()> {
                 faultless(runtime)
             })
         })?;
-        if runtimes.each_ref().map(|runtime| runtime.passes().len()) != [PASSES, 0] {
+        if runtimes.each_ref().map(|runtime| runtime.pass_names().count()) != [PASSES, 0] {
             return Err(format!("the {case} were not all enqueued").into());
         }
         bench.report.compare(key, case, PASSES * FRAMES, &times[0], ("its table", &times[1]));
