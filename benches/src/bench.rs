@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use framewright::{Renderer, feature::Runtime};
-use framewright_vulkan::{Gpu, GpuOptions, Messages};
+use framewright_vulkan::{Features, Gpu, GpuOptions, Messages};
 
 use crate::{Result, report::Report};
 
@@ -44,8 +44,13 @@ pub struct Bench {
 impl Bench {
     /// A device for one contender, so that none pays for another's commands.
     pub fn gpu(&mut self) -> Result<Gpu> {
+        self.gpu_with(Features::empty())
+    }
+
+    pub fn gpu_with(&mut self, with: Features) -> Result<Gpu> {
         let (name, validate) = (self.options.device.clone(), self.options.validate);
-        let gpu = Gpu::new(&GpuOptions { name, validate, labels: false, frames_in_flight: 1, ..Default::default() })?;
+        let gpu =
+            Gpu::new(&GpuOptions { name, validate, with, labels: false, frames_in_flight: 1, ..Default::default() })?;
         self.messages.push(gpu.messages().clone());
         Ok(gpu)
     }

@@ -1,13 +1,13 @@
 //! Compiles a frame that was captured from a game, at this device's sizes, and checks the plan.
 //!
-//! The file lists resources, and each pass's accesses under vk-sync's names. Ray tracing counts as compute, and an
-//! acceleration structure as a storage buffer.
+//! The file lists resources, and each pass's accesses under vk-sync's names. A frame that traces rays needs a device
+//! that can.
 
 use std::path::Path;
 
 use framewright_compiler::check::check;
 use framewright_schema::Format;
-use framewright_vulkan::{Executor, graph::*, resting};
+use framewright_vulkan::{Executor, Features, graph::*};
 use serde::Deserialize;
 
 use crate::{
@@ -41,6 +41,10 @@ impl CapturedAccess {
     fn usage(&self) -> Result<Usage> {
         // The first that the name contains.
         const USAGES: &[(&str, Usage)] = &[
+            ("AccelerationStructureBuildRead", Usage::BuildInput),
+            ("AccelerationStructureBuildWrite", Usage::Build),
+            ("AccelerationStructureBufferWrite", Usage::BuildScratch),
+            ("ReadAccelerationStructure", Usage::Traced),
             ("ColorAttachment", Usage::Color),
             ("DepthStencilAttachmentReadWrite", Usage::DepthWrite),
             ("DepthStencilAttachmentWrite", Usage::DepthWrite),
@@ -61,7 +65,7 @@ impl CapturedAccess {
 
     fn to_use(&self, resources: &[Captured], draws: bool) -> Result<Use> {
         let depth = matches!(resources.get(self.resource as usize), Some(Captured::Image { vk_format, .. })
-            if Format::from_vk(*vk_format).is_some_and(Format::is_depth));
+            if Format::from_any_vk(*vk_format).is_some_and(Format::is_depth));
         let usage = match self.usage()? {
             Usage::StorageRead if depth => Usage::Sampled,
             usage => usage,
@@ -70,6 +74,7 @@ impl CapturedAccess {
         (used.range.mip, used.range.mips) = self.mips.unwrap_or((0, used.range.mips));
         (used.range.layer, used.range.layers) = self.layers.unwrap_or((0, used.range.layers));
         Ok(match &self.access {
+            _ if usage == Usage::Build => used.overwrite(),
             name if name.starts_with("VertexShader") => used.by(Shaders::VERTEX),
             name if name.starts_with("AnyShader") && draws => used.by(Shaders::VERTEX | Shaders::FRAGMENT),
             _ => used,
@@ -93,6 +98,8 @@ impl Graph {
                 PassKind::Graphics
             } else if copies {
                 PassKind::Transfer
+            } else if has("RayTracingShader") {
+                PassKind::RayTracing
             } else {
                 PassKind::Compute
             };
@@ -127,11 +134,19 @@ impl Graph {
 fn resource(captured: &Captured, id: ResourceId, passes: &[(PassKind, Vec<Use>)]) -> Result<Resource> {
     let (resource, state) = match *captured {
         Captured::Image { vk_format, size, mips, layers } => {
-            let format = Format::from_vk(vk_format).ok_or_else(|| format!("unknown format {vk_format}"))?;
+            let format = Format::from_any_vk(vk_format).ok_or_else(|| format!("unknown format {vk_format}"))?;
             let kind = if size[2] > 1 { ImageKind::D3 } else { ImageKind::D2 };
-            (Resource::image(ImageDesc { format, size: Size::Fixed(size), mips, layers, kind }), resting(format))
+            (
+                Resource::image(ImageDesc { format, size: Size::Fixed(size), mips, layers, kind, samples: 1 }),
+                resting(format),
+            )
         }
-        Captured::Buffer { bytes, .. } | Captured::AccelerationStructure { bytes } => {
+        Captured::AccelerationStructure { bytes } => {
+            let is_traced =
+                passes.iter().flat_map(|(_, uses)| uses).any(|it| (it.resource, it.usage) == (id, Usage::Traced));
+            (Resource::structure(if is_traced { Level::Top } else { Level::Bottom }, bytes), State::UNDEFINED)
+        }
+        Captured::Buffer { bytes, .. } => {
             (Resource::buffer(bytes.checked_next_multiple_of(4).unwrap_or(bytes)), State::UNDEFINED)
         }
     };
@@ -145,7 +160,7 @@ fn resource(captured: &Captured, id: ResourceId, passes: &[(PassKind, Vec<Use>)]
 pub fn run(bench: &mut Bench, path: &Path) -> Result<()> {
     let graph = Graph::new(&serde_json::from_slice(&std::fs::read(path)?)?)?;
     let compiler = Compiler::new(Options { uncached: true, ..Options::default() });
-    let mut state = [(Declarations::default(), compiler, Executor::new(bench.gpu()?.device()))];
+    let mut state = [(Declarations::default(), compiler, Executor::new(bench.gpu_with(Features::NATIVE)?.device()))];
     let times = interleave(&mut state, bench.options.rounds, |(frame, compiler, executor), _| {
         cpu_time(|| {
             graph.declare(frame);

@@ -20,7 +20,7 @@ mod value;
 pub mod yaml;
 
 pub use diagnostic::{Code, Diagnostic, Location, Severity};
-pub use format::{Format, SampleType};
+pub use format::{Format, OtherFormat, SampleType};
 pub use frame::{BuiltinMesh, Channel, GeometryGroup, PassKind, PassQueue, Phase};
 pub use keyword::Keyword;
 pub use limits::Limits;

@@ -50,10 +50,14 @@ pub(crate) struct Commands<'a> {
     pub raw: vk::CommandBuffer,
 }
 
-/// The bytes of one mip of a block in a buffer, which never holds the stencil.
+/// The bytes of one mip of a block in a buffer, which holds no stencil beside a depth.
 pub(crate) fn packed_bytes(info: &ImageInfo, range: Subresources, mip: u8) -> u64 {
-    let texel = if info.format.is_depth() { info.format.texel_bytes().min(4) } else { info.format.texel_bytes() };
-    info.mip_size(mip).into_iter().map(u64::from).product::<u64>() * u64::from(range.layers) * u64::from(texel)
+    let texel = match info.format.texel_bytes() {
+        3 if info.format.is_depth() => 2,
+        8 if info.format.is_depth() => 4,
+        bytes => bytes,
+    };
+    info.blocks(mip) * u64::from(range.layers) * u64::from(texel)
 }
 
 impl Commands<'_> {
@@ -78,6 +82,13 @@ impl Commands<'_> {
             // SAFETY: see `Commands`.
             unsafe { self.device.cmd_pipeline_barrier2(self.raw, &info) };
         }
+    }
+
+    /// One global barrier, in a command of its own.
+    pub fn memory_barrier(self, barrier: &vk::MemoryBarrier2<'_>, flags: vk::DependencyFlags) {
+        let info = vk::DependencyInfo::default().memory_barriers(std::slice::from_ref(barrier)).dependency_flags(flags);
+        // SAFETY: see `Commands`.
+        unsafe { self.device.cmd_pipeline_barrier2(self.raw, &info) };
     }
 
     #[inline]

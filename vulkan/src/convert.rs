@@ -51,7 +51,38 @@ pub fn aspects(format: Format) -> vk::ImageAspectFlags {
 /// The one aspect that shaders read and buffers receive.
 #[inline]
 pub fn read_aspect(format: Format) -> vk::ImageAspectFlags {
-    if format.is_depth() { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR }
+    match format.is_depth() {
+        false => vk::ImageAspectFlags::COLOR,
+        true if format.is_only_stencil() => vk::ImageAspectFlags::STENCIL,
+        true => vk::ImageAspectFlags::DEPTH,
+    }
+}
+
+/// Every aspect of a block, for a barrier. With `maintenance9`, a volume's one layer would mean only its first slice.
+#[inline]
+pub fn barrier_range(info: &ImageInfo, range: Subresources) -> vk::ImageSubresourceRange {
+    let range = subresources(range, aspects(info.format));
+    if info.kind == ImageKind::D3 { range.layer_count(vk::REMAINING_ARRAY_LAYERS) } else { range }
+}
+
+/// How a use resolves the samples of a format.
+pub fn resolve_mode(usage: Usage, format: Format) -> vk::ResolveModeFlags {
+    match usage {
+        Usage::ResolveMin => vk::ResolveModeFlags::MIN,
+        Usage::ResolveMax => vk::ResolveModeFlags::MAX,
+        _ if format.is_depth() || format.is_integer() => vk::ResolveModeFlags::SAMPLE_ZERO,
+        _ => vk::ResolveModeFlags::AVERAGE,
+    }
+}
+
+/// A count of samples.
+pub const fn samples(count: u8) -> vk::SampleCountFlags {
+    vk::SampleCountFlags::from_raw(count as u32)
+}
+
+/// The mask of so many views.
+pub const fn view_mask(views: u32) -> u32 {
+    u32::MAX.unbounded_shr(u32::BITS.saturating_sub(views))
 }
 
 /// A block of mips and layers.
@@ -157,12 +188,13 @@ pub fn buffer_barrier(range: crate::BufferRange, src: State, dst: State) -> vk::
 }
 
 fn usage_bits<const N: usize>(usages: Usages, table: [(Usage, u32); N]) -> u32 {
-    table.iter().filter(|(usage, _)| usages.contains(*usage)).fold(0, |bits, (_, bit)| bits | bit)
+    table.iter().filter(|(usage, _)| usages.contains(*usage)).fold(usages.raw_flags, |bits, (_, bit)| bits | bit)
 }
 
 /// The flags that an image needs to be used in these ways.
-pub fn image_usage(usages: Usages) -> vk::ImageUsageFlags {
+pub fn image_usage(format: Format, usages: Usages) -> vk::ImageUsageFlags {
     use vk::ImageUsageFlags as Flags;
+    let attachment = if format.is_depth() { Flags::DEPTH_STENCIL_ATTACHMENT } else { Flags::COLOR_ATTACHMENT };
     let table = [
         (Usage::Sampled, Flags::SAMPLED),
         (Usage::StorageRead, Flags::STORAGE),
@@ -172,8 +204,14 @@ pub fn image_usage(usages: Usages) -> vk::ImageUsageFlags {
         (Usage::Color, Flags::COLOR_ATTACHMENT),
         (Usage::DepthRead, Flags::DEPTH_STENCIL_ATTACHMENT),
         (Usage::DepthWrite, Flags::DEPTH_STENCIL_ATTACHMENT),
+        (Usage::Input, attachment | Flags::INPUT_ATTACHMENT),
+        (Usage::Resolve, attachment),
+        (Usage::ResolveMin, attachment),
+        (Usage::ResolveMax, attachment),
+        (Usage::ShadingRate, Flags::FRAGMENT_SHADING_RATE_ATTACHMENT_KHR),
     ];
-    Flags::from_raw(usage_bits(usages, table.map(|(usage, flag)| (usage, flag.as_raw()))))
+    let fleeting = if usages.is_fleeting() { Flags::TRANSIENT_ATTACHMENT } else { Flags::empty() };
+    Flags::from_raw(usage_bits(usages, table.map(|(usage, flag)| (usage, flag.as_raw())))) | fleeting
 }
 
 /// Like [`image_usage`], for an image that was made elsewhere. Depth is sampled in a layout of attachments.
@@ -181,7 +219,7 @@ pub fn import_usage(format: Format, mut usages: Usages) -> vk::ImageUsageFlags {
     if format.is_depth() && usages.contains(Usage::Sampled) {
         usages.insert(Usage::DepthRead);
     }
-    image_usage(usages)
+    image_usage(format, usages)
 }
 
 /// The flags that a buffer needs to be used in these ways.
@@ -196,14 +234,20 @@ pub fn buffer_usage(usages: Usages) -> vk::BufferUsageFlags {
         (Usage::Indirect, Flags::INDIRECT_BUFFER),
         (Usage::TransferRead, Flags::TRANSFER_SRC),
         (Usage::TransferWrite, Flags::TRANSFER_DST),
+        (Usage::BuildInput, Flags::ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_KHR | Flags::SHADER_DEVICE_ADDRESS),
+        (Usage::BuildScratch, Flags::STORAGE_BUFFER | Flags::SHADER_DEVICE_ADDRESS),
+        (Usage::ShaderTable, Flags::SHADER_BINDING_TABLE_KHR | Flags::SHADER_DEVICE_ADDRESS),
     ];
     Flags::from_raw(usage_bits(usages, table.map(|(usage, flag)| (usage, flag.as_raw()))))
 }
 
-/// An optimally tiled image with one sample.
+/// An optimally tiled image.
 pub fn image(info: &ImageInfo, usage: vk::ImageUsageFlags) -> vk::ImageCreateInfo<'static> {
     let (image_type, flags) = match info.kind {
-        ImageKind::D2 => (vk::ImageType::TYPE_2D, vk::ImageCreateFlags::empty()),
+        ImageKind::D2 | ImageKind::CameraLayers => (vk::ImageType::TYPE_2D, vk::ImageCreateFlags::empty()),
+        ImageKind::D3 if usage.contains(vk::ImageUsageFlags::COLOR_ATTACHMENT) => {
+            (vk::ImageType::TYPE_3D, vk::ImageCreateFlags::TYPE_2D_ARRAY_COMPATIBLE)
+        }
         ImageKind::D3 => (vk::ImageType::TYPE_3D, vk::ImageCreateFlags::empty()),
         ImageKind::Cube => (vk::ImageType::TYPE_2D, vk::ImageCreateFlags::CUBE_COMPATIBLE),
     };
@@ -216,8 +260,8 @@ pub fn image(info: &ImageInfo, usage: vk::ImageUsageFlags) -> vk::ImageCreateInf
         .extent(extent(info.size))
         .mip_levels(info.mips.into())
         .array_layers(info.layers.into())
-        .samples(vk::SampleCountFlags::TYPE_1)
-        .usage(usage)
+        .samples(samples(info.samples))
+        .usage(if usage.is_empty() { vk::ImageUsageFlags::TRANSFER_DST } else { usage })
 }
 
 /// The view that suits this use of so many layers. Only sampling sees a cube as one.

@@ -54,13 +54,14 @@ pub use device::{
 };
 pub use error::{Error, Result};
 pub use executor::{
-    Bind, Callbacks, Executor, FrameSegment, HostBuffer, HostImage, MAX_PARTS, Measurement, Measurements, Parts,
-    PassContext, Progress, Queries, Signal, Target,
+    Bind, Callbacks, Executor, FrameSegment, HostBuffer, HostImage, HostStructure, MAX_PARTS, Measurement,
+    Measurements, Parts, PassContext, Progress, Queries, Signal, Target,
 };
 #[cfg(feature = "window")]
 pub use gpu::WindowImage;
 pub use gpu::{Gpu, GpuOptions, Messages};
+pub use graph::resting;
 pub use pipeline::{
-    ColorTarget, Descriptor, DrawState, GraphicsDesc, MAX_DESCRIPTORS, Pipeline, PipelineLayout, Topology,
+    ColorTarget, Descriptor, DrawState, GraphicsDesc, MAX_DESCRIPTORS, Pipeline, PipelineLayout, Tessellation, Topology,
 };
-pub use resources::{BufferId, ImageId, KEEP_FRAMES, PassResources, ReadbackId, Resources, SamplerDesc, resting};
+pub use resources::{BufferId, ImageId, KEEP_FRAMES, PassResources, ReadbackId, Resources, SamplerDesc};

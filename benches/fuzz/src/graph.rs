@@ -6,7 +6,7 @@ use framewright::{
     glam::Vec3,
     graph::{
         Aabb, Camera, Compiler, Contents, Declarations, ImageDesc, ImageKind, Import, Layout, Options, PassKind, Queue,
-        Resource, ResourceId, Scope, Shape, Size, State, Subresources, Usage, Use,
+        Raw, Resource, ResourceId, Scope, Shape, Size, State, Subresources, Usage, Use,
     },
     schema::{Format, Keyword},
 };
@@ -28,15 +28,18 @@ impl Editor<'_> {
     fn resource(&mut self, resource: Resource) -> Resource {
         let shape = match resource.shape {
             Shape::Buffer(bytes) => Shape::Buffer(self.edit(bytes, &[0, 3, 4, 1 << 40, u64::MAX - 3])),
+            Shape::Structure(level, bytes) => Shape::Structure(level, self.edit(bytes, &[0, 3, u64::MAX])),
             Shape::Image(desc) => Shape::Image(ImageDesc {
                 format: self.edit(desc.format, Format::ALL),
                 size: match desc.size {
                     Size::Scaled(scale) => Size::Scaled(self.edit(scale, &FLOATS)),
+                    Size::Dynamic(scale) => Size::Dynamic(self.edit(scale, &FLOATS)),
                     Size::Fixed(sides) => Size::Fixed(sides.map(|side| self.edit(side, &SIDES))),
                 },
                 mips: self.edit(desc.mips, &[0, 1, 2, 17, u8::MAX]),
                 layers: self.edit(desc.layers, &[0, 1, 6, 12, u16::MAX]),
-                kind: self.edit(desc.kind, &[ImageKind::D2, ImageKind::D3, ImageKind::Cube]),
+                kind: self.edit(desc.kind, &[ImageKind::D2, ImageKind::D3, ImageKind::Cube, ImageKind::CameraLayers]),
+                samples: self.edit(desc.samples, &[0, 1, 3, 4, 128]),
             }),
         };
         let per_camera = self.edit(resource.per_camera, &[false, true]);
@@ -53,7 +56,25 @@ impl Editor<'_> {
 
     fn a_use(&mut self, used: Use) -> Use {
         use Usage::*;
-        let usages = [Sampled, StorageRead, StorageWrite, Indirect, TransferWrite, Color, DepthRead, DepthWrite, Host];
+        let usages = [
+            Sampled,
+            StorageRead,
+            StorageWrite,
+            Indirect,
+            TransferWrite,
+            Color,
+            DepthRead,
+            DepthWrite,
+            Host,
+            Input,
+            Resolve,
+            ResolveMin,
+            ShadingRate,
+            Traced,
+            Build,
+            BuildScratch,
+            RawRead,
+        ];
         let Subresources { mip, mips, layer, layers } = used.range;
         let [mip, mips] = [mip, mips].map(|count| self.edit(count, &[0, 1, 2, u8::MAX]));
         let [layer, layers] = [layer, layers].map(|count| self.edit(count, &[0, 1, 2, u16::MAX]));
@@ -80,7 +101,15 @@ impl Editor<'_> {
             let edited = match self.edit(pass.kind, &[PassKind::Graphics, PassKind::Compute, PassKind::Transfer]) {
                 PassKind::Cut => frame.cut("cut", sound.handovers(pass)),
                 kind => {
-                    sound.uses(pass).iter().fold(frame.pass("pass", kind), |pass, &used| pass.uses(self.a_use(used)))
+                    let uses = sound.uses(pass).iter().enumerate();
+                    uses.fold(frame.pass("pass", kind), |edited, (index, &used)| {
+                        match sound.raws(pass).find(|raw| raw.0 == index) {
+                            Some((_, raw)) => {
+                                edited.uses_raw(self.a_use(used), Raw { state: self.state(raw.state), ..raw })
+                            }
+                            None => edited.uses(self.a_use(used)),
+                        }
+                    })
                 }
             };
             let boxes = FLOATS.map(|reach| Some(Aabb { min: Vec3::NEG_ONE, max: Vec3::splat(reach) }));
@@ -89,6 +118,7 @@ impl Editor<'_> {
             let edited = edited.cameras(pass.cameras).empty(pass.empty).failed(pass.failed);
             let edited = edited.queue(self.edit(pass.queue, &Queue::ALL));
             let edited = if self.edit(pass.secondary, &[false, true]) { edited.secondary() } else { edited };
+            let edited = if self.edit(pass.multiview, &[false, true]) { edited.multiview() } else { edited };
             if self.edit(pass.keep, &[true]) {
                 edited.keep();
             }

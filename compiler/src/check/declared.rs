@@ -2,8 +2,8 @@
 
 use super::{Violation, cell_count, cells, position, require};
 use crate::graph::{
-    ClearValue, Compiled, Contents, Declarations, Extent, Layout, Pass, PassId, PassKind, Rect, Resource, ResourceId,
-    Scope, Status,
+    ClearValue, Compiled, Contents, Declarations, Extent, ImageKind, Layout, Pass, PassId, PassKind, Rect, Resource,
+    ResourceId, Scope, Status, Subresources, Use,
 };
 
 /// What one mip and layer holds.
@@ -39,6 +39,37 @@ pub(super) fn instance(frame: &Declarations, resource: ResourceId, camera: usize
     let resource = &frame.resources()[resource.index()];
     let size = frame.cameras().get(camera).map_or([1, 1], |camera| camera.size);
     (resource.resolve(size), if resource.per_camera { camera } else { 0 })
+}
+
+/// What a use covers when its pass runs for a camera.
+pub(super) struct Covered {
+    pub range: Subresources,
+    /// The range, but with slices for layers if it is a volume that is drawn to.
+    pub view: Subresources,
+    /// Whether it leaves out some of those slices, which then keep their contents.
+    pub sliced: bool,
+    pub contents: Contents,
+}
+
+impl Covered {
+    pub fn new(frame: &Declarations, pass: &Pass, used: &Use, camera: usize) -> Self {
+        let (extent, _) = instance(frame, used.resource, camera);
+        let mut range = used.range.clamp(&extent);
+        let (mut view, mut sliced) = (range, false);
+        match extent.image() {
+            Some(image) if image.kind == ImageKind::CameraLayers && pass.scope == Scope::EachCamera => {
+                (range.layer, range.layers) = (camera as u16, 1);
+                view = range;
+            }
+            Some(image) if image.kind == ImageKind::D3 && used.usage.is_attachment() => {
+                let depth = image.mip_size(range.mip)[2];
+                let count = u32::from(used.range.layers).min(depth.saturating_sub(used.range.layer.into()));
+                (view.layer, view.layers, sliced) = (used.range.layer, count as u16, count < depth);
+            }
+            _ => {}
+        }
+        Self { range, view, sliced, contents: if sliced { Contents::Keep } else { used.contents } }
+    }
 }
 
 /// Whether a resource brings contents of its own into the frame.
@@ -77,11 +108,13 @@ impl Expected {
 
     fn run(&mut self, frame: &Declarations, columns: usize, id: PassId, camera: usize) -> Vec<Value> {
         let (mut sees, mut written) = (Vec::new(), Vec::new());
-        for used in frame.uses(&frame.passes()[id.index()]) {
+        let pass = &frame.passes()[id.index()];
+        for used in frame.uses(pass) {
+            let Covered { range, contents, .. } = Covered::new(frame, pass, used, camera);
             let (extent, column) = instance(frame, used.resource, camera);
             let resource = used.resource.index() * columns + column;
-            for cell in cells(used.range.clamp(&extent)).map(|cell| position(extent.whole(), cell)) {
-                match used.contents {
+            for cell in cells(range).map(|cell| position(extent.whole(), cell)) {
+                match contents {
                     Contents::Keep => sees.push(self.ends[resource][cell]),
                     Contents::Clear => sees.push(Value::Cleared(frame.resources()[used.resource.index()].clear)),
                     Contents::Overwrite => {}
@@ -113,7 +146,8 @@ fn is_wanted(frame: &Declarations, compiled: &Compiled, id: PassId, camera: usiz
     let status = outcome.status.name();
     require!(allowed, Skips, "`{name}` has the status `{status}` for camera {camera}, against its declaration");
 
-    if let Some(size) = attachment_size(frame, pass, camera).filter(|_| outcome.status == Status::Ran) {
+    if pass.kind == PassKind::Graphics && outcome.status == Status::Ran {
+        let size = drawn_size(frame, pass, camera);
         let Rect { x, y, width, height } = outcome.scissor;
         let fits = match pass.bounds {
             Some(_) => x.saturating_add(width) <= size[0] && y.saturating_add(height) <= size[1],
@@ -124,9 +158,16 @@ fn is_wanted(frame: &Declarations, compiled: &Compiled, id: PassId, camera: usiz
     Ok(outcome.status == Status::Ran)
 }
 
-fn attachment_size(frame: &Declarations, pass: &Pass, camera: usize) -> Option<[u32; 2]> {
-    let used = frame.uses(pass).iter().find(|used| used.usage.is_attachment())?;
-    let (extent, _) = instance(frame, used.resource, camera);
-    let [width, height, _] = extent.image()?.mip_size(used.range.clamp(&extent).mip);
-    Some([width, height])
+/// The width and height of a graphics pass's viewport this frame.
+pub(super) fn drawn_size(frame: &Declarations, pass: &Pass, camera: usize) -> [u32; 2] {
+    let images = || frame.uses(pass).iter().filter(|used| instance(frame, used.resource, camera).0.image().is_some());
+    let Some(used) = images().find(|used| used.usage.is_target()).or_else(|| images().find(|used| used.usage.writes()))
+    else {
+        return frame.cameras().get(camera).map_or([1, 1], |camera| camera.size);
+    };
+    let (resource, (extent, column)) =
+        (&frame.resources()[used.resource.index()], instance(frame, used.resource, camera));
+    let drawn = if resource.is_dynamic() { resource.resolve(frame.render_size(column)) } else { extent };
+    let [width, height, _] = drawn.image().map_or([1; 3], |image| image.mip_size(used.range.clamp(&extent).mip));
+    [width, height]
 }

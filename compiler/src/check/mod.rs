@@ -18,15 +18,13 @@ mod device;
 mod events;
 mod outline;
 mod random;
-mod random_memory;
 mod replay;
 mod segments;
 mod vulkan;
 
 use std::fmt;
 
-pub use random::RandomFrame;
-pub use random_memory::RandomMemory;
+pub use random::{RandomFrame, RandomMemory};
 
 use crate::graph::{Compiled, Declarations, Subresources};
 

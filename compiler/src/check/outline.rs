@@ -1,9 +1,13 @@
 //! What can be checked without replaying: indices, bindings and placements. The replay relies on all of it.
 
-use super::{Violation, declared::instance, require, violation};
+use super::{
+    Violation,
+    declared::{Covered, instance},
+    require, violation,
+};
 use crate::graph::{
-    Compiled, Declarations, Fate, MAX_CAMERAS, Node, NodeId, Origin, PassId, Physical, PhysicalId, Plan, Scope, Span,
-    Step, Subresources,
+    Compiled, Declarations, Extent, Fate, MAX_CAMERAS, Node, NodeId, Origin, PassId, Physical, PhysicalId, Plan, Scope,
+    Span, Step, Subresources,
 };
 
 pub(super) fn check(frame: &Declarations, compiled: &Compiled) -> Result<(), Violation> {
@@ -61,11 +65,18 @@ fn check_step(frame: &Declarations, compiled: &Compiled, step: Step) -> Result<(
     let plan = &compiled.plan;
     let part = |physical, range| check_part(frame, plan, physical, range);
     match step {
-        Step::FullBarrier | Step::EndRendering => Ok(()),
+        Step::FullBarrier | Step::LocalBarrier | Step::EndRendering => Ok(()),
         Step::Barriers(span) => {
             entries(span, &plan.barriers)?.iter().try_for_each(|each| part(each.physical, each.range))
         }
-        Step::Clear { target, range, .. } => part(target, range),
+        Step::Clear { target, range, .. } => {
+            part(target, range)?;
+            let Physical { resource, extent, .. } = plan.physicals[target.index()];
+            let plain = extent.image().is_none_or(|image| image.format.can_be_cleared());
+            let name = frame.resource_name(resource);
+            require!(plain && !matches!(extent, Extent::Structure(..)), Outline, "Vulkan cannot clear `{name}`");
+            Ok(())
+        }
         Step::Copy { from, to, range } => {
             part(from, range).and(part(to, range))?;
             let [from, to] = [from, to].map(|physical| &plan.physicals[physical.index()]);
@@ -120,7 +131,7 @@ fn check_node(frame: &Declarations, compiled: &Compiled, id: NodeId, node: &Node
             let serves = physical.resource == used.resource
                 && (physical.camera == owner || physical.origin != Origin::Declared)
                 && binding.usage == used.usage
-                && binding.range == used.range.clamp(&physical.extent);
+                && binding.range == Covered::new(frame, pass, used, camera).range;
             require!(serves, Outline, "the binding of `{name}` for `{resource}` is not what it declared");
         }
     }

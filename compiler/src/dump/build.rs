@@ -126,6 +126,7 @@ fn describe(names: &Names, index: usize, queue: graph::Queue, next: Option<&Pass
             Step { why: reasons::EMPTY_RUN.into(), pass: None, ..plain(StepKind::Run) }
         }
         graph::Step::Run(_) => plain(StepKind::Run),
+        graph::Step::LocalBarrier => Step { why: reasons::LOCAL_BARRIER.into(), ..plain(StepKind::LocalBarrier) },
         graph::Step::EndRendering => plain(StepKind::EndRendering),
         graph::Step::Cut(_) => plain(StepKind::Cut),
     }
@@ -135,7 +136,7 @@ fn render_pass(names: &Names, render_pass: &graph::RenderPass) -> RenderPass {
     let attachments =
         render_pass.attachments.of(&names.compiled.plan.attachments).iter().map(|attachment| Attachment {
             resource: attachment.binding.physical.0,
-            range: attachment.binding.range.into(),
+            range: attachment.view.into(),
             load: match attachment.load {
                 graph::Load::Load => Load::Load,
                 graph::Load::Clear(_) => Load::Clear,
@@ -144,8 +145,10 @@ fn render_pass(names: &Names, render_pass: &graph::RenderPass) -> RenderPass {
             store: attachment.store.into(),
             why: reasons::attachment(attachment),
         });
+    let area = render_pass.area.and_then(|area| names.frame.area(area.resource, area.camera.into(), area.mip));
     RenderPass {
-        size: render_pass.size,
+        size: area.map_or(render_pass.size, |[width, height, _]| [width, height]),
+        multiview: render_pass.multiview,
         why: names.split(render_pass.split),
         secondary: render_pass.secondary,
         attachments: attachments.collect(),
@@ -164,7 +167,10 @@ fn lifetimes(plan: &Plan) -> Vec<Option<[u32; 2]>> {
             graph::Step::Copy { from, to, .. } => used.extend([from, to]),
             graph::Step::Run(node) | graph::Step::Cut(node) => used.extend(bound(node)),
             graph::Step::BeginRendering(_) => begun = Some(index),
-            graph::Step::FullBarrier | graph::Step::Barriers(_) | graph::Step::EndRendering => {}
+            graph::Step::FullBarrier
+            | graph::Step::Barriers(_)
+            | graph::Step::LocalBarrier
+            | graph::Step::EndRendering => {}
         }
         if begun.is_none() || step == graph::Step::EndRendering {
             let first = begun.take().unwrap_or(index);
@@ -175,13 +181,9 @@ fn lifetimes(plan: &Plan) -> Vec<Option<[u32; 2]>> {
 }
 
 fn resource(names: &Names, id: u32, physical: &graph::Physical, steps: Option<[u32; 2]>) -> Resource {
-    let packed = match physical.extent {
-        graph::Extent::Image(info) => info.texel_bytes(),
-        graph::Extent::Buffer(bytes) => bytes,
-    };
     Resource {
         name: names.frame.resource_name(physical.resource).into(),
-        bytes: physical.placement.map_or(packed, |placed| placed.needs.bytes),
+        bytes: physical.placement.map_or(physical.extent.bytes(), |placed| placed.needs.bytes),
         first: None,
         last: None,
         heap: physical.placement.map(|placed| placed.heap),

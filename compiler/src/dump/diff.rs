@@ -224,6 +224,9 @@ impl<'a> Lister<'a> {
                     self.add(Topic::Barriers, subject, Vec::new());
                 }
                 (StepKind::FullBarrier, _) => _ = self.add(Topic::Barriers, "full barrier".into(), Vec::new()),
+                (StepKind::LocalBarrier, _) => {
+                    _ = self.add(Topic::Barriers, format!("local barrier before {next}"), Vec::new())
+                }
                 _ => {}
             }
         }

@@ -4,7 +4,7 @@ use framewright_schema::Format;
 use rustc_hash::FxHashSet;
 
 use super::{
-    Contents, Extent, ImageKind, Number, PassKind, Queue, Range, Scope, State, Usage,
+    Contents, Extent, ImageKind, Level, Number, PassKind, Queue, Range, Scope, State, Usage,
     words::{flag_names, records},
 };
 use crate::graph::{self, CameraMask, Compiled, Declarations, Memory, PassId, ResourceId};
@@ -50,6 +50,9 @@ records! {
         pub name: String,
         /// Its width and height.
         pub size: [u32; 2],
+        /// The size that its dynamic images follow, if one was set.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub render_size: Option<[u32; 2]>,
         /// World to view space, column by column.
         pub view: [Number; 16],
         /// View to clip space, column by column.
@@ -62,13 +65,17 @@ records! {
         Scaled(Number),
         /// Width, height and depth.
         Fixed([u32; 3]),
+        /// Made as a multiple of each camera's size, and drawn as that multiple of its render size.
+        Dynamic(Number),
     }
 
-    /// A declared image or buffer.
+    /// A declared image, buffer or acceleration structure.
     pub enum ShapeInput {
         /// An image.
         Image {
             /// Its texel format.
+            #[serde(with = "super::format")]
+            #[schemars(with = "super::format::AnyFormat")]
             format: Format,
             /// The size of mip 0.
             size: SizeInput,
@@ -78,9 +85,14 @@ records! {
             layers: u16,
             /// Its shape.
             kind: ImageKind,
+            /// The samples in each texel, if more than one.
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            samples: Option<u8>,
         },
         /// A buffer of this many bytes.
         Buffer(u64),
+        /// An acceleration structure of this many bytes.
+        Structure(Level, u64),
     }
 
     /// A declared resource.
@@ -95,6 +107,9 @@ records! {
         pub clear: [u32; 4],
         /// The states in which an import enters and leaves the frame.
         pub import: Option<[State; 2]>,
+        /// Set if it is a history. The next resource is then its previous image.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub history: bool,
     }
 
     /// A declared pass. One that runs once a frame counts as camera 0's.
@@ -113,6 +128,9 @@ records! {
         /// Whether it is recorded into secondary command buffers.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         pub secondary: bool,
+        /// Whether each layer of its attachments is a view.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub multiview: bool,
         /// The cameras that its filter leaves out.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub filtered: Vec<u8>,
@@ -144,11 +162,22 @@ records! {
         pub usage: Usage,
         /// For a write, what becomes of the earlier contents.
         pub contents: Contents,
-        /// `VERTEX`, `FRAGMENT` or `COMPUTE`, joined by ` | `. The default is the pass's fragment or compute shader.
+        /// Shaders such as `VERTEX` or `MESH`, joined by ` | `. The default is the pass's fragment or only kind of shader.
         #[serde(default, skip_serializing_if = "String::is_empty")]
         pub shaders: String,
         /// Which part, before it is clamped to what the resource has.
         pub range: Range,
+        /// What describes a raw use.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub raw: Option<RawInput>,
+    }
+
+    /// A use in Vulkan's own terms.
+    pub struct RawInput {
+        /// Its stages, access and layout.
+        pub state: State,
+        /// The usage flags that it needs.
+        pub flags: u32,
     }
 
     /// An import that the host uses at a cut.
@@ -167,6 +196,12 @@ records! {
         pub extent: Extent,
         /// How it is used.
         pub usages: Vec<Usage>,
+        /// The usage flags of its raw uses, if it has any.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub raw_flags: Option<u32>,
+        /// Whether it never leaves one render pass, and so needs no memory on a tiled GPU.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub fleeting: bool,
         /// Its size.
         pub bytes: u64,
         /// What its offset must be a multiple of.
@@ -184,6 +219,7 @@ impl Input {
         let cameras = frame.cameras().iter().enumerate().map(|(index, camera)| CameraInput {
             name: frame.camera_name(index).into(),
             size: camera.size,
+            render_size: Some(frame.render_size(index)).filter(|&size| size != camera.size),
             view: camera.view.to_cols_array().map(Number),
             proj: camera.proj.to_cols_array().map(Number),
         });
@@ -194,7 +230,7 @@ impl Input {
         Self {
             options: OptionsInput { reference, shuffle, poison },
             cameras: cameras.collect(),
-            resources: resources.map(|(id, resource)| ResourceInput::new(frame.resource_name(id), resource)).collect(),
+            resources: resources.map(|(id, resource)| ResourceInput::new(frame, id, resource)).collect(),
             passes: passes.map(|(id, pass)| PassInput::new(frame, id, pass)).collect(),
             memory: requirements(&compiled.plan),
             max_heap_bytes: Some(memory.max_heap_bytes()).filter(|&bytes| bytes < u64::MAX),
@@ -205,19 +241,30 @@ impl Input {
 }
 
 impl ResourceInput {
-    fn new(name: &str, resource: &graph::Resource) -> Self {
+    fn new(frame: &Declarations, id: ResourceId, resource: &graph::Resource) -> Self {
         let shape = match resource.shape {
             graph::Shape::Buffer(bytes) => ShapeInput::Buffer(bytes),
-            graph::Shape::Image(graph::ImageDesc { format, size, mips, layers, kind }) => {
+            graph::Shape::Structure(level, bytes) => ShapeInput::Structure(level.into(), bytes),
+            graph::Shape::Image(graph::ImageDesc { format, size, mips, layers, kind, samples }) => {
                 let size = match size {
                     graph::Size::Scaled(scale) => SizeInput::Scaled(Number(scale)),
                     graph::Size::Fixed(size) => SizeInput::Fixed(size),
+                    graph::Size::Dynamic(scale) => SizeInput::Dynamic(Number(scale)),
                 };
-                ShapeInput::Image { format, size, mips, layers, kind: kind.into() }
+                ShapeInput::Image {
+                    format,
+                    size,
+                    mips,
+                    layers,
+                    kind: kind.into(),
+                    samples: (samples != 1).then_some(samples),
+                }
             }
         };
         let import = resource.import.map(|import| [import.entry.into(), import.exit.into()]);
-        Self { name: name.into(), shape, per_camera: resource.per_camera, clear: resource.clear.0, import }
+        let history = frame.histories().binary_search_by_key(&id, |history| history.current).is_ok();
+        let name = frame.resource_name(id).into();
+        Self { name, shape, per_camera: resource.per_camera, clear: resource.clear.0, import, history }
     }
 }
 
@@ -227,12 +274,16 @@ impl PassInput {
         let listed = |mask: CameraMask| (0..columns).filter(|camera| mask >> camera & 1 == 1).collect();
         let handovers = frame.handovers(pass);
         // Each handover implies a use.
-        let uses = frame.uses(pass).iter().skip(handovers.len()).map(|used| UseInput {
+        let mut raws = frame.raws(pass).peekable();
+        let uses = frame.uses(pass).iter().enumerate().skip(handovers.len()).map(|(index, used)| UseInput {
             resource: used.resource.0,
             usage: used.usage.into(),
             contents: used.contents.into(),
             shaders: flag_names(used.shaders),
             range: used.range.into(),
+            raw: raws
+                .next_if(|raw| raw.0 == index)
+                .map(|(_, raw)| RawInput { state: raw.state.into(), flags: raw.flags }),
         });
         let handovers = handovers.iter().map(|handover| HandoverInput {
             resource: handover.resource.0,
@@ -246,6 +297,7 @@ impl PassInput {
             keep: pass.keep,
             queue: Some(pass.queue.into()).filter(|&queue| queue != Queue::Graphics),
             secondary: pass.secondary,
+            multiview: pass.multiview,
             filtered: listed(!pass.cameras),
             idle: listed(pass.idle),
             empty: listed(pass.empty),
@@ -265,6 +317,8 @@ fn requirements(plan: &graph::Plan) -> Vec<MemoryInput> {
         .map(|(physical, graph::Requirements { bytes, align, class, dedicated })| MemoryInput {
             extent: physical.extent.into(),
             usages: Usage::ALL.iter().copied().filter(|&usage| physical.usages.contains(usage.into())).collect(),
+            raw_flags: Some(physical.usages.raw_flags).filter(|&flags| flags != 0),
+            fleeting: physical.usages.is_fleeting(),
             bytes,
             align,
             class,

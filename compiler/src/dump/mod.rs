@@ -19,6 +19,7 @@
 mod build;
 mod diff;
 mod draw;
+mod format;
 mod input;
 mod model;
 mod passes;
@@ -31,8 +32,8 @@ mod words;
 
 pub use diff::{Change, Diff, Topic, diff};
 pub use input::{
-    CameraInput, HandoverInput, Input, MemoryInput, OptionsInput, PassInput, ResourceInput, ShapeInput, SizeInput,
-    UseInput,
+    CameraInput, HandoverInput, Input, MemoryInput, OptionsInput, PassInput, RawInput, ResourceInput, ShapeInput,
+    SizeInput, UseInput,
 };
 pub use model::{
     Attachment, Barrier, CpuTimes, Dump, Heap, HookTime, Message, Pass, RenderPass, Resource, Section, Segment, Step,
@@ -44,8 +45,8 @@ pub use reasons::format_bytes;
 pub use replay::Replay;
 pub use statistics::Statistics;
 pub use words::{
-    Contents, Extent, Hazard, Image, ImageKind, Load, Number, Origin, PassKind, Queue, Range, Scope, State, Status,
-    StepKind, Store, Usage,
+    Contents, Extent, Hazard, Image, ImageKind, Level, Load, Number, Origin, PassKind, Queue, Range, Scope, State,
+    Status, StepKind, Store, Usage,
 };
 
 /// The version of the format that this build writes, and the newest that it reads.

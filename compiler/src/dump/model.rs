@@ -68,7 +68,7 @@ records! {
         pub name: String,
         /// The feature that enqueued it, or null for the host's.
         pub feature: Option<String>,
-        /// `fragment`, `geometry` or `compute`; for a native pass also `graphics`, `transfer` or `cut`.
+        /// `fragment`, `geometry` or `compute`; for a native pass also `graphics`, `rayTracing`, `transfer` or `cut`.
         pub kind: String,
         /// Its phase, if it has one.
         pub phase: Option<Phase>,
@@ -198,8 +198,11 @@ records! {
 
     /// One `vkCmdBeginRendering`.
     pub struct RenderPass {
-        /// The width and height of its attachments.
+        /// The width and height that it draws at.
         pub size: [u32; 2],
+        /// Whether each layer of its attachments is a view.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub multiview: bool,
         /// Why it does not continue the one before it.
         pub why: String,
         /// Whether its one pass is recorded into secondary command buffers.
@@ -213,7 +216,7 @@ records! {
     pub struct Attachment {
         /// The resource's `id`.
         pub resource: u32,
-        /// Which part.
+        /// Which part. A volume's slices count as its layers.
         pub range: Range,
         /// What it starts as.
         pub load: Load,

@@ -140,9 +140,9 @@ impl Lister<'_> {
         for (index, used) in self.frame.uses(pass).iter().enumerate() {
             let found = [camera, None].iter().find_map(|&camera| self.declared.get(&(used.resource, camera)));
             let Some(&declared) = found else { continue };
-            let range = used.range.clamp(&self.compiled.plan.physicals[declared as usize].extent);
+            let range = used.part(&self.compiled.plan.physicals[declared as usize].extent, camera);
             let mut sees = Vec::new();
-            if used.contents == Contents::Keep {
+            if bindings.get(index).is_some_and(|binding| binding.sliced) || used.contents == Contents::Keep {
                 sees.extend(cells(declared, range).filter_map(|cell| self.writers.get(&cell)));
                 sees.sort_unstable();
                 sees.dedup();

@@ -3,6 +3,7 @@
 use super::Segment;
 use crate::graph::{
     Attachment, Barrier, Compiled, Declarations, Hazard, Load, NodeId, Origin, PhysicalId, Queue, Split, Status, Store,
+    Usage,
 };
 
 /// A byte count in the largest binary unit that fits, such as `1.5 MiB`.
@@ -60,6 +61,14 @@ pub(super) fn segment(segment: &Segment, before: Option<SegmentEnd>, threads: Op
 }
 
 pub(super) fn attachment(attachment: &Attachment) -> String {
+    match attachment.binding.usage {
+        Usage::ShadingRate => return "it gives the shading rate".into(),
+        usage if usage.resolves() && attachment.store != Store::Store => {
+            return "not resolved into, since nothing reads it later".into();
+        }
+        usage if usage.resolves() => return "it receives the samples of the attachment before it".into(),
+        _ => {}
+    }
     let load = match attachment.load {
         Load::Load => "loaded, since its contents are kept",
         Load::Clear(_) => "cleared, since it is still unwritten or the pass asks for that",
@@ -74,6 +83,9 @@ pub(super) fn attachment(attachment: &Attachment) -> String {
 }
 
 pub(super) const EMPTY_RUN: &str = "its passes are offscreen, so it records nothing; it keeps the plan from changing";
+
+pub(super) const LOCAL_BARRIER: &str =
+    "one pass reads the pixels that another writes, and both stay in the render pass";
 
 /// Gives the reasons that name a pass or a resource.
 pub(super) struct Names<'a> {
@@ -94,6 +106,11 @@ impl Names<'_> {
         let physical = &self.compiled.plan.physicals[id.index()];
         let name = self.resource(id);
         match (physical.origin, physical.placement) {
+            _ if self.frame.histories().iter().any(|it| [it.current, it.previous].contains(&physical.resource))
+                && physical.imported =>
+            {
+                "it is one of a history's two images, which swap each frame".into()
+            }
             _ if physical.imported => "it outlives the frame, so it has memory of its own".into(),
             (_, None) => "no pass that runs uses it, so it has no memory".into(),
             (Origin::Renamed(node), _) => format!(
@@ -104,6 +121,10 @@ impl Names<'_> {
                 "`{}` reads `{name}` and must write to it in place, so it reads a copy from before the pass",
                 self.pass(node)
             ),
+            (Origin::Declared, _) if physical.usages.is_fleeting() => {
+                "it never leaves its render pass, so a tiled GPU gives it no memory, and others have it right after"
+                    .into()
+            }
             (Origin::Declared, _) if self.compiled.options.reference => "the reference frame shares no memory".into(),
             (Origin::Declared, Some(placed)) if placed.needs.dedicated => "the driver wants it in its own heap".into(),
             (Origin::Declared, _) => "it is transient, so others can have its memory before and after its uses".into(),
@@ -156,6 +177,7 @@ impl Names<'_> {
             Split::OtherWork => "a dispatch, copy or clear comes between it and the render pass before".into(),
             Split::Attachments => "its attachments differ from those of the render pass before".into(),
             Split::Clears => "it clears an attachment, which only the start of a render pass can do".into(),
+            Split::Resolves => "the render pass before resolves samples that this one goes on to change".into(),
             Split::Barrier(physical) => {
                 format!("`{}` needs a barrier, which cannot go inside a render pass", self.resource(physical))
             }

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::graph::{
     self, Aabb, Camera, CameraMask, ClearValue, Compiler, Declarations, Handover, ImageDesc, Import, Memory, Options,
-    Queues, Requirements, Resource, ResourceId, Shape, Size, Usages, Use,
+    Queues, Raw, Requirements, Resource, ResourceId, Shape, Size, Usages, Use,
 };
 
 /// The most [`work`] that compiling a dump may take: about ten times that of 65,536 decals for one camera.
@@ -74,7 +74,7 @@ impl Dump {
 fn work(frame: &Declarations, input: &Input) -> f64 {
     let subresources = |resource: &Resource| match resource.shape {
         Shape::Image(desc) => f64::from(desc.mips.min(17)) * f64::from(desc.layers),
-        Shape::Buffer(_) => 1.0,
+        Shape::Buffer(_) | Shape::Structure(..) => 1.0,
     };
     let uses = frame.passes().iter().flat_map(|pass| frame.uses(pass));
     let used = uses.filter_map(|used| frame.resources().get(used.resource.index()));
@@ -97,11 +97,22 @@ impl Input {
         let matrix = |numbers: &[Number; 16]| Mat4::from_cols_array(&numbers.map(|number| number.0));
         for camera in &self.cameras {
             let (view, proj) = (matrix(&camera.view), matrix(&camera.proj));
-            frame.camera(&camera.name, Camera { size: camera.size, view, proj });
+            let index = frame.camera(&camera.name, Camera { size: camera.size, view, proj });
+            camera.render_size.into_iter().for_each(|size| frame.set_render_size(index, size));
         }
-        for resource in &self.resources {
+        for (index, resource) in self.resources.iter().enumerate() {
             let parsed = resource.parse().map_err(|problem| format!("in resource `{}`, {problem}", resource.name))?;
-            frame.resource(&resource.name, parsed);
+            let is_previous = index < frame.resources().len();
+            if !(is_previous || resource.history) {
+                frame.resource(&resource.name, parsed);
+                continue;
+            }
+            if !is_previous {
+                frame.history(&resource.name, parsed);
+            }
+            if frame.resources()[index] != parsed || frame.resources().len() > self.resources.len() {
+                return Err(format!("resource `{}` is not what a history declares", resource.name));
+            }
         }
         for pass in &self.passes {
             pass.declare(&mut frame).map_err(|problem| format!("in pass `{}`, {problem}", pass.name))?;
@@ -114,12 +125,14 @@ impl ResourceInput {
     fn parse(&self) -> Result<Resource, String> {
         let shape = match self.shape {
             ShapeInput::Buffer(bytes) => Shape::Buffer(bytes),
-            ShapeInput::Image { format, ref size, mips, layers, kind } => {
+            ShapeInput::Structure(level, bytes) => Shape::Structure(level.into(), bytes),
+            ShapeInput::Image { format, ref size, mips, layers, kind, samples } => {
                 let size = match *size {
                     SizeInput::Scaled(scale) => Size::Scaled(scale.0),
                     SizeInput::Fixed(size) => Size::Fixed(size),
+                    SizeInput::Dynamic(scale) => Size::Dynamic(scale.0),
                 };
-                Shape::Image(ImageDesc { format, size, mips, layers, kind: kind.into() })
+                Shape::Image(ImageDesc { format, size, mips, layers, kind: kind.into(), samples: samples.unwrap_or(1) })
             }
         };
         let import = match &self.import {
@@ -148,19 +161,26 @@ impl PassInput {
             _ => return Err("there are handovers, which only a cut can have".into()),
         };
         for used in &self.uses {
-            pass = pass.uses(Use {
+            let parsed = Use {
                 resource: ResourceId(used.resource),
                 usage: used.usage.into(),
                 contents: used.contents.into(),
                 shaders: parse_flags(&used.shaders)?,
                 range: used.range.into(),
-            });
+            };
+            pass = match &used.raw {
+                Some(raw) => pass.uses_raw(parsed, Raw { state: raw.state.parse()?, flags: raw.flags }),
+                None => pass.uses(parsed),
+            };
         }
         if self.keep {
             pass = pass.keep();
         }
         if self.secondary {
             pass = pass.secondary();
+        }
+        if self.multiview {
+            pass = pass.multiview();
         }
         let corners = self.bounds.map(|corners| corners.map(|corner| Vec3::from(corner.map(|number| number.0))));
         pass.scope(self.scope.into())
@@ -185,12 +205,18 @@ struct Recorded {
 impl Recorded {
     fn new(input: &Input, estimated: bool) -> Result<Self, String> {
         let mut answers = FxHashMap::default();
-        for &super::MemoryInput { extent, ref usages, bytes, align, class, dedicated } in &input.memory {
+        for &super::MemoryInput { extent, ref usages, raw_flags, fleeting, bytes, align, class, dedicated } in
+            &input.memory
+        {
             if ![bytes, align].iter().all(|number| (1..=MAX_RESOURCE_BYTES).contains(number)) {
                 return Err(format!("the size and alignment of a {extent} must be from 1 byte to 1 TiB"));
             }
             let mut set = Usages::default();
             usages.iter().for_each(|&usage| set.insert(usage.into()));
+            set.raw_flags = raw_flags.unwrap_or(0);
+            if fleeting {
+                set.set_fleeting();
+            }
             answers.insert((extent.into(), set), Requirements { bytes, align, class, dedicated });
         }
         let [compute, transfer] = [Queue::Compute, Queue::Transfer].map(|queue| input.queues.contains(&queue));

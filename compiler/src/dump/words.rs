@@ -64,7 +64,7 @@ words! {
         Failed "failed"
     }
     /// The commands that a pass records.
-    PassKind = graph::PassKind { Graphics "graphics", Compute "compute", Transfer "transfer", Cut "cut" }
+    PassKind = graph::PassKind { Graphics "graphics", Compute "compute", RayTracing "rayTracing", Transfer "transfer", Cut "cut" }
     /// Where commands run.
     Queue = graph::Queue { Graphics "graphics", Compute "compute", Transfer "transfer" }
     /// When in the frame a pass runs.
@@ -73,12 +73,17 @@ words! {
     Usage = graph::Usage {
         Sampled "sampled", StorageRead "storageRead", StorageWrite "storageWrite", Uniform "uniform", Vertex "vertex",
         Index "index", Indirect "indirect", TransferRead "transferRead", TransferWrite "transferWrite", Color "color",
-        DepthRead "depthRead", DepthWrite "depthWrite", Host "host"
+        DepthRead "depthRead", DepthWrite "depthWrite", Host "host", Input "input", Resolve "resolve",
+        ResolveMin "resolveMin", ResolveMax "resolveMax", ShadingRate "shadingRate", Traced "traced",
+        BuildInput "buildInput", Build "build", BuildScratch "buildScratch", ShaderTable "shaderTable",
+        RawRead "rawRead", RawWrite "rawWrite"
     }
     /// What a write does with the contents from before the pass.
     Contents = graph::Contents { Keep "keep", Overwrite "overwrite", Clear "clear" }
     /// The shape of an image.
-    ImageKind = graph::ImageKind { D2 "2d", D3 "3d", Cube "cube" }
+    ImageKind = graph::ImageKind { D2 "2d", D3 "3d", Cube "cube", CameraLayers "cameraLayers" }
+    /// What an acceleration structure holds.
+    Level = graph::Level { Bottom "bottom", Top "top" }
     /// Why a barrier is needed.
     Hazard = graph::Hazard {
         FirstUse "firstUse", Aliasing "aliasing", ReadAfterWrite "readAfterWrite", WriteAfterRead "writeAfterRead",
@@ -94,7 +99,7 @@ words! {
     /// What a step records.
     StepKind {
         FullBarrier "fullBarrier", Barriers "barriers", Clear "clear", Copy "copy", BeginRendering "beginRendering",
-        Run "run", EndRendering "endRendering", Cut "cut"
+        Run "run", LocalBarrier "localBarrier", EndRendering "endRendering", Cut "cut"
     }
 }
 
@@ -184,6 +189,8 @@ records! {
     #[derive(Copy)]
     pub struct Image {
         /// Its texel format.
+        #[serde(with = "super::format")]
+        #[schemars(with = "super::format::AnyFormat")]
         pub format: Format,
         /// The width, height and depth of mip 0.
         pub size: [u32; 3],
@@ -193,15 +200,20 @@ records! {
         pub layers: u16,
         /// Its shape.
         pub kind: ImageKind,
+        /// The samples in each texel, if more than one.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub samples: Option<u8>,
     }
 
-    /// An image or a buffer.
+    /// An image, a buffer or an acceleration structure.
     #[derive(Copy)]
     pub enum Extent {
         /// An image.
         Image(Image),
         /// A buffer of this many bytes.
         Buffer(u64),
+        /// An acceleration structure of this many bytes.
+        Structure(Level, u64),
     }
 }
 
@@ -220,9 +232,17 @@ impl From<Range> for graph::Subresources {
 impl From<graph::Extent> for Extent {
     fn from(extent: graph::Extent) -> Self {
         match extent {
-            graph::Extent::Image(graph::ImageInfo { format, size, mips, layers, kind }) => {
-                Self::Image(Image { format, size, mips, layers, kind: kind.into() })
+            graph::Extent::Image(graph::ImageInfo { format, size, mips, layers, kind, samples }) => {
+                Self::Image(Image {
+                    format,
+                    size,
+                    mips,
+                    layers,
+                    kind: kind.into(),
+                    samples: (samples != 1).then_some(samples),
+                })
             }
+            graph::Extent::Structure(level, bytes) => Self::Structure(level.into(), bytes),
             graph::Extent::Buffer(bytes) => Self::Buffer(bytes),
         }
     }
@@ -231,9 +251,15 @@ impl From<graph::Extent> for Extent {
 impl From<Extent> for graph::Extent {
     fn from(extent: Extent) -> Self {
         match extent {
-            Extent::Image(Image { format, size, mips, layers, kind }) => {
-                Self::Image(graph::ImageInfo { format, size, mips, layers, kind: kind.into() })
-            }
+            Extent::Image(Image { format, size, mips, layers, kind, samples }) => Self::Image(graph::ImageInfo {
+                format,
+                size,
+                mips,
+                layers,
+                kind: kind.into(),
+                samples: samples.unwrap_or(1),
+            }),
+            Extent::Structure(level, bytes) => Self::Structure(level.into(), bytes),
             Extent::Buffer(bytes) => Self::Buffer(bytes),
         }
     }
@@ -241,14 +267,16 @@ impl From<Extent> for graph::Extent {
 
 impl fmt::Display for Extent {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self::Image(Image { format, size: [width, height, depth], mips, layers, .. }) = *self else {
-            return formatter.write_str("buffer");
+        let Image { format, size: [width, height, depth], mips, layers, samples, .. } = match *self {
+            Self::Image(image) => image,
+            Self::Buffer(_) => return formatter.write_str("buffer"),
+            Self::Structure(level, _) => return write!(formatter, "{level}-level acceleration structure"),
         };
         write!(formatter, "{format} {width}×{height}")?;
         if depth > 1 {
             write!(formatter, "×{depth}")?;
         }
-        let counts = [(u16::from(mips), "mips"), (layers, "layers")];
+        let counts = [(u16::from(mips), "mips"), (layers, "layers"), (samples.unwrap_or(1).into(), "samples")];
         counts
             .iter()
             .filter(|(count, _)| *count > 1)
@@ -256,7 +284,7 @@ impl fmt::Display for Extent {
     }
 }
 
-const LAYOUTS: [(Layout, &str); 9] = [
+const LAYOUTS: [(Layout, &str); 11] = [
     (Layout::UNDEFINED, "UNDEFINED"),
     (Layout::GENERAL, "GENERAL"),
     (Layout::COLOR_ATTACHMENT, "COLOR_ATTACHMENT_OPTIMAL"),
@@ -265,6 +293,8 @@ const LAYOUTS: [(Layout, &str); 9] = [
     (Layout::SHADER_READ_ONLY, "SHADER_READ_ONLY_OPTIMAL"),
     (Layout::TRANSFER_SRC, "TRANSFER_SRC_OPTIMAL"),
     (Layout::TRANSFER_DST, "TRANSFER_DST_OPTIMAL"),
+    (Layout::RENDERING_LOCAL_READ, "RENDERING_LOCAL_READ"),
+    (Layout::FRAGMENT_SHADING_RATE_ATTACHMENT, "FRAGMENT_SHADING_RATE_ATTACHMENT_OPTIMAL_KHR"),
     (Layout::PRESENT_SRC, "PRESENT_SRC_KHR"),
 ];
 

@@ -167,6 +167,12 @@ impl Compiler {
         if let Some(camera) = frame.cameras().iter().position(|camera| camera.size.contains(&0)) {
             return Err(CompileError::EmptyCamera(frame.camera_name(camera).into()));
         }
+        for &(camera, size) in frame.render_sizes() {
+            let fits = |most: [u32; 2]| (0..2).all(|side| (1..=most[side]).contains(&size[side]));
+            if !frame.cameras().get(camera).is_some_and(|camera| fits(camera.size)) {
+                return Err(CompileError::RenderSize(camera));
+            }
+        }
         self.compiled.options = self.options;
         self.find_plan(frame, memory).map_err(|fault| self.name(frame, fault))
     }

@@ -1,80 +1,26 @@
 //! One frame's cameras, resources and passes, as flat arrays that are reused.
 
+use framewright_schema::Format;
+
 use super::{
-    Aabb, Camera, PassId, Queue, Resource, ResourceId, Span, State, Usage, Use,
+    Camera, CameraMask, Handover, Import, Layout, Pass, PassBuilder, PassId, PassKind, Queue, Raw, Resource,
+    ResourceId, Scope, Shape, Span, State, Usage, Use,
     retained::{Retained, Stamp},
 };
 
-/// The most cameras in one frame.
-pub const MAX_CAMERAS: usize = CameraMask::BITS as usize;
-
-/// Bit `n` stands for camera `n`. A pass that is not per camera uses bit 0.
-pub type CameraMask = u64;
-
-/// The commands that a pass records.
+/// Two images that take turns, so that one holds what the other held at the end of the frame before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PassKind {
-    /// Draws, inside a render pass that the plan opens.
-    Graphics,
-    /// Dispatches.
-    Compute,
-    /// Copies, blits and clears.
-    Transfer,
-    /// None: recording stops here for the host's own work. Nothing merges or moves across it.
-    Cut,
+pub struct History {
+    /// This frame's, which starts as its clear value.
+    pub current: ResourceId,
+    /// Last frame's, which passes can sample and copy. It is the clear value on the first frame, after a frame that did
+    /// not declare it, and after a change of size or format.
+    pub previous: ResourceId,
 }
 
-/// When in the frame a pass runs. Within a scope, passes take effect in the order declared.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scope {
-    /// Once, ahead of the cameras.
-    Before,
-    /// For each camera in turn.
-    EachCamera,
-    /// Once, after the cameras.
-    After,
-}
-
-/// An imported resource that the host uses at a cut point. A state that names no stage stands for any use at all.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Handover {
-    /// The import.
-    pub resource: ResourceId,
-    /// The state to leave it in. `None` is for one that the host has held all along, and fills now.
-    pub give: Option<State>,
-    /// The state that it comes back in.
-    pub take: State,
-}
-
-/// A declared pass.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Pass {
-    /// What it records.
-    pub kind: PassKind,
-    /// When it runs.
-    pub scope: Scope,
-    /// It has effects that the graph cannot see, so it is never culled and keeps its order among such passes
-    /// of its queue.
-    pub keep: bool,
-    /// The queue that it asks for. On a device without that queue, it runs on the graphics queue.
-    pub queue: Queue,
-    /// It draws only from secondary command buffers, so that several threads can record it.
-    pub secondary: bool,
-    /// The cameras that it runs for.
-    pub cameras: CameraMask,
-    /// The cameras for which it is known to change nothing.
-    pub idle: CameraMask,
-    /// The cameras for which it has nothing to draw or dispatch.
-    pub empty: CameraMask,
-    /// The cameras for which it cannot run.
-    pub failed: CameraMask,
-    /// A box in world space, outside which it changes nothing.
-    pub bounds: Option<Aabb>,
-    /// The caller's own number, handed back when the pass is recorded.
-    pub tag: u64,
-    pub(super) name: Span,
-    pub(super) uses: Span,
-    pub(super) handovers: Span,
+/// The state of an image that an executor owns, between frames. Import it with this as both its entry and its exit.
+pub const fn resting(format: Format) -> State {
+    State::readable(if format.is_depth() { Layout::DEPTH_STENCIL_READ_ONLY } else { Layout::SHADER_READ_ONLY })
 }
 
 /// The input of the compiler. Clear it and fill it again each frame: once grown, it does not allocate.
@@ -87,6 +33,11 @@ pub struct Declarations {
     passes: Vec<Pass>,
     uses: Vec<Use>,
     handovers: Vec<Handover>,
+    /// Each with the index of its use.
+    raws: Vec<(u32, Raw)>,
+    histories: Vec<History>,
+    /// Only for the cameras that have one set.
+    render_sizes: Vec<(usize, [u32; 2])>,
     names: String,
     threads: usize,
 }
@@ -102,6 +53,9 @@ impl Declarations {
         self.passes.clear();
         self.uses.clear();
         self.handovers.clear();
+        self.raws.clear();
+        self.histories.clear();
+        self.render_sizes.clear();
         self.names.clear();
         self.threads = 0;
     }
@@ -127,7 +81,27 @@ impl Declarations {
         self.cameras.len() - 1
     }
 
-    /// Adds an image or a buffer.
+    /// Sets how much of a camera's size its [dynamic](super::Size::Dynamic) images have this frame. It can change every
+    /// frame with no new plan and no allocation. Frame-wide images follow camera 0.
+    pub fn set_render_size(&mut self, camera: usize, size: [u32; 2]) {
+        self.render_sizes.retain(|&(other, _)| other != camera);
+        self.render_sizes.push((camera, size));
+    }
+
+    /// Adds an image that outlives the frame, with last frame's contents beside this frame's. The executor makes both
+    /// and swaps them, so neither is bound. It knows them again by their name and their camera's.
+    pub fn history(&mut self, name: &str, image: Resource) -> History {
+        let rest = if let Shape::Image(desc) = image.shape { resting(desc.format) } else { State::UNDEFINED };
+        let current =
+            self.resource(name, Resource { import: Some(Import { entry: State::UNDEFINED, exit: rest }), ..image });
+        let previous = self.resource(name, image.imported(rest, rest));
+        const SUFFIX: &str = " (previous)";
+        self.names.push_str(SUFFIX);
+        self.resource_names[previous.index()].len += SUFFIX.len() as u32;
+        *self.histories.push_mut(History { current, previous })
+    }
+
+    /// Adds an image, a buffer or an acceleration structure.
     #[inline(always)]
     pub fn resource(&mut self, name: &str, resource: Resource) -> ResourceId {
         let name = self.store_name(name);
@@ -147,6 +121,7 @@ impl Declarations {
             keep: kind == PassKind::Cut,
             queue: Queue::Graphics,
             secondary: false,
+            multiview: false,
             cameras: CameraMask::MAX,
             idle: 0,
             empty: 0,
@@ -157,7 +132,7 @@ impl Declarations {
             uses: Span { start: self.uses.len() as u32, len: 0 },
             handovers: Span { start: self.handovers.len() as u32, len: 0 },
         });
-        PassBuilder { id, pass, uses: &mut self.uses }
+        PassBuilder { id, pass, uses: &mut self.uses, raws: &mut self.raws }
     }
 
     /// Adds a [`PassKind::Graphics`] pass.
@@ -170,6 +145,12 @@ impl Declarations {
     #[inline]
     pub fn compute(&mut self, name: &str) -> PassBuilder<'_> {
         self.pass(name, PassKind::Compute)
+    }
+
+    /// Adds a [`PassKind::RayTracing`] pass.
+    #[inline]
+    pub fn ray_tracing(&mut self, name: &str) -> PassBuilder<'_> {
+        self.pass(name, PassKind::RayTracing)
     }
 
     /// Adds a [`PassKind::Transfer`] pass.
@@ -194,9 +175,8 @@ impl Declarations {
     /// Withdraws a pass that turned out not to work: it uses nothing, and has failed for every camera.
     pub fn fail(&mut self, pass: PassId) {
         if let Some(pass) = self.passes.get_mut(pass.index()) {
-            // A graphics pass cannot be without attachments.
             (pass.kind, pass.failed, pass.bounds) = (PassKind::Compute, CameraMask::MAX, None);
-            (pass.queue, pass.secondary) = (Queue::Graphics, false);
+            (pass.queue, pass.secondary, pass.multiview) = (Queue::Graphics, false, false);
             (pass.uses.len, pass.handovers.len) = (0, 0);
         }
     }
@@ -211,6 +191,42 @@ impl Declarations {
     /// The cameras, in the order that they are drawn.
     pub fn cameras(&self) -> &[Camera] {
         &self.cameras
+    }
+
+    /// The cameras that were given a [render size](Declarations::set_render_size), each with that size.
+    #[inline]
+    pub fn render_sizes(&self) -> &[(usize, [u32; 2])] {
+        &self.render_sizes
+    }
+
+    /// A camera's [render size](Declarations::set_render_size), which is its size unless one was set.
+    pub fn render_size(&self, camera: usize) -> [u32; 2] {
+        let set = self.render_sizes.iter().find(|&&(other, _)| other == camera).map(|&(_, size)| size);
+        set.unwrap_or_else(|| self.camera_size(camera))
+    }
+
+    /// A camera that is not there counts as one pixel.
+    #[inline]
+    pub(super) fn camera_size(&self, camera: usize) -> [u32; 2] {
+        self.cameras.get(camera).map_or([1, 1], |camera| camera.size)
+    }
+
+    /// The width, height and depth of the part of an image's mip that holds a camera's picture this frame. That is all
+    /// of the mip unless the image is [dynamic](super::Size::Dynamic).
+    #[inline]
+    pub fn area(&self, resource: ResourceId, camera: usize, mip: u8) -> Option<[u32; 3]> {
+        let resource = self.resources().get(resource.index())?;
+        let Shape::Image(desc) = &resource.shape else { return None };
+        let whole = desc.resolve(self.camera_size(camera));
+        let mip = mip.min(whole.mips.saturating_sub(1));
+        let drawn = || desc.resolve(self.render_size(if resource.per_camera { camera } else { 0 }));
+        Some(if resource.is_dynamic() { drawn() } else { whole }.mip_size(mip))
+    }
+
+    /// The pairs of images that [`Declarations::history`] added.
+    #[inline]
+    pub fn histories(&self) -> &[History] {
+        &self.histories
     }
 
     /// The resources, indexed by [`ResourceId`].
@@ -233,6 +249,18 @@ impl Declarations {
     #[inline]
     pub fn uses(&self, pass: &Pass) -> &[Use] {
         self.uses.get(pass.uses.range()).unwrap_or_default()
+    }
+
+    /// What describes the raw uses of a pass, each with the position of its use.
+    pub fn raws(&self, pass: &Pass) -> impl Iterator<Item = (usize, Raw)> {
+        let (uses, first) = (pass.uses.range(), self.raws.partition_point(|&(used, _)| used < pass.uses.start));
+        let own = self.raws[first..].iter().take_while(move |&&(used, _)| (used as usize) < uses.end);
+        own.map(move |&(used, raw)| (used as usize - uses.start, raw))
+    }
+
+    #[inline]
+    pub(super) fn has_raws(&self) -> bool {
+        !self.raws.is_empty()
     }
 
     /// What a cut hands over: one for each of its uses.
@@ -265,99 +293,5 @@ impl Declarations {
         let start = self.names.len();
         self.names.push_str(name);
         Span::between(start, self.names.len())
-    }
-}
-
-/// Fills in the pass that was just added. The pass stands whether or not the result is used.
-pub struct PassBuilder<'a> {
-    id: PassId,
-    pass: &'a mut Pass,
-    uses: &'a mut Vec<Use>,
-}
-
-impl PassBuilder<'_> {
-    /// Adds a use. A record callback finds it again by its position.
-    #[inline]
-    pub fn uses(self, used: Use) -> Self {
-        self.uses.push(used);
-        self.pass.uses.len += 1;
-        self
-    }
-
-    /// Sets [`Pass::scope`].
-    #[inline]
-    pub fn scope(self, scope: Scope) -> Self {
-        self.pass.scope = scope;
-        self
-    }
-
-    /// Sets [`Pass::keep`].
-    #[inline]
-    pub fn keep(self) -> Self {
-        self.pass.keep = true;
-        self
-    }
-
-    /// Sets [`Pass::queue`]. The pass starts once its inputs are ready, and runs beside the passes that are declared
-    /// between it and the first that needs one of its resources. It must declare all that it uses of the frame's work.
-    #[inline]
-    pub fn queue(self, queue: Queue) -> Self {
-        self.pass.queue = queue;
-        self
-    }
-
-    /// Sets [`Pass::secondary`].
-    #[inline]
-    pub fn secondary(self) -> Self {
-        self.pass.secondary = true;
-        self
-    }
-
-    /// Sets [`Pass::cameras`].
-    #[inline]
-    pub fn cameras(self, cameras: CameraMask) -> Self {
-        self.pass.cameras = cameras;
-        self
-    }
-
-    /// Sets [`Pass::idle`].
-    #[inline]
-    pub fn idle(self, cameras: CameraMask) -> Self {
-        self.pass.idle = cameras;
-        self
-    }
-
-    /// Sets [`Pass::empty`].
-    #[inline]
-    pub fn empty(self, cameras: CameraMask) -> Self {
-        self.pass.empty = cameras;
-        self
-    }
-
-    /// Sets [`Pass::failed`].
-    #[inline]
-    pub fn failed(self, cameras: CameraMask) -> Self {
-        self.pass.failed = cameras;
-        self
-    }
-
-    /// Sets [`Pass::bounds`]. Only for a graphics pass that keeps its attachments' contents and writes nothing else.
-    #[inline]
-    pub fn bounds(self, bounds: impl Into<Option<Aabb>>) -> Self {
-        self.pass.bounds = bounds.into();
-        self
-    }
-
-    /// Sets [`Pass::tag`].
-    #[inline]
-    pub fn tag(self, tag: u64) -> Self {
-        self.pass.tag = tag;
-        self
-    }
-
-    /// The pass.
-    #[inline]
-    pub fn id(&self) -> PassId {
-        self.id
     }
 }

@@ -45,10 +45,6 @@ impl Memory for Estimates {
 
     fn requirements(&mut self, extent: &Extent, _: Usages) -> Result<Requirements, String> {
         const ALIGN: u64 = 256;
-        let bytes = match extent {
-            Extent::Image(info) => info.texel_bytes(),
-            Extent::Buffer(bytes) => *bytes,
-        };
-        Ok(Requirements { bytes: bytes.next_multiple_of(ALIGN), align: ALIGN, class: 0, dedicated: false })
+        Ok(Requirements { bytes: extent.bytes().next_multiple_of(ALIGN), align: ALIGN, class: 0, dedicated: false })
     }
 }

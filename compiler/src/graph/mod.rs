@@ -25,6 +25,7 @@ mod declare;
 mod error;
 mod index;
 mod memory;
+mod pass;
 mod plan;
 mod resource;
 mod retained;
@@ -32,18 +33,21 @@ mod segment;
 mod steps;
 mod sync;
 mod usage;
+mod uses;
 
 pub use bounds::{Aabb, Camera, Frustum, Rect};
 pub use compiler::{Compiled, Compiler, Options, Outcome, Status};
-pub use declare::{CameraMask, Declarations, Handover, MAX_CAMERAS, Pass, PassBuilder, PassKind, Scope};
+pub use declare::{Declarations, History, resting};
 pub use error::{CompileError, PassProblem, ResourceProblem};
 pub use index::{NodeId, PassId, PhysicalId, ResourceId, Span};
 pub use memory::{Estimates, Memory, Requirements};
+pub use pass::{CameraMask, Handover, MAX_CAMERAS, Pass, PassBuilder, PassKind, Scope};
 pub use plan::{
-    Attachment, Barrier, Binding, Fate, Hazard, Heap, Load, Node, Origin, Physical, Placement, Plan, RenderPass, Split,
-    Step, Store,
+    Area, Attachment, Barrier, Binding, Fate, Hazard, Heap, Load, Node, Origin, Physical, Placement, Plan, RenderPass,
+    Split, Step, Store,
 };
-pub use resource::{ClearValue, Extent, ImageDesc, ImageInfo, ImageKind, Import, Resource, Shape, Size};
+pub use resource::{ClearValue, Extent, ImageDesc, ImageInfo, ImageKind, Import, Level, Resource, Shape, Size};
 pub use segment::{Queue, Queues, Segment};
 pub use sync::{Access, Layout, Stages, State};
-pub use usage::{Contents, Shaders, Subresources, Usage, Usages, Use};
+pub use usage::{Raw, Shaders, Usage, Usages};
+pub use uses::{Contents, Subresources, Use};

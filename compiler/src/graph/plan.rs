@@ -64,6 +64,14 @@ impl Plan {
         totals.max().unwrap_or(0) as u64
     }
 
+    /// The physical that a resource starts the frame as. The camera does not matter for a frame-wide one.
+    pub fn declared(&self, resource: ResourceId, camera: usize) -> Option<PhysicalId> {
+        let first = self.physicals.partition_point(|it| it.origin == Origin::Declared && it.resource < resource);
+        let index = first + if self.physicals.get(first)?.camera.is_some() { camera } else { 0 };
+        let found = self.physicals.get(index)?;
+        (found.origin == Origin::Declared && found.resource == resource).then_some(PhysicalId(index as u32))
+    }
+
     /// Whether this barrier stands before the first use of a transient resource, as one always does.
     #[inline]
     pub fn starts_transient(&self, barrier: &Barrier) -> bool {
@@ -107,6 +115,8 @@ pub enum Step {
     BeginRendering(u32),
     /// Records each pass of the node that runs this frame.
     Run(NodeId),
+    /// A barrier inside a render pass, between writes to its attachments and reads of the same pixels as inputs.
+    LocalBarrier,
     /// Closes the render pass.
     EndRendering,
     /// Stops for the host's own work.
@@ -155,8 +165,11 @@ pub struct Binding {
     pub contents: Contents,
     /// The stages and access, and the layout for its descriptor.
     pub state: State,
-    /// For a write, whether anything reads the result.
+    /// For a write or an input attachment, whether anything reads the contents afterwards.
     pub needed: bool,
+    /// It is an attachment that is only some slices of a volume. Slices are not tracked apart, so it keeps the contents
+    /// whatever was declared.
+    pub sliced: bool,
 }
 
 /// Why a physical resource exists.
@@ -269,6 +282,8 @@ pub enum Split {
     Attachments,
     /// It clears an attachment.
     Clears,
+    /// The one before resolves an attachment, and this one does not resolve it in the same way.
+    Resolves,
     /// This resource needs a barrier between them.
     Barrier(PhysicalId),
     /// One of them is recorded into secondary command buffers.
@@ -280,14 +295,29 @@ pub enum Split {
 /// One `vkCmdBeginRendering`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RenderPass {
-    /// Its [`Plan::attachments`], in the order declared.
+    /// Its [`Plan::attachments`], in the order that its last pass declares them.
     pub attachments: Span,
-    /// The size of each.
+    /// The size of its targets.
     pub size: [u32; 2],
+    /// Set if it covers only this frame's part of a [dynamic](super::Size::Dynamic) image.
+    pub area: Option<Area>,
+    /// Whether each layer is a view.
+    pub multiview: bool,
     /// Why it starts here.
     pub split: Split,
     /// Whether its one pass is recorded into secondary command buffers.
     pub secondary: bool,
+}
+
+/// The arguments with which [`Declarations::area`](super::Declarations::area) gives a render pass's size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Area {
+    /// The image.
+    pub resource: ResourceId,
+    /// The camera, or 0.
+    pub camera: u8,
+    /// The mip.
+    pub mip: u8,
 }
 
 /// `VkAttachmentLoadOp`.
@@ -306,17 +336,19 @@ pub enum Load {
 pub enum Store {
     /// Something reads it later.
     Store,
-    /// Nothing does.
+    /// Nothing does. A resolve into it is left out.
     DontCare,
     /// It was only read.
     None,
 }
 
-/// One target of a render pass.
+/// One image of a render pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Attachment {
-    /// The first pass's binding.
+    /// The binding of the first pass that has it.
     pub binding: Binding,
+    /// What its view holds: the binding's range, but with a volume's slices as its layers.
+    pub view: Subresources,
     /// What it starts as.
     pub load: Load,
     /// What becomes of it.

@@ -1,4 +1,4 @@
-//! Images and buffers as they are declared.
+//! Images, buffers and acceleration structures as they are declared.
 
 use framewright_schema::{Format, SampleType};
 
@@ -11,6 +11,9 @@ pub enum Size {
     Scaled(f32),
     /// Width, height and depth.
     Fixed([u32; 3]),
+    /// Made like [`Size::Scaled`], but passes draw only in its top left: that multiple of the camera's
+    /// [render size](super::Declarations::set_render_size). What lies outside that area is undefined.
+    Dynamic(f32),
 }
 
 /// The shape of an image.
@@ -23,6 +26,9 @@ pub enum ImageKind {
     D3,
     /// Square layers, six to a cube.
     Cube,
+    /// One frame-wide image with a layer for each camera, as for two eyes. A pass that runs for each camera sees only
+    /// that camera's layer, and one that runs once a frame sees them all.
+    CameraLayers,
 }
 
 /// An image before a camera gives it a size.
@@ -38,17 +44,29 @@ pub struct ImageDesc {
     pub layers: u16,
     /// Its shape.
     pub kind: ImageKind,
+    /// The samples in each texel: 1, or a power of two for a flat image with one mip.
+    pub samples: u8,
 }
 
 impl ImageDesc {
     /// A flat image of `scale` times each camera's size.
     pub const fn scaled(format: Format, scale: f32) -> Self {
-        Self { format, size: Size::Scaled(scale), mips: 1, layers: 1, kind: ImageKind::D2 }
+        Self { format, size: Size::Scaled(scale), mips: 1, layers: 1, kind: ImageKind::D2, samples: 1 }
     }
 
     /// A flat image of a fixed size.
     pub const fn fixed(format: Format, [width, height]: [u32; 2]) -> Self {
         Self { size: Size::Fixed([width, height, 1]), ..Self::scaled(format, 1.0) }
+    }
+
+    /// A flat image of `scale` times each camera's render size. See [`Size::Dynamic`].
+    pub const fn dynamic(format: Format, scale: f32) -> Self {
+        Self { size: Size::Dynamic(scale), ..Self::scaled(format, 1.0) }
+    }
+
+    /// With this many samples in each texel.
+    pub const fn multisampled(self, samples: u8) -> Self {
+        Self { samples, ..self }
     }
 
     /// The image that a camera of this size gets.
@@ -57,7 +75,7 @@ impl ImageDesc {
         let size = match self.size {
             Size::Fixed(size) => size,
             Size::Scaled(1.0) => [camera[0], camera[1], 1],
-            Size::Scaled(scale) => {
+            Size::Scaled(scale) | Size::Dynamic(scale) => {
                 // 0.3 is stored a little high, and 100 × 0.3 must not round up to 31.
                 let scale = f64::from(scale) * (1.0 - f64::from(f32::EPSILON));
                 let [width, height] = camera.map(|side| ((f64::from(side) * scale).ceil() as u32).max(1));
@@ -65,7 +83,8 @@ impl ImageDesc {
             }
         };
         let fitting = (size[0] | size[1] | size[2] | 1).ilog2() as u8 + 1;
-        ImageInfo { format: self.format, size, mips: self.mips.min(fitting), layers: self.layers, kind: self.kind }
+        let Self { format, layers, kind, samples, .. } = *self;
+        ImageInfo { format, size, mips: self.mips.min(fitting), layers, kind, samples }
     }
 }
 
@@ -82,6 +101,8 @@ pub struct ImageInfo {
     pub layers: u16,
     /// Its shape.
     pub kind: ImageKind,
+    /// The samples in each texel.
+    pub samples: u8,
 }
 
 impl ImageInfo {
@@ -93,37 +114,73 @@ impl ImageInfo {
 
     /// The bytes of all its texels, packed tightly.
     pub fn texel_bytes(&self) -> u64 {
-        let per_texel = u64::from(self.format.texel_bytes()) * u64::from(self.layers);
-        let mip = |mip| self.mip_size(mip).into_iter().fold(per_texel, |bytes, side| bytes.saturating_mul(side.into()));
-        (0..self.mips).map(mip).fold(0, u64::saturating_add)
+        let each = u64::from(self.format.texel_bytes()) * u64::from(self.layers) * u64::from(self.samples);
+        (0..self.mips).map(|mip| self.blocks(mip).saturating_mul(each)).fold(0, u64::saturating_add)
+    }
+
+    /// How many texels one layer of a mip has, or how many [blocks](Format::block) if it is compressed.
+    pub fn blocks(&self, mip: u8) -> u64 {
+        let sides = self.mip_size(mip).into_iter().zip(self.format.block());
+        sides.fold(1, |count, (side, block)| count.saturating_mul(side.div_ceil(block).into()))
     }
 }
 
-/// An image or a buffer, as declared.
+/// What an acceleration structure holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Level {
+    /// Triangles or boxes.
+    Bottom,
+    /// Instances of bottom-level structures.
+    Top,
+}
+
+/// A resource, as declared.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shape {
     /// An image.
     Image(ImageDesc),
     /// A buffer of this many bytes.
     Buffer(u64),
+    /// An acceleration structure of this many bytes, as `vkGetAccelerationStructureBuildSizesKHR` gives them.
+    Structure(Level, u64),
 }
 
-/// An image or a buffer, with every number settled.
+/// A resource, with every number settled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Extent {
     /// An image.
     Image(ImageInfo),
     /// A buffer of this many bytes.
     Buffer(u64),
+    /// An acceleration structure of this many bytes.
+    Structure(Level, u64),
 }
 
 impl Extent {
-    /// The image, unless it is a buffer.
+    /// The image, if it is one.
     #[inline]
     pub const fn image(&self) -> Option<&ImageInfo> {
         match self {
             Self::Image(info) => Some(info),
-            Self::Buffer(_) => None,
+            Self::Buffer(_) | Self::Structure(..) => None,
+        }
+    }
+
+    /// Its bytes, packed tightly.
+    pub fn bytes(&self) -> u64 {
+        match self {
+            Self::Image(info) => info.texel_bytes(),
+            Self::Buffer(bytes) | Self::Structure(_, bytes) => *bytes,
+        }
+    }
+
+    /// Whether it can be filled with a value. What cannot has to be overwritten before it is read.
+    #[inline]
+    pub const fn can_be_cleared(&self) -> bool {
+        match self {
+            Self::Image(info) => info.format.can_be_cleared(),
+            Self::Buffer(_) => true,
+            Self::Structure(..) => false,
         }
     }
 
@@ -132,7 +189,7 @@ impl Extent {
     pub const fn whole(&self) -> Subresources {
         match self {
             Self::Image(info) => Subresources { mip: 0, mips: info.mips, layer: 0, layers: info.layers },
-            Self::Buffer(_) => Subresources::FIRST,
+            Self::Buffer(_) | Self::Structure(..) => Subresources::FIRST,
         }
     }
 }
@@ -173,7 +230,7 @@ pub struct Import {
     pub exit: State,
 }
 
-/// An image or buffer that passes use.
+/// An image, buffer or acceleration structure that passes use.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Resource {
     /// What it is.
@@ -197,7 +254,17 @@ impl Resource {
         Self { shape: Shape::Buffer(bytes), per_camera: true, clear: ClearValue([0; 4]), import: None }
     }
 
-    /// One for the whole frame, in place of one for each camera.
+    /// A transient acceleration structure for the whole frame.
+    pub const fn structure(level: Level, bytes: u64) -> Self {
+        Self { shape: Shape::Structure(level, bytes), ..Self::buffer(bytes).frame_wide() }
+    }
+
+    /// A transient image with a layer for each of so many cameras. See [`ImageKind::CameraLayers`].
+    pub const fn camera_layers(desc: ImageDesc, layers: u16) -> Self {
+        Self::image(ImageDesc { kind: ImageKind::CameraLayers, layers, ..desc }).frame_wide()
+    }
+
+    /// One for the whole frame, in place of one for each camera. Its size can follow the cameras' if theirs are equal.
     pub const fn frame_wide(self) -> Self {
         Self { per_camera: false, ..self }
     }
@@ -218,6 +285,13 @@ impl Resource {
         match &self.shape {
             Shape::Image(desc) => Extent::Image(desc.resolve(camera)),
             Shape::Buffer(bytes) => Extent::Buffer(*bytes),
+            Shape::Structure(level, bytes) => Extent::Structure(*level, *bytes),
         }
+    }
+
+    /// Whether it is an image of [`Size::Dynamic`].
+    #[inline]
+    pub const fn is_dynamic(&self) -> bool {
+        matches!(self.shape, Shape::Image(ImageDesc { size: Size::Dynamic(_), .. }))
     }
 }

@@ -10,6 +10,12 @@ bitflags! {
         const DRAW_INDIRECT = 1 << 1;
         /// Vertex shaders.
         const VERTEX_SHADER = 1 << 3;
+        /// Tessellation control shaders.
+        const TESSELLATION_CONTROL_SHADER = 1 << 4;
+        /// Tessellation evaluation shaders.
+        const TESSELLATION_EVALUATION_SHADER = 1 << 5;
+        /// Geometry shaders.
+        const GEOMETRY_SHADER = 1 << 6;
         /// Fragment shaders.
         const FRAGMENT_SHADER = 1 << 7;
         /// Depth and stencil tests before shading, and their load.
@@ -26,6 +32,16 @@ bitflags! {
         const HOST = 1 << 14;
         /// Everything on the queue.
         const ALL_COMMANDS = 1 << 16;
+        /// Task shaders.
+        const TASK_SHADER = 1 << 19;
+        /// Mesh shaders.
+        const MESH_SHADER = 1 << 20;
+        /// The shaders of a ray tracing pipeline.
+        const RAY_TRACING_SHADER = 1 << 21;
+        /// Reading a shading-rate attachment.
+        const FRAGMENT_SHADING_RATE_ATTACHMENT = 1 << 22;
+        /// Building and copying acceleration structures.
+        const ACCELERATION_STRUCTURE_BUILD = 1 << 25;
         /// Reading indices.
         const INDEX_INPUT = 1 << 36;
         /// Reading vertex attributes.
@@ -44,6 +60,8 @@ bitflags! {
         const VERTEX_ATTRIBUTE_READ = 1 << 2;
         /// Uniform buffers.
         const UNIFORM_READ = 1 << 3;
+        /// Input attachments.
+        const INPUT_ATTACHMENT_READ = 1 << 4;
         /// Any sampled or storage read.
         const SHADER_READ = 1 << 5;
         /// Any storage write.
@@ -68,6 +86,12 @@ bitflags! {
         const MEMORY_READ = 1 << 15;
         /// Any write.
         const MEMORY_WRITE = 1 << 16;
+        /// Tracing through an acceleration structure or building from one, and reading a build's scratch.
+        const ACCELERATION_STRUCTURE_READ = 1 << 21;
+        /// Writing an acceleration structure or a build's scratch.
+        const ACCELERATION_STRUCTURE_WRITE = 1 << 22;
+        /// A shading-rate attachment.
+        const FRAGMENT_SHADING_RATE_ATTACHMENT_READ = 1 << 23;
         /// Sampled images.
         const SHADER_SAMPLED_READ = 1 << 32;
         /// Reading storage images and buffers.
@@ -79,6 +103,25 @@ bitflags! {
 }
 
 impl Stages {
+    /// The shaders of a graphics pass.
+    pub(super) const DRAWING_SHADERS: Self = Self::VERTEX_SHADER
+        .union(Self::TESSELLATION_CONTROL_SHADER)
+        .union(Self::TESSELLATION_EVALUATION_SHADER)
+        .union(Self::GEOMETRY_SHADER)
+        .union(Self::FRAGMENT_SHADER)
+        .union(Self::TASK_SHADER)
+        .union(Self::MESH_SHADER);
+
+    pub(super) const FRAGMENT_TESTS: Self = Self::EARLY_FRAGMENT_TESTS.union(Self::LATE_FRAGMENT_TESTS);
+
+    /// Those that have a name here and that only the graphics queue has.
+    pub(super) const DRAWING: Self = Self::DRAWING_SHADERS
+        .union(Self::FRAGMENT_TESTS)
+        .union(Self::INDEX_INPUT)
+        .union(Self::VERTEX_ATTRIBUTE_INPUT)
+        .union(Self::COLOR_ATTACHMENT_OUTPUT)
+        .union(Self::FRAGMENT_SHADING_RATE_ATTACHMENT);
+
     /// Whether these include all of `others`.
     #[inline]
     pub(super) const fn cover(self, others: Self) -> bool {
@@ -99,7 +142,20 @@ impl Access {
         .union(Self::HOST_READ)
         .union(Self::MEMORY_READ)
         .union(Self::SHADER_SAMPLED_READ)
-        .union(Self::SHADER_STORAGE_READ);
+        .union(Self::SHADER_STORAGE_READ)
+        .union(Self::INPUT_ATTACHMENT_READ)
+        .union(Self::ACCELERATION_STRUCTURE_READ)
+        .union(Self::FRAGMENT_SHADING_RATE_ATTACHMENT_READ);
+
+    /// The writes that have a name here.
+    pub(super) const WRITES: Self = Self::SHADER_WRITE
+        .union(Self::COLOR_ATTACHMENT_WRITE)
+        .union(Self::DEPTH_STENCIL_ATTACHMENT_WRITE)
+        .union(Self::TRANSFER_WRITE)
+        .union(Self::HOST_WRITE)
+        .union(Self::MEMORY_WRITE)
+        .union(Self::SHADER_STORAGE_WRITE)
+        .union(Self::ACCELERATION_STRUCTURE_WRITE);
 
     /// The part that writes. An extension's bits count as writes, which can only add a barrier.
     #[inline]
@@ -139,6 +195,10 @@ impl Layout {
     pub const TRANSFER_SRC: Self = Self(6);
     /// The destination of a copy or clear.
     pub const TRANSFER_DST: Self = Self(7);
+    /// An attachment that a pass also reads as an input.
+    pub const RENDERING_LOCAL_READ: Self = Self(1_000_232_000);
+    /// A shading-rate attachment.
+    pub const FRAGMENT_SHADING_RATE_ATTACHMENT: Self = Self(1_000_164_003);
     /// A swapchain image about to be shown.
     pub const PRESENT_SRC: Self = Self(1_000_001_002);
 }
@@ -191,21 +251,20 @@ impl State {
     pub(super) fn is_possible(&self) -> bool {
         use {Access as A, Stages as S};
         let on_the_queue = |stages: Stages| stages | S::ALL_COMMANDS;
-        let by_shaders = A::UNIFORM_READ | A::SHADER_READ | A::SHADER_WRITE | A::SHADER_SAMPLED_READ;
+        let shaders = on_the_queue(S::DRAWING_SHADERS | S::COMPUTE_SHADER | S::RAY_TRACING_SHADER);
+        let by_shaders = A::UNIFORM_READ | A::SHADER_WRITE | A::SHADER_SAMPLED_READ;
         let makers = [
-            (A::INDIRECT_COMMAND_READ, on_the_queue(S::DRAW_INDIRECT)),
+            (A::INDIRECT_COMMAND_READ, on_the_queue(S::DRAW_INDIRECT | S::ACCELERATION_STRUCTURE_BUILD)),
             (A::INDEX_READ, on_the_queue(S::INDEX_INPUT)),
             (A::VERTEX_ATTRIBUTE_READ, on_the_queue(S::VERTEX_ATTRIBUTE_INPUT)),
-            (
-                by_shaders | A::SHADER_STORAGE_READ | A::SHADER_STORAGE_WRITE,
-                on_the_queue(S::VERTEX_SHADER | S::FRAGMENT_SHADER | S::COMPUTE_SHADER),
-            ),
+            (by_shaders | A::SHADER_STORAGE_READ | A::SHADER_STORAGE_WRITE, shaders),
+            (A::SHADER_READ | A::ACCELERATION_STRUCTURE_READ, shaders | S::ACCELERATION_STRUCTURE_BUILD),
+            (A::ACCELERATION_STRUCTURE_WRITE, on_the_queue(S::ACCELERATION_STRUCTURE_BUILD)),
+            (A::INPUT_ATTACHMENT_READ, on_the_queue(S::FRAGMENT_SHADER)),
+            (A::FRAGMENT_SHADING_RATE_ATTACHMENT_READ, on_the_queue(S::FRAGMENT_SHADING_RATE_ATTACHMENT)),
             (A::COLOR_ATTACHMENT_READ | A::COLOR_ATTACHMENT_WRITE, on_the_queue(S::COLOR_ATTACHMENT_OUTPUT)),
-            (
-                A::DEPTH_STENCIL_ATTACHMENT_READ | A::DEPTH_STENCIL_ATTACHMENT_WRITE,
-                on_the_queue(S::EARLY_FRAGMENT_TESTS | S::LATE_FRAGMENT_TESTS),
-            ),
-            (A::TRANSFER_READ | A::TRANSFER_WRITE, on_the_queue(S::ALL_TRANSFER)),
+            (A::DEPTH_STENCIL_ATTACHMENT_READ | A::DEPTH_STENCIL_ATTACHMENT_WRITE, on_the_queue(S::FRAGMENT_TESTS)),
+            (A::TRANSFER_READ | A::TRANSFER_WRITE, on_the_queue(S::ALL_TRANSFER | S::ACCELERATION_STRUCTURE_BUILD)),
             (A::HOST_READ | A::HOST_WRITE, S::HOST),
         ];
         let named = makers.iter().fold(S::empty(), |named, &(_, stages)| named | stages);

@@ -1,15 +1,15 @@
-//! What a pass does with a resource.
+//! The ways to use a resource, and the Vulkan state that each needs.
 
 use bitflags::bitflags;
 
-use super::{Access, Extent, Layout, ResourceId, Stages, State};
+use super::{Access, Extent, Layout, Stages, State};
 
 /// One way to use a resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Usage {
     /// A shader samples or loads an image.
     Sampled,
-    /// A shader reads storage.
+    /// A shader reads storage, through a descriptor or a device address.
     StorageRead,
     /// A shader writes storage, and may read it.
     StorageWrite,
@@ -19,7 +19,7 @@ pub enum Usage {
     Vertex,
     /// An index buffer.
     Index,
-    /// The arguments of an indirect draw or dispatch.
+    /// The arguments of an indirect command, or their count.
     Indirect,
     /// The source of a copy or blit.
     TransferRead,
@@ -33,222 +33,219 @@ pub enum Usage {
     DepthWrite,
     /// The host's own work at a cut point.
     Host,
+    /// A colour or depth attachment that the fragment shader reads at its own pixel, and does not write. It is numbered
+    /// with the others, so passes that list the same images in the same order share a render pass.
+    Input,
+    /// Receives the samples of the attachment that is declared just before it: their average, or the first of them if
+    /// they are integers or depth.
+    Resolve,
+    /// Like [`Usage::Resolve`], with the least depth.
+    ResolveMin,
+    /// Like [`Usage::Resolve`], with the greatest depth.
+    ResolveMax,
+    /// A shading-rate attachment. Each texel rules the smallest square of 2ⁿ pixels with which it covers the targets.
+    ShadingRate,
+    /// A shader traces rays through an acceleration structure. Declare those that it holds instances of too.
+    Traced,
+    /// A build reads it: vertices, indices, instances or another acceleration structure.
+    BuildInput,
+    /// An acceleration structure is updated in place or, if the use overwrites, built.
+    Build,
+    /// A build's scratch buffer.
+    BuildScratch,
+    /// A shader binding table.
+    ShaderTable,
+    /// A read that a [`Raw`] describes.
+    RawRead,
+    /// A write that a [`Raw`] describes.
+    RawWrite,
 }
 
 impl Usage {
     /// Whether it changes the resource.
     #[inline]
     pub const fn writes(self) -> bool {
-        matches!(self, Self::StorageWrite | Self::TransferWrite | Self::Color | Self::DepthWrite | Self::Host)
+        use Usage::*;
+        self.resolves()
+            || matches!(
+                self,
+                StorageWrite | TransferWrite | Color | DepthWrite | Host | Build | BuildScratch | RawWrite
+            )
     }
 
     /// Whether it is part of a render pass.
     #[inline]
     pub const fn is_attachment(self) -> bool {
-        matches!(self, Self::Color | Self::DepthRead | Self::DepthWrite)
+        self.is_target() || self.resolves() || matches!(self, Self::ShadingRate)
     }
 
-    /// The stages, access and layout that it needs.
+    /// Whether it is a colour or depth attachment, whose format a pipeline names.
+    #[inline]
+    pub const fn is_target(self) -> bool {
+        matches!(self, Self::Color | Self::DepthRead | Self::DepthWrite | Self::Input)
+    }
+
+    /// Whether it receives the samples of a target.
+    #[inline]
+    pub const fn resolves(self) -> bool {
+        matches!(self, Self::Resolve | Self::ResolveMin | Self::ResolveMax)
+    }
+
+    /// Whether a [`Raw`] describes it.
+    #[inline]
+    pub const fn is_raw(self) -> bool {
+        matches!(self, Self::RawRead | Self::RawWrite)
+    }
+
+    /// The stages, access and layout that it needs. A handover or a raw use brings its own.
     #[inline]
     pub fn state(self, shaders: Shaders, extent: &Extent) -> State {
-        let shaders = Stages::from_bits_retain(shaders.bits().into());
-        let tests = Stages::EARLY_FRAGMENT_TESTS | Stages::LATE_FRAGMENT_TESTS;
+        use {Access as A, Layout as L, Stages as S};
+        let (shaders, tests, output) = (shaders.stages(), S::FRAGMENT_TESTS, S::COLOR_ATTACHMENT_OUTPUT);
+        let (build, building) =
+            (S::ACCELERATION_STRUCTURE_BUILD, A::ACCELERATION_STRUCTURE_READ | A::ACCELERATION_STRUCTURE_WRITE);
+        let is_depth = || extent.image().is_some_and(|info| info.format.is_depth());
         let (stages, access, layout) = match self {
             // Depth keeps one layout, so that a pass can test and sample it at once.
-            Self::Sampled if extent.image().is_some_and(|info| info.format.is_depth()) => {
-                (shaders, Access::SHADER_SAMPLED_READ, Layout::DEPTH_STENCIL_READ_ONLY)
-            }
-            Self::Sampled => (shaders, Access::SHADER_SAMPLED_READ, Layout::SHADER_READ_ONLY),
-            Self::StorageRead => (shaders, Access::SHADER_STORAGE_READ, Layout::GENERAL),
-            Self::StorageWrite => {
-                (shaders, Access::SHADER_STORAGE_READ | Access::SHADER_STORAGE_WRITE, Layout::GENERAL)
-            }
-            Self::Uniform => (shaders, Access::UNIFORM_READ, Layout::UNDEFINED),
-            Self::Vertex => (Stages::VERTEX_ATTRIBUTE_INPUT, Access::VERTEX_ATTRIBUTE_READ, Layout::UNDEFINED),
-            Self::Index => (Stages::INDEX_INPUT, Access::INDEX_READ, Layout::UNDEFINED),
-            Self::Indirect => (Stages::DRAW_INDIRECT, Access::INDIRECT_COMMAND_READ, Layout::UNDEFINED),
-            Self::TransferRead => (Stages::ALL_TRANSFER, Access::TRANSFER_READ, Layout::TRANSFER_SRC),
-            Self::TransferWrite => (Stages::ALL_TRANSFER, Access::TRANSFER_WRITE, Layout::TRANSFER_DST),
-            Self::Color => (
-                Stages::COLOR_ATTACHMENT_OUTPUT,
-                Access::COLOR_ATTACHMENT_READ | Access::COLOR_ATTACHMENT_WRITE,
-                Layout::COLOR_ATTACHMENT,
-            ),
-            Self::DepthRead => (tests, Access::DEPTH_STENCIL_ATTACHMENT_READ, Layout::DEPTH_STENCIL_READ_ONLY),
+            Self::Sampled if is_depth() => (shaders, A::SHADER_SAMPLED_READ, L::DEPTH_STENCIL_READ_ONLY),
+            Self::Sampled => (shaders, A::SHADER_SAMPLED_READ, L::SHADER_READ_ONLY),
+            Self::StorageRead => (shaders, A::SHADER_STORAGE_READ, L::GENERAL),
+            Self::StorageWrite => (shaders, A::SHADER_STORAGE_READ | A::SHADER_STORAGE_WRITE, L::GENERAL),
+            Self::Uniform => (shaders, A::UNIFORM_READ, L::UNDEFINED),
+            Self::Vertex => (S::VERTEX_ATTRIBUTE_INPUT, A::VERTEX_ATTRIBUTE_READ, L::UNDEFINED),
+            Self::Index => (S::INDEX_INPUT, A::INDEX_READ, L::UNDEFINED),
+            Self::Indirect => (S::DRAW_INDIRECT, A::INDIRECT_COMMAND_READ, L::UNDEFINED),
+            Self::TransferRead => (S::ALL_TRANSFER, A::TRANSFER_READ, L::TRANSFER_SRC),
+            Self::TransferWrite => (S::ALL_TRANSFER, A::TRANSFER_WRITE, L::TRANSFER_DST),
+            Self::Color => (output, A::COLOR_ATTACHMENT_READ | A::COLOR_ATTACHMENT_WRITE, L::COLOR_ATTACHMENT),
+            Self::DepthRead => (tests, A::DEPTH_STENCIL_ATTACHMENT_READ, L::DEPTH_STENCIL_READ_ONLY),
             Self::DepthWrite => (
                 tests,
-                Access::DEPTH_STENCIL_ATTACHMENT_READ | Access::DEPTH_STENCIL_ATTACHMENT_WRITE,
-                Layout::DEPTH_STENCIL_ATTACHMENT,
+                A::DEPTH_STENCIL_ATTACHMENT_READ | A::DEPTH_STENCIL_ATTACHMENT_WRITE,
+                L::DEPTH_STENCIL_ATTACHMENT,
             ),
-            // A handover brings its own states.
-            Self::Host => return State::UNDEFINED,
+            // An input is still an attachment, which is loaded and perhaps tested.
+            Self::Input => {
+                let (stages, access) = match is_depth() {
+                    true => (tests, A::DEPTH_STENCIL_ATTACHMENT_READ),
+                    false => (output, A::COLOR_ATTACHMENT_READ),
+                };
+                (stages | S::FRAGMENT_SHADER, access | A::INPUT_ATTACHMENT_READ, L::RENDERING_LOCAL_READ)
+            }
+            // Vulkan counts any resolve as a colour write, and some drivers resolve depth by drawing it.
+            Self::Resolve | Self::ResolveMin | Self::ResolveMax if is_depth() => (
+                output | tests,
+                A::COLOR_ATTACHMENT_WRITE | A::DEPTH_STENCIL_ATTACHMENT_WRITE,
+                L::DEPTH_STENCIL_ATTACHMENT,
+            ),
+            Self::Resolve | Self::ResolveMin | Self::ResolveMax => {
+                (output, A::COLOR_ATTACHMENT_WRITE, L::COLOR_ATTACHMENT)
+            }
+            Self::ShadingRate => (
+                S::FRAGMENT_SHADING_RATE_ATTACHMENT,
+                A::FRAGMENT_SHADING_RATE_ATTACHMENT_READ,
+                L::FRAGMENT_SHADING_RATE_ATTACHMENT,
+            ),
+            Self::Traced => (shaders, A::ACCELERATION_STRUCTURE_READ, L::UNDEFINED),
+            Self::BuildInput if matches!(extent, Extent::Buffer(_)) => (build, A::SHADER_READ, L::UNDEFINED),
+            Self::BuildInput => (build, A::ACCELERATION_STRUCTURE_READ, L::UNDEFINED),
+            Self::Build | Self::BuildScratch => (build, building, L::UNDEFINED),
+            Self::ShaderTable => (S::RAY_TRACING_SHADER, A::SHADER_READ, L::UNDEFINED),
+            Self::Host | Self::RawRead | Self::RawWrite => return State::UNDEFINED,
         };
+        State { stages, access, layout: if extent.image().is_some() { layout } else { L::UNDEFINED } }
+    }
+}
+
+/// A use in Vulkan's own terms, for whatever no [`Usage`] describes. It cannot be an attachment.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Raw {
+    /// Its stages, its access and an image's layout.
+    pub state: State,
+    /// The `VkImageUsageFlags` or `VkBufferUsageFlags` that it needs.
+    pub flags: u32,
+}
+
+impl Raw {
+    /// An access with no name here counts as a write, so a read has it replaced by one that stands for all reads.
+    pub(super) fn state(&self, usage: Usage, extent: &Extent) -> State {
+        let State { stages, mut access, layout } = self.state;
+        if !usage.writes() && !access.writes().is_empty() {
+            access = access.difference(access.writes()) | Access::MEMORY_READ;
+        }
         State { stages, access, layout: if extent.image().is_some() { layout } else { Layout::UNDEFINED } }
     }
 }
 
 /// A set of [`Usage`]s, from which an image or buffer gets its usage flags.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Usages(u16);
+pub struct Usages {
+    set: u32,
+    /// The [flags](Raw::flags) of its raw uses.
+    pub raw_flags: u32,
+}
 
 impl Usages {
+    const FLEETING: u32 = 1 << 31;
+
     /// Adds one.
     #[inline]
     pub const fn insert(&mut self, usage: Usage) {
-        self.0 |= 1 << usage as u16;
+        self.set |= 1 << usage as u32;
     }
 
     /// Whether it has this one.
     #[inline]
     pub const fn contains(self, usage: Usage) -> bool {
-        self.0 & (1 << usage as u16) != 0
+        self.set & (1 << usage as u32) != 0
+    }
+
+    /// Whether the image is only ever an attachment of one render pass, which neither loads nor stores it. A tiled GPU
+    /// then keeps it on the chip, and gives it no memory.
+    #[inline]
+    pub const fn is_fleeting(self) -> bool {
+        self.set & Self::FLEETING != 0
+    }
+
+    /// See [`Usages::is_fleeting`].
+    pub const fn set_fleeting(&mut self) {
+        self.set |= Self::FLEETING;
     }
 }
 
 bitflags! {
-    /// The shader stages that use a resource, with the bits of [`Stages`].
+    /// The shader stages that use a resource.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Shaders: u16 {
         /// The vertex shader.
         const VERTEX = Stages::VERTEX_SHADER.bits() as u16;
+        /// The tessellation control shader.
+        const TESSELLATION_CONTROL = Stages::TESSELLATION_CONTROL_SHADER.bits() as u16;
+        /// The tessellation evaluation shader.
+        const TESSELLATION_EVALUATION = Stages::TESSELLATION_EVALUATION_SHADER.bits() as u16;
+        /// The geometry shader.
+        const GEOMETRY = Stages::GEOMETRY_SHADER.bits() as u16;
         /// The fragment shader.
         const FRAGMENT = Stages::FRAGMENT_SHADER.bits() as u16;
         /// The compute shader.
         const COMPUTE = Stages::COMPUTE_SHADER.bits() as u16;
+        /// The task shader.
+        const TASK = (Stages::TASK_SHADER.bits() >> Shaders::LOWERED_BY) as u16;
+        /// The mesh shader.
+        const MESH = (Stages::MESH_SHADER.bits() >> Shaders::LOWERED_BY) as u16;
+        /// Any shader of a ray tracing pipeline.
+        const RAY_TRACING = (Stages::RAY_TRACING_SHADER.bits() >> Shaders::LOWERED_BY) as u16;
     }
 }
 
-/// What a write does with the contents from before the pass.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Contents {
-    /// They stay wherever the pass does not write, and the pass may blend with them.
-    #[default]
-    Keep,
-    /// The pass promises to write every texel without reading it.
-    Overwrite,
-    /// The attachment starts the pass as the resource's clear value.
-    Clear,
-}
+impl Shaders {
+    /// The last three have stage bits that would not fit in sixteen.
+    const LOWERED_BY: u32 = 7;
 
-/// A block of mips and layers. Counts are clamped to what the image has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[repr(C)]
-pub struct Subresources {
-    /// The first mip. One past the image's last means its last, since the count depends on the camera.
-    pub mip: u8,
-    /// How many mips.
-    pub mips: u8,
-    /// The first layer.
-    pub layer: u16,
-    /// How many layers.
-    pub layers: u16,
-}
-
-impl Subresources {
-    /// Every mip and layer.
-    pub const ALL: Self = Self { mip: 0, mips: u8::MAX, layer: 0, layers: u16::MAX };
-    /// Mip 0 of layer 0.
-    pub const FIRST: Self = Self { mip: 0, mips: 1, layer: 0, layers: 1 };
-
-    /// The part of this block that `extent` has.
+    /// Their pipeline stages.
     #[inline]
-    pub fn clamp(self, extent: &Extent) -> Self {
-        let whole = extent.whole();
-        let mip = self.mip.min(whole.mips.saturating_sub(1));
-        let layers = self.layers.min(whole.layers.saturating_sub(self.layer));
-        Self { mip, mips: self.mips.min(whole.mips - mip), layer: self.layer, layers }
-    }
-
-    /// Whether two clamped blocks share a subresource.
-    #[inline]
-    pub const fn overlaps(self, other: Self) -> bool {
-        self.mip < other.mip + other.mips
-            && other.mip < self.mip + self.mips
-            && self.layer < other.layer + other.layers
-            && other.layer < self.layer + self.layers
-    }
-}
-
-/// One resource of a pass. A pass may read what it writes: it sees the contents from before the pass.
-#[derive(Clone, Copy, Debug, Eq)]
-#[repr(C)]
-pub struct Use {
-    /// What is used.
-    pub resource: ResourceId,
-    /// How.
-    pub usage: Usage,
-    /// For a write, what becomes of the earlier contents.
-    pub contents: Contents,
-    /// Which shaders use it. Empty means the pass's fragment or compute shader.
-    pub shaders: Shaders,
-    /// Which part.
-    pub range: Subresources,
-}
-
-/// Every frame compares every use, so the fields are packed as they lie in memory, which compiles to three loads.
-impl PartialEq for Use {
-    #[inline(always)]
-    fn eq(&self, other: &Self) -> bool {
-        let words = |&Self { resource, usage, contents, shaders, range }: &Self| {
-            let how = usage as u64 | (contents as u64) << 8 | u64::from(shaders.bits()) << 16;
-            let part = u32::from(range.mip) | u32::from(range.mips) << 8 | u32::from(range.layer) << 16;
-            (u64::from(resource.0) | how << 32, part, range.layers)
-        };
-        words(self) == words(other)
-    }
-}
-
-impl Use {
-    /// Attachments start as mip 0 of layer 0, storage as mip 0 of every layer, and the rest as the whole resource.
-    #[inline]
-    pub const fn new(resource: ResourceId, usage: Usage) -> Self {
-        let range = match usage {
-            Usage::Color | Usage::DepthRead | Usage::DepthWrite => Subresources::FIRST,
-            Usage::StorageRead | Usage::StorageWrite => Subresources { mips: 1, ..Subresources::ALL },
-            _ => Subresources::ALL,
-        };
-        Self { resource, usage, contents: Contents::Keep, shaders: Shaders::empty(), range }
-    }
-
-    /// A colour attachment.
-    #[inline]
-    pub const fn color(resource: ResourceId) -> Self {
-        Self::new(resource, Usage::Color)
-    }
-
-    /// A sampled image.
-    #[inline]
-    pub const fn sampled(resource: ResourceId) -> Self {
-        Self::new(resource, Usage::Sampled)
-    }
-
-    /// See [`Contents::Overwrite`].
-    #[inline]
-    pub const fn overwrite(self) -> Self {
-        Self { contents: Contents::Overwrite, ..self }
-    }
-
-    /// See [`Contents::Clear`].
-    #[inline]
-    pub const fn clear(self) -> Self {
-        Self { contents: Contents::Clear, ..self }
-    }
-
-    /// Only this mip.
-    #[inline]
-    pub const fn mip(self, mip: u8) -> Self {
-        Self { range: Subresources { mip, mips: 1, ..self.range }, ..self }
-    }
-
-    /// Only this layer.
-    #[inline]
-    pub const fn layer(self, layer: u16) -> Self {
-        Self { range: Subresources { layer, layers: 1, ..self.range }, ..self }
-    }
-
-    /// From these shaders.
-    #[inline]
-    pub const fn by(self, shaders: Shaders) -> Self {
-        Self { shaders, ..self }
+    pub const fn stages(self) -> Stages {
+        let lowered = self.intersection(Self::TASK.union(Self::MESH).union(Self::RAY_TRACING));
+        Stages::from_bits_retain(self.difference(lowered).bits() as u64 | (lowered.bits() as u64) << Self::LOWERED_BY)
     }
 }

@@ -49,6 +49,7 @@ fn bad_resources_are_refused_by_name() {
     ];
     for (resource, problem) in cases {
         let (mut frame, _) = frame_with_output();
+        frame.camera("map", Camera::of_size([8, 8]));
         let id = frame.resource("bad", resource);
         assert_eq!(error(&frame), CompileError::Resource { resource: id, name: "bad".into(), problem }, "{resource:?}");
     }
@@ -143,7 +144,6 @@ fn bad_uses_are_refused_by_name() {
         (Graphics, &[ranged(Use::color(half), 2, 1)], BadRange),
         (Compute, &[Use::sampled(half).overwrite()], BadContents),
         (Compute, &[Use::new(half, Usage::StorageWrite).clear()], BadContents),
-        (Graphics, &[Use::sampled(half)], AttachmentCount),
         (Graphics, &nine, AttachmentCount),
         (Graphics, &[Use::new(depth, Usage::DepthRead), Use::new(other_depth, Usage::DepthWrite)], AttachmentCount),
         (Graphics, &[color, Use::color(half)], AttachmentSizes),

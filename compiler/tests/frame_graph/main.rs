@@ -9,6 +9,7 @@ mod dumps;
 mod errors;
 mod levels;
 mod mutations;
+mod native;
 mod optimiser;
 mod properties;
 mod scissors;

@@ -99,7 +99,7 @@ fn a_used_compiler_gives_what_a_new_one_does() {
 #[test]
 fn random_frames_reach_every_kind_of_decision() {
     let mut seen = BTreeSet::new();
-    for seed in 0..400 {
+    for seed in 0..800 {
         let (RandomFrame { frame, .. }, compiled) = random(seed, Options::default());
         let plan = &compiled.plan;
         let mut note = |kind: &str, value: &dyn std::fmt::Debug| {
@@ -124,14 +124,14 @@ fn random_frames_reach_every_kind_of_decision() {
         statuses.iter().for_each(|status| note("status", status));
     }
     let variants = [
-        ("step", 7),
+        ("step", 8),
         ("hazard", 9),
         ("transfer", 6),
         ("wait", 6),
-        ("split", 6),
+        ("split", 7),
         ("load", 3),
         ("store", 3),
-        ("usage", 13),
+        ("usage", 25),
         ("origin", 3),
         ("status", 7),
     ];

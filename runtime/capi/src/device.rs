@@ -228,8 +228,8 @@ unsafe fn load(
 pub unsafe extern "C" fn fw_requirements(requirements: *mut FwRequirements) -> FwResult {
     let known = FwRequirements {
         api_version: API_VERSION,
-        required: Features::REQUIRED.bits(),
-        optional: (Features::all() - Features::REQUIRED - Features::DEBUG_UTILS).bits(),
+        required: Features::REQUIRED.bits() as u32,
+        optional: (Features::all() - Features::REQUIRED - Features::DEBUG_UTILS).bits() as u32,
         extensions: [].as_ptr(),
         ..Default::default()
     };
@@ -255,7 +255,7 @@ pub unsafe extern "C" fn fw_supported_features(
             (output(features, "features")?, load(get_instance_proc_addr, instance, physical_device)?);
         let supported = Features::supported(&instance, physical_device)?;
         supported.require(Features::MINIMUM)?;
-        features.write(supported.bits());
+        features.write(supported.bits() as u32);
         Ok(())
     })
 }
@@ -275,7 +275,7 @@ pub unsafe extern "C" fn fw_enable_features(
     // SAFETY: the caller keeps the header's rules.
     guard(|| unsafe {
         let (v10, v12) = (required(v10.as_mut(), "v10")?, required(v12.as_mut(), "v12")?);
-        Features::from_bits_truncate(features).enable(v10, v12, required(v13.as_mut(), "v13")?);
+        Features::from_bits_truncate(features.into()).enable(v10, v12, required(v13.as_mut(), "v13")?);
         Ok(())
     })
 }
@@ -294,7 +294,7 @@ pub unsafe extern "C" fn fw_device_extensions(
     // SAFETY: the caller keeps the header's rules, and the storage is large and aligned enough.
     guard(|| unsafe {
         write(extensions, FwExtensions::default())?;
-        let (features, extensions) = (Features::from_bits_truncate(features), &mut *extensions);
+        let (features, extensions) = (Features::from_bits_truncate(features.into()), &mut *extensions);
         for (slot, name) in extensions.names.iter_mut().zip(features.extensions_for(api_version)) {
             *slot = name.as_ptr();
             extensions.count += 1;
@@ -318,7 +318,7 @@ pub unsafe extern "C" fn fw_enabled_features(
 ) -> FwResult {
     // SAFETY: the caller keeps the header's rules.
     guard(|| unsafe {
-        output(features, "features")?.write(Features::enabled_by(required(info.as_ref(), "info")?).bits());
+        output(features, "features")?.write(Features::enabled_by(required(info.as_ref(), "info")?).bits() as u32);
         Ok(())
     })
 }
@@ -340,7 +340,7 @@ pub unsafe extern "C" fn fw_device_borrow(desc: *const FwDeviceDesc, device: *mu
         };
         let (entry, instance) = load(desc.get_instance_proc_addr, desc.instance, desc.physical_device)?;
         required((!desc.device.is_null()).then_some(()), "device")?;
-        let mut features = Features::from_bits_truncate(desc.enabled);
+        let mut features = Features::from_bits_truncate(desc.enabled.into());
         features.set(Features::DEBUG_UTILS, desc.debug_utils != 0);
         let host = HostDevice {
             device: ash::Device::load(instance.fp_v1_0(), desc.device),

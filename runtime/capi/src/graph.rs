@@ -273,7 +273,8 @@ fn describe(desc: &FwResourceDesc) -> Outcome<Resource> {
             };
             let flat = if desc.depth > 0 { ImageKind::D3 } else { ImageKind::D2 };
             let (format, kind) = (format(desc.format)?, if desc.cube != 0 { ImageKind::Cube } else { flat });
-            let image = ImageDesc { format, size, mips: desc.mips.max(1), layers: desc.layers.max(1), kind };
+            let image =
+                ImageDesc { format, size, mips: desc.mips.max(1), layers: desc.layers.max(1), kind, samples: 1 };
             (Shape::Image(image), clear_value(format, desc.clear))
         }
         _ => return Err(invalid("a resource needs exactly one of `format` and `bytes`")),

@@ -71,16 +71,28 @@ pub unsafe trait Allocator: Send {
 
     /// Takes back a block that the device has finished with.
     fn free(&mut self, block: MemoryBlock);
+
+    /// Whether all of its memory has `VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT`. Without that, the library's buffers have no
+    /// addresses, and there can be no transient acceleration structures.
+    fn gives_addresses(&self) -> bool {
+        false
+    }
 }
 
 pub(super) struct DefaultAllocator {
     allocator: gpu::Allocator,
     live: FxHashMap<u64, gpu::Allocation>,
     tokens: u64,
+    gives_addresses: bool,
 }
 
 impl DefaultAllocator {
-    pub fn new(instance: &ash::Instance, physical_device: vk::PhysicalDevice, device: &ash::Device) -> Result<Self> {
+    pub fn new(
+        instance: &ash::Instance,
+        physical_device: vk::PhysicalDevice,
+        device: &ash::Device,
+        gives_addresses: bool,
+    ) -> Result<Self> {
         const MIB: u64 = 1 << 20;
         // Blocks start small, since a host has an allocator of its own beside this one.
         let sizes = AllocationSizes::new(16 * MIB, 4 * MIB);
@@ -89,10 +101,10 @@ impl DefaultAllocator {
             device: device.clone(),
             physical_device,
             debug_settings: Default::default(),
-            buffer_device_address: false,
+            buffer_device_address: gives_addresses,
             allocation_sizes: sizes.with_max_device_memblock_size(256 * MIB).with_max_host_memblock_size(64 * MIB),
         });
-        Ok(Self { allocator: allocator.map_err(translate)?, live: FxHashMap::default(), tokens: 0 })
+        Ok(Self { allocator: allocator.map_err(translate)?, live: FxHashMap::default(), tokens: 0, gives_addresses })
     }
 }
 
@@ -133,6 +145,10 @@ unsafe impl Allocator for DefaultAllocator {
             // It fails only for an allocation that is not its own.
             let _ = self.allocator.free(allocation);
         }
+    }
+
+    fn gives_addresses(&self) -> bool {
+        self.gives_addresses
     }
 }
 

@@ -30,6 +30,10 @@ const PROMISED: &[(Features, &[&CStr])] = &[
     ),
     (Features::EXTENDED_DYNAMIC_STATE_2, &[c"vkCmdSetDepthBiasEnable"]),
     (Features::TIMELINE_SEMAPHORE, &[c"vkWaitSemaphores", c"vkGetSemaphoreCounterValue"]),
+    (Features::BUFFER_DEVICE_ADDRESS, &[c"vkGetBufferDeviceAddress"]),
+    (Features::DRAW_INDIRECT_COUNT, &[c"vkCmdDrawIndirectCount", c"vkCmdDrawIndexedIndirectCount"]),
+    (Features::MESH_SHADER, &[c"vkCmdDrawMeshTasksEXT", c"vkCmdDrawMeshTasksIndirectEXT"]),
+    (Features::ACCELERATION_STRUCTURE, &[c"vkCreateAccelerationStructureKHR", c"vkDestroyAccelerationStructureKHR"]),
     (Features::PUSH_DESCRIPTOR, &[c"vkCmdPushDescriptorSetKHR"]),
     (
         Features::PIPELINE_EXECUTABLE_INFO,

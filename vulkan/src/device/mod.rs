@@ -4,8 +4,10 @@ mod allocator;
 mod features;
 mod frames;
 mod functions;
+mod native;
 mod objects;
 mod queues;
+pub(crate) mod quirks;
 mod support;
 
 use std::{
@@ -76,6 +78,7 @@ struct Shared {
     device: ash::Device,
     push_descriptor: Option<push_descriptor::Device>,
     debug_utils: Option<debug_utils::Device>,
+    native: native::Native,
     queue_family: u32,
     families: queues::Families,
     timestamp_bits: u32,
@@ -85,7 +88,7 @@ struct Shared {
     memory: vk::PhysicalDeviceMemoryProperties,
     max_allocation_bytes: u64,
     max_buffer_bytes: u64,
-    /// For each format, the one that it is stored as, and what that can do.
+    /// For each format that has a name, the one that it is stored as, and what that can do.
     formats: Vec<(Format, FormatSupport)>,
     pipeline_cache: vk::PipelineCache,
     /// Merging into the pipeline cache excludes every other use of it.
@@ -169,8 +172,16 @@ impl Device {
         let formats = unsafe { support::formats(&instance, physical) };
         let allocator = match allocator {
             Some(allocator) => allocator,
-            None => Box::new(allocator::DefaultAllocator::new(&instance, physical, &device)?),
+            None => Box::new(allocator::DefaultAllocator::new(
+                &instance,
+                physical,
+                &device,
+                features.contains(Features::BUFFER_DEVICE_ADDRESS),
+            )?),
         };
+        // SAFETY: the caller's handles and features.
+        let native =
+            unsafe { native::Native::new(&instance, physical, &device, features, allocator.gives_addresses()) };
         // SAFETY: an empty cache, which `Shared` destroys.
         let pipeline_cache = unsafe { device.create_pipeline_cache(&Default::default(), None) };
         Ok(Self(Arc::new(Shared {
@@ -180,6 +191,7 @@ impl Device {
                 .contains(Features::PUSH_DESCRIPTOR)
                 .then(|| push_descriptor::Device::new(&instance, &device)),
             debug_utils: features.contains(Features::DEBUG_UTILS).then(|| debug_utils::Device::new(&instance, &device)),
+            native,
             formats,
             timestamp_bits: family.timestamp_valid_bits,
             max_allocation_bytes: v11.max_memory_allocation_size,
@@ -283,13 +295,15 @@ impl Device {
 
     /// What images of a format can do.
     pub fn format(&self, format: Format) -> FormatSupport {
-        self.0.formats[format as usize].1
+        // SAFETY: the handles belong together.
+        let ask = || unsafe { support::ask(self.instance(), self.physical(), format) };
+        format.index().map_or_else(ask, |index| self.0.formats[index].1)
     }
 
     /// The format that images of `format` really have. `depth24plus` and `depth24plus-stencil8` promise only that much
     /// depth, so they have 32-bit floats on a device that lacks 24-bit depth. Any other is itself.
     pub fn stored_format(&self, format: Format) -> Format {
-        self.0.formats[format as usize].0
+        format.index().map_or(format, |index| self.0.formats[index].0)
     }
 
     /// What the library holds on the device now.
@@ -305,12 +319,6 @@ impl Device {
     #[inline]
     pub(crate) fn debug_utils(&self) -> Option<&debug_utils::Device> {
         self.0.debug_utils.as_ref()
-    }
-
-    #[inline]
-    pub(crate) fn is_lavapipe(&self) -> bool {
-        let vk::PhysicalDeviceProperties { vendor_id, device_type, .. } = self.0.properties;
-        (vendor_id as i32, device_type) == (vk::VendorId::MESA.as_raw(), vk::PhysicalDeviceType::CPU)
     }
 
     pub(crate) fn timestamp_bits(&self) -> u32 {

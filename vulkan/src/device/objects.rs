@@ -14,7 +14,7 @@ use crate::{
 };
 
 pub(super) enum Garbage {
-    Object(unsafe fn(&ash::Device, u64), u64),
+    Object(unsafe fn(&Destroyers<'_>, u64), u64),
     Memory(MemoryBlock, u64),
 }
 
@@ -23,7 +23,21 @@ pub(crate) trait Object: Handle + Copy {
 
     /// # Safety
     /// The handle is of this type and this device, and nothing uses it any more.
-    unsafe fn destroy(device: &ash::Device, handle: u64);
+    unsafe fn destroy(functions: &Destroyers<'_>, handle: u64);
+}
+
+pub(crate) struct Destroyers<'a> {
+    core: &'a ash::Device,
+    structures: Option<&'a ash::khr::acceleration_structure::Device>,
+}
+
+impl Object for vk::AccelerationStructureKHR {
+    const CREATE: &'static str = "vkCreateAccelerationStructureKHR";
+
+    unsafe fn destroy(functions: &Destroyers<'_>, handle: u64) {
+        // SAFETY: the caller's promise.
+        functions.structures.inspect(|it| unsafe { it.destroy_acceleration_structure(Self::from_raw(handle), None) });
+    }
 }
 
 macro_rules! objects {
@@ -31,9 +45,9 @@ macro_rules! objects {
         impl Object for vk::$handle {
             const CREATE: &'static str = $create;
 
-            unsafe fn destroy(device: &ash::Device, handle: u64) {
+            unsafe fn destroy(functions: &Destroyers<'_>, handle: u64) {
                 // SAFETY: the caller's promise.
-                unsafe { device.$destroy(Self::from_raw(handle), None) }
+                unsafe { functions.core.$destroy(Self::from_raw(handle), None) }
             }
         }
     )+};
@@ -151,11 +165,12 @@ impl Shared {
     /// Destroys what was retired up to the end of frame `finished`.
     pub(super) fn collect(&self, finished: u64) {
         let mut queue = lock(&self.garbage);
+        let functions = Destroyers { core: &self.device, structures: self.native.structures.as_ref() };
         while let Some((_, garbage)) = queue.pop_front_if(|(frame, _)| *frame <= finished) {
             match garbage {
                 Garbage::Object(destroy, handle) => {
                     // SAFETY: its owner is gone, and so is every frame that had begun by then.
-                    unsafe { destroy(&self.device, handle) };
+                    unsafe { destroy(&functions, handle) };
                     self.objects.fetch_sub(1, Relaxed);
                 }
                 Garbage::Memory(block, bytes) => {

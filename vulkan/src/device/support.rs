@@ -1,10 +1,12 @@
 //! Which formats and sizes the device supports.
 
+use std::fmt;
+
 use ash::vk;
 use framewright_schema::{Format, Keyword};
 
 use crate::{
-    Device, Error, Result, convert,
+    Device, Error, Features, Result, convert,
     error::{Called, ensure},
     graph::{ImageInfo, ImageKind},
 };
@@ -58,16 +60,21 @@ impl FormatSupport {
     }
 }
 
-/// For each format, the one that it is stored as and what that can do.
+/// # Safety
+/// `physical` belongs to `instance`.
+pub(super) unsafe fn ask(instance: &ash::Instance, physical: vk::PhysicalDevice, format: Format) -> FormatSupport {
+    // SAFETY: the caller's handles, and a value that Vulkan defines.
+    let found = unsafe { instance.get_physical_device_format_properties(physical, convert::format(format)) };
+    FormatSupport::new(format, found.optimal_tiling_features)
+}
+
+/// For each format that has a name, the one that it is stored as and what that can do.
 ///
 /// # Safety
 /// `physical` belongs to `instance`.
 pub(super) unsafe fn formats(instance: &ash::Instance, physical: vk::PhysicalDevice) -> Vec<(Format, FormatSupport)> {
-    let ask = |format: Format| {
-        // SAFETY: the caller's handles. Every format is of Vulkan 1.0.
-        let found = unsafe { instance.get_physical_device_format_properties(physical, convert::format(format)) };
-        (format, FormatSupport::new(format, found.optimal_tiling_features))
-    };
+    // SAFETY: the caller's handles.
+    let ask = |format: Format| (format, unsafe { ask(instance, physical, format) });
     let stored = |&format: &Format| {
         let deeper = match format {
             Format::Depth24Plus => Format::Depth32Float,
@@ -80,6 +87,19 @@ pub(super) unsafe fn formats(instance: &ash::Instance, physical: vk::PhysicalDev
     Format::ALL.iter().map(stored).collect()
 }
 
+/// A format in a message: by its WGSL name, or else by Vulkan's.
+#[derive(Clone, Copy)]
+struct Spelt(Format);
+
+impl fmt::Display for Spelt {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Format::Other(_) => write!(formatter, "{:?}", convert::format(self.0)),
+            named => named.fmt(formatter),
+        }
+    }
+}
+
 impl Device {
     /// An image as the device stores it.
     pub(crate) fn stored(&self, info: &ImageInfo) -> ImageInfo {
@@ -88,9 +108,10 @@ impl Device {
 
     /// Whether such an image can be made, or else why not.
     pub fn check_image(&self, info: &ImageInfo, usage: vk::ImageUsageFlags) -> Result<()> {
-        let ImageInfo { format, size: [width, height, depth], mips, layers, kind } = *info;
+        let ImageInfo { format, size: [width, height, depth], mips, layers, kind, samples } = *info;
+        let format = Spelt(format);
         let shaped = match kind {
-            ImageKind::D2 => depth == 1,
+            ImageKind::D2 | ImageKind::CameraLayers => depth == 1,
             ImageKind::D3 => layers == 1,
             ImageKind::Cube => depth == 1 && width == height && layers.is_multiple_of(6),
         };
@@ -98,7 +119,17 @@ impl Device {
         ensure!(shaped && layers > 0 && !info.size.contains(&0), "{} is empty or misshapen", described());
         let fitting = (width | height | depth).ilog2() + 1;
         ensure!((1..=fitting).contains(&mips.into()), "{} has 1 to {fitting} mips, not {mips}", described());
-        let lacking = usage & !self.format(format).target_usage();
+        let flat = mips == 1 && !matches!(kind, ImageKind::D3 | ImageKind::Cube);
+        ensure!(samples == 1 || (flat && samples.is_power_of_two()), "{} cannot have {samples} samples", described());
+        use vk::ImageUsageFlags as Flags;
+        let needs = [
+            (usage.contains(Flags::FRAGMENT_SHADING_RATE_ATTACHMENT_KHR), Features::SHADING_RATE_ATTACHMENT),
+            (usage.contains(Flags::STORAGE) && samples > 1, Features::STORAGE_IMAGE_MULTISAMPLE),
+        ];
+        self.features().require(needs.into_iter().filter(|need| need.0).map(|need| need.1).collect())?;
+        let known = Flags::SAMPLED | Flags::STORAGE | Flags::TRANSFER_SRC | Flags::TRANSFER_DST;
+        let known = known | Flags::COLOR_ATTACHMENT | Flags::DEPTH_STENCIL_ATTACHMENT;
+        let lacking = usage & known & !self.format(info.format).target_usage();
         ensure!(Unsupported: lacking.is_empty(), "this device cannot use {format} as {lacking:?}");
 
         let image = convert::image(&self.stored(info), usage);
@@ -109,7 +140,7 @@ impl Device {
                 image.format,
                 image.image_type,
                 image.tiling,
-                usage,
+                image.usage,
                 image.flags,
             )
         };
@@ -117,6 +148,8 @@ impl Device {
             return Err(Error::Unsupported(format!("this device cannot use {} as {usage:?}", described())));
         }
         let most = found.called("vkGetPhysicalDeviceImageFormatProperties")?;
+        let has_samples = most.sample_counts.contains(image.samples);
+        ensure!(Unsupported: has_samples, "this device cannot give {format} {samples} samples when it is used as {usage:?}");
         let (mut side, limits) = (most.max_extent, self.limits());
         if usage.intersects(vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT) {
             side.width = side.width.min(limits.max_framebuffer_width);

@@ -5,8 +5,12 @@ use framewright_schema::Cull;
 
 use super::pools::DescriptorPools;
 use crate::{
-    BufferRange, Descriptor, Device, DrawState, MAX_DESCRIPTORS, Result, commands::Commands, convert, error::ensure,
-    graph::Rect, pipeline::Interface,
+    BufferRange, Descriptor, Device, DrawState, MAX_DESCRIPTORS, Result,
+    commands::Commands,
+    convert,
+    error::ensure,
+    graph::Rect,
+    pipeline::{Interface, descriptor_type},
 };
 
 /// What every device has.
@@ -25,6 +29,7 @@ pub(super) struct Bound {
     indices: Option<(BufferRange, vk::IndexType)>,
     /// What the pipeline's bindings hold, if `pushed`.
     held: [Held; MAX_DESCRIPTORS],
+    structures: [HeldStructure; MAX_DESCRIPTORS],
     pushed: bool,
     writes: [vk::WriteDescriptorSet<'static>; MAX_DESCRIPTORS],
     /// Empty on a device with push descriptors.
@@ -43,6 +48,7 @@ impl Bound {
             vertex_buffers: 0,
             indices: None,
             held: Default::default(),
+            structures: Default::default(),
             pushed: false,
             writes: [vk::WriteDescriptorSet { descriptor_count: 1, ..Default::default() }; MAX_DESCRIPTORS],
             pools: DescriptorPools::default(),
@@ -191,7 +197,11 @@ impl Bound {
         let writes = &mut self.writes[..bindings];
         for (binding, write) in writes.iter_mut().enumerate() {
             write.dst_set = set;
-            self.held[binding].describe(write, binding, vk::DescriptorType::from_raw(types[binding].into()));
+            let kind = descriptor_type(types[binding]);
+            self.held[binding].describe(write, binding, kind);
+            if kind == vk::DescriptorType::ACCELERATION_STRUCTURE_KHR {
+                self.structures[binding].add_to(write);
+            }
         }
         // SAFETY: see `Commands`. The set is new, and each write has its binding's type and points into `self`.
         unsafe {
@@ -211,15 +221,23 @@ impl Bound {
         pushed: bool,
         count: &mut usize,
     ) -> Result<()> {
-        let Self { pipeline, writes, held, .. } = self;
-        let (given, expected) = (new.descriptor_type(), vk::DescriptorType::from_raw(pipeline.types[binding].into()));
-        ensure!(given == expected, "binding {binding} of the bound pipeline takes {expected:?}, not {given:?}");
+        let Self { pipeline, writes, held, structures, .. } = self;
+        let (given, expected) = (new.descriptor_type(), pipeline.types[binding]);
+        ensure!(
+            given.as_raw() as u8 == expected,
+            "binding {binding} of the bound pipeline takes {:?}, not {given:?}",
+            descriptor_type(expected)
+        );
         let (held, write, limits) = (&mut held[binding], &mut writes[*count], device.limits());
         let changed = match new {
             Descriptor::Sampler(sampler) => held.set_image(sampler, vk::ImageView::null(), vk::ImageLayout::UNDEFINED),
             Descriptor::SampledImage(view, layout) => held.set_image(vk::Sampler::null(), view, layout),
             Descriptor::CombinedImage(view, layout, sampler) => held.set_image(sampler, view, layout),
             Descriptor::StorageImage(view) => held.set_image(vk::Sampler::null(), view, vk::ImageLayout::GENERAL),
+            Descriptor::InputAttachment(view) => {
+                held.set_image(vk::Sampler::null(), view, vk::ImageLayout::RENDERING_LOCAL_READ_KHR)
+            }
+            Descriptor::Structure(raw) => std::mem::replace(&mut structures[binding].raw, raw) != raw,
             Descriptor::UniformBuffer(range) => {
                 check_range(
                     binding,
@@ -241,6 +259,9 @@ impl Bound {
         };
         if changed || !pushed {
             held.describe(write, binding, given);
+            if matches!(new, Descriptor::Structure(_)) {
+                structures[binding].add_to(write);
+            }
             *count += 1;
         }
         Ok(())
@@ -257,7 +278,7 @@ struct Held {
 impl Held {
     #[inline(always)]
     fn describe(&self, write: &mut vk::WriteDescriptorSet<'_>, binding: usize, kind: vk::DescriptorType) {
-        (write.dst_binding, write.descriptor_type) = (binding as u32, kind);
+        (write.dst_binding, write.descriptor_type, write.p_next) = (binding as u32, kind, std::ptr::null());
         (write.p_image_info, write.p_buffer_info) = (&raw const self.image, &raw const self.buffer);
     }
 
@@ -271,6 +292,20 @@ impl Held {
     fn set_buffer(&mut self, BufferRange { buffer, offset, bytes }: BufferRange) -> bool {
         let old = std::mem::replace(&mut self.buffer, vk::DescriptorBufferInfo { buffer, offset, range: bytes });
         (old.offset, old.buffer, old.range) != (offset, buffer, bytes)
+    }
+}
+
+/// An acceleration structure's descriptor is written through a structure of its own.
+#[derive(Default)]
+struct HeldStructure {
+    raw: vk::AccelerationStructureKHR,
+    write: vk::WriteDescriptorSetAccelerationStructureKHR<'static>,
+}
+
+impl HeldStructure {
+    fn add_to(&mut self, write: &mut vk::WriteDescriptorSet<'_>) {
+        (self.write.acceleration_structure_count, self.write.p_acceleration_structures) = (1, &raw const self.raw);
+        write.p_next = (&raw const self.write).cast();
     }
 }
 

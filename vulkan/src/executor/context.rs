@@ -1,7 +1,5 @@
 //! What a pass's callback can see and record.
 
-use std::ops::Range;
-
 use ash::vk;
 
 use super::{bound::Bound, queries::Tally, shared::Shared, slot::Slot, targets::Targets};
@@ -27,7 +25,7 @@ pub struct PassContext<'a> {
     pub camera: Option<usize>,
     /// The part of its attachments that a graphics pass may touch.
     pub scissor: Rect,
-    /// The size of a graphics pass's attachments.
+    /// The size of a graphics pass's viewport: that of its attachments, or their [area](PassContext::area).
     pub size: [u32; 2],
     /// The executor's own images and buffers, its samplers, and room for this frame's uniforms.
     pub resources: PassResources<'a>,
@@ -50,7 +48,7 @@ pub struct PassContext<'a> {
 /// All that tells one graphics pass's context from another's.
 #[derive(Clone, Copy)]
 pub(super) struct Place {
-    pass: PassId,
+    pub pass: PassId,
     tag: u64,
     camera: Option<usize>,
     scissor: Rect,
@@ -137,6 +135,15 @@ impl<'a> PassContext<'a> {
         Ok(self.plan.physicals[self.binding(used)?.physical.index()].extent)
     }
 
+    /// The width, height and depth of a used image's first used mip. Of a [dynamic](crate::graph::Size::Dynamic) image,
+    /// it is the part that holds this frame's picture.
+    pub fn area(&self, used: usize) -> Result<[u32; 3]> {
+        let binding = self.binding(used)?;
+        let resource = self.plan.physicals[binding.physical.index()].resource;
+        let area = self.shared.frame.area(resource, self.camera.unwrap_or(0), binding.range.mip);
+        area.ok_or_else(|| Error::Invalid(format!("use {used} is not an image")))
+    }
+
     /// A used image.
     pub fn image(&self, used: usize) -> Result<vk::Image> {
         match self.targets.slot(self.binding(used)?.physical) {
@@ -162,16 +169,35 @@ impl<'a> PassContext<'a> {
         self.targets.view(&self.resources, self.binding(used)?, Some(view_type))
     }
 
-    /// A used buffer.
+    /// A used buffer, or the one that an acceleration structure lies in.
     #[inline]
     pub fn buffer(&self, used: usize) -> Result<BufferRange> {
         match self.targets.slot(self.binding(used)?.physical) {
-            Slot::Buffer { range, .. } => Ok(range),
+            Slot::Buffer { range, .. } | Slot::Structure { range, .. } => Ok(range),
             _ => Err(Error::Invalid(format!("use {used} is not a buffer"))),
         }
     }
 
-    /// The descriptor for a sampled, storage or uniform use.
+    /// A used acceleration structure.
+    pub fn structure(&self, used: usize) -> Result<vk::AccelerationStructureKHR> {
+        match self.targets.slot(self.binding(used)?.physical) {
+            Slot::Structure { raw, .. } => Ok(raw),
+            _ => Err(Error::Invalid(format!("use {used} is not an acceleration structure"))),
+        }
+    }
+
+    /// The device address of a used buffer or acceleration structure. A host's buffer must have been made to have one.
+    pub fn address(&self, used: usize) -> Result<vk::DeviceAddress> {
+        let Slot::Structure { raw, .. } = self.targets.slot(self.binding(used)?.physical) else {
+            // SAFETY: the caller of `record` vouches for what passes ask of a host's buffers.
+            return unsafe { self.device.address(self.buffer(used)?) };
+        };
+        let info = vk::AccelerationStructureDeviceAddressInfoKHR::default().acceleration_structure(raw);
+        // SAFETY: the structure lives until the frame has finished.
+        Ok(unsafe { self.device.structures()?.get_acceleration_structure_device_address(&info) })
+    }
+
+    /// The descriptor for a sampled, storage, uniform, input or traced use.
     #[inline(always)]
     pub fn descriptor(&mut self, used: usize) -> Result<Descriptor> {
         self.describe(used, None)
@@ -200,6 +226,8 @@ impl<'a> PassContext<'a> {
             (Usage::StorageRead | Usage::StorageWrite, _) => {
                 Descriptor::StorageImage(self.find_view(index, view_type)?)
             }
+            (Usage::Input, _) => Descriptor::InputAttachment(self.find_view(index, view_type)?),
+            (Usage::Traced, Slot::Structure { raw, .. }) => Descriptor::Structure(raw),
             (usage, _) => {
                 return Err(out_of_line(|| {
                     Error::Invalid(format!("use {used} is {usage:?}, which has no descriptor"))
@@ -285,58 +313,11 @@ impl<'a> PassContext<'a> {
         self.bound.bind_indices(self.commands, range, index_type);
     }
 
-    /// `vkCmdDraw`.
-    #[inline]
-    pub fn draw(&mut self, vertices: Range<u32>, instances: Range<u32>) {
-        let Commands { device, raw } = self.commands;
-        // SAFETY: the caller of `record` vouches for what passes draw.
-        unsafe { device.cmd_draw(raw, vertices.len() as u32, instances.len() as u32, vertices.start, instances.start) };
-    }
-
-    /// `vkCmdDrawIndexed`.
-    #[inline]
-    pub fn draw_indexed(&mut self, indices: Range<u32>, base_vertex: i32, instances: Range<u32>) {
-        let (Commands { device, raw }, count) = (self.commands, indices.len() as u32);
-        // SAFETY: the caller of `record` vouches for what passes draw.
-        unsafe {
-            device.cmd_draw_indexed(raw, count, instances.len() as u32, indices.start, base_vertex, instances.start)
-        };
-    }
-
-    /// One draw from the `VkDrawIndirectCommand` at the start of a range.
-    pub fn draw_indirect(&mut self, arguments: BufferRange) {
-        // SAFETY: the caller of `record` vouches for what passes draw.
-        unsafe { self.commands.device.cmd_draw_indirect(self.commands.raw, arguments.buffer, arguments.offset, 1, 0) };
-    }
-
-    /// One draw from the `VkDrawIndexedIndirectCommand` at the start of a range.
-    pub fn draw_indexed_indirect(&mut self, arguments: BufferRange) {
-        let BufferRange { buffer, offset, .. } = arguments;
-        // SAFETY: the caller of `record` vouches for what passes draw.
-        unsafe { self.commands.device.cmd_draw_indexed_indirect(self.commands.raw, buffer, offset, 1, 0) };
-    }
-
-    /// `vkCmdDispatch`, within the device's limits.
-    #[inline]
-    pub fn dispatch(&mut self, groups: [u32; 3]) -> Result<()> {
-        let most = self.device.limits().max_compute_work_group_count;
-        let fits = groups.iter().zip(most).all(|(&count, most)| count <= most);
-        ensure!(Unsupported: fits, "a dispatch of {groups:?} groups is past this device's limit of {most:?}");
-        // SAFETY: the caller of `record` vouches for what passes dispatch.
-        unsafe { self.commands.device.cmd_dispatch(self.commands.raw, groups[0], groups[1], groups[2]) };
-        Ok(())
-    }
-
-    /// A dispatch from the `VkDispatchIndirectCommand` at the start of a range.
-    pub fn dispatch_indirect(&mut self, arguments: BufferRange) {
-        // SAFETY: the caller of `record` vouches for what passes dispatch.
-        unsafe { self.commands.device.cmd_dispatch_indirect(self.commands.raw, arguments.buffer, arguments.offset) };
-    }
-
     /// Counts the fragments that pass every test from here to the end of this graphics pass, if
-    /// [`Queries::samples`](crate::Queries::samples) is set. A pass that is [split](PassContext::split) has no count.
+    /// [`Queries::samples`](crate::Queries::samples) is set. A pass that is [split](PassContext::split) or multiview has no count.
     pub fn count_samples(&mut self) {
-        if let Some(tally) = self.tally.as_mut().filter(|_| self.rendering) {
+        let has_one_view = || !self.shared.frame.passes()[self.pass.index()].multiview;
+        if let Some(tally) = self.tally.as_mut().filter(|_| self.rendering && has_one_view()) {
             tally.start_counting(self.commands);
         }
     }

@@ -4,7 +4,8 @@ use ash::vk;
 
 use crate::{BufferId, ImageId, ReadbackId, graph::ResourceId};
 
-/// A host's own image, with the format, size, mips and layers that were declared for it.
+/// A host's own image, with the format, size, mips, layers and samples that were declared for it. A volume that is drawn
+/// to was created with `2D_ARRAY_COMPATIBLE`.
 ///
 /// Its format is the [stored](crate::Device::stored_format) one. The host keeps it alive until the frame has finished,
 /// and may then destroy it without notice.
@@ -14,7 +15,7 @@ pub struct HostImage {
     pub image: vk::Image,
     /// The usage that it was created with.
     pub usage: vk::ImageUsageFlags,
-    /// Its sample count. More than one is refused.
+    /// Its sample count, which must be the declared one.
     pub samples: vk::SampleCountFlags,
     /// A 2D view of every aspect of its first mip and layer, or null. Other views are made as they are needed.
     pub view: vk::ImageView,
@@ -45,6 +46,17 @@ pub struct HostBuffer {
     pub usage: vk::BufferUsageFlags,
 }
 
+/// A host's own acceleration structure. The host keeps it until the frame has finished.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct HostStructure {
+    /// The structure.
+    pub structure: vk::AccelerationStructureKHR,
+    /// The buffer that it lies in, which is what moves between queues.
+    pub buffer: vk::Buffer,
+    /// Where it starts there.
+    pub offset: u64,
+}
+
 macro_rules! targets {
     ($($(#[$meta:meta])* $variant:ident($source:ty),)+) => {
         /// What an import can be bound to.
@@ -72,6 +84,8 @@ targets! {
     HostImage(HostImage),
     /// A host's buffer.
     HostBuffer(HostBuffer),
+    /// A host's acceleration structure.
+    HostStructure(HostStructure),
 }
 
 /// One import of one camera, for one frame.

@@ -9,13 +9,17 @@ mod callbacks;
 mod context;
 mod descriptors;
 mod desk;
+mod draws;
+mod histories;
 mod imports;
+mod needs;
 mod ownership;
 mod parts;
 mod pools;
 mod program;
 mod queries;
 mod record;
+mod renderings;
 mod requirements;
 mod secondaries;
 mod segments;
@@ -34,7 +38,7 @@ use ash::vk;
 
 pub use callbacks::Callbacks;
 pub use context::PassContext;
-pub use imports::{Bind, HostBuffer, HostImage, Target};
+pub use imports::{Bind, HostBuffer, HostImage, HostStructure, Target};
 pub use parts::{MAX_PARTS, Parts};
 pub use queries::{Measurement, Measurements, Queries};
 pub use segments::{FrameSegment, Progress, Signal};
@@ -44,7 +48,7 @@ use crate::{
     commands::Commands,
     device::Timeline,
     error::ensure,
-    graph::{Compiled, Declarations, Extent, Memory, Queue, Queues, Requirements, Usages},
+    graph::{Compiled, Declarations, Extent, Memory, Queue, Queues, Requirements, ResourceId, Usages},
 };
 
 /// A frame that has begun and is not recorded to its end.
@@ -66,6 +70,7 @@ pub struct Executor {
     pub resources: Resources,
     /// What the frames that are compiled and begun from now on measure.
     pub queries: Queries,
+    histories: histories::Histories,
     targets: targets::Targets,
     program: program::Program,
     meter: queries::Meter,
@@ -86,6 +91,7 @@ impl Executor {
         Self {
             resources: Resources::new(device),
             queries: Queries::default(),
+            histories: histories::Histories::default(),
             targets: targets::Targets::new(),
             program: program::Program::default(),
             meter: queries::Meter::default(),
@@ -111,7 +117,7 @@ impl Executor {
     /// error to begin one while [`MAX_UNFINISHED_FRAMES`](crate::MAX_UNFINISHED_FRAMES) are unfinished.
     ///
     /// # Safety
-    /// Each [`HostImage`] and [`HostBuffer`] among `binds` is of this device, has memory, is what it and its declaration
+    /// Each of the host's images, buffers and structures among `binds` is of this device, has memory, is what it and its declaration
     /// say, and stays alive until the frame has finished or is given up. An image's `identity` is 0, or differs from
     /// that of every earlier image with the same handle.
     pub unsafe fn begin(&mut self, frame: &Declarations, compiled: &Compiled, binds: &[Bind]) -> Result<u64> {
@@ -126,8 +132,12 @@ impl Executor {
             self.device.forget_discarded(self.frame);
         }
         let last = std::mem::take(&mut self.frame);
-        let prepared =
-            self.resources.begin(last, delivered).and_then(|()| self.prepare(frame, compiled, binds, number));
+        let turned = self.histories.begin(&mut self.resources, frame, &compiled.plan, delivered);
+        let prepared = self
+            .resources
+            .begin(last, delivered)
+            .and(turned)
+            .and_then(|()| self.prepare(frame, compiled, binds, number));
         if let Err(error) = prepared {
             self.settle(number, false);
             self.abandon();
@@ -145,7 +155,9 @@ impl Executor {
     #[inline]
     fn prepare(&mut self, frame: &Declarations, compiled: &Compiled, binds: &[Bind], number: u64) -> Result<()> {
         let Self { device, resources, targets, program, .. } = self;
-        targets.prepare(device, resources, (frame, &compiled.plan), binds, program, number)?;
+        let binds = binds.iter().chain(&self.histories.binds);
+        targets.prepare(device, resources, (frame, compiled), binds, program, number)?;
+        program.renderings.resize(frame);
         if self.queries != Queries::default() {
             self.meter.begin(device, self.queries, compiled, number)?;
         }
@@ -155,6 +167,23 @@ impl Executor {
             readbacks: resources.is_reading_back(),
         };
         self.segments.lay_out(device, compiled, program, extras)
+    }
+
+    /// Makes the next frame the first of each [history](Declarations::history) with this name, as after a camera cut.
+    pub fn reset_history(&mut self, name: &str) {
+        self.histories.reset(name);
+    }
+
+    /// A view of all of an image, for a descriptor array, or `None` if no pass that runs samples or stores to it. It
+    /// serves every pass of the frame that began last. A transient's is the same in later frames too, until
+    /// [`Executor::view_edition`] changes.
+    pub fn view(&self, compiled: &Compiled, resource: ResourceId, camera: usize) -> Result<Option<vk::ImageView>> {
+        self.targets.whole_view(&self.resources, &compiled.plan, resource, camera)
+    }
+
+    /// A number that changes whenever transients may have other views, which is with each new plan.
+    pub fn view_edition(&self) -> u64 {
+        self.targets.edition
     }
 
     /// The segments of the frame that began last, in the order to submit them.

@@ -28,11 +28,11 @@ pub(super) fn add_half(shared: &Shared<'_>, barrier: &Barrier, queue: Queue, one
     let [from_family, to_family] = if changes_owner { [from_family, to_family] } else { [vk::QUEUE_FAMILY_IGNORED; 2] };
     match (slot, shared.compiled.plan.physicals[barrier.physical.index()].extent.image()) {
         (Slot::Image { raw, .. }, Some(info)) => {
-            let range = convert::subresources(barrier.range, convert::aspects(info.format));
+            let range = convert::barrier_range(info, barrier.range);
             let half = convert::image_barrier(raw, range, src, dst);
             to.images.push(half.src_queue_family_index(from_family).dst_queue_family_index(to_family));
         }
-        (Slot::Buffer { range, .. }, _) if changes_owner => {
+        (Slot::Buffer { range, .. } | Slot::Structure { range, .. }, _) if changes_owner => {
             let half = convert::buffer_barrier(range, src, dst);
             to.buffers.push(half.src_queue_family_index(from_family).dst_queue_family_index(to_family));
         }

@@ -10,7 +10,7 @@ use crate::{
     commands::Commands,
     convert,
     error::{Called, ensure},
-    graph::{Queue, Usage},
+    graph::Queue,
 };
 
 /// The most parts that a pass can be split into.
@@ -77,21 +77,27 @@ impl Parts<'_> {
     fn begin(&self, commands: Commands<'_>) -> Result<()> {
         let (plan, device) = (&self.shared.compiled.plan, self.shared.resources.device());
         let (mut colors, mut count) = ([vk::Format::UNDEFINED; MAX_COLORS], 0);
-        let mut rendering = vk::CommandBufferInheritanceRenderingInfo::default();
-        for binding in self.place.bindings.of(&plan.bindings).iter().filter(|binding| binding.usage.is_attachment()) {
-            let Some(info) = plan.physicals[binding.physical.index()].extent.image() else { continue };
+        let mut rendering =
+            vk::CommandBufferInheritanceRenderingInfo::default().rasterization_samples(convert::samples(1));
+        let pass = &self.shared.frame.passes()[self.place.pass.index()];
+        for (binding, used) in self.place.bindings.of(&plan.bindings).iter().zip(self.shared.frame.uses(pass)) {
+            let extent = &plan.physicals[binding.physical.index()].extent;
+            let Some(info) = extent.image().filter(|_| binding.usage.is_target()) else { continue };
+            let layers = used.slices(extent).map_or(binding.range.layers, |(_, count)| count);
+            rendering.view_mask = convert::view_mask(if pass.multiview { layers.into() } else { 0 });
+            rendering.rasterization_samples = convert::samples(info.samples);
             let format = convert::format(device.stored_format(info.format));
-            if binding.usage == Usage::Color {
+            if !info.format.is_depth() {
                 colors[count] = format;
                 count += 1;
             } else {
-                rendering.depth_attachment_format = format;
+                rendering.depth_attachment_format =
+                    if info.format.is_only_stencil() { Default::default() } else { format };
                 rendering.stencil_attachment_format =
                     if info.format.has_stencil() { format } else { Default::default() };
             }
         }
-        let mut rendering =
-            rendering.color_attachment_formats(&colors[..count]).rasterization_samples(vk::SampleCountFlags::TYPE_1);
+        let mut rendering = rendering.color_attachment_formats(&colors[..count]);
         let inherited = vk::CommandBufferInheritanceInfo::default().push_next(&mut rendering);
         let flags = vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT | vk::CommandBufferUsageFlags::RENDER_PASS_CONTINUE;
         let info = vk::CommandBufferBeginInfo::default().flags(flags).inheritance_info(&inherited);

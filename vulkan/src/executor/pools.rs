@@ -5,19 +5,22 @@
 
 use ash::vk;
 
-use crate::{Device, KEEP_FRAMES, Result, device::Owned, error::Called};
+use crate::{Device, Features, KEEP_FRAMES, Result, device::Owned, error::Called};
 
 const SETS: u32 = 256;
 /// Of all types together. A pool has this many of each, so that the count alone says whether a set fits.
 const DESCRIPTORS: u32 = 1024;
 
-const TYPES: [vk::DescriptorType; 6] = [
+/// The last needs a feature.
+const TYPES: [vk::DescriptorType; 8] = [
     vk::DescriptorType::SAMPLER,
     vk::DescriptorType::SAMPLED_IMAGE,
     vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
     vk::DescriptorType::STORAGE_IMAGE,
     vk::DescriptorType::UNIFORM_BUFFER,
     vk::DescriptorType::STORAGE_BUFFER,
+    vk::DescriptorType::INPUT_ATTACHMENT,
+    vk::DescriptorType::ACCELERATION_STRUCTURE_KHR,
 ];
 
 struct Pool {
@@ -80,7 +83,8 @@ impl DescriptorPools {
             return Ok(pool.handle.raw);
         }
         let sizes = TYPES.map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: DESCRIPTORS });
-        let info = vk::DescriptorPoolCreateInfo::default().max_sets(SETS).pool_sizes(&sizes);
+        let known = TYPES.len() - usize::from(!device.features().contains(Features::ACCELERATION_STRUCTURE));
+        let info = vk::DescriptorPoolCreateInfo::default().max_sets(SETS).pool_sizes(&sizes[..known]);
         // SAFETY: a plain creation call.
         let handle = device.own("descriptors", unsafe { device.raw().create_descriptor_pool(&info, None) })?;
         Ok(self.pools.push_mut(Pool { handle, frame: self.frame, taken: self.frames_begun }).handle.raw)

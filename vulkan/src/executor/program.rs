@@ -5,21 +5,27 @@
 
 use ash::vk;
 
-use super::slot::Slot;
+use super::{
+    renderings::{NONE, Renderings, Resolved, recent},
+    slot::Slot,
+};
 use crate::{
     commands::Commands,
     convert,
     graph::{
-        Attachment, Barrier, Hazard, Load, Node, PhysicalId, Plan, Queue, Rect, RenderPass, Segment, Span, State, Step,
-        Usage,
+        Access, Barrier, Binding, Hazard, Node, PhysicalId, Plan, Queue, Segment, Span, Stages, State, Step, Usage,
     },
 };
 
-/// How far back a structure that is the same is looked for.
-const RECENT: usize = 4;
-
-/// An index that is left out.
-pub(super) const NONE: u32 = u32::MAX;
+/// Either side of a barrier inside a render pass.
+const PIXELS: State = State {
+    stages: Stages::FRAGMENT_SHADER
+        .union(Stages::EARLY_FRAGMENT_TESTS)
+        .union(Stages::LATE_FRAGMENT_TESTS)
+        .union(Stages::COLOR_ATTACHMENT_OUTPUT),
+    access: Access::COLOR_ATTACHMENT_WRITE.union(Access::DEPTH_STENCIL_ATTACHMENT_WRITE),
+    ..State::UNDEFINED
+};
 
 #[derive(Clone, Copy)]
 pub(super) enum Op {
@@ -39,10 +45,11 @@ pub(super) enum Op {
 pub(super) struct Run {
     /// The barriers that come first, or [`NONE`].
     pub barriers: u32,
-    /// The entry of [`Program::renderings`] that it opens, or [`NONE`].
+    /// The entry of [`Renderings::list`] that it opens, or [`NONE`].
     pub opens: u32,
     /// Whether it is the last node of a render pass.
     pub closes: bool,
+    pub depth_is_read_only: bool,
     pub camera: Option<u8>,
     pub batch: u32,
     pub bindings: Span,
@@ -60,56 +67,23 @@ pub(super) struct Part {
 struct Batch {
     source: Span,
     queue: Queue,
-    /// An image barrier covers only its own image, and the barriers of one call have no order. So what other resources
-    /// wrote to the same memory is made available in a call of its own, before the layout changes.
-    aliased: Option<vk::MemoryBarrier2<'static>>,
+    /// A barrier in a call of its own: a local one, or one that makes available what other resources wrote to the same
+    /// memory. An image barrier covers only its own image, and the barriers of one call have no order.
+    first: Option<(vk::MemoryBarrier2<'static>, vk::DependencyFlags)>,
     memory: Span,
     images: Span,
-}
-
-pub(super) struct Rendering {
-    source: Span,
-    /// In [`Program::attachments`]: the colours, and then any depth.
-    pub attachments: Span,
-    pub colors: usize,
-    pub has_stencil: bool,
-    pub depth_is_read_only: bool,
-    /// It clears or overwrites an attachment, and so covers all of it whatever the scissors.
-    pub fills: bool,
-    pub flags: vk::RenderingFlags,
-    pub layers: u32,
-    /// All of its attachments.
-    pub whole: Rect,
-}
-
-/// What a plan's physicals and attachments were resolved to. Imports' handles are filled in for each frame.
-#[derive(Clone, Copy)]
-pub(super) struct Resolved<'a> {
-    pub plan: &'a Plan,
-    pub slots: &'a [Slot],
-    pub views: &'a [vk::ImageView],
-}
-
-impl Resolved<'_> {
-    #[inline]
-    fn same(self, a: PhysicalId, b: PhysicalId) -> bool {
-        let image = |id: PhysicalId| self.slots[id.index()].transient_image();
-        a == b || image(a).is_some_and(|first| image(b) == Some(first))
-    }
 }
 
 #[derive(Default)]
 pub(super) struct Program {
     pub segments: Vec<Part>,
     pub ops: Vec<Op>,
-    pub renderings: Vec<Rendering>,
-    pub attachments: Vec<vk::RenderingAttachmentInfo<'static>>,
+    pub renderings: Renderings,
     batches: Vec<Batch>,
     memory: Vec<vk::MemoryBarrier2<'static>>,
     images: Vec<vk::ImageMemoryBarrier2<'static>>,
-    /// Entries of `images` with their physicals, and of `attachments` with the plan's.
+    /// Entries of `images`, with their physicals.
     imported_images: Vec<(usize, PhysicalId)>,
-    imported_attachments: Vec<(usize, usize)>,
     /// The [`Plan::leftover`] of every plan so far. So it does not matter which ran last, or which never ran.
     leftover: State,
 }
@@ -121,12 +95,10 @@ impl Program {
         self.segments.clear();
         self.ops.clear();
         self.renderings.clear();
-        self.attachments.clear();
         self.batches.clear();
         self.memory.clear();
         self.images.clear();
         self.imported_images.clear();
-        self.imported_attachments.clear();
         let mut unreclaimed = !self.leftover.access.is_empty();
         for segment in &plan.segments {
             let part = self.segment(resolved, segment, &mut unreclaimed);
@@ -156,7 +128,7 @@ impl Program {
                     continue;
                 }
                 Step::BeginRendering(pass) => {
-                    opens = self.rendering(resolved, &plan.render_passes[pass as usize]) as u32;
+                    opens = self.renderings.add(resolved, pass) as u32;
                     continue;
                 }
                 Step::EndRendering | Step::Cut(_) => continue,
@@ -171,11 +143,13 @@ impl Program {
                         barriers,
                         opens: std::mem::replace(&mut opens, NONE),
                         closes,
+                        depth_is_read_only: only_reads_depth(plan, bindings),
                         camera,
                         batch,
                         bindings,
                     })
                 }
+                Step::LocalBarrier => Op::Barriers(self.local_batch() as u32),
                 Step::FullBarrier => Op::FullBarrier,
                 Step::Clear { .. } | Step::Copy { .. } => Op::Transfer(index as u32),
             };
@@ -192,15 +166,13 @@ impl Program {
                 self.images[index].image = raw;
             }
         }
-        for &(index, source) in &self.imported_attachments {
-            self.attachments[index].image_view = resolved.views[source];
-        }
+        self.renderings.import(resolved.views);
     }
 
     #[inline(always)]
     pub fn record_barriers(&self, commands: Commands<'_>, batch: u32) {
         let batch = &self.batches[batch as usize];
-        commands.barriers(batch.aliased.as_slice(), &[]);
+        batch.first.iter().for_each(|(barrier, flags)| commands.memory_barrier(barrier, *flags));
         commands.barriers(batch.memory.of(&self.memory), batch.images.of(&self.images));
     }
 
@@ -214,7 +186,7 @@ impl Program {
     ) {
         let batch = &self.batches[batch as usize];
         images.extend_from_slice(batch.images.of(&self.images));
-        commands.barriers(batch.aliased.as_slice(), &[]);
+        batch.first.iter().for_each(|(barrier, flags)| commands.memory_barrier(barrier, *flags));
         commands.all_barriers(batch.memory.of(&self.memory), buffers, images);
     }
 
@@ -263,72 +235,35 @@ impl Program {
             }
             let image =
                 if let Slot::Image { raw, .. } = resolved.slots[physical.index()] { raw } else { vk::Image::null() };
-            self.images.push(convert::image_barrier(
-                image,
-                convert::subresources(range, convert::aspects(info.format)),
-                src,
-                dst,
-            ));
+            self.images.push(convert::image_barrier(image, convert::barrier_range(info, range), src, dst));
         }
         self.batches.push(Batch {
             source,
             queue,
-            aliased: aliased.map(|(before, after)| convert::memory_barrier(before, after)),
+            first: aliased
+                .map(|(before, after)| (convert::memory_barrier(before, after), vk::DependencyFlags::empty())),
             memory: Span::between(memory, self.memory.len()),
             images: Span::between(images, self.images.len()),
         });
         self.batches.len() - 1
     }
 
-    fn rendering(&mut self, resolved: Resolved<'_>, pass: &RenderPass) -> usize {
-        let (plan, source) = (resolved.plan, pass.attachments);
-        let list = source.of(&plan.attachments);
-        let same = |(a, b): (&Attachment, &Attachment)| {
-            let rest = |it: &Attachment| (it.binding.range, it.binding.usage, it.load, it.store);
-            resolved.same(a.binding.physical, b.binding.physical) && rest(a) == rest(b)
-        };
-        let is_same = |old: &Rendering| {
-            (old.source.len, old.flags.is_empty()) == (source.len, !pass.secondary)
-                && old.source.of(&plan.attachments).iter().zip(list).all(same)
-        };
-        if let Some(index) = recent(&self.renderings, is_same) {
-            return index;
-        }
-
-        let start = self.attachments.len();
-        let depth = source.range().find(|&index| plan.attachments[index].binding.usage != Usage::Color);
-        for index in source.range().filter(|&index| Some(index) != depth).chain(depth) {
-            let Attachment { binding, load, store } = plan.attachments[index];
-            if plan.physicals[binding.physical.index()].imported {
-                self.imported_attachments.push((self.attachments.len(), index));
-            }
-            let (load_op, clear_value) = convert::load(load);
-            let info = vk::RenderingAttachmentInfo::default().image_view(resolved.views[index]);
-            let info = info.image_layout(convert::layout(binding.state.layout)).store_op(convert::store(store));
-            self.attachments.push(info.load_op(load_op).clear_value(clear_value));
-        }
-        let depth = depth.map(|index| plan.attachments[index].binding);
-        let depth_image = depth.and_then(|binding| plan.physicals[binding.physical.index()].extent.image());
-        self.renderings.push(Rendering {
-            source,
-            attachments: Span::between(start, self.attachments.len()),
-            colors: list.len() - usize::from(depth.is_some()),
-            has_stencil: depth_image.is_some_and(|info| info.format.has_stencil()),
-            depth_is_read_only: depth.is_some_and(|binding| binding.usage == Usage::DepthRead),
-            flags: if pass.secondary {
-                vk::RenderingFlags::CONTENTS_SECONDARY_COMMAND_BUFFERS
-            } else {
-                Default::default()
-            },
-            fills: list.iter().any(|attachment| attachment.load != Load::Load),
-            layers: list.first().map_or(1, |attachment| attachment.binding.range.layers.into()),
-            whole: Rect::covering(pass.size),
-        });
-        self.renderings.len() - 1
+    fn local_batch(&mut self) -> usize {
+        let reading = State { access: PIXELS.access | Access::INPUT_ATTACHMENT_READ, ..PIXELS };
+        let first = Some((convert::memory_barrier(PIXELS, reading), vk::DependencyFlags::BY_REGION));
+        let (source, memory, images) = Default::default();
+        self.batches.push(Batch { source, queue: Queue::Graphics, first, memory, images });
+        self.batches.len() - 1
     }
 }
 
+/// Whether a node has a depth attachment that it must not write.
 #[inline]
-fn recent<T>(items: &[T], is_same: impl Fn(&T) -> bool) -> Option<usize> {
-    (items.len().saturating_sub(RECENT)..items.len()).rfind(|&index| is_same(&items[index]))
+fn only_reads_depth(plan: &Plan, bindings: Span) -> bool {
+    let is_depth =
+        |it: &Binding| plan.physicals[it.physical.index()].extent.image().is_some_and(|it| it.format.is_depth());
+    bindings
+        .of(&plan.bindings)
+        .iter()
+        .any(|it| it.usage == Usage::DepthRead || (it.usage == Usage::Input && is_depth(it)))
 }

@@ -8,8 +8,9 @@ use super::{
     PassContext,
     desk::{Desk, Scratch},
     ownership,
-    program::{NONE, Op, Program, Rendering, Run},
+    program::{Op, Program, Run},
     queries::{Measurement, Tally},
+    renderings::{NONE, Rendering},
     segments::{Duties, FrameSegment},
     shared::Shared,
     slot::Slot,
@@ -18,6 +19,7 @@ use crate::{
     Error, Result,
     commands::{Commands, EVERYTHING},
     convert,
+    device::quirks::is_lavapipe,
     graph::{Access, Compiled, Declarations, Layout, PassId, Queue, Rect, Span, Stages, State, Step},
 };
 
@@ -62,7 +64,7 @@ impl<'a> Recorder<'a> {
     ) {
         let PassContext { shared, commands, .. } = self.context;
         self.context.resources.queue = segment.queue;
-        let padded = !segment.idle && self.context.device.is_lavapipe();
+        let padded = !segment.idle && is_lavapipe(self.context.device.properties());
         if padded {
             self.pad();
         }
@@ -113,11 +115,12 @@ impl<'a> Recorder<'a> {
                 program.record_barriers(commands, run.barriers);
             }
             if run.opens != NONE {
-                let rendering = &program.renderings[run.opens as usize];
+                let rendering = &program.renderings.list[run.opens as usize];
                 watched = all_watched || !rendering.flags.is_empty();
                 self.open(rendering, from_here, watched);
             }
             (self.context.camera, self.context.bindings) = (run.camera.map(usize::from), run.bindings);
+            self.context.depth_is_read_only = run.depth_is_read_only;
             for (pass, scissor) in running(compiled, run) {
                 let context = &mut self.context;
                 (context.pass, context.tag, context.scissor) = (pass, passes[pass.index()].tag, scissor);
@@ -200,11 +203,11 @@ impl<'a> Recorder<'a> {
     #[inline(always)]
     fn open(&mut self, rendering: &'a Rendering, ops: &[Op], watched: bool) {
         let (context, whole) = (&mut self.context, rendering.whole);
-        (context.size, context.depth_is_read_only, context.rendering) =
-            ([whole.width, whole.height], rendering.depth_is_read_only, true);
+        (context.size, context.rendering) = ([whole.width, whole.height], true);
         if !(watched && self.starts_pieces(rendering, ops)) {
             let area = if rendering.fills { whole } else { enclosing(scissors(self.compiled, ops), whole) };
-            self.begin_rendering(rendering, rendering.attachments.of(&self.program.attachments), area);
+            let renderings = &self.program.renderings;
+            renderings.begin(self.context.commands, rendering, renderings.attachments(rendering), area);
         }
     }
 
@@ -216,21 +219,6 @@ impl<'a> Recorder<'a> {
             (context.is_split, context.rendering) = (is_split && left > 0, !is_split);
         }
         self.pieces.is_some()
-    }
-
-    #[inline(always)]
-    fn begin_rendering(&self, rendering: &Rendering, attachments: &[vk::RenderingAttachmentInfo<'_>], area: Rect) {
-        let (colors, depth) = attachments.split_at(rendering.colors);
-        let mut info = vk::RenderingInfo::default()
-            .flags(rendering.flags)
-            .render_area(convert::rect(area))
-            .layer_count(rendering.layers)
-            .color_attachments(colors);
-        if let [depth] = depth {
-            info = if rendering.has_stencil { info.stencil_attachment(depth) } else { info }.depth_attachment(depth);
-        }
-        // SAFETY: see `Commands`. The plan's barriers have put each attachment in its layout.
-        unsafe { self.context.commands.device.cmd_begin_rendering(self.context.commands.raw, &info) };
     }
 
     #[inline(always)]
@@ -252,11 +240,11 @@ impl<'a> Recorder<'a> {
             unsafe { debug.cmd_begin_debug_utils_label(commands.raw, &label) };
         }
         if let Some(Pieces { rendering, first, left }) = self.pieces {
-            let attachments = rendering.attachments.of(&self.program.attachments);
+            let attachments = self.program.renderings.attachments(rendering);
             self.scratch.attachments.clear();
             self.scratch.attachments.extend(attachments.iter().map(|&whole| piece(whole, first, left == 1)));
             let area = if rendering.fills && first { rendering.whole } else { scissor };
-            self.begin_rendering(rendering, &self.scratch.attachments, area);
+            self.program.renderings.begin(commands, rendering, &self.scratch.attachments, area);
             self.pieces = Some(Pieces { rendering, first: false, left: left - 1 });
         }
     }
@@ -305,6 +293,9 @@ fn scissors<'a>(compiled: &'a Compiled, ops: &'a [Op]) -> impl Iterator<Item = R
 fn piece(mut attachment: vk::RenderingAttachmentInfo<'_>, first: bool, last: bool) -> vk::RenderingAttachmentInfo<'_> {
     if !first {
         attachment.load_op = vk::AttachmentLoadOp::LOAD;
+    }
+    if !last {
+        (attachment.resolve_mode, attachment.resolve_image_view) = Default::default();
     }
     if !last && attachment.store_op == vk::AttachmentStoreOp::DONT_CARE {
         attachment.store_op = vk::AttachmentStoreOp::STORE;

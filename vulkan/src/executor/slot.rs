@@ -29,6 +29,10 @@ pub(super) enum Slot {
         range: BufferRange,
         concurrent: bool,
     },
+    Structure {
+        raw: vk::AccelerationStructureKHR,
+        range: BufferRange,
+    },
 }
 
 impl Slot {

@@ -4,14 +4,20 @@ use ash::vk;
 
 use super::{
     descriptors::Descriptors,
-    program::{Program, Resolved},
+    needs,
+    program::Program,
+    renderings::Resolved,
     slot::{Owner, Slot},
     transients::Transients,
 };
 use crate::{
-    Bind, BufferRange, Device, Error, HostBuffer, HostImage, KEEP_FRAMES, Resources, Result, Target, convert,
+    Bind, BufferRange, Device, Error, HostBuffer, HostImage, HostStructure, KEEP_FRAMES, Resources, Result, Target,
+    convert,
     error::ensure,
-    graph::{Barrier, Binding, Declarations, Extent, ImageInfo, Physical, PhysicalId, Plan, ResourceId, State},
+    graph::{
+        Attachment, Barrier, Binding, Compiled, Declarations, Extent, ImageInfo, ImageKind, Origin, Physical,
+        PhysicalId, Plan, ResourceId, State, Usage, Usages,
+    },
     resources::image::{Image, ViewKey},
     resting,
 };
@@ -37,6 +43,8 @@ pub(super) struct Targets {
     pub descriptors: Descriptors,
     /// The plan that the transient part of the lists below is for, or 0.
     plan: u64,
+    /// How many plans it has adopted.
+    pub edition: u64,
     slots: Vec<Slot>,
     /// One for each of the plan's attachments.
     attachment_views: Vec<vk::ImageView>,
@@ -56,6 +64,7 @@ impl Targets {
             transients: Transients::new(),
             descriptors: Descriptors::default(),
             plan: 0,
+            edition: 0,
             slots: Vec::new(),
             attachment_views: Vec::new(),
             imports: Vec::new(),
@@ -79,7 +88,67 @@ impl Targets {
         binding: &Binding,
         view_type: Option<vk::ImageViewType>,
     ) -> Result<vk::ImageView> {
-        let Slot::Image { owner, only_view, .. } = self.slot(binding.physical) else {
+        self.view_with(resources, binding.physical, view_type, |info| {
+            let is_drawn = binding.usage.is_attachment() && binding.usage != Usage::Input;
+            ViewKey {
+                range: binding.range,
+                view_type: view_type
+                    .unwrap_or_else(|| convert::view_type(info.kind, binding.range.layers, binding.usage)),
+                aspects: if is_drawn { convert::aspects(info.format) } else { convert::read_aspect(info.format) },
+                slices: false,
+            }
+        })
+    }
+
+    #[inline]
+    fn attachment_view(&self, resources: &Resources, attachment: &Attachment) -> Result<vk::ImageView> {
+        self.view_with(resources, attachment.binding.physical, None, |info| ViewKey {
+            range: attachment.view,
+            view_type: convert::view_type(ImageKind::D2, attachment.view.layers, Usage::Color),
+            aspects: convert::aspects(info.format),
+            slices: info.kind == ImageKind::D3,
+        })
+    }
+
+    pub fn whole_view(
+        &self,
+        resources: &Resources,
+        plan: &Plan,
+        resource: ResourceId,
+        camera: usize,
+    ) -> Result<Option<vk::ImageView>> {
+        ensure!(self.plan == plan.id, "views are those of the plan that the last frame began with");
+        let missing = || Error::Invalid(format!("there is no resource {} for camera {camera}", resource.0));
+        let id = plan.declared(resource, camera).ok_or_else(missing)?;
+        let Physical { extent, usages, .. } = plan.physicals[id.index()];
+        let mut derived = plan.physicals.iter().rev().take_while(|it| it.origin != Origin::Declared);
+        let is_one_image = derived.all(|it| it.resource != resource);
+        ensure!(
+            is_one_image,
+            "a pass reads resource {} as it writes it, so no one view serves all its uses",
+            resource.0
+        );
+        let by_shaders = [Usage::Sampled, Usage::StorageRead, Usage::StorageWrite];
+        let Some(usage) = by_shaders.into_iter().find(|&usage| usages.contains(usage)) else { return Ok(None) };
+        let range = extent.whole();
+        let view = self.view_with(resources, id, None, |info| ViewKey {
+            range,
+            view_type: convert::view_type(info.kind, range.layers, usage),
+            aspects: convert::read_aspect(info.format),
+            slices: false,
+        });
+        view.map(Some)
+    }
+
+    #[inline(always)]
+    fn view_with(
+        &self,
+        resources: &Resources,
+        physical: PhysicalId,
+        view_type: Option<vk::ImageViewType>,
+        key: impl FnOnce(&ImageInfo) -> ViewKey,
+    ) -> Result<vk::ImageView> {
+        let Slot::Image { owner, only_view, .. } = self.slot(physical) else {
             return Err(Error::Invalid("a buffer has no image view".into()));
         };
         if only_view != vk::ImageView::null() && view_type.is_none_or(|it| it == vk::ImageViewType::TYPE_2D) {
@@ -90,33 +159,23 @@ impl Targets {
             Owner::Resources(id) => resources.image(id)?,
             Owner::Host(index) => &self.borrowed[index as usize].image,
         };
-        let format = image.info.format;
-        let key = ViewKey {
-            range: binding.range,
-            view_type: view_type
-                .unwrap_or_else(|| convert::view_type(image.info.kind, binding.range.layers, binding.usage)),
-            aspects: if binding.usage.is_attachment() {
-                convert::aspects(format)
-            } else {
-                convert::read_aspect(format)
-            },
-        };
-        image.view(resources.device(), key)
+        image.view(resources.device(), key(&image.info))
     }
 
     /// Finds all that frame `now` needs, so that recording its steps cannot fail.
     #[inline]
-    pub fn prepare(
+    pub fn prepare<'a>(
         &mut self,
         device: &Device,
         resources: &mut Resources,
-        (frame, plan): (&Declarations, &Plan),
-        binds: &[Bind],
+        (frame, compiled): (&Declarations, &Compiled),
+        binds: impl Iterator<Item = &'a Bind>,
         program: &mut Program,
         now: u64,
     ) -> Result<()> {
+        let plan = &compiled.plan;
         if self.transients.sweep(now) || self.plan != plan.id {
-            self.adopt(device, resources, (frame, plan), program, now)?;
+            self.adopt(device, resources, (frame, compiled), program, now)?;
         }
         self.borrowed.retain(|borrowed| borrowed.identity != 0 && borrowed.last_used + KEEP_FRAMES > now);
         let intact = std::mem::replace(&mut self.destroyed, resources.destroyed) == resources.destroyed;
@@ -163,9 +222,14 @@ impl Targets {
         self.descriptors.forget_imports();
         for index in 0..self.imported_attachments.len() {
             let attachment = self.imported_attachments[index];
-            self.attachment_views[attachment] = self.view(resources, &plan.attachments[attachment].binding, None)?;
+            self.attachment_views[attachment] = self.attachment_view(resources, &plan.attachments[attachment])?;
         }
-        program.import(Resolved { plan, slots: &self.slots, views: &self.attachment_views });
+        program.import(Resolved {
+            device: resources.device(),
+            plan,
+            slots: &self.slots,
+            views: &self.attachment_views,
+        });
         self.stale = false;
         Ok(())
     }
@@ -175,21 +239,22 @@ impl Targets {
         &mut self,
         device: &Device,
         resources: &mut Resources,
-        (frame, plan): (&Declarations, &Plan),
+        (frame, compiled): (&Declarations, &Compiled),
         program: &mut Program,
         now: u64,
     ) -> Result<()> {
-        self.plan = 0;
+        let plan = &compiled.plan;
+        (self.plan, self.edition) = (0, self.edition + 1);
         ensure!(plan.id != 0 && !plan.estimated, "the frame must be compiled with this executor as its `Memory`");
+        needs::check(device, frame, compiled)?;
         self.descriptors.reset(plan);
         self.slots.clear();
         self.transients.place(device, frame, plan, now, &mut self.slots)?;
 
         let imported = |id: &PhysicalId| plan.physicals[id.index()].imported;
-        let used = |id: &PhysicalId| {
-            let usages = plan.physicals[id.index()].usages;
-            !(convert::image_usage(usages).is_empty() && convert::buffer_usage(usages).is_empty())
-        };
+        let mut only_by_host = Usages::default();
+        only_by_host.insert(Usage::Host);
+        let used = |id: &PhysicalId| ![Usages::default(), only_by_host].contains(&plan.physicals[id.index()].usages);
         // A barrier on a buffer names it only to move it between queues.
         let names_it =
             |it: &&Barrier| it.queues.is_some() || plan.physicals[it.physical.index()].extent.image().is_some();
@@ -210,15 +275,12 @@ impl Targets {
                 self.imported_attachments.push(index);
                 vk::ImageView::null()
             } else {
-                self.view(resources, &attachment.binding, None)?
+                self.attachment_view(resources, attachment)?
             };
             self.attachment_views.push(view);
         }
 
-        program.derive(Resolved { plan, slots: &self.slots, views: &self.attachment_views });
-        let colors = program.renderings.iter().map(|rendering| rendering.colors).max().unwrap_or(0);
-        let most = device.limits().max_color_attachments;
-        ensure!(Unsupported: colors <= most as usize, "a pass has {colors} colour attachments; this device allows {most}");
+        program.derive(Resolved { device, plan, slots: &self.slots, views: &self.attachment_views });
         self.plan = plan.id;
         Ok(())
     }
@@ -236,7 +298,7 @@ impl Targets {
             (Extent::Image(info), Target::Image(id)) => {
                 let image = resources.image(id)?;
                 ensure!(image.info == info, "it is declared as {info:?}, but bound to {:?}", image.info);
-                check_usage(convert::image_usage(physical.usages), image.usage)?;
+                check_usage(convert::image_usage(info.format, physical.usages), image.usage)?;
                 let rest = resting(info.format);
                 let import = frame.resources().get(physical.resource.index()).and_then(|declared| declared.import);
                 let rests = |state: State| state == rest || state == State::resting(rest.layout);
@@ -247,8 +309,8 @@ impl Targets {
             }
             (Extent::Image(info), Target::HostImage(host)) => {
                 ensure!(host.image != vk::Image::null(), "its image is null");
-                let single = host.samples == vk::SampleCountFlags::TYPE_1;
-                ensure!(single, "it has {} samples; resolve it to an image with one first", host.samples.as_raw());
+                let (has, declared) = (host.samples.as_raw(), info.samples);
+                ensure!(has == u32::from(declared), "its image has {has} samples, but it is declared with {declared}");
                 check_usage(convert::import_usage(info.format, physical.usages), host.usage)?;
                 Ok(Slot::imported(host.image, Owner::Host(self.borrow(host, info, now)), host.concurrent))
             }
@@ -262,6 +324,14 @@ impl Targets {
                 device.check_buffer(offset.saturating_add(bytes))?;
                 // A buffer has no layout, so moving a concurrent one between families does no harm.
                 Ok(Slot::Buffer { range: BufferRange { buffer, offset, bytes }, concurrent: false })
+            }
+            (Extent::Structure(_, bytes), Target::HostStructure(HostStructure { structure, buffer, offset })) => {
+                let is_there = structure != vk::AccelerationStructureKHR::null() && buffer != vk::Buffer::null();
+                ensure!(is_there, "its acceleration structure or that one's buffer is null");
+                Ok(Slot::Structure { raw: structure, range: BufferRange { buffer, offset, bytes } })
+            }
+            (Extent::Structure(..), _) | (_, Target::HostStructure(_)) => {
+                Err(Error::Invalid("an acceleration structure can be bound only to one, and nothing else can".into()))
             }
             (Extent::Image(_), _) => Err(Error::Invalid("it is an image, but bound to a buffer".into())),
             (Extent::Buffer(_), _) => Err(Error::Invalid("it is a buffer, but bound to an image".into())),

@@ -24,14 +24,18 @@ impl PassContext<'_> {
             (Extent::Buffer(_), Extent::Buffer(_)) => self.commands.copy_buffer(self.buffer(from)?, self.buffer(to)?),
             (Extent::Image(info), Extent::Buffer(_)) => self.copy_texels(to, from, &info, source, false)?,
             (Extent::Buffer(_), Extent::Image(info)) => self.copy_texels(from, to, &info, destination, true)?,
+            (Extent::Structure(..), _) | (_, Extent::Structure(..)) => {
+                return Err(Error::Invalid("an acceleration structure is copied by a build".into()));
+            }
             (Extent::Image(info), Extent::Image(other)) => {
+                ensure!(!info.format.is_video(), "a video image is copied plane by plane, with commands of your own");
                 let shape = |info: ImageInfo, range: Subresources| {
-                    (info.format, info.mip_size(range.mip), range.mips, range.layers)
+                    (info.format, info.mip_size(range.mip), range.mips, range.layers, info.samples)
                 };
                 let (ours, theirs) = (shape(info, source), shape(other, destination));
                 ensure!(
                     ours == theirs,
-                    "a copy needs the same format, size, mips and layers, not {ours:?} and {theirs:?}"
+                    "a copy needs the same format, size, mips, layers and samples, not {ours:?} and {theirs:?}"
                 );
                 self.commands.copy_image(&info, (self.image(from)?, source), (self.image(to)?, destination));
             }
@@ -52,6 +56,11 @@ impl PassContext<'_> {
         ensure!(queue != Queue::Transfer, "the {queue} queue may be unable to copy part of an image");
         let [(info, source), (other, destination)] = self.image_ends(from, to)?;
         ensure!(info.format == other.format, "{} cannot be copied to {}", info.format, other.format);
+        ensure!(
+            info.format.can_be_cleared(),
+            "a compressed or video image is copied whole, or with commands of your own"
+        );
+        ensure!(info.samples == other.samples, "both ends must have the same number of samples");
         let corner = |info: ImageInfo, range: Subresources, [x, y]: [u32; 2]| {
             let [width, height, _] = info.mip_size(range.mip);
             let inside =
@@ -70,27 +79,29 @@ impl PassContext<'_> {
         Ok(())
     }
 
-    /// Scales the first used mip of one colour image over that of another, converting its format.
+    /// Scales the first used mip of one colour image over that of another, converting its format. Only the
+    /// [areas](PassContext::area) of dynamic images count.
     pub fn blit(&mut self, from: usize, to: usize, filter: Filter) -> Result<()> {
         let queue = self.declared_queue();
         ensure!(queue == Queue::Graphics, "the {queue} queue cannot blit");
         let [(info, source), (other, destination)] = self.image_ends(from, to)?;
         let (ours, theirs) = (info.format, other.format);
         ensure!(!ours.is_depth() && ours.sample_type() == theirs.sample_type(), "{ours} cannot be blitted to {theirs}");
+        ensure!(info.samples == 1 && other.samples == 1, "a multisampled image cannot be blitted; resolve it instead");
         let support = self.device.format(ours);
         let able =
             support.blit && self.device.format(theirs).blit && (support.linear_filter || filter == Filter::Nearest);
         ensure!(Unsupported: able, "this device cannot blit {ours} to {theirs} with a {filter} filter");
 
-        let corners = |info: ImageInfo, mip| {
-            let [x, y, z] = info.mip_size(mip).map(|side| side as i32);
+        let corners = |area: [u32; 3]| {
+            let [x, y, z] = area.map(|side| side as i32);
             [vk::Offset3D::default(), vk::Offset3D { x, y, z }]
         };
         let region = vk::ImageBlit {
             src_subresource: convert::layers(source, source.mip, vk::ImageAspectFlags::COLOR),
-            src_offsets: corners(info, source.mip),
+            src_offsets: corners(self.area(from)?),
             dst_subresource: convert::layers(destination, destination.mip, vk::ImageAspectFlags::COLOR),
-            dst_offsets: corners(other, destination.mip),
+            dst_offsets: corners(self.area(to)?),
         };
         self.commands.blit(self.image(from)?, self.image(to)?, region, convert::filter(filter));
         Ok(())
@@ -130,13 +141,17 @@ impl PassContext<'_> {
         to_image: bool,
     ) -> Result<()> {
         let (buffer, format) = (self.buffer(buffer)?, info.format);
+        ensure!(
+            info.samples == 1 && !format.is_video(),
+            "a multisampled or video image cannot be copied to or from a buffer"
+        );
         let least = if self.declared_queue() == Queue::Transfer { 4 } else { 1 };
-        let align = if format.is_depth() { 4 } else { u64::from(format.texel_bytes()).max(least) };
+        let texel = if format.is_depth() { 4 } else { u64::from(format.texel_bytes()) };
         let mut bytes = 0;
         for mip in range.mip..range.mip + range.mips {
             let offset = buffer.offset + bytes;
             ensure!(
-                offset.is_multiple_of(align),
+                offset.is_multiple_of(texel) && offset.is_multiple_of(least),
                 "mip {mip} of a {format} image cannot start at byte {offset} of a buffer"
             );
             bytes += packed_bytes(info, range, mip);

@@ -4,14 +4,14 @@ use ash::vk;
 use rustc_hash::FxHashMap;
 
 use super::{
-    requirements::Sizes,
+    requirements::{Sizes, buffer_usage},
     slot::{Owner, Slot},
 };
 use crate::{
     BufferRange, Device, KEEP_FRAMES, MemoryLocation, MemoryRequest, Result, convert,
-    device::Allocation,
+    device::{Allocation, Owned},
     error::ensure,
-    graph::{Declarations, Extent, Heap, Physical, Placement, Plan, Usages},
+    graph::{Declarations, Extent, Heap, Level, Physical, Placement, Plan, Usages},
     resources::{
         backing::{Buffer, Home},
         image::Image,
@@ -68,7 +68,8 @@ pub(super) struct Transients {
     sites: Vec<Site>,
     /// Each with its [only view](Image::only_view).
     images: Vec<Placed<(Image, vk::ImageView)>>,
-    buffers: Vec<Placed<Buffer>>,
+    /// Each after the acceleration structure in it, if it is for one.
+    buffers: Vec<Placed<(Option<Owned<vk::AccelerationStructureKHR>>, Buffer)>>,
     /// Positions in `images` or `buffers`.
     index: FxHashMap<Key, u32>,
     /// What was used since this frame belongs to the current plan.
@@ -221,12 +222,13 @@ impl Transients {
                 let (raw, only_view) = (placed.item.0.raw, placed.item.1);
                 Slot::Image { raw, owner: Owner::Transient(index), only_view, concurrent: false }
             }
-            Extent::Buffer(bytes) => {
-                let placed = &mut self.buffers[index as usize];
-                placed.last_used = now;
-                Slot::Buffer {
-                    range: BufferRange { buffer: placed.item.handle.raw, offset: 0, bytes },
-                    concurrent: false,
+            Extent::Buffer(bytes) | Extent::Structure(_, bytes) => {
+                let Placed { item: (structure, buffer), last_used, .. } = &mut self.buffers[index as usize];
+                *last_used = now;
+                let range = BufferRange { buffer: buffer.handle.raw, offset: 0, bytes };
+                match structure {
+                    Some(structure) => Slot::Structure { raw: structure.raw, range },
+                    None => Slot::Buffer { range, concurrent: false },
                 }
             }
         })
@@ -240,13 +242,15 @@ impl Transients {
         let home = heap.map_or(Home::Own(MemoryLocation::Device), |heap| Home::Heap(&heap.memory, key.offset));
         let count = match key.extent {
             Extent::Image(info) => {
-                let image = Image::new(device, name, info, convert::image_usage(key.usages), home)?;
+                let image = Image::new(device, name, info, convert::image_usage(info.format, key.usages), home)?;
                 let view = image.only_view(device)?;
                 self.images.push(Placed { key, item: (image, view), last_used: 0 });
                 self.images.len()
             }
-            Extent::Buffer(bytes) => {
-                let item = device.buffer(name, bytes, convert::buffer_usage(key.usages), home)?;
+            Extent::Buffer(bytes) | Extent::Structure(_, bytes) => {
+                let buffer = device.buffer(name, bytes, buffer_usage(device, &key.extent, key.usages)?, home)?;
+                let level = if let Extent::Structure(level, _) = key.extent { Some(level) } else { None };
+                let item = (level.map(|level| structure_in(device, name, level, &buffer)).transpose()?, buffer);
                 self.buffers.push(Placed { key, item, last_used: 0 });
                 self.buffers.len()
             }
@@ -254,4 +258,19 @@ impl Transients {
         self.index.insert(key, count as u32 - 1);
         Ok(count as u32 - 1)
     }
+}
+
+fn structure_in(
+    device: &Device,
+    name: &str,
+    level: Level,
+    buffer: &Buffer,
+) -> Result<Owned<vk::AccelerationStructureKHR>> {
+    let level = match level {
+        Level::Bottom => vk::AccelerationStructureTypeKHR::BOTTOM_LEVEL,
+        Level::Top => vk::AccelerationStructureTypeKHR::TOP_LEVEL,
+    };
+    let info = vk::AccelerationStructureCreateInfoKHR::default().buffer(buffer.handle.raw).size(buffer.bytes).ty(level);
+    // SAFETY: the buffer was made to hold one, and is destroyed after it.
+    device.own(name, unsafe { device.structures()?.create_acceleration_structure(&info, None) })
 }

@@ -193,9 +193,12 @@ impl Instance {
         require_version(api_version)?;
         // SAFETY: the device is this instance's, and new enough.
         let (features, families) = unsafe {
-            (Features::supported(&self.raw, physical)?, self.raw.get_physical_device_queue_family_properties(physical))
+            (Features::offered(&self.raw, physical)?, self.raw.get_physical_device_queue_family_properties(physical))
         };
-        let features = features - options.without;
+        let mut features = features - (Features::NATIVE - options.with) - options.without;
+        if !features.contains(Features::MULTIVIEW | Features::MESH_SHADER) {
+            features -= Features::MULTIVIEW_MESH_SHADER;
+        }
         features.require(Features::MINIMUM)?;
         require_extensions(&self.device_extensions(physical)?, &options.device_extensions)?;
         let both = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;

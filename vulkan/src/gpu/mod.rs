@@ -40,6 +40,8 @@ pub struct GpuOptions {
     pub device_extensions: Vec<&'static CStr>,
     /// The newest Vulkan version to use. [`MIN_API_VERSION`](crate::MIN_API_VERSION) makes a new device act as an old one.
     pub api_version: u32,
+    /// The [native](Features::NATIVE) features to turn on, where the device has them. There are none by default.
+    pub with: Features,
     /// Features to leave off, to see how a frame runs on a device that lacks them.
     pub without: Features,
     /// The queues to open beside the graphics queue, where the device has a family just for that work. Both by default.
@@ -56,6 +58,7 @@ impl Default for GpuOptions {
             instance_extensions: Vec::new(),
             device_extensions: Vec::new(),
             api_version: API_VERSION,
+            with: Features::empty(),
             without: Features::empty(),
             queues: Queues { compute: true, transfer: true },
         }

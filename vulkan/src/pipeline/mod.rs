@@ -11,12 +11,15 @@ use std::sync::{Arc, PoisonError};
 use ash::vk;
 
 pub use draw_state::DrawState;
-pub use graphics::{ColorTarget, GraphicsDesc, Topology};
+pub use graphics::{ColorTarget, GraphicsDesc, Tessellation, Topology};
 
 use crate::{BufferRange, Device, Features, Result, device::Owned, error::ensure};
 
 /// The most bindings of one pipeline: what every device with push descriptors allows.
 pub const MAX_DESCRIPTORS: usize = 32;
+
+/// What every device with acceleration structures allows in one shader.
+const MIN_STRUCTURES: u32 = 16;
 
 /// What one binding is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +36,10 @@ pub enum Descriptor {
     UniformBuffer(BufferRange),
     /// A storage buffer.
     StorageBuffer(BufferRange),
+    /// An input attachment. Its `input_attachment_index` is its number among the colours, and depth has none.
+    InputAttachment(vk::ImageView),
+    /// An acceleration structure.
+    Structure(vk::AccelerationStructureKHR),
 }
 
 impl Descriptor {
@@ -46,8 +53,16 @@ impl Descriptor {
             Self::StorageImage(_) => vk::DescriptorType::STORAGE_IMAGE,
             Self::UniformBuffer(_) => vk::DescriptorType::UNIFORM_BUFFER,
             Self::StorageBuffer(_) => vk::DescriptorType::STORAGE_BUFFER,
+            Self::InputAttachment(_) => vk::DescriptorType::INPUT_ATTACHMENT,
+            Self::Structure(_) => vk::DescriptorType::ACCELERATION_STRUCTURE_KHR,
         }
     }
+}
+
+/// The type of a [`Descriptor`] whose value has this lowest byte.
+pub(crate) fn descriptor_type(byte: u8) -> vk::DescriptorType {
+    let structure = vk::DescriptorType::ACCELERATION_STRUCTURE_KHR;
+    if byte == structure.as_raw() as u8 { structure } else { vk::DescriptorType::from_raw(byte.into()) }
 }
 
 /// What a pipeline's shaders bind.
@@ -71,7 +86,7 @@ pub(crate) struct Interface {
     pub bindings: usize,
     /// Whether it has a depth attachment, and so leaves the depth and stencil state dynamic.
     pub has_depth: bool,
-    /// Each binding's `VkDescriptorType`.
+    /// The lowest byte of each binding's `VkDescriptorType`.
     pub types: [u8; MAX_DESCRIPTORS],
 }
 
@@ -194,7 +209,7 @@ impl Device {
         use vk::{DescriptorType as Type, ShaderStageFlags as Stage};
         let (limits, count) = (self.limits(), layout.bindings.len());
         ensure!(Unsupported: count <= MAX_DESCRIPTORS, "`{name}` has {count} bindings; the most is {MAX_DESCRIPTORS}");
-        let groups: [(&str, &[Type], u32); 5] = [
+        let groups: [(&str, &[Type], u32); 7] = [
             ("samplers", &[Type::SAMPLER, Type::COMBINED_IMAGE_SAMPLER], limits.max_per_stage_descriptor_samplers),
             (
                 "sampled images",
@@ -204,13 +219,20 @@ impl Device {
             ("storage images", &[Type::STORAGE_IMAGE], limits.max_per_stage_descriptor_storage_images),
             ("uniform buffers", &[Type::UNIFORM_BUFFER], limits.max_per_stage_descriptor_uniform_buffers),
             ("storage buffers", &[Type::STORAGE_BUFFER], limits.max_per_stage_descriptor_storage_buffers),
+            ("input attachments", &[Type::INPUT_ATTACHMENT], limits.max_per_stage_descriptor_input_attachments),
+            ("acceleration structures", &[Type::ACCELERATION_STRUCTURE_KHR], MIN_STRUCTURES),
         ];
         for (kind, _) in layout.bindings {
             let known = groups.iter().any(|(_, kinds, _)| kinds.contains(kind));
             ensure!(known, "`{name}` has a {kind:?} binding, which no `Descriptor` can fill");
+            match *kind {
+                Type::ACCELERATION_STRUCTURE_KHR => self.features().require(Features::ACCELERATION_STRUCTURE)?,
+                Type::INPUT_ATTACHMENT => self.features().require(Features::LOCAL_READ)?,
+                _ => {}
+            }
         }
         for (what, kinds, most) in groups {
-            for stage in [Stage::VERTEX, Stage::FRAGMENT, Stage::COMPUTE] {
+            for stage in (0..u8::BITS).map(|bit| Stage::from_raw(1 << bit)) {
                 let count =
                     layout.bindings.iter().filter(|(kind, by)| kinds.contains(kind) && by.contains(stage)).count();
                 ensure!(Unsupported: count as u32 <= most, "`{name}` has {count} {what} in one shader; this device allows {most}");

@@ -21,7 +21,7 @@ const WORKGROUP: u32 = 4;
 const NON_WRITABLE: u32 = 24;
 const BINDING: u32 = 33;
 
-/// Features that [`Features`] does not list are the caller's business.
+/// Its stage apart, a shader's [native](Features::NATIVE) and unlisted features are the caller's business.
 pub(super) fn of_shader(
     code: &[u32],
     stage: vk::ShaderStageFlags,
@@ -52,11 +52,20 @@ pub(super) fn of_shader(
         }
     }
     let stores = storage.iter().any(|variable| !read_only.contains(variable));
-    match stage {
-        vk::ShaderStageFlags::VERTEX if stores => needs | Features::VERTEX_STORES_AND_ATOMICS,
-        vk::ShaderStageFlags::FRAGMENT if stores => needs | Features::FRAGMENT_STORES_AND_ATOMICS,
-        _ => needs,
-    }
+    let storing = |feature: Features| if stores { feature } else { Features::empty() };
+    use vk::ShaderStageFlags as Stage;
+    needs
+        | match stage {
+            Stage::VERTEX => storing(Features::VERTEX_STORES_AND_ATOMICS),
+            Stage::TESSELLATION_CONTROL | Stage::TESSELLATION_EVALUATION => {
+                Features::TESSELLATION_SHADER | storing(Features::VERTEX_STORES_AND_ATOMICS)
+            }
+            Stage::GEOMETRY => Features::GEOMETRY_SHADER | storing(Features::VERTEX_STORES_AND_ATOMICS),
+            Stage::TASK_EXT => Features::TASK_SHADER,
+            Stage::MESH_EXT => Features::MESH_SHADER,
+            Stage::FRAGMENT => storing(Features::FRAGMENT_STORES_AND_ATOMICS),
+            _ => Features::empty(),
+        }
 }
 
 fn is_storage(layout: PipelineLayout<'_>, binding: u32, stage: vk::ShaderStageFlags) -> bool {

@@ -56,7 +56,7 @@ impl Device {
     pub(crate) fn buffer(&self, name: &str, bytes: u64, usage: vk::BufferUsageFlags, home: Home<'_>) -> Result<Buffer> {
         self.check_buffer(bytes)?;
         let (mode, families) = self.sharing(home);
-        let info = vk::BufferCreateInfo::default().size(bytes).usage(usage);
+        let info = vk::BufferCreateInfo::default().size(bytes).usage(self.buffer_usage(usage));
         let info = info.sharing_mode(mode).queue_family_indices(families);
         // SAFETY: the size was checked.
         let handle = self.own(name, unsafe { self.raw().create_buffer(&info, None) })?;
@@ -95,7 +95,7 @@ impl Device {
 
     fn allocate_for(&self, name: &str, resource: Dedicated, location: MemoryLocation) -> Result<Allocation> {
         // SAFETY: the resource is live.
-        let (requirements, dedicated) = requirements(|found| unsafe {
+        let (mut requirements, dedicated) = requirements(|found| unsafe {
             match resource {
                 Dedicated::Image(image) => {
                     self.raw().get_image_memory_requirements2(
@@ -113,6 +113,9 @@ impl Device {
         });
         let alone = dedicated.requires_dedicated_allocation | dedicated.prefers_dedicated_allocation != vk::FALSE;
         let linear = matches!(resource, Dedicated::Buffer(_));
+        if linear {
+            requirements.alignment = requirements.alignment.max(self.buffer_alignment());
+        }
         self.allocate(MemoryRequest { name, requirements, location, linear, dedicated: alone.then_some(resource) })
     }
 }

@@ -17,6 +17,8 @@ pub(crate) struct ViewKey {
     pub range: Subresources,
     pub view_type: vk::ImageViewType,
     pub aspects: vk::ImageAspectFlags,
+    /// Whether the layers are a volume's slices, as they are in an attachment.
+    pub slices: bool,
 }
 
 type View = (ViewKey, Owned<vk::ImageView>);
@@ -66,11 +68,12 @@ impl Image {
 
     fn has_views(&self) -> bool {
         !(vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST).contains(self.usage)
+            && !self.info.format.is_video()
     }
 
     fn first_key(&self) -> ViewKey {
         let aspects = convert::aspects(self.info.format);
-        ViewKey { range: Subresources::FIRST, view_type: vk::ImageViewType::TYPE_2D, aspects }
+        ViewKey { range: Subresources::FIRST, view_type: vk::ImageViewType::TYPE_2D, aspects, slices: false }
     }
 
     #[inline]
@@ -93,15 +96,15 @@ impl Image {
             return Ok(view.raw);
         }
         let fits = match view_type {
-            Type::TYPE_2D => kind != ImageKind::D3 && layers == 1,
-            Type::TYPE_2D_ARRAY => kind != ImageKind::D3,
+            Type::TYPE_2D => (kind != ImageKind::D3 || key.slices) && layers == 1,
+            Type::TYPE_2D_ARRAY => kind != ImageKind::D3 || key.slices,
             Type::TYPE_3D => kind == ImageKind::D3,
             Type::CUBE => kind == ImageKind::Cube && layers == 6,
             Type::CUBE_ARRAY => kind == ImageKind::Cube && layers.is_multiple_of(6),
             _ => false,
         };
         ensure!(fits, "{layers} layers of a {kind:?} image cannot be viewed as {view_type:?}");
-        ensure!(self.has_views(), "an image that is only copied has no views");
+        ensure!(self.has_views(), "an image that is only copied has no views, and a video image needs one of your own");
         if view_type == Type::CUBE_ARRAY {
             device.features().require(Features::IMAGE_CUBE_ARRAY)?;
         }

@@ -15,7 +15,6 @@ use std::sync::{
 };
 
 use ash::vk;
-use framewright_schema::Format;
 use rustc_hash::FxHashMap;
 
 use arena::{Arena, Key};
@@ -31,22 +30,11 @@ use crate::{
     BufferRange, Descriptor, Device, MemoryLocation, Result, convert,
     device::{Owned, lock, lock_mut},
     error::ensure,
-    graph::{ClearValue, Extent, ImageInfo, Layout, Queue, State},
+    graph::{ClearValue, Extent, ImageInfo, Queue, resting},
 };
 
 /// How many frames a transient heap, image, buffer or view is kept after its last use.
 pub const KEEP_FRAMES: u64 = 64;
-
-/// Every way in which a pass can use a buffer.
-pub(crate) const ANY_BUFFER_USAGE: vk::BufferUsageFlags = vk::BufferUsageFlags::from_raw(
-    vk::BufferUsageFlags::TRANSFER_SRC.as_raw()
-        | vk::BufferUsageFlags::TRANSFER_DST.as_raw()
-        | vk::BufferUsageFlags::UNIFORM_BUFFER.as_raw()
-        | vk::BufferUsageFlags::STORAGE_BUFFER.as_raw()
-        | vk::BufferUsageFlags::INDEX_BUFFER.as_raw()
-        | vk::BufferUsageFlags::VERTEX_BUFFER.as_raw()
-        | vk::BufferUsageFlags::INDIRECT_BUFFER.as_raw(),
-);
 
 /// An image of a [`Resources`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -59,11 +47,6 @@ pub struct BufferId(Key);
 /// A buffer of a [`Resources`] that the CPU reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ReadbackId(Key);
-
-/// The state of an owned image between frames. Import it with this as both its entry and its exit.
-pub const fn resting(format: Format) -> State {
-    State::readable(if format.is_depth() { Layout::DEPTH_STENCIL_READ_ONLY } else { Layout::SHADER_READ_ONLY })
-}
 
 struct Entry<T> {
     item: T,
@@ -113,7 +96,7 @@ impl Resources {
             frames_begun: 0,
             destroyed: 0,
             frame_is_open: false,
-            ring: Mutex::new(Ring::new("per-frame data", ANY_BUFFER_USAGE, align)),
+            ring: Mutex::new(Ring::new("per-frame data", device.any_buffer_usage(), align)),
             frame_chunks: AtomicUsize::default(),
             uploads: Uploads::new(),
         }
@@ -131,6 +114,7 @@ impl Resources {
         // Drivers compress what passes draw to only while it belongs to one queue family.
         let is_texture = always.contains(usage) && !info.format.is_depth();
         let (usage, home) = (usage | always, if is_texture { Home::Concurrent } else { Home::Own });
+        ensure!(!info.format.is_video(), "a video image cannot be made here; import one of your own");
         self.device.check_image(&info, usage)?;
         let item = Image::new(&self.device, name, info, usage, home(MemoryLocation::Device))?;
         let id = ImageId(self.images.insert(Entry { item, born: self.frames_begun, version: 0 }));
@@ -141,13 +125,16 @@ impl Resources {
     pub fn upload_image(&mut self, id: ImageId, texels: &[u8]) -> Result<()> {
         let (info, given) = (self.image_info(id)?, texels.len() as u64);
         ensure!(!info.format.is_depth(), "a depth image can be cleared, but not uploaded");
+        ensure!(info.samples == 1, "a multisampled image can be cleared, but not uploaded");
         ensure!(given == info.texel_bytes(), "the image takes {} bytes, not {given}", info.texel_bytes());
-        let staged = self.uploads.staging.write(&self.device, texels)?;
+        let staged = stage_texels(&mut self.uploads.staging, &self.device, &info, texels)?;
         self.replace_image(id, Source::Staged(staged))
     }
 
-    /// Fills all of an image.
+    /// Fills all of an image. A compressed one can only be filled with zeros.
     pub fn clear_image(&mut self, id: ImageId, value: ClearValue) -> Result<()> {
+        let possible = self.image_info(id)?.format.can_be_cleared() || value == ClearValue::default();
+        ensure!(possible, "a compressed image can be cleared only to zeros");
         self.replace_image(id, Source::Value(value))
     }
 
@@ -171,7 +158,8 @@ impl Resources {
         let filled = *born < self.frames_begun || !self.frame_is_open;
         ensure!(filled, "an image that is made during a frame cannot be used until the next");
         let (range, format) = (Extent::Image(image.info).whole(), image.info.format);
-        let view = image.view(&self.device, ViewKey { range, view_type, aspects: convert::read_aspect(format) })?;
+        let view = image
+            .view(&self.device, ViewKey { range, view_type, aspects: convert::read_aspect(format), slices: false })?;
         Ok(Descriptor::SampledImage(view, convert::layout(resting(format).layout)))
     }
 
@@ -185,7 +173,7 @@ impl Resources {
     pub fn create_buffer(&mut self, name: &str, bytes: u64) -> Result<BufferId> {
         self.device.check_buffer(bytes)?;
         let home = Home::Concurrent(MemoryLocation::Device);
-        let item = self.device.buffer(name, bytes.next_multiple_of(4), ANY_BUFFER_USAGE, home)?;
+        let item = self.device.buffer(name, bytes.next_multiple_of(4), self.device.any_buffer_usage(), home)?;
         let id = BufferId(self.buffers.insert(Entry { item, born: self.frames_begun, version: 0 }));
         self.fill_buffer(id, 0).map(|()| id)
     }
@@ -262,8 +250,12 @@ impl Resources {
     pub(crate) fn readback_for(&mut self, id: ReadbackId, frame: u64) -> Result<BufferRange> {
         let Readback { name, bytes, copies } = self.readbacks.get_mut(id.0)?;
         let copy = copies.take_turn(&self.device, frame, || {
-            let copy =
-                self.device.buffer(name, *bytes, ANY_BUFFER_USAGE, Home::Concurrent(MemoryLocation::Readback))?;
+            let copy = self.device.buffer(
+                name,
+                *bytes,
+                self.device.any_buffer_usage(),
+                Home::Concurrent(MemoryLocation::Readback),
+            )?;
             // SAFETY: the copy is mapped and new. Zeros keep `read` from showing memory that was never written.
             unsafe { copy.mapped().write_bytes(0, *bytes as usize) };
             copy.memory.iter().try_for_each(|memory| memory.flush()).map(|()| copy)
@@ -319,6 +311,17 @@ impl Resources {
     #[inline(never)]
     fn take_uploads(&mut self, last: u64, delivered: bool) -> Result<()> {
         self.uploads.queue.drain(..if delivered { self.uploads.taken } else { 0 });
+        self.uploads.taken = 0;
+        // Vulkan cannot clear a compressed image, so one that has had no upload gets one of zeros.
+        for upload in &mut self.uploads.queue {
+            if let (Source::Value(_), Destination::Image(id, _, info)) = (upload.source, upload.destination)
+                && !info.format.can_be_cleared()
+                && self.images.get(id.0).is_ok_and(|image| image.version == upload.version)
+            {
+                let zeros = vec![0; info.texel_bytes() as usize];
+                upload.source = Source::Staged(stage_texels(&mut self.uploads.staging, &self.device, &info, &zeros)?);
+            }
+        }
         let has_transfer_queue = self.device.queues().transfer;
         self.uploads.queue.retain_mut(|upload| {
             let found = match upload.destination {
@@ -335,4 +338,12 @@ impl Resources {
         self.uploads.take(&self.device, last);
         self.uploads.staging.flush()
     }
+}
+
+/// A copy to an image starts on a whole texel and a whole word.
+fn stage_texels(staging: &mut Ring, device: &Device, info: &ImageInfo, texels: &[u8]) -> Result<BufferRange> {
+    let multiple = u64::from(info.format.texel_bytes()) * 4;
+    let mut block = staging.reserve(device, texels.len() as u64 + multiple, 0)?;
+    block.skip_to_multiple(multiple);
+    Ok(block.write(texels).unwrap_or_default())
 }

@@ -22,6 +22,11 @@ pub(crate) struct Block {
 }
 
 impl Block {
+    /// Makes the next write start at a multiple of any number.
+    pub fn skip_to_multiple(&mut self, bytes: u64) {
+        self.free.start = self.free.start.next_multiple_of(bytes);
+    }
+
     /// `None` if it does not fit.
     #[inline(always)]
     pub fn write(&mut self, data: &[u8]) -> Option<BufferRange> {

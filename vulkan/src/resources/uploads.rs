@@ -5,13 +5,13 @@ use std::sync::Mutex;
 use ash::vk;
 use rustc_hash::FxHashSet;
 
-use super::{resting, ring::Ring};
+use super::ring::Ring;
 use crate::{
     BufferId, BufferRange, Device, ImageId,
     commands::{Commands, EVERYTHING, packed_bytes},
     convert,
     device::{lock, lock_mut},
-    graph::{Access, ClearValue, Extent, ImageInfo, Layout, Queue, Stages, State},
+    graph::{Access, ClearValue, Extent, ImageInfo, Layout, Queue, Stages, State, resting},
 };
 
 const WRITING: State =
@@ -69,7 +69,6 @@ pub(crate) struct Uploads {
 
 impl Uploads {
     pub(super) fn new() -> Self {
-        // A copy to an image starts on a whole texel, and the largest has 16 bytes.
         let staging = Ring::new("staging", vk::BufferUsageFlags::TRANSFER_SRC, 16);
         Self { staging, queue: Vec::new(), taken: 0, scratch: Mutex::default() }
     }
@@ -139,7 +138,7 @@ impl Uploads {
         barriers.clear();
         for upload in self.taken_for(queue) {
             if let Destination::Image(_, image, info) = upload.destination {
-                let range = convert::subresources(Extent::Image(info).whole(), convert::aspects(info.format));
+                let range = convert::barrier_range(&info, Extent::Image(info).whole());
                 let (src, dst) = states(&info);
                 barriers.push(convert::image_barrier(image, range, src, dst));
             }

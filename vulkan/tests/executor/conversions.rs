@@ -8,13 +8,17 @@ fn plain(name: impl std::fmt::Debug) -> String {
     format!("{name:?}").to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "")
 }
 
+fn unsuffixed(name: impl std::fmt::Debug) -> String {
+    format!("{name:?}").replace("_KHR", "").replace("_EXT", "")
+}
+
 #[test]
 fn stages_and_accesses_have_ash_s_values() {
     for (name, stage) in Stages::all().iter_names() {
-        assert_eq!(format!("{:?}", convert::stages(stage)), name);
+        assert_eq!(unsuffixed(convert::stages(stage)), name);
     }
     for (name, access) in Access::all().iter_names() {
-        assert_eq!(format!("{:?}", convert::access(access)), name);
+        assert_eq!(unsuffixed(convert::access(access)), name);
     }
 }
 
@@ -29,6 +33,8 @@ fn layouts_have_ash_s_values() {
         (Layout::SHADER_READ_ONLY, vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL),
         (Layout::TRANSFER_SRC, vk::ImageLayout::TRANSFER_SRC_OPTIMAL),
         (Layout::TRANSFER_DST, vk::ImageLayout::TRANSFER_DST_OPTIMAL),
+        (Layout::RENDERING_LOCAL_READ, vk::ImageLayout::RENDERING_LOCAL_READ_KHR),
+        (Layout::FRAGMENT_SHADING_RATE_ATTACHMENT, vk::ImageLayout::FRAGMENT_SHADING_RATE_ATTACHMENT_OPTIMAL_KHR),
         (Layout::PRESENT_SRC, vk::ImageLayout::PRESENT_SRC_KHR),
     ];
     pairs.into_iter().for_each(|(ours, theirs)| assert_eq!(convert::layout(ours), theirs));
@@ -67,6 +73,6 @@ fn formats_have_ash_s_values() {
             Format::Depth32FloatStencil8 => plain(vk::Format::D32_SFLOAT_S8_UINT),
             _ => spelt_out(),
         };
-        assert_eq!((plain(convert::format(format)), format as usize), (expected, index));
+        assert_eq!((plain(convert::format(format)), format.index()), (expected, Some(index)));
     }
 }

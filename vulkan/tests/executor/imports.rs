@@ -155,7 +155,7 @@ fn an_import_that_cannot_serve_is_refused_by_name() {
     let cases: [(Target, &str); 8] = [
         (
             HostImage { samples: vk::SampleCountFlags::TYPE_4, ..hosted.image }.into(),
-            "import `import`: it has 4 samples",
+            "import `import`: its image has 4 samples, but it is declared with 1",
         ),
         (HostImage { usage: vk::ImageUsageFlags::SAMPLED, ..hosted.image }.into(), "usage COLOR_ATTACHMENT"),
         (HostImage { image: vk::Image::null(), ..hosted.image }.into(), "its image is null"),

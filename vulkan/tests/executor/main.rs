@@ -13,6 +13,7 @@ mod lesser_devices;
 mod limits;
 mod mock;
 mod mock_queues;
+mod native;
 mod queries;
 mod resources;
 mod rig;

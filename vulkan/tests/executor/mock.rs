@@ -26,6 +26,8 @@ pub struct Mock {
     pub dedicated: bool,
     /// Type 0 is system memory, images can also live in type 1, and buffers also in type 2.
     pub three_memory_types: bool,
+    /// Type 1 is allocated lazily, and takes any image.
+    pub lazy_memory: bool,
     /// There is a family for graphics, one for compute and one for transfers.
     pub three_queues: bool,
     /// The host has an allocator, whose mappings are not coherent.
@@ -204,8 +206,9 @@ wrappers! { other, |mock, real|
     vkGetPhysicalDeviceProperties2: PFN_vkGetPhysicalDeviceProperties2(physical: PhysicalDevice,
         properties: *mut PhysicalDeviceProperties2) {
         real();
-        if let Some(most) = mock.max_allocation.or(mock.chip.map(Chip::max_allocation)) {
-            find::<PhysicalDeviceVulkan11Properties>((*properties).p_next).max_memory_allocation_size = most;
+        let most = mock.max_allocation.or(mock.chip.map(Chip::max_allocation));
+        if let Some((most, v11)) = most.zip(find::<PhysicalDeviceVulkan11Properties>((*properties).p_next)) {
+            v11.max_memory_allocation_size = most;
         }
     }
     vkGetPhysicalDeviceFormatProperties: PFN_vkGetPhysicalDeviceFormatProperties(physical: PhysicalDevice, format: Format,
@@ -236,6 +239,10 @@ wrappers! { other, |mock, real|
         if let Some(chip) = mock.chip {
             *memory = chip.memory();
         }
+        if mock.lazy_memory {
+            let property_flags = MemoryPropertyFlags::DEVICE_LOCAL | MemoryPropertyFlags::LAZILY_ALLOCATED;
+            ((*memory).memory_type_count, (*memory).memory_types[1]) = (2, MemoryType { property_flags, heap_index: 0 });
+        }
         if mock.three_memory_types {
             (*memory).memory_type_count = 3;
             let local = MemoryType { property_flags: MemoryPropertyFlags::DEVICE_LOCAL, heap_index: 0 };
@@ -253,12 +260,12 @@ unsafe fn pipeline(made: *mut Pipeline, real: impl FnOnce() -> Result) -> Result
     fault().unwrap_or_else(real)
 }
 
-unsafe fn find<'a, T: TaggedStructure>(mut link: *mut c_void) -> &'a mut T {
+unsafe fn find<'a, T: TaggedStructure>(mut link: *mut c_void) -> Option<&'a mut T> {
     unsafe {
-        while (*link.cast::<BaseOutStructure>()).s_type != T::STRUCTURE_TYPE {
+        while link.cast::<BaseOutStructure>().as_ref()?.s_type != T::STRUCTURE_TYPE {
             link = (*link.cast::<BaseOutStructure>()).p_next.cast();
         }
-        &mut *link.cast()
+        link.cast::<T>().as_mut()
     }
 }
 
@@ -267,8 +274,11 @@ unsafe fn adjust(needs: &mut MemoryRequirements2, mock: Mock, image: bool) {
     if mock.three_memory_types {
         needs.memory_requirements.memory_type_bits = if image { 0b011 } else { 0b101 };
     }
+    if mock.lazy_memory && image {
+        needs.memory_requirements.memory_type_bits = 0b11;
+    }
     if mock.dedicated && image {
-        unsafe { find::<MemoryDedicatedRequirements>(needs.p_next) }.requires_dedicated_allocation = TRUE;
+        unsafe { find::<MemoryDedicatedRequirements>(needs.p_next) }.unwrap().requires_dedicated_allocation = TRUE;
     }
 }
 

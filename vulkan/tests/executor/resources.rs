@@ -49,7 +49,7 @@ fn a_cube_is_sampled_without_the_graph() {
         Blend::Replace,
         None,
     );
-    let info = ImageInfo { format: RGBA, size: [2, 2, 1], mips: 2, layers: 6, kind: ImageKind::Cube };
+    let info = ImageInfo { format: RGBA, size: [2, 2, 1], mips: 2, layers: 6, kind: ImageKind::Cube, samples: 1 };
     let cube = rig.executor.resources.create_image("cube", info, Default::default()).unwrap();
     let texels = (0..6).flat_map(|face| [face; 16]).chain((10..16).flat_map(|face| [face; 4]));
     rig.executor.resources.upload_image(cube, &texels.collect::<Vec<u8>>()).unwrap();

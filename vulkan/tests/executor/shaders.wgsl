@@ -88,3 +88,9 @@ var<workgroup> shared_word: u32;
 @compute @workgroup_size(1) fn share() {
     words[0] = shared_word;
 }
+
+@group(0) @binding(1) var<storage, read_write> counter: atomic<u32>;
+
+@fragment fn count_atomically() {
+    atomicAdd(&counter, 1u);
+}

@@ -1,7 +1,7 @@
 //! Walks the frame backwards from its outputs, to find the nodes and the writes that matter.
 
 use super::{Structure, tasks::Work};
-use crate::graph::{Contents, Fate, NodeId, PhysicalId, Plan};
+use crate::graph::{Contents, Fate, NodeId, PhysicalId, Plan, Usage};
 
 pub(super) fn cull(structure: &Structure, plan: &mut Plan, work: &Work, sequence: &[NodeId], needed: &mut Vec<bool>) {
     if structure.setting.options.reference {
@@ -18,9 +18,9 @@ pub(super) fn cull(structure: &Structure, plan: &mut Plan, work: &Work, sequence
         let node = &mut plan.nodes[node.index()];
         let bindings = &mut plan.bindings[node.bindings.range()];
         let mut live = structure.batches[node.batch as usize].keep;
-        for binding in bindings.iter_mut().filter(|binding| binding.usage.writes()) {
+        for binding in bindings.iter_mut().filter(|binding| binding.usage.writes() || binding.usage == Usage::Input) {
             binding.needed = work.cells(binding).any(|cell| needed[cell.index]);
-            live |= binding.needed;
+            live |= binding.needed && binding.usage.writes();
         }
         if !live {
             node.fate = Fate::Unused;

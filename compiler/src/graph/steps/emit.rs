@@ -1,16 +1,14 @@
-//! Writes the levels out as steps and segments, with each attachment's load and store.
+//! Writes the levels out as steps and segments.
 
 use super::{
     Structure,
     barriers::Tracker,
-    merge::attachments,
+    render_pass,
     schedule::{Group, Schedule},
     tasks::{Job, Task, Work},
     waits::{Level, PerQueue},
 };
-use crate::graph::{
-    Attachment, ClearValue, Contents, Load, PhysicalId, Plan, Queue, RenderPass, Segment, Span, Step, Store,
-};
+use crate::graph::{ClearValue, Plan, Queue, Segment, Span, Step};
 
 #[derive(Default)]
 pub(super) struct Signallers {
@@ -145,7 +143,8 @@ impl Emitter<'_> {
             Job::Clear | Job::Poison => {
                 let (target, poison) = (bindings[0].physical, first.job == Job::Poison);
                 let garbage = || ClearValue::garbage(&self.plan.physicals[target.index()].extent);
-                let value = if poison { garbage() } else { self.clear_value(target) };
+                let value =
+                    if poison { garbage() } else { render_pass::clear_value(self.structure, self.plan, target) };
                 Step::Clear { target, range: bindings[0].range, value, poison }
             }
         };
@@ -155,41 +154,19 @@ impl Emitter<'_> {
 
     #[inline]
     fn render_pass(&mut self, group: &Group, tasks: &[u32]) {
-        let (first, last) = (self.work.task(tasks[0]), self.work.task(tasks[tasks.len() - 1]));
-        let mut list = std::mem::take(&mut self.plan.attachments);
-        let start = list.len();
-        for (&binding, ending) in attachments(self.plan, first).zip(attachments(self.plan, last)) {
-            let load = match binding.contents {
-                Contents::Keep => Load::Load,
-                Contents::Overwrite => Load::DontCare,
-                Contents::Clear => Load::Clear(self.clear_value(binding.physical)),
-            };
-            let store = match (binding.usage.writes(), ending.needed) {
-                (false, _) => Store::None,
-                (true, true) => Store::Store,
-                (true, false) => Store::DontCare,
-            };
-            list.push(Attachment { binding, load, store });
-        }
-        let target = &list[start].binding;
-        let image = self.plan.physicals[target.physical.index()].extent.image();
-        let [width, height, _] = image.map_or([1; 3], |info| info.mip_size(target.range.mip));
-
         let index = self.plan.render_passes.len() as u32;
-        let (attachments, size) = (Span::between(start, list.len()), [width, height]);
-        self.plan.attachments = list;
-        self.plan.render_passes.push(RenderPass { attachments, size, split: group.split, secondary: first.secondary });
+        render_pass::add(self.structure, self.plan, self.work, tasks, group.split);
         self.push(Step::BeginRendering(index));
+        let mut pixels = render_pass::Pixels::default();
         for &task in tasks {
-            if let Task { job: Job::Draw(node), .. } = *self.work.task(task) {
+            if let task @ Task { job: Job::Draw(node), .. } = *self.work.task(task) {
+                if !self.work.is_input.is_empty() && pixels.need_barrier(self.plan, &task) {
+                    self.push(Step::LocalBarrier);
+                }
                 self.plan.nodes[node.index()].render_pass = Some(index);
                 self.push(Step::Run(node));
             }
         }
         self.push(Step::EndRendering);
-    }
-
-    fn clear_value(&self, physical: PhysicalId) -> ClearValue {
-        self.structure.resources[self.plan.physicals[physical.index()].resource.index()].clear
     }
 }

@@ -2,8 +2,8 @@
 
 use super::{Structure, tasks::Work, validate};
 use crate::graph::{
-    Binding, Contents, Fate, Node, NodeId, Origin, PassKind, Physical, PhysicalId, Plan, ResourceId, Scope, Shaders,
-    Span, Usage, Usages, error::Fault,
+    Access, Binding, Contents, Fate, Layout, Node, NodeId, Origin, PassKind, Physical, PhysicalId, Plan, ResourceId,
+    Scope, Shaders, Span, Stages, State, Usage, Usages, error::Fault,
 };
 
 pub(super) fn expand(
@@ -18,10 +18,16 @@ pub(super) fn expand(
     plan.nodes.clear();
     plan.bindings.clear();
 
+    let frame_wide = [structure.cameras.first().copied().unwrap_or([1, 1])];
+    work.is_input.clear();
+    for used in structure.uses.iter().filter(|used| used.usage == Usage::Input) {
+        work.is_input.resize(structure.resources.len(), false);
+        work.is_input[used.resource.index()] = true;
+    }
     for (index, declared) in structure.resources.iter().enumerate() {
         let resource = ResourceId(index as u32);
         work.first_physical.push(plan.physicals.len() as u32);
-        let sizes: &[[u32; 2]] = if declared.per_camera { &structure.cameras } else { &[[1, 1]] };
+        let sizes = if declared.per_camera { &structure.cameras[..] } else { &frame_wide };
         for (camera, &size) in sizes.iter().enumerate() {
             let extent = declared.resolve(size);
             validate::extent(&extent).map_err(|problem| Fault::Resource(resource, problem))?;
@@ -54,7 +60,7 @@ pub(super) fn expand(
             if batch.scope == scope && structure.active[index] >> camera & 1 != 0 {
                 let node = index * structure.columns() + camera;
                 let bindings = bind(structure, index, camera, plan, work);
-                validate::bindings(bindings.of(&plan.bindings), &plan.physicals)
+                validate::bindings(structure, batch, bindings.of(&plan.bindings), &plan.physicals)
                     .map_err(|problem| Fault::Batch(index, problem))?;
                 plan.nodes[node].bindings = bindings;
                 sequence.push(NodeId(node as u32));
@@ -67,23 +73,48 @@ pub(super) fn expand(
 #[inline]
 fn bind(structure: &Structure, batch: usize, camera: usize, plan: &mut Plan, work: &Work) -> Span {
     let batch = &structure.batches[batch];
-    let own_shader = if batch.kind == PassKind::Compute { Shaders::COMPUTE } else { Shaders::FRAGMENT };
-    let start = plan.bindings.len();
+    let own_shader = match batch.kind {
+        PassKind::Compute => Shaders::COMPUTE,
+        PassKind::RayTracing => Shaders::RAY_TRACING,
+        _ => Shaders::FRAGMENT,
+    };
+    let (start, own_camera) = (plan.bindings.len(), (batch.scope == Scope::EachCamera).then_some(camera));
     for used in batch.uses.of(&structure.uses) {
         let column = if structure.resources[used.resource.index()].per_camera { camera as u32 } else { 0 };
         let physical = PhysicalId(work.first_physical[used.resource.index()] + column);
         let extent = &plan.physicals[physical.index()].extent;
         // The reference frame takes no pass's word that it overwrites, so that a false promise shows.
-        let doubted =
-            structure.setting.options.reference && used.contents == Contents::Overwrite && used.usage != Usage::Host;
+        let doubted = structure.setting.options.reference
+            && used.contents == Contents::Overwrite
+            && !(used.usage == Usage::Host || used.usage.resolves())
+            && extent.can_be_cleared();
+        let mut state = used.usage.state(if used.shaders.is_empty() { own_shader } else { used.shaders }, extent);
+        // Its layout cannot change inside a render pass, so it has that of an input wherever it is drawn to.
+        if work.is_input.get(used.resource.index()) == Some(&true) && used.usage.is_target() && used.usage.writes() {
+            state.layout = Layout::RENDERING_LOCAL_READ;
+        }
+        if used.usage.resolves()
+            && let Some(source) = plan.bindings.last_mut()
+        {
+            let (stages, access) = (Stages::COLOR_ATTACHMENT_OUTPUT, Access::COLOR_ATTACHMENT_READ);
+            source.state = source.state.with(State { stages, access, ..State::UNDEFINED });
+        }
+        let sliced = used.slices(extent).is_some_and(|(_, count)| {
+            extent.image().is_some_and(|info| u32::from(count) < info.mip_size(used.range.clamp(extent).mip)[2])
+        });
         plan.bindings.push(Binding {
             physical,
-            range: used.range.clamp(extent),
+            range: used.part(extent, own_camera),
             usage: used.usage,
-            contents: if doubted { Contents::Keep } else { used.contents },
-            state: used.usage.state(if used.shaders.is_empty() { own_shader } else { used.shaders }, extent),
+            contents: if doubted || sliced { Contents::Keep } else { used.contents },
+            state,
             needed: true,
+            sliced,
         });
+    }
+    for (index, raw) in batch.raws.of(&structure.raws) {
+        let binding = &mut plan.bindings[start + index];
+        binding.state = raw.state(binding.usage, &plan.physicals[binding.physical.index()].extent);
     }
     Span::between(start, plan.bindings.len())
 }

@@ -4,7 +4,7 @@ use super::{
     schedule::{Group, Schedule},
     tasks::Work,
 };
-use crate::graph::{Memory, PhysicalId, Plan, Queue, Requirements, ResourceProblem, error::Fault};
+use crate::graph::{Memory, Physical, PhysicalId, Plan, Queue, Requirements, ResourceProblem, Usage, error::Fault};
 
 /// A transient resource that some task uses.
 #[derive(Clone, Copy)]
@@ -43,6 +43,31 @@ impl Lifetimes {
     #[inline]
     pub fn index_of(&self, physical: PhysicalId) -> Option<usize> {
         Some(self.item_of[physical.index()] as usize).filter(|&index| index < self.items.len())
+    }
+
+    /// Marks the multisampled images and input attachments that never leave their render pass.
+    pub fn mark_fleeting(&mut self, plan: &mut Plan, work: &Work, schedule: &Schedule) {
+        const UNUSED: u32 = u32::MAX;
+        const LASTING: u32 = UNUSED - 1;
+        let may_be = |physical: &Physical| {
+            let multisampled = physical.extent.image().is_some_and(|info| info.samples > 1);
+            (multisampled || physical.usages.contains(Usage::Input)) && !physical.imported
+        };
+        if !plan.physicals.iter().any(may_be) {
+            return;
+        }
+        let group_of = &mut self.item_of;
+        group_of.clear();
+        group_of.resize(plan.physicals.len(), UNUSED);
+        for (index, group) in (0..).zip(&schedule.groups) {
+            for binding in schedule.bindings(group, plan, work) {
+                let known = &mut group_of[binding.physical.index()];
+                let stays = binding.usage.is_target() && [UNUSED, index].contains(known);
+                *known = if stays { index } else { LASTING };
+            }
+        }
+        let fleeting = plan.physicals.iter_mut().zip(&*group_of).filter(|(it, group)| may_be(it) && **group < LASTING);
+        fleeting.for_each(|(physical, _)| physical.usages.set_fleeting());
     }
 
     /// A level's barriers come ahead of all of its tasks, so whatever any of them uses is live throughout.

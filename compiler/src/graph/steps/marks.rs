@@ -1,7 +1,7 @@
 //! Tells whether a use can go behind the same batch of barriers as some others.
 
 use super::tasks::Work;
-use crate::graph::{Binding, Layout};
+use crate::graph::{Binding, Layout, Usage};
 
 /// How one subresource is used.
 #[derive(Clone, Copy, Default)]
@@ -9,6 +9,12 @@ struct Mark {
     round: u32,
     layout: Layout,
     written: bool,
+}
+
+/// The render pass of an input attachment may write it too.
+#[inline]
+fn is_exclusive(binding: &Binding) -> bool {
+    binding.usage.writes() || binding.usage == Usage::Input
 }
 
 #[derive(Default)]
@@ -32,7 +38,7 @@ impl Marks {
 
     #[inline]
     pub fn add(&mut self, work: &Work, binding: &Binding) {
-        let mark = Mark { round: self.round, layout: binding.state.layout, written: binding.usage.writes() };
+        let mark = Mark { round: self.round, layout: binding.state.layout, written: is_exclusive(binding) };
         work.cells(binding).for_each(|cell| self.cells[cell.index] = mark);
     }
 
@@ -40,7 +46,7 @@ impl Marks {
     #[inline]
     pub fn clashes(&self, work: &Work, binding: &Binding) -> bool {
         work.cells(binding).map(|cell| self.cells[cell.index]).any(|mark| {
-            mark.round == self.round && (mark.written || binding.usage.writes() || mark.layout != binding.state.layout)
+            mark.round == self.round && (mark.written || is_exclusive(binding) || mark.layout != binding.state.layout)
         })
     }
 }

@@ -4,7 +4,7 @@ use super::{
     marks::Marks,
     tasks::{Job, Task, Work},
 };
-use crate::graph::{Binding, Contents, Plan, Split};
+use crate::graph::{Binding, Contents, ImageKind, Layout, PhysicalId, Plan, Split, Subresources, Usage};
 
 #[derive(Default)]
 pub(super) struct Merger {
@@ -29,9 +29,22 @@ impl Merger {
         if !matches!((last.job, task.job), (Job::Draw(_), Job::Draw(_))) {
             return Some(Split::OtherWork);
         }
-        let identity = |binding: &Binding| (binding.physical, binding.range, binding.usage);
-        if !attachments(plan, &last).map(identity).eq(attachments(plan, task).map(identity)) {
+        let unresolved = |task| attachments(plan, task).filter(|binding| !binding.usage.resolves()).map(identity);
+        let is_volume = |it: &Binding| {
+            plan.physicals[it.physical.index()].extent.image().is_some_and(|it| it.kind == ImageKind::D3)
+        };
+        // Bindings do not say which slices of a volume are drawn, or at which size a pass with no target draws.
+        if !unresolved(&last).eq(unresolved(task))
+            || last.multiview != task.multiview
+            || attachments(plan, task).any(is_volume)
+            || !attachments(plan, task).any(|binding| binding.usage.is_target())
+        {
             return Some(Split::Attachments);
+        }
+        // Samples are resolved when the render pass ends, and by then a later pass has drawn over them.
+        let resolved = attachments(plan, &last).any(|binding| binding.usage.resolves());
+        if resolved && !attachments(plan, &last).map(identity).eq(attachments(plan, task).map(identity)) {
+            return Some(Split::Resolves);
         }
         if attachments(plan, task).any(|binding| binding.contents == Contents::Clear) {
             return Some(Split::Clears);
@@ -40,7 +53,8 @@ impl Merger {
             return Some(Split::Secondary);
         }
         self.mark_last(plan, work);
-        let mut others = task.bindings.of(&plan.bindings).iter().filter(|binding| !binding.usage.is_attachment());
+        let is_new = |binding: &&Binding| !binding.usage.is_attachment() || (binding.usage.resolves() && !resolved);
+        let mut others = task.bindings.of(&plan.bindings).iter().filter(is_new);
         others.find(|binding| self.marks.clashes(work, binding)).map(|binding| Split::Barrier(binding.physical))
     }
 
@@ -58,6 +72,13 @@ impl Merger {
         *marked = true;
         last.bindings.of(&plan.bindings).iter().for_each(|binding| self.marks.add(work, binding));
     }
+}
+
+/// What two passes must agree on to share an attachment. One may draw to what the other has as an input.
+#[inline]
+fn identity(binding: &Binding) -> (PhysicalId, Subresources, Usage) {
+    let is_local = binding.state.layout == Layout::RENDERING_LOCAL_READ;
+    (binding.physical, binding.range, if is_local { Usage::Input } else { binding.usage })
 }
 
 #[inline]

@@ -11,6 +11,7 @@ mod lifetimes;
 mod marks;
 mod merge;
 mod place;
+mod render_pass;
 mod schedule;
 mod structure;
 mod tasks;
@@ -50,8 +51,9 @@ pub(super) fn run(
     validate::declarations(structure)?;
     expand::expand(structure, plan, work, sequence)?;
     cull::cull(structure, plan, work, sequence, needed);
-    versions.build(structure, plan, work, sequence);
+    versions.build(structure, plan, work, sequence)?;
     schedule.build(structure, plan, work);
+    lifetimes.mark_fleeting(plan, work, schedule);
     lifetimes.find(plan, work, schedule, memory)?;
     // Levels would undo a shuffle, since they put each pass as late as it can be.
     let in_levels = !structure.setting.options.reference && structure.setting.options.shuffle.is_none();

@@ -1,8 +1,8 @@
 //! A frame's structure, which keys the plan: all of it but the values that change every frame.
 
 use crate::graph::{
-    CameraMask, Contents, Declarations, Handover, Import, Memory, Options, Pass, PassKind, Queue, Queues, Resource,
-    Scope, Shaders, Span, State, Use, retained::Stamp,
+    CameraMask, Contents, Declarations, Handover, History, Import, Memory, Options, Pass, PassKind, Queue, Queues, Raw,
+    Resource, Scope, Shaders, Shape, Span, State, Use, retained::Stamp,
 };
 
 /// A run of passes that the plan treats as one.
@@ -14,6 +14,9 @@ pub(super) struct Batch {
     /// The queue that it asks for.
     pub queue: Queue,
     pub secondary: bool,
+    pub multiview: bool,
+    /// Whether it has handovers or raw uses, which most passes need not be compared for.
+    pub has_states: bool,
     /// Whether it can hold more than one pass.
     pub open: bool,
     /// Whether its passes may have bounds.
@@ -23,6 +26,7 @@ pub(super) struct Batch {
     pub tied_to_next: bool,
     pub uses: Span,
     pub handovers: Span,
+    pub raws: Span,
 }
 
 /// What a plan depends on beside the frame's cameras, resources and passes.
@@ -53,12 +57,17 @@ pub(in crate::graph) struct Structure {
     pub(super) active: Vec<CameraMask>,
     pub(super) uses: Vec<Use>,
     pub(super) handovers: Vec<Handover>,
+    /// Each with the position of its use.
+    pub(super) raws: Vec<(usize, Raw)>,
+    pub(super) histories: Vec<History>,
     pub(super) resources: Vec<Resource>,
     /// Declarations with this stamp are known to have those resources.
     stamp: Stamp,
-    /// The size of each batch's attachments for each camera, which follows from the rest.
+    /// The size that each batch draws at for each camera. It is no part of the key.
     pub(super) sizes: Vec<[u32; 2]>,
-    /// Whether any pass writes each resource, which does too.
+    /// The batches whose sizes can change every frame, each with the use that gives them.
+    dynamic: Vec<(usize, Use)>,
+    /// Whether any pass writes each resource, which follows from the rest.
     written: Vec<bool>,
 }
 
@@ -72,7 +81,10 @@ impl Structure {
         self.batches.clear();
         self.uses.clear();
         self.handovers.clear();
+        self.raws.clear();
+        frame.histories().clone_into(&mut self.histories);
         self.sizes.clear();
+        self.dynamic.clear();
         self.written.clear();
         for pass in frame.passes() {
             if !self.batches.last().is_some_and(|last| last.open && self.suits(last, frame, pass)) {
@@ -84,14 +96,20 @@ impl Structure {
         }
     }
 
-    /// Whether all but the passes of `frame` are as they were.
+    /// Whether all but the passes of `frame` are as they were. If so, it takes on the frame's render sizes.
     #[inline]
     pub(in crate::graph) fn has_setting(&mut self, frame: &Declarations, setting: Setting) -> bool {
         let same = setting == self.setting
             && frame.cameras().iter().map(|camera| &camera.size).eq(&self.cameras)
+            && self.histories == frame.histories()
             && self.has_resources(frame);
         if same {
             self.stamp = frame.resources_stamp();
+            let columns = self.columns();
+            for (batch, used) in &self.dynamic {
+                let sizes = self.sizes[batch * columns..][..columns].iter_mut();
+                sizes.enumerate().for_each(|(camera, size)| *size = drawn_size(frame, Some(used), camera));
+            }
         }
         same
     }
@@ -103,9 +121,10 @@ impl Structure {
 
     /// Whether this is the structure that was read from `frame` into `incoming`.
     pub(in crate::graph) fn is(&self, incoming: &Self, frame: &Declarations) -> bool {
-        let Self { setting, cameras, batches, active, uses, handovers, .. } = incoming;
+        let Self { setting, cameras, batches, active, uses, handovers, raws, histories, .. } = incoming;
         (setting, cameras, active, batches, uses, handovers)
             == (&self.setting, &self.cameras, &self.active, &self.batches, &self.uses, &self.handovers)
+            && (raws, histories) == (&self.raws, &self.histories)
             && self.has_resources(frame)
     }
 
@@ -126,9 +145,15 @@ impl Structure {
     pub(super) fn suits(&self, batch: &Batch, frame: &Declarations, pass: &Pass) -> bool {
         let (known, given) = (batch.uses.of(&self.uses), frame.uses(pass));
         (batch.kind, batch.scope, batch.keep, known.len()) == (pass.kind, pass.scope, pass.keep, given.len())
-            && (batch.queue, batch.secondary) == (pass.queue, pass.secondary)
+            && (batch.queue, batch.secondary, batch.multiview) == (pass.queue, pass.secondary, pass.multiview)
             && known.iter().zip(given).all(|(known, given)| known == given)
-            && (pass.kind != PassKind::Cut || batch.handovers.of(&self.handovers) == frame.handovers(pass))
+            && (!batch.has_states || self.has_same_states(batch, frame, pass))
+    }
+
+    #[inline(never)]
+    fn has_same_states(&self, batch: &Batch, frame: &Declarations, pass: &Pass) -> bool {
+        batch.handovers.of(&self.handovers) == frame.handovers(pass)
+            && frame.raws(pass).eq(batch.raws.of(&self.raws).iter().copied())
     }
 
     #[inline]
@@ -136,6 +161,10 @@ impl Structure {
         let (first_use, first_handover, uses) = (self.uses.len(), self.handovers.len(), frame.uses(pass));
         self.uses.extend_from_slice(uses);
         self.handovers.extend_from_slice(frame.handovers(pass));
+        let first_raw = self.raws.len();
+        if frame.has_raws() {
+            self.raws.extend(frame.raws(pass));
+        }
         let draws_over = only_draws_over(pass, uses);
         self.batches.push(Batch {
             kind: pass.kind,
@@ -143,23 +172,25 @@ impl Structure {
             keep: pass.keep,
             queue: pass.queue,
             secondary: pass.secondary,
+            multiview: pass.multiview,
+            has_states: pass.kind == PassKind::Cut || self.raws.len() > first_raw,
             open: draws_over && !pass.secondary && !self.setting.options.reference && !reads_what_it_writes(uses),
-            boundable: draws_over && pass.scope == Scope::EachCamera,
+            boundable: draws_over && pass.scope == Scope::EachCamera && !pass.multiview,
             tied_to_next: false,
             uses: Span::between(first_use, self.uses.len()),
             handovers: Span::between(first_handover, self.handovers.len()),
+            raws: Span::between(first_raw, self.raws.len()),
         });
 
-        // Nothing is validated yet, so a bad use only has to give some size.
-        let first = uses.iter().find(|used| used.usage.is_attachment());
-        let target = first.and_then(|used| Some((used, frame.resources().get(used.resource.index())?)));
-        for camera in 0..self.columns() {
-            let found = target.and_then(|(used, resource)| {
-                let extent = resource.resolve(self.cameras.get(camera).copied().unwrap_or([1, 1]));
-                Some(extent.image()?.mip_size(used.range.clamp(&extent).mip))
-            });
-            self.sizes.push(found.map_or([0, 0], |[width, height, _]| [width, height]));
+        if pass.kind != PassKind::Graphics {
+            return self.sizes.resize(self.sizes.len() + self.columns(), [0, 0]);
         }
+        let sizing = sizing_use(uses, frame.resources()).map(|index| &uses[index]);
+        for camera in 0..self.columns() {
+            self.sizes.push(drawn_size(frame, sizing, camera));
+        }
+        let is_dynamic = |used: &&Use| frame.resources().get(used.resource.index()).is_some_and(Resource::is_dynamic);
+        self.dynamic.extend(sizing.filter(is_dynamic).map(|&used| (self.batches.len() - 1, used)));
     }
 
     #[inline]
@@ -180,12 +211,28 @@ impl Structure {
                 let rests = |state: State| [State::readable(layout), State::resting(layout)].contains(&state);
                 resource.import.is_some_and(|Import { entry, exit }| rests(entry) && rests(exit))
                     && !self.written[used.resource.index()]
-                    && !used.usage.is_attachment()
+                    && !(used.usage.is_attachment() || used.usage.is_raw())
             })
         };
         let mut pairs = first.uses.of(&self.uses).iter().zip(second.uses.of(&self.uses));
         pairs.all(|(one, other)| one == other || (is_constant(one) && is_constant(other)))
     }
+}
+
+/// The use whose size a graphics pass draws at. Without one, it draws at its camera's.
+#[inline]
+pub(super) fn sizing_use(uses: &[Use], resources: &[Resource]) -> Option<usize> {
+    let is_image =
+        |used: &Use| resources.get(used.resource.index()).is_some_and(|it| matches!(it.shape, Shape::Image(_)));
+    let target = uses.iter().position(|used| used.usage.is_target());
+    target.or_else(|| uses.iter().position(|used| used.usage.writes() && is_image(used)))
+}
+
+/// Nothing is validated yet, so a bad use only has to give some size.
+#[inline]
+fn drawn_size(frame: &Declarations, sizing: Option<&Use>, camera: usize) -> [u32; 2] {
+    let area = sizing.and_then(|used| frame.area(used.resource, camera, used.range.mip));
+    area.map_or_else(|| frame.camera_size(camera), |[width, height, _]| [width, height])
 }
 
 /// Whether the pass leaves everything outside its own fragments as it was.

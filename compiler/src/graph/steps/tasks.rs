@@ -8,7 +8,7 @@ use crate::graph::{Binding, Extent, NodeId, Physical, PhysicalId, Plan, Queue, S
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Job {
     Draw(NodeId),
-    /// A compute or transfer pass.
+    /// A compute, ray tracing or transfer pass.
     Run(NodeId),
     Cut(NodeId),
     /// Fills its one binding with the resource's clear value.
@@ -29,6 +29,7 @@ pub(super) struct Task {
     pub queue: Queue,
     /// Whether it draws from secondary command buffers.
     pub secondary: bool,
+    pub multiview: bool,
     /// The one task that might move up into its render pass: the next to draw into its targets, or else the next kept.
     pub follower: Option<u32>,
 }
@@ -52,6 +53,8 @@ pub(super) struct Work {
     pub subresources: usize,
     /// Each declared resource's first physical; the other cameras' follow it.
     pub first_physical: Vec<u32>,
+    /// Whether any pass has each declared resource as an input attachment. Empty if none has any.
+    pub is_input: Vec<bool>,
 }
 
 impl Work {

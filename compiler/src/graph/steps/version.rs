@@ -10,8 +10,8 @@ use super::{
     tasks::{Job, Link, Task, Work, joined},
 };
 use crate::graph::{
-    Binding, Contents, Fate, Layout, NodeId, Origin, PassKind, Physical, PhysicalId, Plan, Queue, Scope, Shaders, Span,
-    Subresources, Usage, Usages,
+    Binding, Contents, Fate, Layout, NodeId, Origin, PassKind, Physical, PhysicalId, Plan, Queue, ResourceProblem,
+    Scope, Shaders, Span, Subresources, Usage, Usages, error::Fault,
 };
 
 const NONE: u32 = u32::MAX;
@@ -39,6 +39,8 @@ pub(super) struct Versions {
     /// For each task, the last one that it got an edge to.
     linked: Vec<u32>,
     gaps: Vec<Subresources>,
+    /// For each physical, the last node that used it and the last that used it twice, each counted from 1.
+    users: Vec<[u32; 2]>,
 }
 
 struct Builder<'a> {
@@ -50,15 +52,25 @@ struct Builder<'a> {
     /// That of the node being added.
     queue: Queue,
     last_kept: [u32; Queue::ALL.len()],
+    /// The first resource that needs a clear and cannot have one.
+    never_written: Option<PhysicalId>,
 }
 
 impl Versions {
-    pub fn build(&mut self, structure: &Structure, plan: &mut Plan, work: &mut Work, sequence: &[NodeId]) {
+    pub fn build(
+        &mut self,
+        structure: &Structure,
+        plan: &mut Plan,
+        work: &mut Work,
+        sequence: &[NodeId],
+    ) -> Result<(), Fault> {
         let declared = plan.physicals.len() as u32;
         self.cells.clear();
         self.cells.resize(work.subresources, UNWRITTEN);
         self.readers.clear();
         self.linked.clear();
+        self.users.clear();
+        self.users.resize(plan.physicals.len(), [0; 2]);
         self.current.clear();
         self.current.extend((0..declared).map(PhysicalId));
         for (physical, &id) in plan.physicals.iter().zip(&self.current).filter(|(physical, _)| physical.imported) {
@@ -68,7 +80,8 @@ impl Versions {
         }
 
         let (queue, last_kept) = (Queue::Graphics, [NONE; _]);
-        let mut builder = Builder { versions: self, structure, plan, work, section: 0, queue, last_kept };
+        let mut builder =
+            Builder { versions: self, structure, plan, work, section: 0, queue, last_kept, never_written: None };
         let mut place = (Scope::Before, None);
         for &id in sequence {
             let node = builder.plan.nodes[id.index()];
@@ -85,6 +98,8 @@ impl Versions {
                 builder.define(id, physical.extent.whole());
             }
         }
+        let never_written = builder.never_written.map(|id| plan.physicals[id.index()].resource);
+        never_written.map_or(Ok(()), |resource| Err(Fault::Resource(resource, ResourceProblem::NeverWritten)))
     }
 }
 
@@ -94,21 +109,33 @@ impl Builder<'_> {
         let batch = &self.structure.batches[node.batch as usize];
         let bindings = node.bindings;
         self.queue = self.structure.setting.queues.serving(batch.queue);
+        let (stamp, mut repeats) = (id.0 + 1, false);
         for binding in &mut self.plan.bindings[bindings.range()] {
             binding.physical = self.versions.current[binding.physical.index()];
+            let [once, twice] = &mut self.versions.users[binding.physical.index()];
+            if std::mem::replace(once, stamp) == stamp {
+                (*twice, repeats) = (stamp, true);
+            }
         }
-        for index in bindings.range() {
-            self.separate(id, index);
+        // Only what a pass names twice can clash, so one that reads thousands of resources compares none of them.
+        for index in bindings.range().filter(|_| repeats) {
+            if self.versions.users[self.plan.bindings[index].physical.index()][1] == stamp {
+                self.separate(id, index);
+            }
         }
         if self.structure.setting.options.poison {
             bindings.range().for_each(|index| self.poison_if_new(self.plan.bindings[index].physical));
+        }
+        for (index, raw) in batch.raws.of(&self.structure.raws) {
+            let physical = self.plan.bindings[bindings.start as usize + index].physical;
+            self.plan.physicals[physical.index()].usages.raw_flags |= raw.flags;
         }
         for index in bindings.range() {
             let binding = self.plan.bindings[index];
             if binding.contents != Contents::Keep || self.work.cells(&binding).all(|cell| self.is_defined(cell.index)) {
                 continue;
             }
-            let loads = binding.usage.is_attachment() && binding.usage.writes();
+            let loads = binding.usage.is_target() && binding.usage.writes() && !binding.sliced;
             if loads && !self.work.cells(&binding).any(|cell| self.is_defined(cell.index)) {
                 self.plan.bindings[index].contents = Contents::Clear;
             } else {
@@ -119,12 +146,13 @@ impl Builder<'_> {
         let cut = u32::from(batch.kind == PassKind::Cut);
         let job = match batch.kind {
             PassKind::Graphics => Job::Draw(id),
-            PassKind::Compute | PassKind::Transfer => Job::Run(id),
+            PassKind::Compute | PassKind::RayTracing | PassKind::Transfer => Job::Run(id),
             PassKind::Cut => Job::Cut(id),
         };
         self.section += cut;
         let task = self.add_task(job, bindings, self.queue);
-        self.work.graph[NodeIndex::new(task as usize)].secondary = batch.secondary;
+        let added = &mut self.work.graph[NodeIndex::new(task as usize)];
+        (added.secondary, added.multiview) = (batch.secondary, batch.multiview);
         self.section += cut;
         if batch.keep {
             let previous = std::mem::replace(&mut self.last_kept[self.queue as usize], task);
@@ -190,7 +218,8 @@ impl Builder<'_> {
         self.push_transfer(snapshot, read.range, Usage::TransferWrite);
         self.add_task(Job::Copy, Span::between(start, start + 2), self.queue_for(snapshot));
         for same in &mut self.plan.bindings[span.range()] {
-            if (same.physical, same.range, same.usage) == (read.physical, read.range, read.usage) {
+            let way = |binding: &Binding| (binding.physical, binding.range, binding.usage, binding.state.layout);
+            if way(same) == way(&read) {
                 same.physical = snapshot;
             }
         }
@@ -201,6 +230,7 @@ impl Builder<'_> {
         let physical = Physical { origin, camera, imported: false, usages: Usages::default(), ..*source };
         let id = self.work.add_physical(self.plan, physical);
         self.versions.cells.resize(self.work.subresources, UNWRITTEN);
+        self.versions.users.push([0; 2]);
         id
     }
 
@@ -227,6 +257,10 @@ impl Builder<'_> {
     }
 
     fn fill(&mut self, job: Job, physical: PhysicalId, range: Subresources) {
+        if !self.plan.physicals[physical.index()].extent.can_be_cleared() {
+            self.never_written = self.never_written.or((job == Job::Clear).then_some(physical));
+            return;
+        }
         let start = self.plan.bindings.len();
         self.push_transfer(physical, range, Usage::TransferWrite);
         self.add_task(job, Span::between(start, start + 1), self.queue_for(physical));
@@ -241,23 +275,29 @@ impl Builder<'_> {
     fn push_transfer(&mut self, physical: PhysicalId, range: Subresources, usage: Usage) {
         let state = usage.state(Shaders::empty(), &self.plan.physicals[physical.index()].extent);
         let contents = if usage.writes() { Contents::Overwrite } else { Contents::Keep };
-        self.plan.bindings.push(Binding { physical, range, usage, contents, state, needed: true });
+        self.plan.bindings.push(Binding { physical, range, usage, contents, state, needed: true, sliced: false });
     }
 
     #[inline]
     fn add_task(&mut self, job: Job, bindings: Span, queue: Queue) -> u32 {
-        let task = Task { job, bindings, section: self.section, queue, secondary: false, follower: None };
+        let task =
+            Task { job, bindings, section: self.section, queue, secondary: false, multiview: false, follower: None };
         let task = self.work.graph.add_node(task).index() as u32;
         // A task never needs an edge to itself.
         self.versions.linked.push(task);
         for index in bindings.range() {
             let binding = self.plan.bindings[index];
-            self.plan.physicals[binding.physical.index()].usages.insert(binding.usage);
+            let usages = &mut self.plan.physicals[binding.physical.index()].usages;
+            usages.insert(binding.usage);
+            if binding.state.layout == Layout::RENDERING_LOCAL_READ && binding.usage.is_target() {
+                usages.insert(Usage::Input);
+            }
             for cell in self.work.cells(&binding) {
                 let Version { writer, mut readers, drawn, .. } = self.versions.cells[cell.index];
                 self.link(writer, task, Link::Hazard);
-                if binding.usage.writes() {
-                    let draws = binding.usage.is_attachment();
+                // An input keeps its place among the readers, since it decides whether its render pass stores.
+                if binding.usage.writes() || binding.usage == Usage::Input {
+                    let draws = binding.usage.is_target();
                     if drawn && draws {
                         self.work.graph[NodeIndex::new(writer as usize)].follower = Some(task);
                     }

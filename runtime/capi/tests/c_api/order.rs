@@ -152,7 +152,7 @@ fn a_feature_that_is_reported_and_has_no_functions_is_an_error() {
             (own.entry().static_fn().get_instance_proc_addr, own.instance().fp_v1_0().get_device_proc_addr)
         });
         let mut desc = FwDeviceDesc { get_instance_proc_addr: Some(of_instance), ..describe(own) };
-        desc.enabled |= Features::PUSH_DESCRIPTOR.bits();
+        desc.enabled |= Features::PUSH_DESCRIPTOR.bits() as u32;
         fails(fw_device_borrow(&desc, &mut null_mut()), FW_ERROR_UNSUPPORTED, "vkCmdPushDescriptorSetKHR is null");
     }
 }

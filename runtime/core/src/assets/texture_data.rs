@@ -153,6 +153,7 @@ impl TextureData {
             mips: self.mips.try_into().unwrap_or(u8::MAX),
             layers: layers.try_into().unwrap_or(u16::MAX),
             kind: self.kind.into(),
+            samples: 1,
         }
     }
 

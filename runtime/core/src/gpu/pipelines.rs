@@ -205,6 +205,7 @@ fn build(
         depth: key.depth,
         polygon: key.polygon,
         topology: vertices.map(|layout| layout.topology).unwrap_or_default(),
+        ..Default::default()
     };
     // SAFETY: naga validated this SPIR-V, the layout is its reflection, and every vertex input has an attribute.
     unsafe { device.graphics_pipeline(&desc) }

@@ -69,7 +69,7 @@ impl Textures {
         if let Some(&image) = self.plain.get(&key) {
             return resources.sampled(image, view);
         }
-        let info = ImageInfo { format, size: [1; 3], mips: 1, layers, kind };
+        let info = ImageInfo { format, size: [1; 3], mips: 1, layers, kind, samples: 1 };
         let image = resources.create_image("unbound slot", info, vk::ImageUsageFlags::empty())?;
         self.plain.insert(key, image);
         resources.clear_image(image, value)?;

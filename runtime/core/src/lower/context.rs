@@ -176,7 +176,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn format(&self, resource: graph::ResourceId) -> Option<Format> {
         match self.out.graph.resources()[resource.index()].shape {
             graph::Shape::Image(desc) => Some(desc.format),
-            graph::Shape::Buffer(_) => None,
+            graph::Shape::Buffer(_) | graph::Shape::Structure(..) => None,
         }
     }
 

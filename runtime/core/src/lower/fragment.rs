@@ -51,7 +51,7 @@ impl<'a> Lowering<'a> {
     fn covering(&self, program: &Program, slots: Span) -> u32 {
         let size = |used: &Use| match self.out.graph.resources()[used.resource.index()].shape {
             Shape::Image(desc) => Some(desc.size),
-            Shape::Buffer(_) => None,
+            Shape::Buffer(_) | Shape::Structure(..) => None,
         };
         let target =
             self.state.scratch.uses.first().filter(|used| program.own_pixel_loads != 0 && used.usage == Usage::Color);

@@ -213,7 +213,9 @@ impl Targets {
 
 fn make(resources: &mut Resources, name: &str, extent: &Extent, clear: ClearValue) -> Result<Memory, Error> {
     match *extent {
-        Extent::Buffer(bytes) => Ok(Memory::Buffer(resources.create_buffer(name, bytes)?)),
+        Extent::Buffer(bytes) | Extent::Structure(_, bytes) => {
+            Ok(Memory::Buffer(resources.create_buffer(name, bytes)?))
+        }
         Extent::Image(info) => {
             let usage = resources.device().format(info.format).target_usage();
             let image = resources.create_image(name, info, usage)?;

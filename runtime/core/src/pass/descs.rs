@@ -162,6 +162,7 @@ impl TargetDesc {
             mips: mips.min(MOST_MIPS.into()) as u8,
             layers: layers.unwrap_or(1).min(u16::MAX.into()) as u16,
             kind: if depth.is_some() { ImageKind::D3 } else { ImageKind::D2 },
+            samples: 1,
         };
         Ok(ImageShape { desc, is_array: layers.is_some(), per_camera, history })
     }

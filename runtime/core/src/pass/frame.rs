@@ -88,14 +88,14 @@ pub struct DeviceInfo {
     pub invocations: u32,
     /// A workgroup's shared memory.
     pub shared_bytes: u32,
-    /// By `format as usize`.
+    /// By [`Format::index`].
     pub formats: Vec<FormatSupport>,
 }
 
 impl DeviceInfo {
     /// What the device can do with `format`.
     pub fn support(&self, format: Format) -> FormatSupport {
-        self.formats.get(format as usize).copied().unwrap_or_default()
+        format.index().and_then(|index| self.formats.get(index)).copied().unwrap_or_default()
     }
 }
 

@@ -31,8 +31,8 @@ impl ImageShape {
     /// The kind of slot that reads all of it.
     pub fn kind(&self) -> ImageKind {
         match self.desc.kind {
-            graph::ImageKind::D2 if self.is_array => ImageKind::Array,
-            graph::ImageKind::D2 => ImageKind::D2,
+            graph::ImageKind::D2 | graph::ImageKind::CameraLayers if self.is_array => ImageKind::Array,
+            graph::ImageKind::D2 | graph::ImageKind::CameraLayers => ImageKind::D2,
             graph::ImageKind::D3 => ImageKind::D3,
             graph::ImageKind::Cube => ImageKind::Cube,
         }
@@ -136,7 +136,7 @@ impl View {
     pub fn host(id: u32, graph::Resource { shape, per_camera, .. }: graph::Resource) -> Self {
         let shape = match shape {
             graph::Shape::Image(desc) => ImageShape::new(desc, per_camera).into(),
-            graph::Shape::Buffer(bytes) => {
+            graph::Shape::Buffer(bytes) | graph::Shape::Structure(_, bytes) => {
                 BufferShape { size: bytes.try_into().unwrap_or(u32::MAX), per_camera }.into()
             }
         };

@@ -148,7 +148,7 @@ fn what_the_host_lacks_is_an_error_at_the_line() {
         let mut bench = Bench::new();
         bench.frame.channels[Channel::Motion as usize] = None;
         bench.frame.channels[Channel::Depth as usize] = Some(Format::Depth32Float);
-        bench.frame.device.formats[Format::Rgba16Float as usize].blend = false;
+        bench.frame.device.formats[Format::Rgba16Float.index().unwrap()].blend = false;
         bench.feature("F", render, "").step();
         bench
     };

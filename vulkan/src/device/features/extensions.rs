@@ -16,66 +16,119 @@ use ash::{
 use super::{API_VERSION, Features};
 
 pub(super) struct Extension {
-    pub feature: Features,
-    pub name: &'static CStr,
-    /// The structure whose first member turns the feature on, if it has one.
+    /// Its own name, and then those that it depends on.
+    pub names: &'static [&'static CStr],
+    /// The structure that turns its features on, if it has one.
     pub structure: Option<Tag>,
-    /// Whether it is part of Vulkan 1.3.
-    pub absorbed: bool,
+    /// The feature of each of that structure's first members. An empty one stays off.
+    members: &'static [Features],
+    /// The version of Vulkan that absorbed it.
+    pub core: u32,
 }
 
-const fn absorbed(feature: Features, name: &'static CStr, structure: Tag) -> Extension {
-    Extension { feature, name, structure: Some(structure), absorbed: true }
+const NEVER: u32 = u32::MAX;
+
+const fn extension(members: &'static [Features], names: &'static [&'static CStr], structure: Tag) -> Extension {
+    Extension { names, structure: Some(structure), members, core: NEVER }
 }
 
-pub(super) const EXTENSIONS: [Extension; 9] = [
+const fn absorbed(members: &'static [Features], names: &'static [&'static CStr], structure: Tag) -> Extension {
+    Extension { core: API_VERSION, ..extension(members, names, structure) }
+}
+
+pub(super) const EXTENSIONS: [Extension; 17] = [
     Extension {
-        feature: Features::PUSH_DESCRIPTOR,
-        name: khr::push_descriptor::NAME,
+        names: &[khr::push_descriptor::NAME],
         structure: None,
-        absorbed: false,
+        members: &[Features::PUSH_DESCRIPTOR],
+        core: NEVER,
     },
-    Extension {
-        feature: Features::PIPELINE_EXECUTABLE_INFO,
-        name: khr::pipeline_executable_properties::NAME,
-        structure: Some(Tag::PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR),
-        absorbed: false,
-    },
+    extension(
+        &[Features::PIPELINE_EXECUTABLE_INFO],
+        &[khr::pipeline_executable_properties::NAME],
+        Tag::PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
+    ),
     absorbed(
-        Features::DYNAMIC_RENDERING,
-        khr::dynamic_rendering::NAME,
+        &[Features::DYNAMIC_RENDERING],
+        &[khr::dynamic_rendering::NAME],
         Tag::PHYSICAL_DEVICE_DYNAMIC_RENDERING_FEATURES,
     ),
-    absorbed(Features::SYNCHRONIZATION_2, khr::synchronization2::NAME, Tag::PHYSICAL_DEVICE_SYNCHRONIZATION_2_FEATURES),
-    absorbed(Features::MAINTENANCE_4, khr::maintenance4::NAME, Tag::PHYSICAL_DEVICE_MAINTENANCE_4_FEATURES),
     absorbed(
-        Features::EXTENDED_DYNAMIC_STATE,
-        ext::extended_dynamic_state::NAME,
+        &[Features::SYNCHRONIZATION_2],
+        &[khr::synchronization2::NAME],
+        Tag::PHYSICAL_DEVICE_SYNCHRONIZATION_2_FEATURES,
+    ),
+    absorbed(&[Features::MAINTENANCE_4], &[khr::maintenance4::NAME], Tag::PHYSICAL_DEVICE_MAINTENANCE_4_FEATURES),
+    absorbed(
+        &[Features::EXTENDED_DYNAMIC_STATE],
+        &[ext::extended_dynamic_state::NAME],
         Tag::PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_FEATURES_EXT,
     ),
     absorbed(
-        Features::EXTENDED_DYNAMIC_STATE_2,
-        ext::extended_dynamic_state2::NAME,
+        &[Features::EXTENDED_DYNAMIC_STATE_2],
+        &[ext::extended_dynamic_state2::NAME],
         Tag::PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_2_FEATURES_EXT,
     ),
     absorbed(
-        Features::DEMOTE_TO_HELPER_INVOCATION,
-        ext::shader_demote_to_helper_invocation::NAME,
+        &[Features::DEMOTE_TO_HELPER_INVOCATION],
+        &[ext::shader_demote_to_helper_invocation::NAME],
         Tag::PHYSICAL_DEVICE_SHADER_DEMOTE_TO_HELPER_INVOCATION_FEATURES,
     ),
     absorbed(
-        Features::ZERO_INITIALIZE_WORKGROUP_MEMORY,
-        khr::zero_initialize_workgroup_memory::NAME,
+        &[Features::ZERO_INITIALIZE_WORKGROUP_MEMORY],
+        &[khr::zero_initialize_workgroup_memory::NAME],
         Tag::PHYSICAL_DEVICE_ZERO_INITIALIZE_WORKGROUP_MEMORY_FEATURES,
+    ),
+    Extension {
+        core: vk::API_VERSION_1_1,
+        ..extension(&[Features::MULTIVIEW], &[], Tag::PHYSICAL_DEVICE_MULTIVIEW_FEATURES)
+    },
+    extension(
+        &[Features::TASK_SHADER, Features::MESH_SHADER, Features::MULTIVIEW_MESH_SHADER],
+        &[ext::mesh_shader::NAME],
+        Tag::PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT,
+    ),
+    extension(
+        &[Features::ACCELERATION_STRUCTURE],
+        &[STRUCTURES, DEFERRED],
+        Tag::PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR,
+    ),
+    extension(
+        &[Features::RAY_QUERY],
+        &[khr::ray_query::NAME, STRUCTURES, DEFERRED],
+        Tag::PHYSICAL_DEVICE_RAY_QUERY_FEATURES_KHR,
+    ),
+    extension(
+        &[Features::RAY_TRACING_PIPELINE],
+        &[khr::ray_tracing_pipeline::NAME, STRUCTURES, DEFERRED],
+        Tag::PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR,
+    ),
+    extension(
+        &[Features::LOCAL_READ],
+        &[khr::dynamic_rendering_local_read::NAME],
+        Tag::PHYSICAL_DEVICE_DYNAMIC_RENDERING_LOCAL_READ_FEATURES_KHR,
+    ),
+    extension(
+        &[Features::empty(), Features::empty(), Features::SHADING_RATE_ATTACHMENT],
+        &[khr::fragment_shading_rate::NAME],
+        Tag::PHYSICAL_DEVICE_FRAGMENT_SHADING_RATE_FEATURES_KHR,
+    ),
+    extension(
+        &[Features::IMAGE_INT64_ATOMICS],
+        &[ext::shader_image_atomic_int64::NAME],
+        Tag::PHYSICAL_DEVICE_SHADER_IMAGE_ATOMIC_INT64_FEATURES_EXT,
     ),
 ];
 
-/// Stands for any of their structures. The largest has three members, and all but the first stay off.
+const STRUCTURES: &CStr = khr::acceleration_structure::NAME;
+const DEFERRED: &CStr = khr::deferred_host_operations::NAME;
+
+/// Stands for any of their structures. The largest has five members.
 #[repr(C)]
 pub(super) struct Structure {
     tag: Tag,
     next: *mut c_void,
-    pub members: [vk::Bool32; 3],
+    pub members: [vk::Bool32; 5],
 }
 
 /// The structures that turn on the features of extensions, to be chained to a `VkDeviceCreateInfo`.
@@ -88,13 +141,19 @@ pub struct ExtensionFeatures {
 impl ExtensionFeatures {
     /// Those that `features` need on a device of this version.
     pub fn new(features: Features, api_version: u32) -> Self {
-        Self::of(|extension| extension.is_needed(features, api_version), vk::TRUE)
+        Self::of(|extension| extension.is_among(features) && !extension.is_in_core_structures(api_version), features)
     }
 
-    pub(super) fn of(wanted: impl Fn(&Extension) -> bool, first: vk::Bool32) -> Self {
+    /// Those to ask a physical device with.
+    pub(super) fn to_ask(known: impl Fn(&Extension) -> bool) -> Self {
+        Self::of(known, Features::empty())
+    }
+
+    fn of(wanted: impl Fn(&Extension) -> bool, on: Features) -> Self {
         let structure = |extension: &Extension| {
             let tag = extension.structure.filter(|_| wanted(extension)).unwrap_or_default();
-            Structure { tag, next: null_mut(), members: [first, vk::FALSE, vk::FALSE] }
+            let is_on = |index: usize| extension.members.get(index).is_some_and(|&member| on.intersects(member));
+            Structure { tag, next: null_mut(), members: std::array::from_fn(|index| is_on(index).into()) }
         };
         Self { structures: EXTENSIONS.each_ref().map(structure) }
     }
@@ -115,14 +174,28 @@ impl ExtensionFeatures {
 
     /// The features that are on.
     pub(super) fn read(&self) -> Features {
-        let on = EXTENSIONS.iter().zip(&self.structures).filter(|(_, structure)| structure.members[0] != vk::FALSE);
-        on.map(|(extension, _)| extension.feature).collect()
+        let all = EXTENSIONS.iter().zip(&self.structures);
+        all.map(|(extension, structure)| extension.read(|index| structure.members[index])).collect()
     }
 }
 
 impl Extension {
-    fn is_needed(&self, features: Features, api_version: u32) -> bool {
-        features.contains(self.feature) && !(self.absorbed && api_version >= API_VERSION)
+    pub fn features(&self) -> Features {
+        self.members.iter().copied().collect()
+    }
+
+    pub fn is_among(&self, features: Features) -> bool {
+        features.intersects(self.features())
+    }
+
+    /// The features that are on in its structure.
+    pub fn read(&self, member: impl Fn(usize) -> vk::Bool32) -> Features {
+        self.members.iter().enumerate().map(|(index, feature)| feature.when(member(index))).collect()
+    }
+
+    /// Whether [`Features::enable`] turns it on for a device of this version.
+    fn is_in_core_structures(&self, api_version: u32) -> bool {
+        self.core == API_VERSION && api_version >= API_VERSION
     }
 }
 
@@ -134,7 +207,11 @@ impl Features {
 
     /// The extensions that they need on a device of this version. See also [`ExtensionFeatures`].
     pub fn extensions_for(self, api_version: u32) -> Vec<&'static CStr> {
-        let needed = EXTENSIONS.iter().filter(|extension| extension.is_needed(self, api_version));
-        needed.map(|extension| extension.name).collect()
+        let needed = EXTENSIONS.iter().filter(|extension| extension.is_among(self) && api_version < extension.core);
+        let mut names = Vec::new();
+        for name in needed.flat_map(|extension| extension.names) {
+            names.extend((!names.contains(name)).then_some(*name));
+        }
+        names
     }
 }

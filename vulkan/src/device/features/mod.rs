@@ -7,8 +7,9 @@ use std::{ffi::CStr, mem::offset_of};
 use ash::vk;
 
 pub use extensions::ExtensionFeatures;
-use extensions::{EXTENSIONS, Structure};
+use extensions::{EXTENSIONS, Extension, Structure};
 
+use super::quirks::is_old_lavapipe;
 use crate::{Error, Result, error::Called};
 
 /// The Vulkan version to create an instance with. Framewright uses nothing newer.
@@ -16,6 +17,10 @@ pub const API_VERSION: u32 = vk::API_VERSION_1_3;
 
 /// The oldest version of an instance or a device. It needs [extensions](Features::extensions_for) for what it lacks.
 pub const MIN_API_VERSION: u32 = vk::API_VERSION_1_2;
+
+/// `VkPhysicalDeviceVulkan14Features`, which ash does not have yet, and the place of one of its members.
+const VULKAN_1_4_FEATURES: vk::StructureType = vk::StructureType::from_raw(55);
+const LOCAL_READ_IN_1_4: usize = 14;
 
 /// Each feature's bit, its name in the specification, and its field in the structure of its core version.
 macro_rules! features {
@@ -26,7 +31,7 @@ macro_rules! features {
         bitflags::bitflags! {
             /// Device features and extensions. All but [`Features::MINIMUM`] are used only where they are enabled.
             #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-            pub struct Features: u32 {
+            pub struct Features: u64 {
                 $(#[doc = concat!("`", $extension_name, "`.")] const $extension = 1 << $extension_bit;)+
                 $($(#[doc = concat!("`", $name, "`.")] const $flag = 1 << $bit;)+)+
             }
@@ -61,6 +66,16 @@ features! {
         EXTENDED_DYNAMIC_STATE = 19 "extendedDynamicState",
         EXTENDED_DYNAMIC_STATE_2 = 20 "extendedDynamicState2",
         PIPELINE_EXECUTABLE_INFO = 21 "pipelineExecutableInfo",
+        MULTIVIEW = 32 "multiview",
+        TASK_SHADER = 33 "taskShader",
+        MESH_SHADER = 34 "meshShader",
+        MULTIVIEW_MESH_SHADER = 35 "multiviewMeshShader",
+        ACCELERATION_STRUCTURE = 36 "accelerationStructure",
+        RAY_QUERY = 37 "rayQuery",
+        RAY_TRACING_PIPELINE = 38 "rayTracingPipeline",
+        LOCAL_READ = 39 "dynamicRenderingLocalRead",
+        SHADING_RATE_ATTACHMENT = 40 "attachmentFragmentShadingRate",
+        IMAGE_INT64_ATOMICS = 41 "shaderImageInt64Atomics",
     }
     vk::PhysicalDeviceFeatures {
         INDEPENDENT_BLEND = 2 "independentBlend" independent_blend,
@@ -75,10 +90,23 @@ features! {
         DRAW_INDIRECT_FIRST_INSTANCE = 16 "drawIndirectFirstInstance" draw_indirect_first_instance,
         STORAGE_IMAGE_WRITE_WITHOUT_FORMAT = 17 "shaderStorageImageWriteWithoutFormat" shader_storage_image_write_without_format,
         FULL_DRAW_INDEX_UINT32 = 18 "fullDrawIndexUint32" full_draw_index_uint32,
+        GEOMETRY_SHADER = 42 "geometryShader" geometry_shader,
+        TESSELLATION_SHADER = 43 "tessellationShader" tessellation_shader,
+        MULTI_DRAW_INDIRECT = 44 "multiDrawIndirect" multi_draw_indirect,
+        SAMPLE_RATE_SHADING = 45 "sampleRateShading" sample_rate_shading,
+        STORAGE_IMAGE_MULTISAMPLE = 46 "shaderStorageImageMultisample" shader_storage_image_multisample,
+        SHADER_INT64 = 47 "shaderInt64" shader_int64,
     }
     vk::PhysicalDeviceVulkan12Features<'_> {
         UNIFORM_BUFFER_STANDARD_LAYOUT = 5 "uniformBufferStandardLayout" uniform_buffer_standard_layout,
         TIMELINE_SEMAPHORE = 22 "timelineSemaphore" timeline_semaphore,
+        BUFFER_DEVICE_ADDRESS = 48 "bufferDeviceAddress" buffer_device_address,
+        DRAW_INDIRECT_COUNT = 49 "drawIndirectCount" draw_indirect_count,
+        SHADER_OUTPUT_LAYER = 50 "shaderOutputLayer" shader_output_layer,
+        RUNTIME_DESCRIPTOR_ARRAY = 51 "runtimeDescriptorArray" runtime_descriptor_array,
+        PARTIALLY_BOUND = 52 "descriptorBindingPartiallyBound" descriptor_binding_partially_bound,
+        NON_UNIFORM_TEXTURES = 53 "shaderSampledImageArrayNonUniformIndexing" shader_sampled_image_array_non_uniform_indexing,
+        UPDATE_TEXTURES_AFTER_BIND = 54 "descriptorBindingSampledImageUpdateAfterBind" descriptor_binding_sampled_image_update_after_bind,
     }
     vk::PhysicalDeviceVulkan13Features<'_> {
         DYNAMIC_RENDERING = 6 "dynamicRendering" dynamic_rendering,
@@ -104,6 +132,9 @@ impl Features {
         .union(Self::DEMOTE_TO_HELPER_INVOCATION)
         .union(Self::ZERO_INITIALIZE_WORKGROUP_MEMORY);
 
+    /// What only native passes can use. Each may cost something to enable, so a host picks the ones that it wants.
+    pub const NATIVE: Self = Self::from_bits_truncate(u64::MAX << 32);
+
     /// Vulkan 1.3 has the commands of these, whether or not a feature is enabled.
     const IMPLIED_BY_1_3: Self =
         Self::EXTENDED_DYNAMIC_STATE.union(Self::EXTENDED_DYNAMIC_STATE_2).union(Self::MAINTENANCE_4);
@@ -117,12 +148,22 @@ impl Features {
         if enabled == vk::FALSE { Self::empty() } else { self }
     }
 
+    /// What a physical device [offers](Features::offered) that is worth enabling in any host: all but the
+    /// [native](Features::NATIVE) features.
+    ///
+    /// # Safety
+    /// As for [`Features::offered`].
+    pub unsafe fn supported(instance: &ash::Instance, physical: vk::PhysicalDevice) -> Result<Self> {
+        // SAFETY: the caller's promise is the same.
+        Ok(unsafe { Self::offered(instance, physical) }? - Self::NATIVE)
+    }
+
     /// What a physical device offers, or an error if it is older than [`MIN_API_VERSION`]. It never holds
     /// [`Features::DEBUG_UTILS`], which belongs to the instance.
     ///
     /// # Safety
     /// `physical` belongs to `instance`, which is of [`MIN_API_VERSION`] or later.
-    pub unsafe fn supported(instance: &ash::Instance, physical: vk::PhysicalDevice) -> Result<Self> {
+    pub unsafe fn offered(instance: &ash::Instance, physical: vk::PhysicalDevice) -> Result<Self> {
         // SAFETY: the caller vouches for the handles.
         let (properties, offered) = unsafe {
             (
@@ -133,16 +174,16 @@ impl Features {
         let (version, offered) = (properties.api_version, offered.called("vkEnumerateDeviceExtensionProperties")?);
         require_version(version)?;
         let listed = Self::of_extensions(offered.iter().filter_map(|offer| offer.extension_name_as_c_str().ok()));
-        let mut extensions = ExtensionFeatures::of(
-            |extension| listed.contains(extension.feature) || (extension.absorbed && version >= API_VERSION),
-            vk::FALSE,
-        );
+        let mut extensions =
+            ExtensionFeatures::to_ask(|extension| extension.is_among(listed) || version >= extension.core);
         let mut v12 = vk::PhysicalDeviceVulkan12Features::default();
         let p_next = extensions.chain((&raw mut v12).cast());
         let mut all = vk::PhysicalDeviceFeatures2 { p_next, ..Default::default() };
         // SAFETY: the device knows each of these structures, and they stay in place for the call.
         unsafe { instance.get_physical_device_features2(physical, &mut all) };
-        Ok((all.features.read() | v12.read() | extensions.read() | listed & Self::PUSH_DESCRIPTOR).on_version(version))
+        let faulty = if is_old_lavapipe(&properties) { Self::MULTIVIEW } else { Self::empty() };
+        let offered = all.features.read() | v12.read() | extensions.read() | listed & Self::PUSH_DESCRIPTOR;
+        Ok((offered - faulty).on_version(version))
     }
 
     /// What a device that is created from `info` has enabled, through whichever structures.
@@ -160,6 +201,8 @@ impl Features {
             let mut next = info.p_next.cast::<vk::BaseInStructure<'_>>();
             while !next.is_null() {
                 let extension = EXTENSIONS.iter().find(|extension| extension.structure == Some((*next).s_type));
+                let member =
+                    |index: usize| *next.byte_add(offset_of!(Structure, members)).cast::<vk::Bool32>().add(index);
                 let found = [
                     cast::<vk::PhysicalDeviceFeatures2<'_>>(next).map(|all| all.features.read()),
                     cast::<vk::PhysicalDeviceVulkan12Features<'_>>(next).map(Core::read),
@@ -168,9 +211,13 @@ impl Features {
                         .map(|one| Self::UNIFORM_BUFFER_STANDARD_LAYOUT.when(one.uniform_buffer_standard_layout)),
                     cast::<vk::PhysicalDeviceTimelineSemaphoreFeatures<'_>>(next)
                         .map(|one| Self::TIMELINE_SEMAPHORE.when(one.timeline_semaphore)),
+                    cast::<vk::PhysicalDeviceVulkan11Features<'_>>(next).map(|v11| Self::MULTIVIEW.when(v11.multiview)),
+                    cast::<vk::PhysicalDeviceBufferDeviceAddressFeatures<'_>>(next)
+                        .map(|one| Self::BUFFER_DEVICE_ADDRESS.when(one.buffer_device_address)),
+                    ((*next).s_type == VULKAN_1_4_FEATURES).then(|| Self::LOCAL_READ.when(member(LOCAL_READ_IN_1_4))),
                     extension
-                        .filter(|extension| extension.absorbed || listed.contains(extension.feature))
-                        .map(|extension| extension.feature.when(*next.byte_add(offset_of!(Structure, members)).cast())),
+                        .filter(|extension| extension.core <= API_VERSION || extension.is_among(listed))
+                        .map(|extension| extension.read(member)),
                 ];
                 features.extend(found.into_iter().flatten());
                 next = (*next).p_next;
@@ -181,8 +228,8 @@ impl Features {
 
     /// Those whose extensions are among `names`.
     fn of_extensions<'a>(names: impl Iterator<Item = &'a CStr>) -> Self {
-        let known = names.filter_map(|name| EXTENSIONS.iter().find(|extension| extension.name == name));
-        known.map(|extension| extension.feature).collect()
+        let known = names.filter_map(|name| EXTENSIONS.iter().find(|extension| extension.names.first() == Some(&name)));
+        known.map(Extension::features).collect()
     }
 
     /// Turns these features on in a host's structures, and leaves the rest as they are. For a device of Vulkan 1.2,

@@ -57,7 +57,7 @@ function preparationList(heading, pass) {
   );
   return listing(heading, entries, (entry) =>
     "kind" in entry
-      ? reason(`${entry.kind.replace("fullBarrier", "full barrier")}: ${entry.why}`)
+      ? reason(`${entry.kind.replace("Barrier", " barrier")}: ${entry.why}`)
       : barrierDetails(entry),
   );
 }
@@ -150,12 +150,13 @@ function resourceDetails(resource) {
 
 /** @param {number} index */
 function renderPassDetails(index) {
-  const { size, why, secondary, attachments } = dump.renderPasses[index];
+  const { size, why, secondary, multiview, attachments } = dump.renderPasses[index];
   return [
     make("h2", `Render pass ${index}`),
     reason(`it starts here because ${why}`),
     facts([
       ["Size", size.join("×")],
+      ["Views", multiview && "one for each layer"],
       ["Recorded", secondary && "into secondary command buffers"],
     ]),
     listing("Attachments", attachments, (each) => [resourceLink(each.resource), reason(each.why, "p.note")]),

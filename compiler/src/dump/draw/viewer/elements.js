@@ -58,13 +58,14 @@ const placeText = ({ file, line }) => file && (line ? `${file}:${line}` : file);
 const resourceName = ({ name, origin }) => (origin === "declared" ? name : `${name} (${origin})`);
 
 /** @param {Resource} resource */
-function extentText({ extent: { image } }) {
-  if (!image) return "buffer";
+function extentText({ extent: { image, structure } }) {
+  if (!image) return structure ? `${structure[0]}-level acceleration structure` : "buffer";
   const size = image.size.slice(0, image.size[2] > 1 ? 3 : 2).join("×");
   const parts = [
-    `${image.format} ${size}`,
+    `${typeof image.format === "number" ? "VkFormat " : ""}${image.format} ${size}`,
     image.mips > 1 && `${image.mips} mips`,
     image.layers > 1 && `${image.layers} layers`,
+    image.samples && `${image.samples} samples`,
   ];
   return parts.filter(Boolean).join(", ");
 }

@@ -7,15 +7,15 @@
  *   scissor: ?number[], shaded: ?number, renderPass: ?number, reads: string[], writes: string[], gpuMs: ?number,
  *   file: ?string, line: ?number, step: ?number, queue: ?string, uses: Use[],
  *   statistics?: ?Record<string, number> }} Pass
- * @typedef {{ format: string, size: number[], mips: number, layers: number }} Picture
- * @typedef {{ id: number, name: string, bytes: number, heap: ?number, offset: ?number, extent: { image?: Picture },
- *   imported: boolean, origin: string, why: string, steps: ?number[] }} Resource
+ * @typedef {{ format: string | number, size: number[], mips: number, layers: number, samples?: number }} Picture
+ * @typedef {{ id: number, name: string, bytes: number, heap: ?number, offset: ?number,
+ *   extent: { image?: Picture, structure?: [string, number] }, imported: boolean, origin: string, why: string, steps: ?number[] }} Resource
  * @typedef {{ name: string, size: ?number[], passes: Pass[], resources: Resource[] }} Section
  * @typedef {{ stages: string, access: string, layout: string }} State
  * @typedef {{ resource: number, range: Block, src: State, dst: State, queues?: string[], why: string }} Barrier
  * @typedef {{ kind: string, why?: string, pass: ?number, resources?: number[], barriers?: Barrier[] }} Step
  * @typedef {{ queue: string, steps: number[], waits: number[], why: string }} Segment
- * @typedef {{ size: number[], why: string, secondary?: boolean,
+ * @typedef {{ size: number[], why: string, secondary?: boolean, multiview?: boolean,
  *   attachments: { resource: number, why: string }[] }} RenderPass
  * @typedef {{ bytes: number, class: number, dedicated: boolean }} Heap
  * @typedef {{ severity: string, code: string, message: string, file: ?string, line: ?number }} Message
@@ -75,7 +75,7 @@ const passesIn = Map.groupBy(
 );
 
 /** @param {Use} use */
-const isWrite = (use) => use.usage.endsWith("Write") || use.usage === "color" || use.usage === "host";
+const isWrite = (use) => /Write$|^resolve|^(color|host|build|buildScratch)$/.test(use.usage);
 
 /** @param {Pass} pass */
 const ran = (pass) => pass.status === "ran";

@@ -11,7 +11,7 @@ use super::{
     Structure,
     place::Placer,
     schedule::{Group, Schedule},
-    tasks::{Cell, Job, Work, joined},
+    tasks::{Cell, Cells, Job, Work, joined},
     waits::Waits,
 };
 use crate::graph::{
@@ -74,7 +74,7 @@ impl Tracker {
         self.cells.clear();
         self.cells.resize(work.subresources, Tracked::default());
         for (id, extent, import) in imports(structure, plan) {
-            self.take_from_host(work, id, &extent, import.entry, 0);
+            self.take_from_host(work.all_cells(id, &extent), &extent, import.entry, 0);
         }
 
         for level in schedule.levels() {
@@ -98,9 +98,8 @@ impl Tracker {
     fn want_for_group(&mut self, plan: &Plan, work: &Work, schedule: &Schedule, group: &Group) {
         for (position, &task) in group.tasks.of(&schedule.order).iter().enumerate() {
             // Each pass of a render pass lists its attachments again, but only the first one loads them.
-            let bindings = work.task(task).bindings.of(&plan.bindings);
-            for binding in bindings.iter().filter(|binding| position == 0 || !binding.usage.is_attachment()) {
-                let discards = binding.contents != Contents::Keep;
+            for binding in work.task(task).bindings.of(&plan.bindings) {
+                let discards = binding.contents != Contents::Keep || (position > 0 && binding.usage.is_attachment());
                 work.cells(binding).for_each(|cell| self.want(binding.physical, cell, binding.state, discards));
             }
         }
@@ -111,7 +110,7 @@ impl Tracker {
         let handovers = structure.batches[node.batch as usize].handovers.of(&structure.handovers);
         for (binding, handover) in node.bindings.of(&plan.bindings).iter().zip(handovers) {
             let (id, extent) = (binding.physical, &plan.physicals[binding.physical.index()].extent);
-            for cell in work.all_cells(id, extent) {
+            for cell in work.cells(binding) {
                 match (handover.give, self.cells[cell.index]) {
                     (Some(give), _) => self.want(id, cell, host_state(give.or_anything(), extent), false),
                     (None, Tracked { queue: Queue::Graphics, .. }) => {}
@@ -123,15 +122,15 @@ impl Tracker {
         self.flush(plan, work, placer, User::Host);
         for (binding, handover) in node.bindings.of(&plan.bindings).iter().zip(handovers) {
             let extent = &plan.physicals[binding.physical.index()].extent;
-            self.take_from_host(work, binding.physical, extent, handover.take, level);
+            self.take_from_host(work.cells(binding), extent, handover.take, level);
         }
     }
 
     /// Takes the host's word for the state of an import.
-    fn take_from_host(&mut self, work: &Work, physical: PhysicalId, extent: &Extent, state: State, level: u32) {
+    fn take_from_host(&mut self, cells: Cells, extent: &Extent, state: State, level: u32) {
         let pending = Pending::after(host_state(state.or_anything(), extent), Touched::OnlyByHost);
         let tracked = Tracked { pending, level, queue: Queue::Graphics, wanted: 0 };
-        work.all_cells(physical, extent).for_each(|cell| self.cells[cell.index] = tracked);
+        cells.for_each(|cell| self.cells[cell.index] = tracked);
     }
 
     /// An exit that names no stage asks only for its layout, and that anything can read what the frame wrote.

@@ -33,13 +33,9 @@ impl Memory for RandomMemory {
 
     fn requirements(&mut self, extent: &Extent, usages: Usages) -> Result<Requirements, String> {
         let mut rng = Rng::with_seed(FxBuildHasher.hash_one((self.seed, extent, usages)));
-        let packed = match extent {
-            Extent::Image(info) => info.texel_bytes(),
-            Extent::Buffer(bytes) => *bytes,
-        };
         Ok(Requirements {
             // Vulkan does not promise that a size is a multiple of its alignment.
-            bytes: packed + rng.u64(..100),
+            bytes: extent.bytes() + rng.u64(..100),
             align: 1 << rng.u32(..13),
             class: rng.u32(..self.classes),
             dedicated: rng.u8(..24) == 0,

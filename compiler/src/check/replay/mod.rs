@@ -1,8 +1,12 @@
 //! Walks the steps of a plan, and compares what each pass gets with what it must.
 
+mod rendering;
+
+use rendering::Rendering;
+
 use super::{
     Violation, cells,
-    declared::{Expected, Value, instance},
+    declared::{Covered, Expected, Value, instance},
     device::Device,
     events::Place,
     position, require,
@@ -10,8 +14,8 @@ use super::{
     violation, vulkan,
 };
 use crate::graph::{
-    Attachment, Binding, Compiled, Contents, Declarations, Layout, Load, NodeId, PassId, PassKind, PhysicalId, Queue,
-    ResourceId, Shaders, State, Status, Step, Store, Subresources, Usage,
+    Binding, Compiled, Contents, Declarations, Layout, NodeId, PassId, PassKind, PhysicalId, Queue, Raw, ResourceId,
+    Shaders, State, Status, Step, Subresources, Usage,
 };
 
 pub(super) fn run(
@@ -22,7 +26,7 @@ pub(super) fn run(
 ) -> Result<(), Violation> {
     let plan = &compiled.plan;
     let device = Device::new(frame, plan);
-    let mut replay = Replay { frame, compiled, expected, device, rendering: None, drawn: 0, cuts: 0, kept: [None; 3] };
+    let mut replay = Replay { frame, compiled, expected, device, rendering: None, cuts: 0, kept: [None; 3] };
     for (segment, &position) in plan.segments.iter().zip(positions) {
         replay.device.position = position;
         for index in segment.steps.range() {
@@ -40,9 +44,7 @@ struct Replay<'a> {
     /// A pass's turn is taken out when it runs.
     expected: Expected,
     device: Device<'a>,
-    rendering: Option<u32>,
-    /// How many passes have drawn in the open render pass.
-    drawn: usize,
+    rendering: Option<Rendering<'a>>,
     cuts: usize,
     /// The rank of the last kept pass on each queue.
     kept: [Option<usize>; 3],
@@ -50,7 +52,7 @@ struct Replay<'a> {
 
 impl<'a> Replay<'a> {
     fn step(&mut self, step: Step) -> Result<(), Violation> {
-        let fits_inside = matches!(step, Step::Run(_) | Step::EndRendering);
+        let fits_inside = matches!(step, Step::Run(_) | Step::LocalBarrier | Step::EndRendering);
         require!(fits_inside || self.rendering.is_none(), Rendering, "{step:?} is inside a render pass");
         let queue = self.device.position.queue;
         require!(self.fits_queue(step), Queue, "{step:?} cannot run on the {queue} queue");
@@ -72,6 +74,7 @@ impl<'a> Replay<'a> {
                 }
             }
             Step::BeginRendering(index) => self.begin_rendering(index)?,
+            Step::LocalBarrier => self.local_barrier()?,
             Step::EndRendering => self.end_rendering()?,
             Step::Run(node) | Step::Cut(node) => {
                 for (pass, _) in self.compiled.running(node) {
@@ -103,7 +106,7 @@ impl<'a> Replay<'a> {
         let queue = self.device.position.queue;
         let able = match pass.kind {
             PassKind::Graphics | PassKind::Cut => false,
-            PassKind::Compute => queue == Queue::Compute,
+            PassKind::Compute | PassKind::RayTracing => queue == Queue::Compute,
             PassKind::Transfer => !bindings.iter().any(|binding| self.is_depth(binding.physical)),
         };
         require!(queue == Queue::Graphics || able, Queue, "`{name}` cannot run on the {queue} queue");
@@ -114,72 +117,42 @@ impl<'a> Replay<'a> {
 
     /// The state that Vulkan asks for, in the layout that the plan chose.
     fn state(&self, binding: &Binding, shaders: Shaders, kind: PassKind) -> Result<State, Violation> {
-        let (stages, access, layouts) = vulkan::needs(binding.usage, shaders, kind);
         let (usage, layout) = (binding.usage, binding.state.layout);
         let physical = &self.compiled.plan.physicals[binding.physical.index()];
+        let (stages, access, layouts) = vulkan::needs(usage, shaders, kind, &physical.extent);
         let name = self.frame.resource_name(physical.resource);
-        let legal = physical.extent.image().is_none_or(|image| {
-            layouts.contains(&layout) && (layout != Layout::DEPTH_STENCIL_READ_ONLY || image.format.is_depth())
-        });
+        let legal = physical.extent.image().is_none() || layouts.contains(&layout);
         require!(legal, Layout, "`{name}` cannot have a {usage:?} use in layout {}", layout.0);
         self.check_made_for(binding.physical, usage)?;
+        if layout == Layout::RENDERING_LOCAL_READ {
+            self.check_made_for(binding.physical, Usage::Input)?;
+        }
         Ok(State { stages, access, layout })
+    }
+
+    fn raw_state(&self, binding: &Binding, raw: Raw) -> Result<State, Violation> {
+        let physical = &self.compiled.plan.physicals[binding.physical.index()];
+        let (name, flags) = (self.frame.resource_name(physical.resource), raw.flags);
+        require!(physical.usages.raw_flags & flags == flags, Outline, "`{name}` lacks the usage flags {flags:#x}");
+        self.check_made_for(binding.physical, binding.usage)?;
+        Ok(vulkan::needs_raw(binding.usage, raw))
     }
 
     fn check_made_for(&self, physical: PhysicalId, usage: Usage) -> Result<(), Violation> {
         let physical = &self.compiled.plan.physicals[physical.index()];
         let name = self.frame.resource_name(physical.resource);
-        require!(physical.usages.contains(usage), Outline, "`{name}` is not made for a {usage:?} use");
+        let made_for = physical.usages.contains(usage) && (usage.is_target() || !physical.usages.is_fleeting());
+        require!(made_for, Outline, "`{name}` is not made for a {usage:?} use");
         Ok(())
     }
 
     fn transfer(&mut self, physical: PhysicalId, range: Subresources, usage: Usage) -> Result<(), Violation> {
-        let (stages, access, layouts) = vulkan::needs(usage, Shaders::empty(), PassKind::Transfer);
+        let extent = &self.compiled.plan.physicals[physical.index()].extent;
+        let (stages, access, layouts) = vulkan::needs(usage, Shaders::empty(), PassKind::Transfer, extent);
         let state = State { stages, access, layout: layouts[0] };
         self.check_made_for(physical, usage)?;
         self.device.permit(physical, range, state)?;
         self.device.record(physical, range, state);
-        Ok(())
-    }
-
-    fn attachments(&self, render_pass: u32) -> &'a [Attachment] {
-        let plan = &self.compiled.plan;
-        plan.render_passes[render_pass as usize].attachments.of(&plan.attachments)
-    }
-
-    /// Rasterisation order covers the draws inside, so all of a render pass is one access to each attachment.
-    fn begin_rendering(&mut self, index: u32) -> Result<(), Violation> {
-        let [width, height] = self.compiled.plan.render_passes[index as usize].size;
-        for &Attachment { ref binding, load, store } in self.attachments(index) {
-            let &Binding { physical, range, usage, .. } = binding;
-            let name = |replay: &Self| replay.device.name((physical, (range.mip, range.layer)));
-            let image = self.compiled.plan.physicals[physical.index()].extent.image();
-            let fits = image.is_some_and(|image| image.mip_size(range.mip)[..2] == [width, height]);
-            require!(fits, Rendering, "{} is not the size of its render pass", name(self));
-            // Every other load and store operation is a write.
-            let read_only = load == Load::Load && store == Store::None;
-            require!(usage.writes() || read_only, Rendering, "read-only {} has {load:?} and {store:?}", name(self));
-
-            let state = self.state(binding, Shaders::empty(), PassKind::Graphics)?;
-            self.device.permit(physical, range, state)?;
-            self.device.record(physical, range, state);
-            match load {
-                Load::Load => {}
-                Load::Clear(value) => self.device.fill(physical, range, Value::Cleared(value)),
-                Load::DontCare => self.device.fill(physical, range, Value::Undefined),
-            }
-        }
-        (self.rendering, self.drawn) = (Some(index), 0);
-        Ok(())
-    }
-
-    fn end_rendering(&mut self) -> Result<(), Violation> {
-        let index = self.rendering.take().ok_or_else(|| violation!(Rendering, "no render pass is open"))?;
-        for Attachment { binding, store, .. } in self.attachments(index) {
-            if *store != Store::Store && binding.usage.writes() {
-                self.device.fill(binding.physical, binding.range, Value::Undefined);
-            }
-        }
         Ok(())
     }
 
@@ -198,20 +171,12 @@ impl<'a> Replay<'a> {
         }
         self.check_queue(id, bindings)?;
 
-        let target = |binding: &Binding| (binding.physical, binding.range, binding.usage);
-        let wanted = bindings.iter().filter(|binding| binding.usage.is_attachment()).map(target);
-        let attached = self.rendering.map_or(&[][..], |index| self.attachments(index));
-        let in_place =
-            node.render_pass == self.rendering && wanted.eq(attached.iter().map(|each| target(&each.binding)));
-        require!(in_place, Rendering, "`{name}` is not in a render pass with just its own attachments");
-        // A render pass holds either draws of its own or secondary command buffers, never both.
-        let secondary = self.rendering.is_some_and(|index| plan.render_passes[index as usize].secondary);
-        let suits = secondary == pass.secondary && !(secondary && self.drawn > 0);
-        require!(suits, Rendering, "`{name}` and its render pass disagree about secondary command buffers");
-        self.drawn += 1;
+        self.draw(node, id, bindings)?;
 
         self.access(id, bindings)?;
-        let kept = self.frame.uses(pass).iter().zip(bindings).filter(|(used, _)| used.contents != Contents::Overwrite);
+        let frame = self.frame;
+        let overwrites = |used| Covered::new(frame, pass, used, camera).contents == Contents::Overwrite;
+        let kept = frame.uses(pass).iter().zip(bindings).filter(|(used, _)| !overwrites(used));
         let places = kept.flat_map(|(_, binding)| cells(binding.range).map(|cell| (binding.physical, cell)));
         for (place, wanted) in places.zip(turn.sees) {
             self.compare(place, wanted, Some(id))?;
@@ -243,9 +208,12 @@ impl<'a> Replay<'a> {
         }
 
         let mut states = Vec::new();
-        for (used, binding) in self.frame.uses(pass).iter().zip(bindings) {
+        for (index, (used, binding)) in self.frame.uses(pass).iter().zip(bindings).enumerate() {
             if !used.usage.is_attachment() && used.usage != Usage::Host {
-                let state = self.state(binding, used.shaders, pass.kind)?;
+                let state = match self.frame.raws(pass).find(|&(position, _)| position == index) {
+                    Some((_, raw)) => self.raw_state(binding, raw)?,
+                    None => self.state(binding, used.shaders, pass.kind)?,
+                };
                 self.device.permit(binding.physical, binding.range, state)?;
                 states.push((binding, state));
             }

@@ -1,0 +1,176 @@
+//! One resource of one pass: which part of it, from which shaders, and what becomes of its contents.
+
+use super::{Extent, ImageKind, ResourceId, Shaders, Usage};
+
+/// What a write does with the contents from before the pass.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Contents {
+    /// They stay wherever the pass does not write, and the pass may blend with them.
+    #[default]
+    Keep,
+    /// The pass promises to write every texel without reading it.
+    Overwrite,
+    /// The attachment starts the pass as the resource's clear value.
+    Clear,
+}
+
+/// A block of mips and layers. Counts are clamped to what the image has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(C)]
+pub struct Subresources {
+    /// The first mip. One past the image's last means its last, since the count depends on the camera.
+    pub mip: u8,
+    /// How many mips.
+    pub mips: u8,
+    /// The first layer, or the first slice of a volume that is an attachment.
+    pub layer: u16,
+    /// How many layers.
+    pub layers: u16,
+}
+
+impl Subresources {
+    /// Every mip and layer.
+    pub const ALL: Self = Self { mip: 0, mips: u8::MAX, layer: 0, layers: u16::MAX };
+    /// Mip 0 of layer 0.
+    pub const FIRST: Self = Self { mip: 0, mips: 1, layer: 0, layers: 1 };
+
+    /// The part of this block that `extent` has. A volume has one layer, whichever slices are named.
+    #[inline]
+    pub fn clamp(self, extent: &Extent) -> Self {
+        let whole = extent.whole();
+        let (mip, layer) = (self.mip.min(whole.mips.saturating_sub(1)), self.layer.min(whole.layers.saturating_sub(1)));
+        Self { mip, mips: self.mips.min(whole.mips - mip), layer, layers: self.layers.min(whole.layers - layer) }
+    }
+
+    /// Whether two clamped blocks share a subresource.
+    #[inline]
+    pub const fn overlaps(self, other: Self) -> bool {
+        self.mip < other.mip + other.mips
+            && other.mip < self.mip + self.mips
+            && self.layer < other.layer + other.layers
+            && other.layer < self.layer + self.layers
+    }
+}
+
+/// One resource of a pass. A pass may read what it writes: it sees the contents from before the pass.
+#[derive(Clone, Copy, Debug, Eq)]
+#[repr(C)]
+pub struct Use {
+    /// What is used.
+    pub resource: ResourceId,
+    /// How.
+    pub usage: Usage,
+    /// For a write, what becomes of the earlier contents.
+    pub contents: Contents,
+    /// Which shaders use it. Empty means the pass's fragment, compute or ray tracing shaders.
+    pub shaders: Shaders,
+    /// Which part.
+    pub range: Subresources,
+}
+
+/// Every frame compares every use, so the fields are packed as they lie in memory, which compiles to three loads.
+impl PartialEq for Use {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        let words = |&Self { resource, usage, contents, shaders, range }: &Self| {
+            let how = usage as u64 | (contents as u64) << 8 | u64::from(shaders.bits()) << 16;
+            let part = u32::from(range.mip) | u32::from(range.mips) << 8 | u32::from(range.layer) << 16;
+            (u64::from(resource.0) | how << 32, part, range.layers)
+        };
+        words(self) == words(other)
+    }
+}
+
+impl Use {
+    /// Attachments start as mip 0 of layer 0, storage as mip 0 of every layer, and the rest as the whole resource.
+    #[inline]
+    pub const fn new(resource: ResourceId, usage: Usage) -> Self {
+        let range = match usage {
+            _ if usage.is_attachment() => Subresources::FIRST,
+            Usage::StorageRead | Usage::StorageWrite => Subresources { mips: 1, ..Subresources::ALL },
+            _ => Subresources::ALL,
+        };
+        let overwrites = usage.resolves() || matches!(usage, Usage::BuildScratch);
+        let contents = if overwrites { Contents::Overwrite } else { Contents::Keep };
+        Self { resource, usage, contents, shaders: Shaders::empty(), range }
+    }
+
+    /// A colour attachment.
+    #[inline]
+    pub const fn color(resource: ResourceId) -> Self {
+        Self::new(resource, Usage::Color)
+    }
+
+    /// A sampled image.
+    #[inline]
+    pub const fn sampled(resource: ResourceId) -> Self {
+        Self::new(resource, Usage::Sampled)
+    }
+
+    /// See [`Usage::Resolve`].
+    #[inline]
+    pub const fn resolve(resource: ResourceId) -> Self {
+        Self::new(resource, Usage::Resolve)
+    }
+
+    /// See [`Usage::Input`].
+    #[inline]
+    pub const fn input(resource: ResourceId) -> Self {
+        Self::new(resource, Usage::Input)
+    }
+
+    /// See [`Contents::Overwrite`].
+    #[inline]
+    pub const fn overwrite(self) -> Self {
+        Self { contents: Contents::Overwrite, ..self }
+    }
+
+    /// See [`Contents::Clear`].
+    #[inline]
+    pub const fn clear(self) -> Self {
+        Self { contents: Contents::Clear, ..self }
+    }
+
+    /// Only this mip.
+    #[inline]
+    pub const fn mip(self, mip: u8) -> Self {
+        Self { range: Subresources { mip, mips: 1, ..self.range }, ..self }
+    }
+
+    /// Only this layer.
+    #[inline]
+    pub const fn layer(self, layer: u16) -> Self {
+        self.layers(layer, 1)
+    }
+
+    /// Only so many layers, from the first. Those of a volume that is an attachment are its slices.
+    #[inline]
+    pub const fn layers(self, layer: u16, layers: u16) -> Self {
+        Self { range: Subresources { layer, layers, ..self.range }, ..self }
+    }
+
+    /// The mips and layers that a pass for this camera uses, or one that runs once a frame.
+    #[inline]
+    pub fn part(&self, extent: &Extent, camera: Option<usize>) -> Subresources {
+        match (extent.image(), camera) {
+            (Some(info), Some(camera)) if info.kind == ImageKind::CameraLayers => {
+                Subresources { layer: camera as u16, layers: 1, ..self.range }.clamp(extent)
+            }
+            _ => self.range.clamp(extent),
+        }
+    }
+
+    /// For an attachment that is a volume, the first of its slices and how many there are.
+    #[inline]
+    pub fn slices(&self, extent: &Extent) -> Option<(u16, u16)> {
+        let info = extent.image().filter(|info| info.kind == ImageKind::D3 && self.usage.is_attachment())?;
+        let depth = u16::try_from(info.mip_size(self.range.clamp(extent).mip)[2]).unwrap_or(u16::MAX);
+        Some((self.range.layer, self.range.layers.min(depth.saturating_sub(self.range.layer))))
+    }
+
+    /// From these shaders.
+    #[inline]
+    pub const fn by(self, shaders: Shaders) -> Self {
+        Self { shaders, ..self }
+    }
+}

@@ -1,0 +1,14 @@
+//! Drivers with faults that would give a wrong pixel.
+
+use ash::vk;
+
+#[inline]
+pub(crate) fn is_lavapipe(properties: &vk::PhysicalDeviceProperties) -> bool {
+    (properties.vendor_id as i32, properties.device_type) == (vk::VendorId::MESA.as_raw(), vk::PhysicalDeviceType::CPU)
+}
+
+/// Mesa 22.3's lavapipe resolves only into an image's first mip and layer, and draws a clipped triangle only in the
+/// first view. It does not give its own version, so this takes in every one from before Vulkan 1.4.
+pub(crate) fn is_old_lavapipe(properties: &vk::PhysicalDeviceProperties) -> bool {
+    is_lavapipe(properties) && properties.api_version < vk::make_api_version(0, 1, 4, 0)
+}
