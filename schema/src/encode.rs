@@ -31,7 +31,7 @@ impl PropertyType {
     }
 
     /// Fills `words` from one value, or describes the part of it that does not fit.
-    #[inline]
+    #[inline(always)]
     fn encode(self, value: &impl Authored, words: &mut [u32]) -> Result<(), String> {
         match (value.shape(), words) {
             (shape, [word]) => *word = self.scalar_bits(shape).ok_or_else(|| value.describe())?,

@@ -77,6 +77,7 @@ impl MaterialLayout {
     }
 
     /// The bytes of a block that hold the schema's property number `property`, and no other.
+    #[inline]
     pub fn place(&self, property: usize) -> std::ops::Range<usize> {
         let Some(&Field { offset, runs, run_words, stride }) = self.fields.get(property) else { return 0..0 };
         offset..offset + runs.saturating_sub(1) * stride + run_words * size_of::<u32>()

@@ -2,6 +2,8 @@
 -- The boxes and colours of workload.rs, to the bit, so that every contender draws one picture.
 
 local HALF = vector.create(0.4, 0.4, 0.4)
+-- 0.3, as a 32-bit float holds it.
+local TINT = vector.create(0.3, 0, 0).x
 
 local textures: { Texture } = {}
 -- For each pass, the hash of its index, and its centre in frame 0.
@@ -14,8 +16,10 @@ local function hash(seed: number): number
 	return (seed * 0x9e37 % 0x10000 * 0x10000 + seed * 0x79b9) % 0x100000000
 end
 
-local function scatter(bits: number): vector
-	return vector.create(bit32.extract(bits, 22, 10), bit32.extract(bits, 12, 10), bit32.extract(bits, 2, 10)) / 1024
+-- Three numbers from 0 up to `scale`.
+local function scatter(bits: number, scale: number): (number, number, number)
+	local unit = scale / 1024
+	return bit32.extract(bits, 22, 10) * unit, bit32.extract(bits, 12, 10) * unit, bit32.extract(bits, 2, 10) * unit
 end
 
 -- What a frame adds to each centre, and to each hash.
@@ -30,13 +34,13 @@ local function chain(ctx: Context)
 	local odd = ctx.target { name = "odd", format = "rgba8unorm" }
 	local source: any = textures[1]
 	for index, bits in hashes do
-		local color = scatter(bits + salt) * 0.3
+		local red, green, blue = scatter(bits + salt, TINT)
 		local target: any = if index == #hashes then "@scene.shaded" elseif index % 2 == 0 then even else odd
 		ctx.enqueue {
 			kind = "fragment",
 			shader = "link",
 			phase = "afterOpaque",
-			properties = { color = { color.x, color.y, color.z, 0.1 } },
+			properties = { color = { red, green, blue, 0.1 } },
 			inputs = { source = source },
 			outputs = { { target = target } },
 		}
@@ -48,13 +52,13 @@ end
 local function decals(frame: number, alpha: number, take: (Pass) -> ())
 	local shift, salt = drift(frame)
 	for index, bits in hashes do
-		local centre, color = centres[index] + shift, scatter(bits + salt) * 0.3
+		local centre, red, green, blue = centres[index] + shift, scatter(bits + salt, TINT)
 		local low, high = centre - HALF, centre + HALF
 		take {
 			kind = "fragment",
 			shader = "decal",
 			phase = "afterOpaque",
-			properties = { low = low, high = high, color = { color.x, color.y, color.z, alpha } },
+			properties = { low = low, high = high, color = { red, green, blue, alpha } },
 			inputs = { source = textures[(index - 1) % #textures + 1] },
 			outputs = { { target = "@scene.shaded", blend = "premultiplied" } },
 			bounds = { min = low, max = high },
@@ -65,11 +69,12 @@ end
 local function changeTenth(frame: number)
 	local shift, salt = drift(frame)
 	for index = frame % 10 + 1, #kept, 10 do
-		local decal, centre, color = kept[index], centres[index] + shift, scatter(hashes[index] + salt) * 0.3
+		local decal, centre = kept[index], centres[index] + shift
+		local red, green, blue = scatter(hashes[index] + salt, TINT)
 		local low, high = centre - HALF, centre + HALF
 		decal:setProperty("low", low)
 		decal:setProperty("high", high)
-		decal:setProperty("color", color.x, color.y, color.z, 0.1)
+		decal:setProperty("color", red, green, blue, 0.1)
 		decal:setBounds(low, high)
 	end
 end
@@ -81,8 +86,8 @@ local function setup(ctx: Context)
 	end
 	for index = 1, ctx.settings.passes do
 		hashes[index] = hash(index - 1)
-		local place = scatter(hashes[index]) * 16
-		centres[index] = vector.create(place.x - 8, place.y - 8, -10)
+		local x, y = scatter(hashes[index], 16)
+		centres[index] = vector.create(x - 8, y - 8, -10)
 	end
 	if way ~= "chain" and way ~= "tables" then
 		decals(0, if way == "idle" then 0 else 0.1, function(decal: Pass)

@@ -93,6 +93,12 @@ impl Frustum {
         !self.quick.is_too_far(bounds) && self.meets(bounds)
     }
 
+    /// A cheaper [`Frustum::meets`], which also holds for some boxes that the rays only just miss.
+    #[inline(always)]
+    pub fn may_meet(&self, bounds: &Aabb) -> bool {
+        !matches!(self.quick.sight(bounds), Sighting::Outside)
+    }
+
     /// Whether any ray meets the box.
     #[inline(always)]
     pub fn meets(&self, bounds: &Aabb) -> bool {

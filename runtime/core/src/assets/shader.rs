@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use framewright_compiler::shader::{self, Shader, ShaderKind, Source};
-use framewright_schema::{Code, Diagnostic, Limits, Location, ShaderSchema, Surface};
+use framewright_schema::{Code, Diagnostic, Limits, Location, Property, ShaderSchema, Surface};
 
 use super::bad_file;
 use crate::project::{AssetKind, Place, Project};
@@ -114,6 +114,15 @@ impl ShaderAsset {
     /// Its `material` uniform with nothing set.
     pub(crate) fn default_uniform(&self) -> &[u8] {
         self.compiled.as_ref().map_or(&[], |shader| shader.material.defaults())
+    }
+
+    /// A property and its words in a uniform, if they lie side by side.
+    #[inline(always)]
+    pub(crate) fn unpadded<'u>(&self, uniform: &'u mut [u8], index: usize) -> Option<(&Property, &'u mut [u32])> {
+        let property = self.schema.as_ref()?.properties.get(index)?;
+        let bytes = uniform.get_mut(self.compiled.as_ref()?.material.place(index))?;
+        let words: &mut [u32] = bytemuck::try_cast_slice_mut(bytes).ok()?;
+        (words.len() == property.default.len()).then_some((property, words))
     }
 }
 

@@ -72,12 +72,12 @@ impl Cameras {
         self.states.len() == cameras.len() && self.states.iter().zip(cameras).all(same)
     }
 
-    /// Those of `cameras` whose rays can meet a box. The graph decides by the same test which passes are offscreen.
+    /// Those of `cameras` whose rays may meet a box. The graph finds it offscreen for all the others.
     #[inline(always)]
     pub fn seeing(&self, bounds: &Aabb, cameras: CameraMask) -> CameraMask {
         let mut seeing = 0;
         for (index, state) in self.states.iter().enumerate() {
-            seeing |= CameraMask::from(cameras >> index & 1 != 0 && state.frustum.meets(bounds)) << index;
+            seeing |= CameraMask::from(cameras >> index & 1 != 0 && state.frustum.may_meet(bounds)) << index;
         }
         seeing
     }

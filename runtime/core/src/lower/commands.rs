@@ -245,6 +245,11 @@ impl Commands {
         materials
     }
 
+    /// Whether any pass has the GPU count the samples that it draws.
+    pub fn counts_samples(&self) -> bool {
+        self.shared.iter().any(|command| matches!(command.action, Action::Geometry { counted: true, .. }))
+    }
+
     pub fn needs(&self, action: &Action, pipeline: PipelineId) -> bool {
         match *action {
             Action::Fullscreen { pipeline: own, .. } | Action::Dispatch { pipeline: own, .. } => own == pipeline,

@@ -117,6 +117,10 @@ impl Counts {
         self.samples.get(&(tag, camera)).copied()
     }
 
+    pub fn has_samples(&self) -> bool {
+        !self.samples.is_empty()
+    }
+
     /// The groups of an indirect dispatch.
     pub fn groups(&self, tag: u64, camera: usize) -> Option<u64> {
         self.groups.get(&(tag, camera)).copied()

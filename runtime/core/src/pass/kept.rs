@@ -7,7 +7,7 @@
 use std::{hash::BuildHasher, sync::Arc};
 
 use framewright_compiler::graph::{Aabb, Span};
-use framewright_schema::{Authored, Code, Diagnostic, route};
+use framewright_schema::{Authored, Code, Diagnostic, Shape, route};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{
@@ -25,6 +25,7 @@ struct Reading {
     /// A pass of its form, with no values of its own.
     blank: CheckedPass,
     shader: Arc<ShaderAsset>,
+    has_material: bool,
     /// The uniform that values are packed over: the shader's defaults, or the material's values.
     base: Vec<u8>,
     /// Rises when `shader` or `base` changes, which makes every packed uniform stale.
@@ -49,10 +50,20 @@ struct Kept {
     order: f64,
     bounds: Option<Aabb>,
     name: Option<Box<str>>,
-    /// Its properties as they were given, so that they can be packed for another shader.
-    values: Vec<(Box<str>, Tree)>,
-    /// The index of each that the shader declares.
-    overrides: Vec<u32>,
+    values: Vec<Given>,
+    /// The shader that its uniform was packed for.
+    shader: Option<Arc<ShaderAsset>>,
+    /// A bit for each of that shader's properties whose latest value is only in the uniform. `values` is rarely in the
+    /// processor's cache, so a setter leaves it alone if it can.
+    unsaved: u64,
+}
+
+/// A property as it was given, so that it can be packed for another shader.
+struct Given {
+    name: Box<str>,
+    value: Tree,
+    /// Its index in the shader that it was last packed for, if that declares it.
+    index: Option<u32>,
 }
 
 /// Items by number, where the number of one that was removed is used again.
@@ -111,6 +122,7 @@ impl Recipe {
             revision,
             blank,
             shader: shader.clone(),
+            has_material: desk.list.form(&blank).material.is_some(),
             base: base.to_vec(),
             edition: 1,
         });
@@ -148,24 +160,50 @@ impl Kept {
         }
     }
 
+    /// Where it holds the value of a property.
+    fn given(&mut self, name: &str, index: usize) -> &mut Tree {
+        let position = self.values.iter().position(|given| *given.name == *name).unwrap_or_else(|| {
+            self.values.push(Given { name: name.into(), value: Tree::Nil, index: Some(index as u32) });
+            self.values.len() - 1
+        });
+        &mut self.values[position].value
+    }
+
+    /// Reads the unsaved values back from its uniform.
+    fn save(&mut self, uniform: &[u8]) {
+        let (shader, unsaved) = (self.shader.take(), std::mem::take(&mut self.unsaved));
+        let Some(ShaderAsset { schema: Some(schema), compiled: Some(compiled), .. }) = shader.as_deref() else {
+            return;
+        };
+        for (index, property) in schema.properties.iter().enumerate().filter(|&(index, _)| unsaved & bit(index) != 0) {
+            let words = bytemuck::pod_collect_to_vec(&uniform[compiled.material.place(index)]);
+            *self.given(&property.name, index) = property.decode(&words).into();
+        }
+    }
+
     #[inline(never)]
     fn pack(&mut self, number: u32, reading: &Reading, list: &mut PassList) -> Result<(), Diagnostic> {
         let KeptUniform { bytes, memo } = &mut list.kept[number as usize];
+        self.save(bytes);
         bytes.clone_from(&reading.base);
         memo.set(None);
-        self.overrides.clear();
         let site = list.form(&reading.blank).site;
-        for (key, value) in &self.values {
-            let index = property(key, reading, site, list);
-            let packed = index.and_then(|index| {
-                self.overrides.extend(index.map(|index| index as u32));
-                index.map_or(Ok(()), |index| list.set_property(&reading.shader, Values::Kept(number), index, &value))
+        for Given { name, value, index } in &mut self.values {
+            let packed = property(name, reading, site, list).and_then(|found| {
+                *index = found.map(|index| index as u32);
+                found.map_or(Ok(()), |index| list.set_property(&reading.shader, Values::Kept(number), index, &&*value))
             });
             packed.map_err(|error| outdated(error, site, list))?;
         }
-        self.edition = reading.edition;
+        (self.edition, self.shader) = (reading.edition, Some(reading.shader.clone()));
         Ok(())
     }
+}
+
+/// A property's bit in [`Kept::unsaved`], or 0 if there is no room for it.
+#[inline(always)]
+fn bit(index: usize) -> u64 {
+    1u64.unbounded_shl(index as u32)
 }
 
 /// The index of the property that `key` sets. If nothing reads it, that draws a warning at `site`.
@@ -206,7 +244,9 @@ impl KeptPasses {
         desk.finder.allowance().spend(bytes - given)?;
 
         let schema = shader.as_ref().and_then(|shader| shader.schema.as_deref());
-        let named = |(key, value): (Tree, Tree)| Some((route(schema, key.text()?, false).1.into(), value));
+        let named = |(key, value): (Tree, Tree)| {
+            Some(Given { name: route(schema, key.text()?, false).1.into(), value, index: None })
+        };
         let values = values.into_iter().filter_map(named).collect();
         let before = self.recipe_bytes;
         let recipe = self.share(Recipe { table, site, users: 1, reading: None }, desk.budget.limits.vm_bytes)?;
@@ -260,8 +300,8 @@ impl KeptPasses {
             kept.pack(number, reading, list)?;
         }
         let first_override = list.overrides.len();
-        if list.form(&reading.blank).material.is_some() {
-            list.overrides.extend_from_slice(&kept.overrides);
+        if reading.has_material {
+            list.overrides.extend(kept.values.iter().filter_map(|given| given.index));
         }
         let name = kept.name.as_ref().map_or(reading.blank.name, |name| list.add_text(&[name]));
         let (values, order, bounds) = (Values::Kept(number), kept.order, kept.bounds);
@@ -286,16 +326,24 @@ impl KeptPasses {
         let declared = schema.property(key).map_or_else(|| property(key, reading, site(), list), |it| Ok(Some(it)));
         let Some(index) = declared? else { return Ok(false) };
         kept.detach(number, list);
+        let is_stale = kept.edition != reading.edition;
+        if is_stale {
+            kept.save(&list.kept[number as usize].bytes);
+        }
         // A uniform that is stale may be too short, and then this only checks the value.
         list.set_property(&reading.shader, Values::Kept(number), index, value)?;
         list.kept[number as usize].memo.set(None);
-        let name = schema.properties[index].name.as_str();
-        let position = kept.values.iter().position(|(known, _)| **known == *name).unwrap_or_else(|| {
-            kept.values.push((name.into(), Tree::Nil));
-            kept.overrides.push(index as u32);
-            kept.values.len() - 1
-        });
-        kept.values[position].1.assign(value);
+        // The value can be read back as it was given if nothing was filled in, such as a colour's alpha.
+        let given_words = if let Shape::List(length) = value.shape() { length } else { 1 };
+        let packed = reading.shader.unpadded(&mut list.kept[number as usize].bytes, index);
+        let is_verbatim = packed.is_some_and(|(_, words)| words.len() == given_words);
+        // A material can make the uniform stale in every frame, and saving allocates.
+        if !is_stale && !reading.has_material && bit(index) != 0 && is_verbatim {
+            kept.unsaved |= bit(index);
+        } else {
+            kept.unsaved &= !bit(index);
+            kept.given(&schema.properties[index].name, index).assign(value);
+        }
         Ok(true)
     }
 

@@ -285,7 +285,7 @@ impl PassList {
     }
 
     /// Adds a pass like the one at `original`, which sets the same properties, unless one of these values is wrong.
-    #[inline]
+    #[inline(always)]
     pub fn repeat<V: Authored>(
         &mut self,
         original: usize,
@@ -302,7 +302,12 @@ impl PassList {
         self.uniforms.extend_from_within(current.range());
         let uniform = Values::steady(Span::between(start, self.uniforms.len()));
         for (index, value) in values {
-            if self.set_property(shader, uniform, index, &value).is_err() {
+            // The uniform is given up after an error, so a value with no padding can be written straight into it.
+            let is_set = match shader.unpadded(&mut self.uniforms[start..], index) {
+                Some((property, words)) => property.encode(&value, words).is_ok(),
+                None => self.set_property(shader, uniform, index, &value).is_ok(),
+            };
+            if !is_set {
                 self.uniforms.truncate(start);
                 return false;
             }

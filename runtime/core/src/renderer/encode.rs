@@ -46,8 +46,14 @@ impl<'a> Encoder<'a> {
         let camera = context.camera.unwrap_or(0);
         match *action {
             Action::Nothing => {}
-            Action::Fullscreen { pipeline, slots, stencil } => {
-                context.bind_with(self.pipelines.get(pipeline)?, &DrawState { stencil, ..DrawState::PLAIN });
+            Action::Fullscreen { pipeline, slots, ref stencil } => {
+                // Building a state takes longer than the rest of a plain pass.
+                match stencil {
+                    None => context.bind(self.pipelines.get(pipeline)?),
+                    &stencil => {
+                        context.bind_with(self.pipelines.get(pipeline)?, &DrawState { stencil, ..DrawState::PLAIN })
+                    }
+                }
                 self.push(slots, values, context)?;
                 context.draw(0..3, 0..1);
             }
@@ -104,6 +110,7 @@ impl<'a> Encoder<'a> {
         Ok(())
     }
 
+    #[inline(always)]
     fn push(&mut self, slots: Span, values: BufferRange, context: &mut PassContext<'_>) -> Result<(), vulkan::Error> {
         let slots = slots.of(&self.commands.slots);
         for (descriptor, slot) in self.descriptors.iter_mut().zip(slots) {

@@ -121,7 +121,9 @@ impl Renderer {
     fn compile_graph(&mut self) -> Result<(), CompileError> {
         self.work.compiler.options = self.options.graph;
         if let Some(backend) = &mut self.store.backend {
-            backend.executor.queries = Queries { time: self.options.time_passes, samples: true };
+            // Queries go on for a while after the last counted pass, until its figures have been replaced.
+            let samples = self.work.lowered.commands.counts_samples() || self.work.lowering.counts.has_samples();
+            backend.executor.queries = Queries { time: self.options.time_passes, samples };
         }
         let mut recompiles = 0;
         loop {

@@ -80,7 +80,7 @@ impl<'a, 'c> Outline<'a, 'c> {
     /// Outlines with one hash are still compared, so it can be a cheap one that leaves keys and types out.
     #[inline]
     pub fn hash(&self) -> u64 {
-        self.cells.iter().fold(0, |hash: u64, &[_, value, _]| hash.rotate_left(13).wrapping_add(value))
+        self.cells.iter().zip(0..).fold(0, |hash, (&[_, value, _], place)| hash ^ value.rotate_left(13 * place))
     }
 }
 

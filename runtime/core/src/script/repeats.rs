@@ -98,7 +98,8 @@ impl Repeats {
         let values = outline.values.iter().map_while(|entry| entry.map(|entry| entry.value));
         let values = original.properties.of(&self.properties).iter().copied().zip(values);
         if original.cells.of(&self.cells) == outline.cells
-            && let Ok(bounds) = (Field { name: "bounds", raw: outline.bounds }).optional(read_bounds)
+            && let bounds = (Field { name: "bounds", raw: outline.bounds })
+            && let Ok(bounds) = if bounds.is_given() { read_bounds(bounds).map(Some) } else { Ok(None) }
             && let Some(order) = outline.order.number().or(outline.order.is_nil().then_some(0.0))
             && list.repeat(original.pass, &original.shader, values, bounds, order)
         {

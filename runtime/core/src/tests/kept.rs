@@ -174,6 +174,24 @@ fn it_keeps_its_values_through_reloads_of_its_shader() {
     assert_eq!(bench.save(PROPERTIES, declaring("{ type: float }")).step().assert_clean().floats(0)[..2], [3.0, 7.0]);
 }
 
+#[test]
+fn the_latest_value_of_each_property_survives_a_change_of_layout() {
+    const PROPERTIES: &str = "fill.shader/properties.yaml";
+    let mut bench = keeping(
+        "",
+        &format!("{TINT}, shader = 'fill', properties = {{ a = 1 }}"),
+        "if ctx.frame == 1 then
+            p:setProperty('a', 0.1) p:setProperty('b', 2) p:setProperty('value', 1, 2, 3, 4)
+            p:setProperty('tint', 1, 1, 1, 1) p:setProperty('tint', 5, 6, 7)
+        elseif ctx.frame == 2 then p:setProperty('b', 3) end
+        ctx.enqueue(p)",
+    );
+    let (value, a, b) = ("value: { type: vec4 }", "a: { type: float }", "b: { type: float }");
+    bench.file(PROPERTIES, format!("{a}\n{b}\n{value}\ntint: {{ type: color }}")).step().step().assert_clean();
+    bench.save(PROPERTIES, format!("{value}\ntint: {{ type: vec3 }}\n{b}\n{a}")).step().assert_clean();
+    assert_eq!(bench.floats(0)[..9], [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 3.0, 0.1]);
+}
+
 /// A shader that is idle unless `test` holds.
 fn gated(bench: &mut Bench, test: &str) {
     let body = format!("if !({test}) {{ return vec4f(); }} return vec4f(0.5);");

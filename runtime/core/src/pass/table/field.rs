@@ -131,13 +131,15 @@ impl<'a, D: Datum<'a>> Field<'a, D> {
     /// Three numbers, from a list or a vector.
     #[inline(always)]
     pub fn point(self) -> Result<[f32; 3], Diagnostic> {
+        if let Some(vector) = self.raw.vector() {
+            return Ok(vector);
+        }
         let listed = || {
             let mut items = self.raw.items().filter(|items| items.len() == 3)?;
             let mut next = || Some(items.next()?.number()? as f32);
             Some([next()?, next()?, next()?])
         };
-        let point = self.raw.vector().or_else(listed);
-        self.or_mismatch(point, "three numbers, { x, y, z }")
+        self.or_mismatch(listed(), "three numbers, { x, y, z }")
     }
 
     /// The entries of a table with named keys.

@@ -25,7 +25,7 @@ pub(super) fn enqueue(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
         && let Some(number) = call.kept()
     {
         let (mut desk, kept) = host.desk();
-        return kept.enqueue(number, &mut desk).map(|()| Reply::NIL);
+        return kept.enqueue(number, &mut desk).map(|()| Reply::Nothing);
     }
     enqueue_table(host, call)
 }
@@ -35,14 +35,14 @@ fn enqueue_table(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
     let (table, State { list, repeats, .. }) = (call.field(0, "ctx.enqueue"), &mut *host.state);
     let request = Request { table: table.raw, site: call.site(), revision: list.revision() };
     let is_original = match repeats.add(request, list) {
-        Repeat::Added => return Ok(Reply::NIL),
+        Repeat::Added => return Ok(Reply::Nothing),
         Repeat::Original => true,
         Repeat::Unique => false,
     };
     let ((), shader) = host.desk().0.read(table, request.site, |writer| writer.finish())?;
     let State { list, repeats, .. } = &mut *host.state;
     let remembered = shader.filter(|_| is_original).and_then(|shader| repeats.keep(request, list, &shader));
-    Ok(remembered.map_or(Reply::NIL, |()| Reply::Pin))
+    Ok(remembered.map_or(Reply::Nothing, |()| Reply::Pin))
 }
 
 pub(super) fn keep(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
@@ -106,11 +106,11 @@ fn set_bounds(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
         (false, false) => None,
         _ => Some(Aabb { min: min.point()?.into(), max: max.point()?.into() }),
     };
-    host.state.kept.set_bounds(number, bounds).map(|()| Reply::NIL)
+    host.state.kept.set_bounds(number, bounds).map(|()| Reply::Nothing)
 }
 
 fn set_order(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
     let number = receiver(call)?;
     call.ends_after(2)?;
-    host.state.kept.set_order(number, call.field(1, "order").number()?).map(|()| Reply::NIL)
+    host.state.kept.set_order(number, call.field(1, "order").number()?).map(|()| Reply::Nothing)
 }

@@ -89,7 +89,7 @@ impl Control {
     ///
     /// # Safety
     /// `state` must be a thread of this VM.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn site(&self, state: *mut lua_State, first_level: c_int) -> Option<Site> {
         let mut info = MaybeUninit::<ffi::lua_Debug>::uninit();
         let (info, chunks) = (info.as_mut_ptr(), self.chunks.borrow());

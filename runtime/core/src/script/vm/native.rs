@@ -34,6 +34,8 @@ pub(crate) type Library = &'static [(&'static str, Native)];
 
 /// A value for Luau.
 pub(crate) enum Reply {
+    /// No value at all, which is quicker than nil.
+    Nothing,
     Value(Value),
     Handle(Handle),
     /// A kept pass, by its number, that takes this many bytes.
@@ -46,7 +48,7 @@ pub(crate) enum Reply {
     Pair(Box<[Reply; 2]>),
     /// What the file returns. It runs on first use.
     Module(Arc<Chunk>),
-    /// Nil. Each string in the first argument, a table that does not hold itself, keeps its address during this hook.
+    /// Nothing. Each string in the first argument, a table that does not hold itself, keeps its address during this hook.
     Pin,
 }
 
@@ -74,6 +76,7 @@ impl Reply {
         unsafe {
             ffi::lua_rawcheckstack(state, 3);
             match self {
+                Self::Nothing => return 0,
                 Self::Value(value) => push_value(state, value, frozen),
                 Self::Handle(handle) => push_handle(state, *handle),
                 Self::Kept(number, bytes) => kept::push(state, *number, *bytes),
@@ -97,7 +100,7 @@ impl Reply {
                     ffi::lua_pushvalue(state, 1);
                     pin_strings(state, ffi::lua_gettop(state) - 1);
                     ffi::lua_pop(state, 2);
-                    ffi::lua_pushnil(state);
+                    return 0;
                 }
             }
         }
@@ -311,7 +314,7 @@ impl<'a> Call<'a> {
     }
 
     /// The calling line.
-    #[inline]
+    #[inline(always)]
     pub fn site(&self) -> Option<Site> {
         // SAFETY: the thread is in the middle of this call.
         unsafe { self.control.site(self.state, 1) }
@@ -329,11 +332,10 @@ unsafe extern "C-unwind" fn dispatch(state: *mut lua_State) -> c_int {
         let control = Control::of(state);
         let function: Native = std::mem::transmute(ffi::lua_tolightuserdata(state, ffi::lua_upvalueindex(1)));
         match function(&mut *control.host.get().cast(), &Call { state, control }) {
-            Ok(reply @ Reply::Value(Value::Nil)) => {
+            Ok(reply @ Reply::Nothing) => {
                 // It owns nothing, and `ctx.enqueue` would notice the call that finds that out.
                 std::mem::forget(reply);
-                ffi::lua_pushnil(state);
-                1
+                0
             }
             Ok(reply @ Reply::Value(Value::Bool(flag))) => {
                 std::mem::forget(reply);
