@@ -43,6 +43,7 @@ mod executor;
 mod gpu;
 mod pipeline;
 mod resources;
+mod topology;
 
 pub use ash::{self, vk};
 pub use framewright_compiler::graph;
@@ -62,6 +63,7 @@ pub use gpu::WindowImage;
 pub use gpu::{Gpu, GpuOptions, Messages};
 pub use graph::resting;
 pub use pipeline::{
-    ColorTarget, Descriptor, DrawState, GraphicsDesc, MAX_DESCRIPTORS, Pipeline, PipelineLayout, Tessellation, Topology,
+    ColorTarget, Descriptor, DrawState, GraphicsDesc, MAX_DESCRIPTORS, Pipeline, PipelineLayout, Tessellation,
 };
 pub use resources::{BufferId, ImageId, KEEP_FRAMES, PassResources, ReadbackId, Resources, SamplerDesc};
+pub use topology::Topology;

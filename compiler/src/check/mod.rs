@@ -13,116 +13,27 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod cells;
 mod declared;
 mod device;
 mod events;
 mod outline;
 mod random;
 mod replay;
+mod rules;
 mod segments;
 mod vulkan;
 
-use std::fmt;
-
+use cells::{cell_count, cells, position};
 pub use random::{RandomFrame, RandomMemory};
+pub use rules::{Rule, Violation};
+use rules::{require, violation};
 
-use crate::graph::{Compiled, Declarations, Subresources};
+use crate::graph::{Compiled, Declarations};
 
 /// Proves that recording `compiled` gives what running `frame`'s passes one by one would give.
 pub fn check(frame: &Declarations, compiled: &Compiled) -> Result<(), Violation> {
     outline::check(frame, compiled)?;
     let positions = segments::check(compiled)?;
     replay::run(frame, compiled, &positions, declared::Expected::new(frame, compiled)?)
-}
-
-/// The promise that a plan breaks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Rule {
-    /// Its indices are in range, and its resources and bindings are the declared ones.
-    Outline,
-    /// Its segments hold each step once, start and end the frame on the graphics queue, and signal when waited for.
-    Segments,
-    /// Whatever two queues both touch is ordered by a wait, and no wait is implied by others.
-    Wait,
-    /// Each step is on a queue that can run it, and each pass on the one that it asks for or on the graphics queue.
-    Queue,
-    /// Contents reach another queue only through a release and an equal acquire.
-    Ownership,
-    /// A pass is skipped or scissored only where its declaration allows.
-    Skips,
-    /// Each pass runs once, on its own side of each cut, and the kept passes of a queue stay in order.
-    Order,
-    /// Draws are inside a render pass with their attachments, and nothing else is.
-    Rendering,
-    /// A culled pass reaches no output.
-    Culling,
-    /// Each read, and each import at the end, holds the write that declared order gives it.
-    Contents,
-    /// Nothing undefined or poisoned is read.
-    Defined,
-    /// Each image is in the layout that its use needs.
-    Layout,
-    /// Each hazard has a barrier that covers it.
-    Hazard,
-    /// Each barrier is one that Vulkan allows.
-    Barrier,
-    /// Each transient resource is aligned, inside a heap that suits it.
-    Placement,
-    /// Resources that share bytes are never live together.
-    Overlap,
-    /// Transient memory waits for the frame before, and the plan says what the frame after must wait for.
-    Leftover,
-}
-
-/// The first fault found in a plan.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Violation {
-    /// What it breaks.
-    pub rule: Rule,
-    /// The index of the step at fault, if one is.
-    pub step: Option<usize>,
-    /// What happens, by the declared names.
-    pub message: String,
-}
-
-impl fmt::Display for Violation {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(step) = self.step {
-            write!(formatter, "step {step}: ")?;
-        }
-        formatter.write_str(&self.message)
-    }
-}
-
-impl std::error::Error for Violation {}
-
-/// Returns a violation of a rule unless the condition holds.
-macro_rules! require {
-    ($condition:expr, $rule:ident, $($message:tt)+) => {
-        let holds: bool = $condition;
-        if !holds {
-            return Err($crate::check::violation!($rule, $($message)+));
-        }
-    };
-}
-
-macro_rules! violation {
-    ($rule:ident, $($message:tt)+) => {
-        $crate::check::Violation { rule: $crate::check::Rule::$rule, step: None, message: format!($($message)+) }
-    };
-}
-use {require, violation};
-
-/// Each mip and layer of a block.
-fn cells(range: Subresources) -> impl Iterator<Item = (u8, u16)> {
-    (0..range.mips).flat_map(move |mip| (0..range.layers).map(move |layer| (range.mip + mip, range.layer + layer)))
-}
-
-/// Where a mip and layer is among all those of `whole`.
-fn position(whole: Subresources, (mip, layer): (u8, u16)) -> usize {
-    usize::from(mip) * usize::from(whole.layers) + usize::from(layer)
-}
-
-fn cell_count(range: Subresources) -> usize {
-    usize::from(range.mips) * usize::from(range.layers)
 }

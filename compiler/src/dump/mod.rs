@@ -37,7 +37,7 @@ pub use input::{
 };
 pub use model::{
     Attachment, Barrier, CpuTimes, Dump, Heap, HookTime, Message, Pass, RenderPass, Resource, Section, Segment, Step,
-    Use,
+    Use, VERSION,
 };
 pub use passes::Note;
 pub use read::{DumpError, MAX_BYTES};
@@ -48,9 +48,6 @@ pub use words::{
     Contents, Extent, Hazard, Image, ImageKind, Level, Load, Number, Origin, PassKind, Queue, Range, Scope, State,
     Status, StepKind, Store, Usage,
 };
-
-/// The version of the format that this build writes, and the newest that it reads.
-pub const VERSION: u32 = 1;
 
 /// The JSON Schema of a dump.
 pub fn json_schema() -> schemars::Schema {

@@ -4,8 +4,11 @@ use framewright_schema::{Code, Diagnostic, Phase, Severity};
 
 use super::{
     Contents, Extent, Hazard, Input, Load, Origin, Queue, Range, State, Statistics, Status, StepKind, Store, Usage,
-    VERSION, words::records,
+    words::records,
 };
+
+/// The version of the format that this build writes, and the newest that it reads.
+pub const VERSION: u32 = 1;
 
 records! {
     /// One compiled frame.

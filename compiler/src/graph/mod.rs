@@ -20,6 +20,7 @@
 //! ```
 
 mod bounds;
+mod compiled;
 mod compiler;
 mod declare;
 mod error;
@@ -36,7 +37,8 @@ mod usage;
 mod uses;
 
 pub use bounds::{Aabb, Camera, Frustum, Rect};
-pub use compiler::{Compiled, Compiler, Options, Outcome, Status};
+pub use compiled::{Compiled, Options, Outcome, Status};
+pub use compiler::Compiler;
 pub use declare::{Declarations, History, resting};
 pub use error::{CompileError, PassProblem, ResourceProblem};
 pub use index::{NodeId, PassId, PhysicalId, ResourceId, Span};
@@ -46,8 +48,10 @@ pub use plan::{
     Area, Attachment, Barrier, Binding, Fate, Hazard, Heap, Load, Node, Origin, Physical, Placement, Plan, RenderPass,
     Split, Step, Store,
 };
-pub use resource::{ClearValue, Extent, ImageDesc, ImageInfo, ImageKind, Import, Level, Resource, Shape, Size};
+pub use resource::{
+    ClearValue, Extent, ImageDesc, ImageInfo, ImageKind, Import, Level, Resource, Shape, Size, Subresources,
+};
 pub use segment::{Queue, Queues, Segment};
 pub use sync::{Access, Layout, Stages, State};
 pub use usage::{Raw, Shaders, Usage, Usages};
-pub use uses::{Contents, Subresources, Use};
+pub use uses::{Contents, Use};

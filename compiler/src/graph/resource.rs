@@ -2,7 +2,7 @@
 
 use framewright_schema::{Format, SampleType};
 
-use super::{State, Subresources};
+use super::State;
 
 /// How large an image is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -293,5 +293,43 @@ impl Resource {
     #[inline]
     pub const fn is_dynamic(&self) -> bool {
         matches!(self.shape, Shape::Image(ImageDesc { size: Size::Dynamic(_), .. }))
+    }
+}
+
+/// A block of mips and layers. Counts are clamped to what the image has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(C)]
+pub struct Subresources {
+    /// The first mip. One past the image's last means its last, since the count depends on the camera.
+    pub mip: u8,
+    /// How many mips.
+    pub mips: u8,
+    /// The first layer, or the first slice of a volume that is an attachment.
+    pub layer: u16,
+    /// How many layers.
+    pub layers: u16,
+}
+
+impl Subresources {
+    /// Every mip and layer.
+    pub const ALL: Self = Self { mip: 0, mips: u8::MAX, layer: 0, layers: u16::MAX };
+    /// Mip 0 of layer 0.
+    pub const FIRST: Self = Self { mip: 0, mips: 1, layer: 0, layers: 1 };
+
+    /// The part of this block that `extent` has. A volume has one layer, whichever slices are named.
+    #[inline]
+    pub fn clamp(self, extent: &Extent) -> Self {
+        let whole = extent.whole();
+        let (mip, layer) = (self.mip.min(whole.mips.saturating_sub(1)), self.layer.min(whole.layers.saturating_sub(1)));
+        Self { mip, mips: self.mips.min(whole.mips - mip), layer, layers: self.layers.min(whole.layers - layer) }
+    }
+
+    /// Whether two clamped blocks share a subresource.
+    #[inline]
+    pub const fn overlaps(self, other: Self) -> bool {
+        self.mip < other.mip + other.mips
+            && other.mip < self.mip + self.mips
+            && self.layer < other.layer + other.layers
+            && other.layer < self.layer + self.layers
     }
 }

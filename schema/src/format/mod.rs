@@ -1,25 +1,15 @@
 //! Texel formats. Authors write the WGSL names, and native passes can have any format of Vulkan's.
 
 mod other;
+mod sample_type;
 
 use std::fmt;
 
 pub use other::OtherFormat;
 use other::{DEPTH_16_STENCIL_8, STENCIL_8};
+pub use sample_type::SampleType;
 
 use crate::Keyword;
-
-keywords! {
-    /// What a shader gets when it reads a texel.
-    #[derive(Default)]
-    pub enum SampleType: "sample type" {
-        #[default]
-        Float = "float",
-        Uint = "uint",
-        Sint = "sint",
-        Depth = "depth",
-    }
-}
 
 macro_rules! formats {
     ($($variant:ident $word:literal $vk:literal $bytes:literal $components:literal $sample:ident,)+) => {

@@ -7,7 +7,10 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::lock;
+use super::{
+    ledger::{Frame, Ledger, Owner, Stage},
+    lock,
+};
 use crate::{Device, Result, error::ensure};
 
 /// How many frames of one executor may be unfinished. Each holds memory, so more than this means that the host forgot.
@@ -15,54 +18,6 @@ pub const MAX_UNFINISHED_FRAMES: usize = 256;
 
 /// How many dropped objects and blocks may wait for a frame that the host seems to have forgotten.
 const MOST_HELD_UP: usize = 1024;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Owner {
-    Timeline(u64),
-    /// Its executor was dropped when this was the latest frame. Any newer frame is submitted after it.
-    Gone(u64),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Stage {
-    Open,
-    Recorded,
-    /// No later submission has any of its commands.
-    Submitted,
-}
-
-struct Frame {
-    number: u64,
-    owner: Owner,
-    stage: Stage,
-    /// The last of a [`Gpu`](crate::Gpu)'s submissions that may have some of its commands.
-    submission: Option<u64>,
-}
-
-#[derive(Default)]
-pub(super) struct Ledger {
-    /// The highest number that was given out.
-    pub latest: u64,
-    unfinished: Vec<Frame>,
-    /// Frames that were never submitted, until their executors have seen that.
-    discarded: Vec<u64>,
-}
-
-impl Ledger {
-    /// The newest frame that has finished along with all before it.
-    pub fn finished(&self) -> u64 {
-        self.unfinished.iter().map(|frame| frame.number - 1).min().unwrap_or(self.latest)
-    }
-
-    /// Ends frames of which nothing more will be submitted. What a `Gpu` has submitted already is still waited for.
-    fn give_up(&mut self, given_up: impl Fn(&Frame) -> bool) {
-        self.unfinished.retain_mut(|frame| {
-            let ends = given_up(frame);
-            frame.stage = if ends { Stage::Submitted } else { frame.stage };
-            !ends || frame.submission.is_some()
-        });
-    }
-}
 
 impl Device {
     /// Says that the device has finished this frame and all before it, of every executor, as after waiting for the

@@ -2,9 +2,12 @@
 
 mod allocator;
 mod features;
+mod formats;
 mod frames;
 mod functions;
+mod ledger;
 mod native;
+mod native_support;
 mod objects;
 mod queues;
 pub(crate) mod quirks;
@@ -25,11 +28,11 @@ use framewright_schema::Format;
 pub use allocator::{Allocator, Dedicated, MemoryBlock, MemoryLocation, MemoryRequest};
 pub(crate) use features::require_version;
 pub use features::{API_VERSION, ExtensionFeatures, Features, MIN_API_VERSION};
+pub use formats::FormatSupport;
 pub use frames::MAX_UNFINISHED_FRAMES;
 pub(crate) use frames::Timeline;
 pub(crate) use objects::{Allocation, Owned};
 pub use queues::OtherQueues;
-pub use support::FormatSupport;
 
 use crate::{
     Result,
@@ -78,7 +81,7 @@ struct Shared {
     device: ash::Device,
     push_descriptor: Option<push_descriptor::Device>,
     debug_utils: Option<debug_utils::Device>,
-    native: native::Native,
+    native: native_support::Native,
     queue_family: u32,
     families: queues::Families,
     timestamp_bits: u32,
@@ -94,9 +97,9 @@ struct Shared {
     /// Merging into the pipeline cache excludes every other use of it.
     pipeline_cache_lock: RwLock<()>,
     allocator: Mutex<Box<dyn Allocator>>,
-    garbage: Mutex<VecDeque<(u64, objects::Garbage)>>,
+    garbage: Mutex<VecDeque<(u64, ledger::Garbage)>>,
     /// Where both are needed, this is locked before `garbage`.
-    ledger: Mutex<frames::Ledger>,
+    ledger: Mutex<ledger::Ledger>,
     objects: AtomicU64,
     bytes: AtomicU64,
     /// Keeps an owned device alive, and so comes after all that is made from it.
@@ -169,7 +172,7 @@ impl Device {
         // SAFETY: the version and the minimum features have these structures.
         unsafe { instance.get_physical_device_properties2(physical, &mut all) };
         // SAFETY: the caller's handles.
-        let formats = unsafe { support::formats(&instance, physical) };
+        let formats = unsafe { formats::formats(&instance, physical) };
         let allocator = match allocator {
             Some(allocator) => allocator,
             None => Box::new(allocator::DefaultAllocator::new(
@@ -181,7 +184,7 @@ impl Device {
         };
         // SAFETY: the caller's handles and features.
         let native =
-            unsafe { native::Native::new(&instance, physical, &device, features, allocator.gives_addresses()) };
+            unsafe { native_support::Native::new(&instance, physical, &device, features, allocator.gives_addresses()) };
         // SAFETY: an empty cache, which `Shared` destroys.
         let pipeline_cache = unsafe { device.create_pipeline_cache(&Default::default(), None) };
         Ok(Self(Arc::new(Shared {
@@ -296,7 +299,7 @@ impl Device {
     /// What images of a format can do.
     pub fn format(&self, format: Format) -> FormatSupport {
         // SAFETY: the handles belong together.
-        let ask = || unsafe { support::ask(self.instance(), self.physical(), format) };
+        let ask = || unsafe { formats::ask(self.instance(), self.physical(), format) };
         format.index().map_or_else(ask, |index| self.0.formats[index].1)
     }
 

@@ -7,16 +7,15 @@ use ash::{
     vk::{self, Handle},
 };
 
-use super::{Shared, lock};
+use super::{
+    Shared,
+    ledger::{Destroyers, Garbage},
+    lock,
+};
 use crate::{
     Device, MemoryBlock, MemoryLocation, MemoryRequest, Result,
     error::{Called, ensure},
 };
-
-pub(super) enum Garbage {
-    Object(unsafe fn(&Destroyers<'_>, u64), u64),
-    Memory(MemoryBlock, u64),
-}
 
 pub(crate) trait Object: Handle + Copy {
     const CREATE: &'static str;
@@ -24,11 +23,6 @@ pub(crate) trait Object: Handle + Copy {
     /// # Safety
     /// The handle is of this type and this device, and nothing uses it any more.
     unsafe fn destroy(functions: &Destroyers<'_>, handle: u64);
-}
-
-pub(crate) struct Destroyers<'a> {
-    core: &'a ash::Device,
-    structures: Option<&'a ash::khr::acceleration_structure::Device>,
 }
 
 impl Object for vk::AccelerationStructureKHR {

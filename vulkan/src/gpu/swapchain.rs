@@ -5,7 +5,12 @@ use std::{collections::VecDeque, time::Duration};
 use ash::{khr, vk};
 use framewright_schema::Format;
 
-use crate::{Device, Error, Gpu, HostImage, Result, WindowImage, convert, device::Owned, error::Called};
+use crate::{
+    Device, Error, HostImage, Result, convert,
+    device::Owned,
+    error::Called,
+    graph::{Access, ImageDesc, Layout, Resource, Stages, State},
+};
 
 /// Best first. Those that do not encode come first, because user interfaces are made to be blended in sRGB.
 const FORMATS: [Format; 6] = [
@@ -51,8 +56,7 @@ fn surfaces(device: &Device) -> khr::surface::Instance {
 
 impl Swapchain {
     /// The images are made at the first [`Swapchain::acquire`].
-    pub fn new(gpu: &Gpu, surface: vk::SurfaceKHR) -> Result<Self> {
-        let device = gpu.device();
+    pub fn new(device: &Device, queue: vk::Queue, frames_in_flight: usize, surface: vk::SurfaceKHR) -> Result<Self> {
         // SAFETY: the device was picked because it can present to this surface.
         let offered = unsafe { surfaces(device).get_physical_device_surface_formats(device.physical(), surface) }
             .called("vkGetPhysicalDeviceSurfaceFormatsKHR")?;
@@ -69,9 +73,9 @@ impl Swapchain {
             made_for: None,
             generation: 0,
             images: Vec::new(),
-            arrivals: (0..=gpu.flights.len()).map(|_| semaphore(device)).collect::<Result<_>>()?,
+            arrivals: (0..=frames_in_flight).map(|_| semaphore(device)).collect::<Result<_>>()?,
             held: None,
-            queue: gpu.queue(),
+            queue,
             device: device.clone(),
         })
     }
@@ -189,5 +193,33 @@ impl Drop for Swapchain {
             let _ = self.device.raw().queue_wait_idle(self.queue);
             self.loader.destroy_swapchain(self.raw, None);
         }
+    }
+}
+
+/// The image that a window shows next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WindowImage {
+    /// What to [`Bind`](crate::Bind) to [`WindowImage::resource`]. It can be a colour attachment.
+    pub image: HostImage,
+    /// Its format.
+    pub format: Format,
+    /// Its width and height, which can lag behind the window's.
+    pub size: [u32; 2],
+}
+
+impl WindowImage {
+    /// The image as an import of the frame, which leaves it ready to present.
+    pub const fn resource(&self) -> Resource {
+        // The submission waits for the image in this stage, so its first layout change has to come after it.
+        let acquired =
+            State { stages: Stages::COLOR_ATTACHMENT_OUTPUT, access: Access::empty(), layout: Layout::UNDEFINED };
+        Resource::image(ImageDesc::fixed(self.format, self.size))
+            .frame_wide()
+            .imported(acquired, State::resting(Layout::PRESENT_SRC))
+    }
+
+    /// Whether the format turns linear colour into sRGB itself. If not, the shader must.
+    pub const fn encodes_srgb(&self) -> bool {
+        matches!(self.format, Format::Rgba8UnormSrgb | Format::Bgra8UnormSrgb)
     }
 }

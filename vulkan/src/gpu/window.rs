@@ -3,46 +3,13 @@
 use std::sync::Arc;
 
 use ash::{khr, vk};
-use framewright_schema::Format;
 use raw_window_handle::{HandleError, HasDisplayHandle, HasWindowHandle};
 
 use super::{
     instance::{Instance, system_loader},
-    swapchain::Swapchain,
+    swapchain::{Swapchain, WindowImage},
 };
-use crate::{
-    Error, Gpu, GpuOptions, HostImage, Result,
-    error::Called,
-    graph::{Access, ImageDesc, Layout, Resource, Stages, State},
-};
-
-/// The image that a window shows next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct WindowImage {
-    /// What to [`Bind`](crate::Bind) to [`WindowImage::resource`]. It can be a colour attachment.
-    pub image: HostImage,
-    /// Its format.
-    pub format: Format,
-    /// Its width and height, which can lag behind the window's.
-    pub size: [u32; 2],
-}
-
-impl WindowImage {
-    /// The image as an import of the frame, which leaves it ready to present.
-    pub const fn resource(&self) -> Resource {
-        // The submission waits for the image in this stage, so its first layout change has to come after it.
-        let acquired =
-            State { stages: Stages::COLOR_ATTACHMENT_OUTPUT, access: Access::empty(), layout: Layout::UNDEFINED };
-        Resource::image(ImageDesc::fixed(self.format, self.size))
-            .frame_wide()
-            .imported(acquired, State::resting(Layout::PRESENT_SRC))
-    }
-
-    /// Whether the format turns linear colour into sRGB itself. If not, the shader must.
-    pub const fn encodes_srgb(&self) -> bool {
-        matches!(self.format, Format::Rgba8UnormSrgb | Format::Bgra8UnormSrgb)
-    }
-}
+use crate::{Error, Gpu, GpuOptions, Result, error::Called};
 
 /// Keeps the window open for as long as its surface exists.
 struct Surface<W> {
@@ -85,7 +52,7 @@ impl Gpu {
             loader.get_physical_device_surface_support(physical, family, surface) == Ok(true)
         };
         let mut gpu = Self::open(instance, &options, &presents)?;
-        gpu.swapchain = Some(Swapchain::new(&gpu, surface)?);
+        gpu.swapchain = Some(Swapchain::new(gpu.device(), gpu.queue(), gpu.flights.len(), surface)?);
         Ok(gpu)
     }
 

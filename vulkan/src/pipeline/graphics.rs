@@ -4,6 +4,7 @@ use ash::vk;
 use framewright_schema::{Blend, Format, Polygon};
 
 use super::{draw_state::dynamic_states, stage};
+use crate::Topology;
 use crate::{Device, Features, Pipeline, PipelineLayout, Result, convert, error::ensure};
 
 /// One colour attachment of a pipeline.
@@ -22,18 +23,6 @@ impl ColorTarget {
     pub const fn new(format: Format, blend: Blend) -> Self {
         Self { format, blend, write: true }
     }
-}
-
-/// What a list of vertices makes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Topology {
-    /// A triangle from each three.
-    #[default]
-    Triangles,
-    /// A line from each two.
-    Lines,
-    /// A point from each. The vertex shader must write the point size.
-    Points,
 }
 
 /// The two shaders that divide patches.

@@ -11,7 +11,7 @@ use std::sync::{Arc, PoisonError};
 use ash::vk;
 
 pub use draw_state::DrawState;
-pub use graphics::{ColorTarget, GraphicsDesc, Tessellation, Topology};
+pub use graphics::{ColorTarget, GraphicsDesc, Tessellation};
 
 use crate::{BufferRange, Device, Features, Result, device::Owned, error::ensure};
 
@@ -145,7 +145,7 @@ impl Device {
     ) -> Result<Owned<vk::ShaderModule>> {
         const MAGIC: u32 = 0x0723_0203;
         ensure!(code.len() > 5 && code[0] == MAGIC, "a shader of `{name}` is not SPIR-V");
-        self.features().require(needs::of_shader(code, stage, layout, self.api_version()))?;
+        self.features().require(needs::of_shader(code, stage, layout.bindings, self.api_version()))?;
         // SAFETY: the caller's promise.
         self.own(name, unsafe {
             self.raw().create_shader_module(&vk::ShaderModuleCreateInfo::default().code(code), None)

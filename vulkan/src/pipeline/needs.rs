@@ -2,7 +2,7 @@
 
 use ash::vk;
 
-use crate::{API_VERSION, Features, PipelineLayout};
+use crate::{API_VERSION, Features};
 
 const HEADER_WORDS: usize = 5;
 
@@ -21,11 +21,13 @@ const WORKGROUP: u32 = 4;
 const NON_WRITABLE: u32 = 24;
 const BINDING: u32 = 33;
 
+type Bindings<'a> = &'a [(vk::DescriptorType, vk::ShaderStageFlags)];
+
 /// Its stage apart, a shader's [native](Features::NATIVE) and unlisted features are the caller's business.
 pub(super) fn of_shader(
     code: &[u32],
     stage: vk::ShaderStageFlags,
-    layout: PipelineLayout<'_>,
+    bindings: Bindings<'_>,
     api_version: u32,
 ) -> Features {
     let (mut needs, mut storage, mut read_only) = (Features::empty(), Vec::new(), Vec::new());
@@ -38,7 +40,7 @@ pub(super) fn of_shader(
             (OP_CAPABILITY, &[STORAGE_IMAGE_WRITE_WITHOUT_FORMAT]) if api_version < API_VERSION => {
                 needs |= Features::STORAGE_IMAGE_WRITE_WITHOUT_FORMAT;
             }
-            (OP_DECORATE, &[variable, BINDING, binding]) if is_storage(layout, binding, stage) => {
+            (OP_DECORATE, &[variable, BINDING, binding]) if is_storage(bindings, binding, stage) => {
                 storage.push(variable)
             }
             (OP_DECORATE, &[target, NON_WRITABLE]) | (OP_MEMBER_DECORATE, &[target, _, NON_WRITABLE]) => {
@@ -68,8 +70,8 @@ pub(super) fn of_shader(
         }
 }
 
-fn is_storage(layout: PipelineLayout<'_>, binding: u32, stage: vk::ShaderStageFlags) -> bool {
-    layout.bindings.get(binding as usize).is_some_and(|&(kind, stages)| {
+fn is_storage(bindings: Bindings<'_>, binding: u32, stage: vk::ShaderStageFlags) -> bool {
+    bindings.get(binding as usize).is_some_and(|&(kind, stages)| {
         stages.contains(stage) && matches!(kind, vk::DescriptorType::STORAGE_BUFFER | vk::DescriptorType::STORAGE_IMAGE)
     })
 }

@@ -3,6 +3,7 @@
 mod arena;
 pub(crate) mod backing;
 pub(crate) mod image;
+mod names;
 mod pass;
 mod ring;
 pub(crate) mod rotation;
@@ -17,13 +18,13 @@ use std::sync::{
 use ash::vk;
 use rustc_hash::FxHashMap;
 
-use arena::{Arena, Key};
+use arena::Arena;
 use backing::{Buffer, Home};
 use image::{Image, ViewKey};
+pub use names::{BufferId, ImageId, ReadbackId, SamplerDesc};
 pub use pass::PassResources;
 use ring::Ring;
 use rotation::Rotation;
-pub use sampler::SamplerDesc;
 use uploads::{Destination, Source, Upload, Uploads};
 
 use crate::{
@@ -35,18 +36,6 @@ use crate::{
 
 /// How many frames a transient heap, image, buffer or view is kept after its last use.
 pub const KEEP_FRAMES: u64 = 64;
-
-/// An image of a [`Resources`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ImageId(Key);
-
-/// A buffer of a [`Resources`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct BufferId(Key);
-
-/// A buffer of a [`Resources`] that the CPU reads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ReadbackId(Key);
 
 struct Entry<T> {
     item: T,

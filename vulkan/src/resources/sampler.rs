@@ -3,31 +3,9 @@
 use std::{collections::hash_map::Entry, sync::PoisonError};
 
 use ash::vk;
-use framewright_schema::{Filter, Wrap};
+use framewright_schema::Filter;
 
-use crate::{Features, Resources, Result, convert};
-
-/// How an image is sampled.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct SamplerDesc {
-    /// The filter where a texel is larger than a pixel.
-    pub mag: Filter,
-    /// The filter where it is smaller.
-    pub min: Filter,
-    /// The filter between mips. Without one, only the first mip is read.
-    pub mip: Option<Filter>,
-    /// What is read outside 0 to 1 on each axis.
-    pub wrap: [Wrap; 3],
-    /// Filters anisotropically, up to 16 times, if the device has that enabled and the filters are linear.
-    pub anisotropy: bool,
-}
-
-impl SamplerDesc {
-    /// One filter and one wrap mode throughout.
-    pub const fn new(filter: Filter, wrap: Wrap) -> Self {
-        Self { mag: filter, min: filter, mip: Some(filter), wrap: [wrap; 3], anisotropy: false }
-    }
-}
+use crate::{Features, Resources, Result, SamplerDesc, convert};
 
 impl Resources {
     /// The sampler for a description. It lasts as long as the executor.

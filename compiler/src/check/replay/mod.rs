@@ -1,8 +1,9 @@
 //! Walks the steps of a plan, and compares what each pass gets with what it must.
 
+mod open;
 mod rendering;
 
-use rendering::Rendering;
+use open::Rendering;
 
 use super::{
     Violation, cells,

@@ -1,36 +1,17 @@
 //! Render passes: what they do to their attachments, and which passes may draw in them.
 
-use super::Replay;
+use super::{
+    Replay,
+    open::{Rendering, Slot},
+};
 use crate::{
     check::{
         Violation,
         declared::{Covered, Value, drawn_size},
         require, violation, vulkan,
     },
-    graph::{
-        Attachment, Binding, Contents, ImageKind, Load, Node, PassId, PassKind, RenderPass, Shaders, Step, Store, Usage,
-    },
+    graph::{Attachment, Binding, Contents, ImageKind, Load, Node, PassId, PassKind, Shaders, Step, Store, Usage},
 };
-
-/// The open render pass.
-pub(super) struct Rendering<'a> {
-    index: u32,
-    pass: &'a RenderPass,
-    slots: Vec<Slot<'a>>,
-    /// How many passes have drawn in it.
-    drawn: usize,
-    /// Whether the last of them asked for its resolves.
-    resolved: bool,
-}
-
-struct Slot<'a> {
-    attachment: &'a Attachment,
-    /// Whether any of its passes writes it.
-    is_written: bool,
-    /// Whether one has written it since the last local barrier, and whether one has read it as an input.
-    fresh_write: bool,
-    fresh_read: bool,
-}
 
 impl<'a> Replay<'a> {
     /// Rasterisation order covers the draws inside, so all of a render pass is one access to each attachment.

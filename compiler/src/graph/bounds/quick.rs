@@ -5,7 +5,7 @@
 
 use glam::{DVec3, DVec4, Mat4, Vec3A, Vec4, Vec4Swizzles};
 
-use super::{Aabb, Exact};
+use super::{Aabb, exact::Exact};
 
 /// Eight times the most that rounding can move a dot product here, as a share of the size of its terms.
 const ERROR: f32 = 1.0 / 131_072.0;

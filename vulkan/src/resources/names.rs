@@ -1,0 +1,39 @@
+//! How a frame names what [`Resources`](super::Resources) holds.
+
+use framewright_schema::{Filter, Wrap};
+
+use super::arena::Key;
+
+/// An image of a [`Resources`](super::Resources).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ImageId(pub(super) Key);
+
+/// A buffer of a [`Resources`](super::Resources).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct BufferId(pub(super) Key);
+
+/// A buffer of a [`Resources`](super::Resources) that the CPU reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ReadbackId(pub(super) Key);
+
+/// How an image is sampled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SamplerDesc {
+    /// The filter where a texel is larger than a pixel.
+    pub mag: Filter,
+    /// The filter where it is smaller.
+    pub min: Filter,
+    /// The filter between mips. Without one, only the first mip is read.
+    pub mip: Option<Filter>,
+    /// What is read outside 0 to 1 on each axis.
+    pub wrap: [Wrap; 3],
+    /// Filters anisotropically, up to 16 times, if the device has that enabled and the filters are linear.
+    pub anisotropy: bool,
+}
+
+impl SamplerDesc {
+    /// One filter and one wrap mode throughout.
+    pub const fn new(filter: Filter, wrap: Wrap) -> Self {
+        Self { mag: filter, min: filter, mip: Some(filter), wrap: [wrap; 3], anisotropy: false }
+    }
+}
