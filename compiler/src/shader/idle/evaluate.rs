@@ -1,5 +1,7 @@
 //! Evaluates the graph of scalars for one frame's uniforms.
 
+use std::ops::Range;
+
 use super::{
     IdleInputs,
     node::{Binary, Id, Node, Sign, Unary, Uniform},
@@ -38,6 +40,8 @@ pub struct Evaluator<'a, const N: usize> {
     pub open_test: Option<u16>,
     pub has_read_camera: bool,
     pub has_read_frame: bool,
+    /// Bytes that cover all that it has read of `material`.
+    pub material_read: Range<usize>,
 }
 
 impl<'a, const N: usize> Evaluator<'a, N> {
@@ -52,6 +56,7 @@ impl<'a, const N: usize> Evaluator<'a, N> {
             open_test: None,
             has_read_camera: false,
             has_read_frame: false,
+            material_read: 0..0,
         }
     }
 
@@ -83,11 +88,13 @@ impl<'a, const N: usize> Evaluator<'a, N> {
             Uniform::Camera => self.inputs.camera,
             Uniform::Frame => self.inputs.frame,
         };
-        match bytes.get(offset..).and_then(<[u8]>::first_chunk).map(|word| u32::from_ne_bytes(*word)) {
-            Some(bits) if is_float => self.float(id, bits),
-            Some(bits) => Value::Int(bits),
-            None => Value::Unknown,
+        let Some(word) = bytes.get(offset..).and_then(<[u8]>::first_chunk) else { return Value::Unknown };
+        if matches!(uniform, Uniform::Material) {
+            let Range { start, end } = self.material_read;
+            self.material_read = if end == 0 { offset } else { start.min(offset) }..end.max(offset + word.len());
         }
+        let bits = u32::from_ne_bytes(*word);
+        if is_float { self.float(id, bits) } else { Value::Int(bits) }
     }
 
     #[inline(always)]

@@ -12,6 +12,8 @@ mod math;
 mod node;
 mod real;
 
+use std::ops::Range;
+
 use framewright_schema::{Blend, Location};
 use naga::{Function, TypeInner, valid::FunctionInfo};
 use rustc_hash::FxHashMap;
@@ -94,6 +96,11 @@ impl IdleProof {
 
     /// Decides whether a pass with these inputs changes nothing. When in doubt, it is not idle.
     pub fn evaluate(&self, inputs: &IdleInputs) -> Verdict {
+        self.trace(inputs).0
+    }
+
+    /// [Evaluates](Self::evaluate), and also gives the part of `material` outside which no value mattered.
+    pub fn trace(&self, inputs: &IdleInputs) -> (Verdict, Range<usize>) {
         // Most proofs are short, and clearing room for a long one would take longer than evaluating them.
         match self.steps.len() {
             ..=16 => self.evaluate_within::<16>(inputs),
@@ -103,7 +110,7 @@ impl IdleProof {
     }
 
     #[inline(never)]
-    fn evaluate_within<const N: usize>(&self, inputs: &IdleInputs) -> Verdict {
+    fn evaluate_within<const N: usize>(&self, inputs: &IdleInputs) -> (Verdict, Range<usize>) {
         let mut evaluator = Evaluator::<N>::new(&self.steps, inputs);
         let obstacle = self.exits.is_empty().then_some(Obstacle::Geometry);
         let mut verdict = Verdict { obstacle, exit: 0, test: None, read_camera: false, read_frame: false };
@@ -128,7 +135,8 @@ impl IdleProof {
         }
         let open = evaluator.open_test.filter(|_| !verdict.is_idle()).map(|test| (test, None));
         let test = open.or(evaluator.last_test.map(|(test, outcome)| (test, Some(outcome))));
-        Verdict { test, read_camera: evaluator.has_read_camera, read_frame: evaluator.has_read_frame, ..verdict }
+        let (read_camera, read_frame) = (evaluator.has_read_camera, evaluator.has_read_frame);
+        (Verdict { test, read_camera, read_frame, ..verdict }, evaluator.material_read)
     }
 
     /// Puts `prefix` before each file's name in [`IdleProof::explain`], for a shader from another project.

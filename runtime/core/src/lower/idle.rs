@@ -1,4 +1,5 @@
-//! Runs a shader's idle proof on a pass's uniforms. A kept pass remembers the verdict until its values change.
+//! Runs a shader's idle proof on a pass's uniforms. A kept pass remembers the verdict until its values change, and a
+//! pass shares that of the one before it if they differ only in values that the proof did not read.
 //!
 //! An idle pass must leave the same bits whether it is skipped or drawn, so a drawn one *drops* each fragment that
 //! would change nothing. A pass that blends always does. To drop under `replace`, a pass must load its target and
@@ -13,7 +14,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     context::{Lowering, Subject},
-    scratch::{Proof, Scratch},
+    scratch::{Precedent, Proof, Scratch},
 };
 use crate::{
     assets::ShaderAsset,
@@ -24,7 +25,7 @@ use crate::{
 impl Lowering<'_> {
     /// Notes what the proof needs to know of a form, whose targets are in `key`.
     pub(super) fn prepare_proof(&mut self, Subject { list, form, .. }: Subject<'_>, key: &PipelineKey) -> Proof {
-        let Scratch { idle_outputs: outputs, proof_numbers, .. } = &mut self.state.scratch;
+        let Scratch { idle_outputs: outputs, proof_numbers, precedents, .. } = &mut self.state.scratch;
         let first = outputs.len();
         for (&(format, blend), declared) in key.colors.iter().flatten().zip(list.outputs(form)) {
             let slots = (0..u64::BITS).zip(list.textures(form));
@@ -33,16 +34,27 @@ impl Lowering<'_> {
             outputs.push(IdleOutput { blend, format, same_slots });
         }
         let number = if list.has_kept() { number(proof_numbers, &outputs[first..], form.writes_stencil()) } else { 0 };
-        Proof { outputs: Span::between(first, outputs.len()), can_drop: false, number }
+        precedents.push(None);
+        let precedent = precedents.len() as u32 - 1;
+        Proof { outputs: Span::between(first, outputs.len()), can_drop: false, number, precedent }
     }
 
     /// The cameras for which a pass changes nothing, with every bit set if that is all of them, and the verdicts.
     #[inline(always)]
     pub(super) fn prove_idle(&mut self, subject: Subject<'_>, proof: &Proof) -> (CameraMask, Span) {
-        match subject.list.memo(subject.pass).and_then(Memo::get) {
-            Some((number, verdict)) if number == proof.number => self.judge_all(verdict),
-            _ => self.follow_shader(subject, proof).unwrap_or_default(),
+        let Subject { list, pass, .. } = subject;
+        if let Some((number, verdict)) = list.memo(pass).and_then(Memo::get)
+            && number == proof.number
+        {
+            return self.judge_all(verdict);
         }
+        if let Some(Precedent { pass: like, read, verdict }) = &self.state.scratch.precedents[proof.precedent as usize]
+            && (read.is_empty() || list.uniform(like).get(read.clone()) == list.uniform(pass).get(read.clone()))
+        {
+            remember(subject, proof, *verdict);
+            return self.judge_all(*verdict);
+        }
+        self.follow_shader(subject, proof).unwrap_or_default()
     }
 
     /// Notes a verdict that holds for every camera.
@@ -54,11 +66,8 @@ impl Lowering<'_> {
     }
 
     #[inline(never)]
-    fn follow_shader(
-        &mut self,
-        Subject { list, pass, form, .. }: Subject<'_>,
-        proof: &Proof,
-    ) -> Option<(CameraMask, Span)> {
+    fn follow_shader(&mut self, subject: Subject<'_>, proof: &Proof) -> Option<(CameraMask, Span)> {
+        let Subject { list, pass, form, .. } = subject;
         let (idle, cameras) = (&self.input.assets.shader(form.shader?).compiled.as_ref()?.idle, self.input.cameras);
         let states = if form.once { &[][..] } else { &cameras.states };
         let inputs = IdleInputs {
@@ -68,9 +77,10 @@ impl Lowering<'_> {
             outputs: proof.outputs.of(&self.state.scratch.idle_outputs),
             writes_stencil: form.writes_stencil(),
         };
-        let verdict = idle.evaluate(&inputs);
+        let (verdict, read) = idle.trace(&inputs);
         if verdict.holds_for_any_camera() || states.len() < 2 {
-            list.memo(pass).inspect(|memo| memo.set(verdict.is_lasting().then_some((proof.number, verdict))));
+            self.state.scratch.precedents[proof.precedent as usize] = Some(Precedent { pass: *pass, read, verdict });
+            remember(subject, proof, verdict);
             return Some(self.judge_all(verdict));
         }
         let others =
@@ -82,6 +92,12 @@ impl Lowering<'_> {
             (0..).zip(&verdicts[first..]).map(|(camera, verdict)| CameraMask::from(verdict.is_idle()) << camera).sum();
         Some((if mask == cameras.all() { CameraMask::MAX } else { mask }, Span::between(first, verdicts.len())))
     }
+}
+
+/// Has a kept pass remember a verdict that holds for every camera, if it will hold in later frames too.
+#[inline(always)]
+fn remember(Subject { list, pass, .. }: Subject<'_>, proof: &Proof, verdict: Verdict) {
+    list.memo(pass).inspect(|memo| memo.set(verdict.is_lasting().then_some((proof.number, verdict))));
 }
 
 /// A number that stands for all that a proof is told besides the uniforms, and is the same in every frame.

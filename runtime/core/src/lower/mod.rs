@@ -75,6 +75,7 @@ impl Lowering<'_> {
         scratch.templates.clear();
         scratch.template_uses.clear();
         scratch.idle_outputs.clear();
+        scratch.precedents.clear();
         scratch.template_of.clear();
         scratch.template_of.resize(passes.forms(), u32::MAX);
         let mut resources = self.store.resources();

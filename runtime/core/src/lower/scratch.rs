@@ -1,9 +1,11 @@
 //! What lowering keeps between a frame's phases. The memory is used again in the next frame.
 
+use std::ops::Range;
+
 use ash::vk;
 use framewright_compiler::{
     graph::{Aabb, CameraMask, Handover, PassId, PassKind, Queue, ResourceId, Scope, Span, Use},
-    shader::IdleOutput,
+    shader::{IdleOutput, Verdict},
 };
 use framewright_schema::{Channel, Phase, RenderState};
 use framewright_vulkan::Descriptor;
@@ -11,7 +13,7 @@ use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use super::commands::Slot;
-use crate::{assets::MaterialId, gpu::PipelineKey};
+use crate::{assets::MaterialId, gpu::PipelineKey, pass::CheckedPass};
 
 #[derive(Default)]
 pub(super) struct Scratch {
@@ -28,6 +30,8 @@ pub(super) struct Scratch {
     pub template_of: Vec<u32>,
     pub template_uses: Vec<Use>,
     pub idle_outputs: Vec<IdleOutput>,
+    /// One for each [`Proof`].
+    pub precedents: Vec<Option<Precedent>>,
     /// A number for each list of outputs that a kept pass has been proved for: without a stencil write, and with one.
     pub proof_numbers: [FxHashMap<Box<[IdleOutput]>, u32>; 2],
 }
@@ -73,6 +77,15 @@ pub(super) struct Proof {
     pub can_drop: bool,
     /// Its entry in [`Scratch::proof_numbers`], if its list has kept passes.
     pub number: u32,
+    /// In [`Scratch::precedents`].
+    pub precedent: u32,
+}
+
+/// The last pass of a form that was proved this frame. One with the same bytes in `read` gets the same verdict.
+pub(super) struct Precedent {
+    pub pass: CheckedPass,
+    pub read: Range<usize>,
+    pub verdict: Verdict,
 }
 
 /// The uniforms that every pass of a frame shares.

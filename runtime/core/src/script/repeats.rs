@@ -82,7 +82,7 @@ impl Repeats {
     }
 
     /// Adds the pass if it is a repeat. One with a mistake in its values is left to the full reading, which words it.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, request: Request<'_>, list: &mut PassList) -> Repeat {
         let line = &mut self.lines[request.site.map_or(0, |site| site.line as usize % RECENT_LINES)];
         if line.site != request.site {

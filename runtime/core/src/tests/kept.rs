@@ -199,6 +199,20 @@ fn gated(bench: &mut Bench, test: &str) {
 }
 
 #[test]
+fn passes_of_one_form_share_a_verdict_only_if_the_proof_read_the_same_values() {
+    let pass = format!("{{ {TINT}, shader = 'fill', properties = {{ value = value }} }}");
+    let values = "{ 0, 0, 0, 0 }, { 0, 1, 0, 1 }, { 1, 0, 0, 0 }, { 1, 0, 0, 1 }, { 1, 2, 0, 1 }, { 1, 0, 0, 0 }, \
+        { 0, 0, 0, 0 }, { 2, 0, 0, 2 }";
+    for enqueue in [format!("ctx.enqueue {pass}"), format!("ctx.enqueue(ctx.pass {pass})")] {
+        let mut bench = Bench::new();
+        bench.feature("F", &format!("for _, value in {{ {values} }} do {enqueue} end"), "");
+        gated(&mut bench, "material.value.x > 0.0 && material.value.w > 0.0");
+        let statuses = ["idle", "idle", "idle", "ran", "ran", "idle", "idle", "ran"].map(|it| format!("fill {it}"));
+        assert_eq!(bench.compile(1), [statuses.join(", ")]);
+    }
+}
+
+#[test]
 fn it_wakes_when_anything_that_its_proof_read_changes() {
     let set = "if ctx.frame == 2 then p:setProperty('value', 1, 0, 0, 0) end ctx.enqueue(p)";
     let mut bench = keeping("", &format!("{TINT}, shader = 'fill'"), set);

@@ -32,13 +32,14 @@ pub(super) fn enqueue(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
 
 #[inline(never)]
 fn enqueue_table(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
-    let (table, State { list, repeats, .. }) = (call.field(0, "ctx.enqueue"), &mut *host.state);
-    let request = Request { table: table.raw, site: call.site(), revision: list.revision() };
-    let is_original = match repeats.add(request, list) {
+    let (table, site, State { list, repeats, .. }) = (call.field(0, "ctx.enqueue"), call.site(), &mut *host.state);
+    let revision = list.revision();
+    let is_original = match repeats.add(Request { table: table.raw, site, revision }, list) {
         Repeat::Added => return Ok(Reply::Nothing),
         Repeat::Original => true,
         Repeat::Unique => false,
     };
+    let request = Request { table: table.raw, site, revision };
     let ((), shader) = host.desk().0.read(table, request.site, |writer| writer.finish())?;
     let State { list, repeats, .. } = &mut *host.state;
     let remembered = shader.filter(|_| is_original).and_then(|shader| repeats.keep(request, list, &shader));
