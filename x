@@ -13,7 +13,7 @@ usage: ./x TASK [ARGUMENTS]
 
   demo     render the demo scene to demo.png
   test     run the tests; arguments go to cargo test
-  lint     run rustfmt, clippy, rustdoc, and the Luau, JavaScript and shell checkers
+  lint     run rustfmt, clippy, rustdoc, the Luau, JavaScript, Python and shell checkers, and .ci/circles
   bench    run the benchmarks; see ./x bench --help
   hosts    build and run the Rust and C++ sample hosts
   capi     build the C libraries and install them: ./x capi PREFIX
@@ -81,6 +81,7 @@ task_test() {
 task_lint() {
   need g++ shellcheck
   command -v npx >/dev/null || need npm
+  command -v mypy >/dev/null || need mypy
   cargo fmt --all --check
   cargo fmt --manifest-path benches/fuzz/Cargo.toml --check
   cp Cargo.lock benches/fuzz/
@@ -88,6 +89,8 @@ task_lint() {
   cargo clippy --release --locked --workspace --all-targets -- -D warnings
   cargo clippy --release --locked --workspace "${bench[@]}" -- -D warnings
   RUSTDOCFLAGS='-D warnings' cargo doc --release --locked --workspace --no-deps
+  mypy --strict --cache-dir "$target/mypy" .ci/circles
+  .ci/circles
   shellcheck x .ci/run .ci/windows samples/hosts/check
   npx --yes --package typescript@5.9 tsc --allowJs --checkJs --noEmit --strict --target es2024 \
     --lib es2024,dom,dom.iterable compiler/src/dump/draw/viewer/*.js
@@ -175,7 +178,7 @@ render_installed() {
 task_package() {
   need_vulkan git
   local tree work crate name install=(--locked --target-dir "$(realpath -m "$target")")
-  tree=$(cargo tree --locked --package framewright-vulkan --edges normal,build --prefix none)
+  tree=$(cargo tree --locked --package framewright-native --edges normal,build --prefix none)
   if grep -E '^(mlua|luau|naga|rspirv)' <<<"$tree"; then
     echo "The lower level must not depend on these." >&2
     exit 1

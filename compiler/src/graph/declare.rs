@@ -36,6 +36,7 @@ pub struct Declarations {
     /// Each with the index of its use.
     raws: Vec<(u32, Raw)>,
     histories: Vec<History>,
+    resets: Vec<History>,
     /// Only for the cameras that have one set.
     render_sizes: Vec<(usize, [u32; 2])>,
     names: String,
@@ -55,6 +56,7 @@ impl Declarations {
         self.handovers.clear();
         self.raws.clear();
         self.histories.clear();
+        self.resets.clear();
         self.render_sizes.clear();
         self.names.clear();
         self.threads = 0;
@@ -99,6 +101,11 @@ impl Declarations {
         self.names.push_str(SUFFIX);
         self.resource_names[previous.index()].len += SUFFIX.len() as u32;
         *self.histories.push_mut(History { current, previous })
+    }
+
+    /// Makes this frame a history's first, as after a camera cut: its previous image is clear.
+    pub fn reset_history(&mut self, history: History) {
+        self.resets.push(history);
     }
 
     /// Adds an image, a buffer or an acceleration structure.
@@ -227,6 +234,11 @@ impl Declarations {
     #[inline]
     pub fn histories(&self) -> &[History] {
         &self.histories
+    }
+
+    /// Whether [`Declarations::reset_history`] was called for this history.
+    pub fn is_reset(&self, history: &History) -> bool {
+        self.resets.contains(history)
     }
 
     /// The resources, indexed by [`ResourceId`].

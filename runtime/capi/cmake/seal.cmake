@@ -1,6 +1,6 @@
-# Copies cargo's static library so that it exports only the header's functions:
+# Copies cargo's static library so that it exports only the headers' functions:
 #
-#   cmake -DFROM=cargo.a -DTO=sealed.a [-DLINKER=ld -DOBJCOPY=objcopy -DAR=ar] -P seal.cmake
+#   cmake -DFROM=cargo.a -DTO=sealed.a [-DHEADERS=a.h -DLINKER=ld -DOBJCOPY=objcopy -DAR=ar] -P seal.cmake
 #
 # Cargo's archive exports all of Luau, whose `lua_*` names are also Lua's and LuaJIT's, and all of Rust's runtime. Its
 # members need those names to find each other, so they are linked into one object before the names are made local.
@@ -14,8 +14,15 @@ foreach(tool IN ITEMS LINKER:ld OBJCOPY:objcopy AR:ar)
   endif()
 endforeach()
 
-file(STRINGS "${CMAKE_CURRENT_LIST_DIR}/../include/framewright.h" lines REGEX "^[A-Za-z].*fw_[a-z_]+\\(")
-string(REGEX MATCHALL "fw_[a-z_]+" functions "${lines}")
+if(NOT HEADERS)
+  file(GLOB HEADERS "${CMAKE_CURRENT_LIST_DIR}/../../*/include/framewright*.h")
+endif()
+set(functions)
+foreach(header IN LISTS HEADERS)
+  file(STRINGS "${header}" lines REGEX "^[A-Za-z].*fw_[a-z_]+\\(")
+  string(REGEX MATCHALL "fw_[a-z_]+" found "${lines}")
+  list(APPEND functions ${found})
+endforeach()
 list(TRANSFORM functions PREPEND "--undefined=" OUTPUT_VARIABLE wanted)
 list(TRANSFORM functions PREPEND "--keep-global-symbol=" OUTPUT_VARIABLE kept)
 

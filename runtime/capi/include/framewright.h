@@ -1,42 +1,19 @@
 // Framewright's C interface. docs/embedding.md is the guide.
 //
-// - A call that fails returns an FW_ERROR_ code, and fw_last_error says why. A refused argument changes nothing.
-// - Set a struct's `size` to its sizeof, and zero what you do not use. Later versions only add fields at the end.
-// - Pointers must be valid. Null is refused, unless a comment allows it or it is an array of no elements.
-// - Text is UTF-8 with a terminating zero. Matrices are column by column. Ids are never 0, which means none.
-// - Callbacks must not throw or longjmp. They run in the default floating-point mode, and on a stack of the library's
-//   if the caller's has less than 1.5 MiB left.
+// - The rules at the top of framewright_native.h hold here too.
+// - A renderer's calls and callbacks run on a stack of the library's if the caller's has less than 1.5 MiB left.
 // - A frame is open from fw_begin_frame until it is recorded to its end or discarded. A call that is for "between
 //   frames" then returns FW_ERROR_INVALID. Any other change applies from the next frame.
-// - "One thread at a time" counts all calls on one renderer. A call that overlaps another, or that comes from one of
-//   that renderer's callbacks, returns FW_ERROR_BUSY.
 
 #ifndef FRAMEWRIGHT_H
 #define FRAMEWRIGHT_H
 
 // Generated from the Rust sources by cbindgen. To refresh it: UPDATE_HEADER=1 ./x test --test c_api
 
-#include <stddef.h>
-#include <stdint.h>
-#include <vulkan/vulkan_core.h>
-
-// A borrowed Vulkan device.
-typedef struct FwDevice FwDevice;
-
-// A frame while it is being declared.
-typedef struct FwGraph FwGraph;
-
-// The parts of a pass. Threads can share it.
-typedef struct FwParts FwParts;
+#include "framewright_native.h"
 
 // A project's features, and the host's scene that they run over.
 typedef struct FwRenderer FwRenderer;
-
-// The segments of the frame that is being recorded. Threads can share it.
-typedef struct FwSegments FwSegments;
-
-// `FW_OK`, or one of the `FW_ERROR_` codes.
-typedef int32_t FwResult;
 
 // A feature of one renderer.
 typedef uint32_t FwFeature;
@@ -90,24 +67,14 @@ typedef uint32_t FwPhase;
 #define FW_PHASE_AFTER_TRANSPARENT 4
 #define FW_PHASE_AFTER_TONEMAP 5
 
-// How an image or buffer was last used, or will be used next.
-typedef struct FwState {
-  // The stages that use it.
-  VkPipelineStageFlags2 stages;
-  // What they do with it.
-  VkAccessFlags2 access;
-  // An image's layout.
-  VkImageLayout layout;
-} FwState;
-
 // The states in which a channel is handed over and returned.
 typedef struct FwHandover {
   // They hold from this phase on, until a later handover's.
   FwPhase phase;
   // How the host used the image last.
-  struct FwState entry;
+  FwState entry;
   // How the host will use it next.
-  struct FwState exit;
+  FwState exit;
 } FwHandover;
 
 // A channel that the host has.
@@ -190,127 +157,6 @@ typedef struct FwCameraState {
   float jitter[2];
 } FwCameraState;
 
-// A set of Vulkan features and device extensions. Combine sets with `|` and `&`.
-typedef uint32_t FwDeviceFeatures;
-
-// What to create an instance and a device with.
-typedef struct FwRequirements {
-  // `sizeof(FwRequirements)`.
-  size_t size;
-  // The version to create the instance with. Vulkan 1.2 will do too, for either, with `fw_device_extensions`.
-  uint32_t api_version;
-  // What ordinary shaders and passes require. Without one, the passes that need it fail and name it.
-  FwDeviceFeatures required;
-  // Used only where they are enabled: push descriptors, wireframes, anisotropic filtering, exact pixel counts and the like.
-  FwDeviceFeatures optional;
-  // The extensions that a device of `api_version` must have, which are none. See `fw_device_extensions`.
-  const char *const *extensions;
-  // How many.
-  uint32_t extension_count;
-} FwRequirements;
-
-// The device extensions that some features need, and the structs that turn them on.
-typedef struct FwExtensions {
-  // `sizeof(FwExtensions)`.
-  size_t size;
-  // Their names. A host may add its own after them.
-  const char *names[64];
-  // How many.
-  uint32_t count;
-  // The structs, or null. Put it at the end of the chain of `VkDeviceCreateInfo`, which must not repeat any of them.
-  void *chain;
-  // Where `chain` points, so a copy of this struct is valid only while the original is.
-  uint64_t storage[128];
-} FwExtensions;
-
-// Who uses a block of memory.
-typedef uint32_t FwMemory;
-// Only the device.
-#define FW_MEMORY_DEVICE 0
-// The CPU writes it, through a lasting mapping.
-#define FW_MEMORY_UPLOAD 1
-// The CPU reads it, through a lasting mapping.
-#define FW_MEMORY_READBACK 2
-
-// What an allocator is asked for.
-typedef struct FwMemoryRequest {
-  // `sizeof(FwMemoryRequest)`.
-  size_t size;
-  // What it is for.
-  const char *name;
-  // Its size, alignment and memory types.
-  VkMemoryRequirements requirements;
-  // Who uses it.
-  FwMemory memory;
-  // Whether it holds a buffer.
-  VkBool32 linear;
-  // If set, it must be a dedicated allocation for this image.
-  VkImage dedicated_image;
-  // If set, it must be a dedicated allocation for this buffer.
-  VkBuffer dedicated_buffer;
-} FwMemoryRequest;
-
-// What an allocator gives.
-typedef struct FwMemoryBlock {
-  // Set by the library.
-  size_t size;
-  // The memory that it is part of.
-  VkDeviceMemory memory;
-  // Its first byte there.
-  uint64_t offset;
-  // The address of that byte. It may be null for `FW_MEMORY_DEVICE`.
-  void *mapped;
-  // Whether its memory type is host-coherent. If not, the library flushes and invalidates it.
-  VkBool32 coherent;
-  // The allocator's own number for it, such as a `VmaAllocation`.
-  uint64_t token;
-} FwMemoryBlock;
-
-// Fills `block` and returns `VK_SUCCESS`, or returns an error.
-typedef VkResult (*FwAllocateFn)(void *user, const struct FwMemoryRequest *request, struct FwMemoryBlock *block);
-
-// Takes back a block that the device has finished with.
-typedef void (*FwFreeFn)(void *user, const struct FwMemoryBlock *block);
-
-// What a host lends.
-typedef struct FwDeviceDesc {
-  // `sizeof(FwDeviceDesc)`.
-  size_t size;
-  // Every Vulkan function is found through this.
-  PFN_vkGetInstanceProcAddr get_instance_proc_addr;
-  // The instance.
-  VkInstance instance;
-  // The `apiVersion` that it was created with.
-  uint32_t api_version;
-  // The physical device.
-  VkPhysicalDevice physical_device;
-  // The device.
-  VkDevice device;
-  // The family of the graphics queue. It needs graphics and compute.
-  uint32_t queue_family;
-  // What the device really has enabled, from `fw_enabled_features`.
-  FwDeviceFeatures enabled;
-  // Set if the instance has `VK_EXT_debug_utils`, to name objects and label passes.
-  VkBool32 debug_utils;
-  // The host's allocator. With null for both callbacks, the library allocates for itself.
-  FwAllocateFn allocate;
-  // Its other half.
-  FwFreeFn free;
-  // Passed to both.
-  void *user;
-  // The family of a queue for async compute, or null. Lending it needs `timelineSemaphore`, and pays only if frames
-  // are recorded with `fw_record_segments`.
-  const uint32_t *compute_queue_family;
-  // The same for a queue that takes uploads.
-  const uint32_t *transfer_queue_family;
-} FwDeviceDesc;
-
-// Receives some bytes, all in one call. They last for the callback.
-typedef void (*FwWriteFn)(void *user, const void *bytes, size_t count);
-
-// Adds the host's resources and native passes to a frame with the `fw_graph_` calls. Returning `VK_FALSE` fails it.
-typedef VkBool32 (*FwDeclareFn)(void *user, struct FwGraph *graph);
-
 // One frame.
 typedef struct FwFrame {
   // `sizeof(FwFrame)`.
@@ -325,212 +171,13 @@ typedef struct FwFrame {
   FwDeclareFn declare;
   // Passed to it.
   void *user;
+  // Set for a frame that has only native passes, such as a loading screen. It has no cameras or channels, no hook
+  // runs, and features' histories carry over.
+  VkBool32 native_only;
 } FwFrame;
 
-// An image or buffer of one frame.
-typedef uint32_t FwResource;
-
-// An image or a buffer that native passes use. It is transient, and shares memory, unless it is imported.
-typedef struct FwResourceDesc {
-  // `sizeof(FwResourceDesc)`.
-  size_t size;
-  // For dumps and messages.
-  const char *name;
-  // An image's format. Leave it undefined for a buffer.
-  VkFormat format;
-  // A buffer's size.
-  uint64_t bytes;
-  // An image's fixed size. With 0 it follows each camera's.
-  uint32_t width;
-  // An image's fixed size.
-  uint32_t height;
-  // Above 0, it makes an image of fixed size a volume.
-  uint32_t depth;
-  // In place of a fixed size: a multiple of each camera's. 0 stands for 1.
-  float scale;
-  // Clamped to what fits. 0 stands for 1.
-  uint8_t mips;
-  // 0 stands for 1.
-  uint16_t layers;
-  // Set if each six layers are a cube.
-  VkBool32 cube;
-  // One for the whole frame, in place of one for each camera.
-  VkBool32 frame_wide;
-  // What an image holds until it is written: its colour, or its depth and stencil. A buffer holds zeros.
-  float clear[4];
-  // Set if it is the host's, and bound with `fw_graph_bind_image` or `fw_graph_bind_buffer`. It is then an output.
-  VkBool32 imported;
-  // How the host used an import last. An image in the undefined layout starts as `clear`.
-  struct FwState entry;
-  // How the host will use it next.
-  struct FwState exit;
-  // Set if an imported image has `VK_SHARING_MODE_CONCURRENT` among the queues that were lent.
-  VkBool32 concurrent;
-} FwResourceDesc;
-
-// The commands that a native pass records.
-typedef uint32_t FwPassKind;
-// Draws.
-#define FW_PASS_KIND_GRAPHICS 0
-// Dispatches.
-#define FW_PASS_KIND_COMPUTE 1
-// Copies, blits and clears.
-#define FW_PASS_KIND_TRANSFER 2
-
-// When in the frame a native pass runs.
-typedef uint32_t FwScope;
-// For each camera in turn.
-#define FW_SCOPE_EACH_CAMERA 0
-// Once, ahead of the cameras.
-#define FW_SCOPE_BEFORE 1
-// Once, after the cameras.
-#define FW_SCOPE_AFTER 2
-
-// One way to use a resource.
-typedef uint32_t FwUsage;
-// A shader samples or loads an image.
-#define FW_USAGE_SAMPLED 0
-// A shader reads storage.
-#define FW_USAGE_STORAGE_READ 1
-// A shader writes storage, and may read it.
-#define FW_USAGE_STORAGE_WRITE 2
-// A shader reads a uniform buffer.
-#define FW_USAGE_UNIFORM 3
-// A vertex buffer.
-#define FW_USAGE_VERTEX 4
-// An index buffer.
-#define FW_USAGE_INDEX 5
-// The arguments of an indirect draw or dispatch.
-#define FW_USAGE_INDIRECT 6
-// The source of a copy or blit.
-#define FW_USAGE_TRANSFER_READ 7
-// The destination of a copy, blit or clear.
-#define FW_USAGE_TRANSFER_WRITE 8
-// The next colour attachment.
-#define FW_USAGE_COLOR 9
-// A depth attachment that is only tested.
-#define FW_USAGE_DEPTH_READ 10
-// A depth attachment whose depth or stencil is written.
-#define FW_USAGE_DEPTH_WRITE 11
-
-// What a write does with the contents from before the pass.
-typedef uint32_t FwContents;
-// They stay wherever the pass does not write.
-#define FW_CONTENTS_KEEP 0
-// The pass promises to write every texel without reading it.
-#define FW_CONTENTS_OVERWRITE 1
-// The attachment starts as its clear value.
-#define FW_CONTENTS_CLEAR 2
-
-// One resource of a native pass.
-typedef struct FwUse {
-  // `sizeof(FwUse)`.
-  size_t size;
-  // What is used.
-  FwResource resource;
-  // How.
-  FwUsage usage;
-  // For a write, what becomes of the earlier contents.
-  FwContents contents;
-  // Set if the vertex shader uses it as well as the fragment shader.
-  VkBool32 in_vertex_shader;
-  // The first mip.
-  uint8_t mip;
-  // How many. 0 stands for one of an attachment or storage image, and otherwise all.
-  uint8_t mips;
-  // The first layer.
-  uint16_t layer;
-  // How many. 0 stands for one of an attachment, and otherwise all.
-  uint16_t layers;
-} FwUse;
-
-// An axis-aligned box.
-typedef struct FwBox {
-  // Its lowest corner.
-  float min[3];
-  // Its highest corner.
-  float max[3];
-} FwBox;
-
-// What stands behind a use while its pass is recorded.
-typedef struct FwBound {
-  // `sizeof(FwBound)`.
-  size_t size;
-  // Null for a buffer.
-  VkImage image;
-  // A view of the part that is used, if a shader or an attachment uses it.
-  VkImageView view;
-  // The layout that it is in.
-  VkImageLayout layout;
-  // The width, height and depth of the first mip that is used.
-  uint32_t extent[3];
-  // Null for an image.
-  VkBuffer buffer;
-  // Where it starts in that buffer.
-  uint64_t offset;
-  // Its size.
-  uint64_t bytes;
-} FwBound;
-
-// A native pass for one camera. It lasts for the callback.
-typedef struct FwPassContext {
-  // `sizeof(FwPassContext)`.
-  size_t size;
-  // A graphics pass is inside its dynamic rendering, with the viewport and scissor set.
-  VkCommandBuffer commands;
-  // 0 for a pass that runs once a frame.
-  size_t camera;
-  // The part of its attachments that a graphics pass may touch.
-  VkRect2D scissor;
-  // One for each of the pass's uses, in order.
-  const struct FwBound *const *uses;
-  // How many.
-  size_t use_count;
-  // For `fw_split_pass`.
-  void *library;
-} FwPassContext;
-
-// Records a native pass with the host's own pipelines. Returning `VK_FALSE` fails the frame.
-typedef VkBool32 (*FwRecordFn)(void *user, const struct FwPassContext *pass);
-
-// Where commands run.
-typedef uint32_t FwQueue;
-// The queue of `FwDeviceDesc::queue_family`.
-#define FW_QUEUE_GRAPHICS 0
-// The queue of `compute_queue_family`.
-#define FW_QUEUE_COMPUTE 1
-// The queue of `transfer_queue_family`.
-#define FW_QUEUE_TRANSFER 2
-
-// A pass that the host records itself. It is culled unless what it writes reaches an output.
-typedef struct FwNativePass {
-  // `sizeof(FwNativePass)`.
-  size_t size;
-  // For dumps and messages.
-  const char *name;
-  // What it records.
-  FwPassKind kind;
-  // When it runs.
-  FwScope scope;
-  // Every resource of the graph that it touches.
-  const struct FwUse *uses;
-  // How many.
-  size_t use_count;
-  // A box in world space outside which a graphics pass changes nothing, or null.
-  const struct FwBox *bounds;
-  // Bit n leaves camera n out.
-  uint64_t skipped_cameras;
-  // Set if it has effects that the graph cannot see, so that it is never culled.
-  VkBool32 keep;
-  // Called once for each camera that it runs for, on the thread that records its segment. With null, only its attachments are cleared.
-  FwRecordFn record;
-  // Passed to it.
-  void *user;
-  // The queue that a compute or transfer pass asks for. If that was not lent, it runs on the graphics queue.
-  FwQueue queue;
-  // Set if a graphics pass draws only through `fw_split_pass`.
-  VkBool32 secondary;
-} FwNativePass;
+// A request for a channel's pixels.
+typedef uint64_t FwTicket;
 
 // One vertex attribute in a host's buffer.
 typedef struct FwVertexStream {
@@ -579,7 +226,7 @@ typedef struct FwHostMesh {
   // What they make.
   FwTopology topology;
   // A box around it in object space. With null it is never culled.
-  const struct FwBox *bounds;
+  const FwBox *bounds;
 } FwHostMesh;
 
 // A mesh of one renderer.
@@ -613,9 +260,6 @@ typedef struct FwMeshData {
   FwTopology topology;
 } FwMeshData;
 
-// Has `fw_record_part` called once for each part, and returns once all are recorded. Returning `VK_FALSE` fails.
-typedef VkBool32 (*FwPartsFn)(void *user, const struct FwParts *parts);
-
 // An error or a warning about the project. Its pointers last for the callback.
 typedef struct FwDiagnostic {
   // `sizeof(FwDiagnostic)`.
@@ -647,7 +291,7 @@ typedef struct FwRendererDesc {
   // `sizeof(FwRendererDesc)`.
   size_t size;
   // With null, frames are checked and compiled but cannot be recorded.
-  const struct FwDevice *device;
+  const FwDevice *device;
   // The project's root. With null, it has only the files of `fw_insert_file`.
   const char *folder;
   // With null, diagnostics go to standard error.
@@ -670,24 +314,6 @@ typedef struct FwRendererDesc {
   // at 0, all work is done on the calling thread. With null, there is a worker for each processor.
   const uint32_t *threads;
 } FwRendererDesc;
-
-// How frames are compiled and measured. None of it changes a pixel.
-typedef struct FwOptions {
-  // `sizeof(FwOptions)`.
-  size_t size;
-  // Times each pass on the GPU, for `fw_visit_timed_passes`.
-  VkBool32 time_passes;
-  // Counts the pixels of the host's shader passes too. Features' are always counted.
-  VkBool32 count_pixels;
-  // Draws the plain frame, with no skipping, aliasing or reordering.
-  VkBool32 reference;
-  // Fills dead memory with garbage, to expose a false promise to overwrite.
-  VkBool32 poison;
-  // Unless 0, the seed of a random legal schedule, to expose a use that was not declared.
-  uint64_t shuffle;
-  // Splits each frame into segments for this many threads to record.
-  size_t recording_threads;
-} FwOptions;
 
 // One of the driver's figures for a shader.
 typedef struct FwStatistic {
@@ -724,41 +350,6 @@ typedef struct FwPassReport {
 
 // Receives one pass.
 typedef void (*FwPassFn)(void *user, const struct FwPassReport *pass);
-
-// Records a frame's `count` segments, and returns once all are recorded. Returning `VK_FALSE` fails the frame.
-typedef VkBool32 (*FwSegmentsFn)(void *user, const struct FwSegments *segments, size_t count);
-
-// A value of a timeline semaphore of the library's. Wait for it or signal it at `VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT`.
-typedef struct FwSignal {
-  // The semaphore.
-  VkSemaphore semaphore;
-  // The value.
-  uint64_t value;
-} FwSignal;
-
-// A part of a frame for one command buffer. Submit a frame's segments in order. The last is on the graphics queue and
-// follows all the others, so a fence on it covers the frame.
-typedef struct FwSegment {
-  // `sizeof(FwSegment)`.
-  size_t size;
-  // The queue to submit it to.
-  FwQueue queue;
-  // How many values its submission waits for.
-  uint32_t wait_count;
-  // Those values.
-  struct FwSignal waits[4];
-  // What its submission signals, unless the semaphore is null.
-  struct FwSignal signal;
-  // Set if it may be left out, on the terms of `fw_skip_idle_phase`.
-  VkBool32 idle;
-  // Set if a stop begins after it. The host's own work up to that stop then goes to the graphics queue, after this
-  // segment and before that queue's next.
-  VkBool32 precedes_stop;
-  // That stop's camera.
-  size_t camera;
-  // That stop's phase.
-  FwPhase phase;
-} FwSegment;
 
 // The shadow that lit surfaces receive from one directional light.
 typedef struct FwShadow {
@@ -837,33 +428,6 @@ typedef struct FwEnvironment {
   // Added to it: irradiance over pi, as the nine real spherical harmonics of bands 0 to 2, in RGB.
   float irradiance[9][3];
 } FwEnvironment;
-
-// The call worked.
-#define FW_OK 0
-
-// A bad argument, a frame that cannot work, or a call out of order.
-#define FW_ERROR_INVALID -1
-
-// The device lacks a version, feature or extension, or the request is past its limits.
-#define FW_ERROR_UNSUPPORTED -2
-
-// A file, setting or value of the project is missing or wrong.
-#define FW_ERROR_PROJECT -3
-
-// Memory ran out. A later frame can succeed.
-#define FW_ERROR_OUT_OF_MEMORY -4
-
-// The device is lost. Destroy its renderers and release it.
-#define FW_ERROR_DEVICE_LOST -5
-
-// Another Vulkan call failed.
-#define FW_ERROR_VULKAN -6
-
-// The renderer is inside another call, on this thread or another.
-#define FW_ERROR_BUSY -7
-
-// A bug in Framewright. The renderer refuses all further calls but `fw_renderer_destroy`.
-#define FW_ERROR_PANIC -8
 
 #ifdef __cplusplus
 extern "C" {
@@ -990,72 +554,6 @@ FwResult fw_camera_state(struct FwRenderer *renderer, size_t camera, struct FwCa
 // Threading: one thread at a time.
 FwResult fw_reset_history(struct FwRenderer *renderer, const char *camera);
 
-// Says what to create an instance and a device with. Set `requirements->size` first.
-//
-// Ownership: nothing is kept.
-// Threading: any thread.
-FwResult fw_requirements(struct FwRequirements *requirements);
-
-// Gives all that a physical device offers and Framewright can use, or fails naming what it lacks and Framewright
-// needs. The instance must be of Vulkan 1.2 or later.
-//
-// Ownership: nothing is kept.
-// Threading: any thread.
-FwResult fw_supported_features(PFN_vkGetInstanceProcAddr get_instance_proc_addr,
-                               VkInstance instance,
-                               VkPhysicalDevice physical_device,
-                               FwDeviceFeatures *features);
-
-// Turns features on in the host's structs, and leaves the rest of them as they are. For a device of Vulkan 1.2, leave
-// `v13` out of the chain.
-//
-// Ownership: nothing is kept.
-// Threading: any thread.
-FwResult fw_enable_features(FwDeviceFeatures features,
-                            VkPhysicalDeviceFeatures *v10,
-                            VkPhysicalDeviceVulkan12Features *v12,
-                            VkPhysicalDeviceVulkan13Features *v13);
-
-// Gives the extensions that `features` need, where `api_version` is the lower of the instance's and the physical
-// device's. Set `extensions->size` first.
-//
-// Ownership: the names are the library's, for good.
-// Threading: any thread.
-FwResult fw_device_extensions(FwDeviceFeatures features, uint32_t api_version, struct FwExtensions *extensions);
-
-// Gives what a device that is created from `info` has enabled, through whichever structs.
-//
-// Ownership: nothing is kept.
-// Threading: any thread.
-FwResult fw_enabled_features(const VkDeviceCreateInfo *info, FwDeviceFeatures *features);
-
-// Borrows a device. The library never submits to it, and waits for it only as `fw_device_release` says.
-//
-// Ownership: the caller releases `*device`. The Vulkan handles and `user` stay the host's, and must outlive it and
-// its renderers.
-// Threading: any thread. The allocator is called from any thread that uses the device, one call at a time.
-FwResult fw_device_borrow(const struct FwDeviceDesc *desc, struct FwDevice **device);
-
-// Lets go of a device, or does nothing with null. All that the library made on it is destroyed once its renderers
-// are too. If a frame has not been finished or discarded by then, that call first waits with `vkDeviceWaitIdle`.
-//
-// Ownership: takes `device`.
-// Threading: any thread, once no other call has `device` as an argument. If it has to wait, no other thread may be
-// using a queue of the device.
-FwResult fw_device_release(struct FwDevice *device);
-
-// Passes what the driver has compiled so far to `write`, to be saved for the next run.
-//
-// Ownership: nothing is kept.
-// Threading: any thread.
-FwResult fw_save_pipeline_cache(const struct FwDevice *device, FwWriteFn write, void *user);
-
-// Adds saved bytes to the pipeline cache. Damaged ones and another driver's are ignored. `used` may be null.
-//
-// Ownership: the bytes are copied.
-// Threading: any thread.
-FwResult fw_load_pipeline_cache(const struct FwDevice *device, const void *bytes, size_t count, VkBool32 *used);
-
 // Runs every feature's hooks, and compiles their passes with the host's. A mistake in a feature is a diagnostic, and
 // does not fail the frame.
 //
@@ -1083,11 +581,20 @@ FwResult fw_record_phase(struct FwRenderer *renderer, VkCommandBuffer commands, 
 // Threading: one thread at a time.
 FwResult fw_skip_idle_phase(struct FwRenderer *renderer, size_t camera, FwPhase phase, VkBool32 *skipped);
 
-// Records the whole of a frame that has no stops. `commands` and errors are as for `fw_record_phase`.
+// Records the whole of a frame that has no stops or cuts. `commands` and errors are as for `fw_record_phase`.
 //
 // Ownership: `commands` stays the host's.
 // Threading: one thread at a time. Record callbacks run on this one.
 FwResult fw_record(struct FwRenderer *renderer, VkCommandBuffer commands);
+
+// Records a frame that has no stops up to its next cut or its end. Set `progress->size` first. `commands` and errors are
+// as for `fw_record_phase`.
+//
+// Ownership: `commands` stays the host's.
+// Threading: one thread at a time. Record callbacks run on this one.
+FwResult fw_record_to_cut(struct FwRenderer *renderer,
+                          VkCommandBuffer commands,
+                          FwProgress *progress);
 
 // Gives the number of the frame that is being recorded or was recorded last, for `fw_finish_frame`.
 //
@@ -1113,49 +620,36 @@ FwResult fw_discard_frame(struct FwRenderer *renderer);
 //
 // Ownership: the id lasts for this frame.
 // Threading: only inside the `declare` callback, on its thread.
-FwResult fw_graph_channel(struct FwGraph *graph, FwChannel channel, FwResource *resource);
-
-// Declares an image or a buffer.
-//
-// Ownership: `desc` is copied. The id lasts for this frame.
-// Threading: only inside the `declare` callback, on its thread.
-FwResult fw_graph_resource(struct FwGraph *graph, const struct FwResourceDesc *desc, FwResource *resource);
-
-// Says which single-sampled image stands behind an import for one camera, or for camera 0 if it is frame-wide.
-// `usage` and `identity` are as in `FwChannelImage`.
-//
-// Ownership: the image stays the host's, and must live until this frame has finished.
-// Threading: only inside the `declare` callback, on its thread.
-FwResult fw_graph_bind_image(struct FwGraph *graph,
-                             FwResource resource,
-                             size_t camera,
-                             VkImage image,
-                             VkImageUsageFlags usage,
-                             uint64_t identity);
-
-// Like `fw_graph_bind_image`, for the part of a buffer that starts at `offset`.
-//
-// Ownership: the buffer stays the host's, and must live until this frame has finished.
-// Threading: only inside the `declare` callback, on its thread.
-FwResult fw_graph_bind_buffer(struct FwGraph *graph,
-                              FwResource resource,
-                              size_t camera,
-                              VkBuffer buffer,
-                              uint64_t offset,
-                              VkBufferUsageFlags usage);
-
-// Adds a native pass, after the passes and phases that are declared so far.
-//
-// Ownership: `pass` is copied. Its `user` must live until the frame is recorded.
-// Threading: only inside the `declare` callback, on its thread.
-FwResult fw_graph_pass(struct FwGraph *graph, const struct FwNativePass *pass);
+FwResult fw_graph_channel(FwGraph *graph, FwChannel channel, FwResource *resource);
 
 // Declares the features' passes of every phase up to and including this one, so that native passes can follow them.
 // The phases that are left come after the callback.
 //
 // Ownership: nothing is kept.
 // Threading: only inside the `declare` callback, on its thread.
-FwResult fw_graph_phase(struct FwGraph *graph, FwPhase phase);
+FwResult fw_graph_phase(FwGraph *graph, FwPhase phase);
+
+// Makes a camera's channel an output of the frame, so that the passes behind it run. Unless `ticket` is null, it is also
+// copied to the CPU, for `fw_take_pixels`.
+//
+// Ownership: a ticket is dropped once there are 256 newer ones.
+// Threading: only inside the `declare` callback, on its thread.
+FwResult fw_graph_output(FwGraph *graph,
+                         size_t camera,
+                         FwChannel channel,
+                         FwTicket *ticket);
+
+// Passes a ticket's pixels to `write`, once: four floats for each, row after row from the top. `width` and `height` are
+// 0 until its frame has finished. It never waits.
+//
+// Ownership: nothing is kept.
+// Threading: one thread at a time. `write` runs on this one.
+FwResult fw_take_pixels(struct FwRenderer *renderer,
+                        FwTicket ticket,
+                        uint32_t *width,
+                        uint32_t *height,
+                        FwWriteFn write,
+                        void *user);
 
 // Registers a mesh that stays in the host's buffers. If `*mesh` is 0 it gets a new id. Otherwise that mesh is pointed
 // at these buffers from the next frame on, as when skinning swaps its outputs.
@@ -1177,19 +671,6 @@ FwResult fw_mesh_upload(struct FwRenderer *renderer, const struct FwMeshData *da
 // Threading: one thread at a time.
 FwResult fw_mesh_remove(struct FwRenderer *renderer, FwMesh mesh);
 
-// Draws a `secondary` pass in up to 64 parts, in the order of their numbers. Each gets a secondary command buffer of
-// the library's.
-//
-// Ownership: the parts last for the callback.
-// Threading: only inside the pass's `record` callback, on its thread.
-FwResult fw_split_pass(const struct FwPassContext *pass, size_t count, FwPartsFn record, void *user);
-
-// Has `record` record one part. Its command buffer has the pass's viewport and scissor set, and nothing bound.
-//
-// Ownership: nothing is kept.
-// Threading: any thread, while the callback of `fw_split_pass` runs. `record` runs on this one.
-FwResult fw_record_part(const struct FwParts *parts, size_t index, FwRecordFn record, void *user);
-
 // Makes a renderer. It has no features or cameras, and no channels until `fw_set_channels`.
 //
 // Ownership: the caller destroys `*renderer`, which keeps the device borrowed. `user` must outlive it.
@@ -1208,7 +689,13 @@ FwResult fw_renderer_destroy(struct FwRenderer *renderer);
 //
 // Ownership: they are copied.
 // Threading: one thread at a time.
-FwResult fw_set_options(struct FwRenderer *renderer, const struct FwOptions *options);
+FwResult fw_set_options(struct FwRenderer *renderer, const FwOptions *options);
+
+// Gives the place to keep the lasting images and buffers of the host's native passes.
+//
+// Ownership: they last as long as the renderer.
+// Threading: any thread.
+FwResult fw_renderer_resources(struct FwRenderer *renderer, const FwResources **resources);
 
 // Visits every pass of the frame that was begun last. Counts that only the GPU knows are those of the newest finished
 // frame. It never waits.
@@ -1231,45 +718,12 @@ FwResult fw_visit_timed_passes(struct FwRenderer *renderer, FwPassFn visit, void
 // Threading: one thread at a time. `write` runs on this one.
 FwResult fw_dump(struct FwRenderer *renderer, FwWriteFn write, void *user);
 
-// Why the last call that failed on this thread did. It is empty before the first.
-//
-// Ownership: the library's, until another call fails on this thread.
-// Threading: any thread. Each has its own.
-const char *fw_last_error(void);
-
-// The library's version, such as "0.1.0".
-//
-// Ownership: the library's, for good.
-// Threading: any thread.
-const char *fw_version(void);
-
 // Has `record` record the whole frame, segment by segment, on whichever threads it likes. It is an error to leave out
 // one that is not idle. After any error, submit none of the frame.
 //
 // Ownership: the segments last for the callback.
 // Threading: one thread at a time. The callback runs on this one.
 FwResult fw_record_segments(struct FwRenderer *renderer, FwSegmentsFn record, void *user);
-
-// Describes one segment. Set `segment->size` first.
-//
-// Ownership: the semaphores stay the library's, and last until the frame has finished.
-// Threading: any thread, while the callback of `fw_record_segments` runs.
-FwResult fw_segment(const struct FwSegments *segments, size_t index, struct FwSegment *segment);
-
-// Records one segment, once. `commands` is a primary command buffer for its queue that is recording, outside any
-// render pass.
-//
-// Ownership: `commands` stays the host's.
-// Threading: any thread, while the callback of `fw_record_segments` runs. No other may be using the pool of
-// `commands`. Record callbacks run on this one.
-FwResult fw_record_segment(const struct FwSegments *segments, size_t index, VkCommandBuffer commands);
-
-// Records each segment into the command buffer at its index, as `fw_record_segment` does.
-//
-// Ownership: `commands` stay the host's.
-// Threading: any thread, while the callback of `fw_record_segments` runs. If `FwOptions::recording_threads` is above
-// 1, segments and record callbacks run on the renderer's threads, and no two of `commands` may share a pool.
-FwResult fw_record_all_segments(const struct FwSegments *segments, const VkCommandBuffer *commands, size_t count);
 
 // Replaces the host's own WGSL passes, and the targets that they use, with those of a YAML or JSON document. Each
 // runs just ahead of the features' passes of its phase. docs/embedding.md lists the keys.

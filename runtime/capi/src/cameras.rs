@@ -5,9 +5,9 @@ use std::ffi::c_char;
 use framewright::{
     Camera, ChannelImage, ChannelSource, Channels,
     glam::{Mat4, Vec2},
-    graph::{Import, State},
+    graph::Import,
     schema::{Channel, Keyword, Phase},
-    vulkan::{HostImage, convert},
+    vulkan::HostImage,
 };
 
 use crate::{boundary::*, vulkan_names::*, *};
@@ -50,24 +50,6 @@ impl FwChannel {
 
     pub(crate) fn get(self) -> Outcome<Channel> {
         choice::<Self, _>(self.0, &Channel::ALL[Channel::Depth as usize..])
-    }
-}
-
-/// How an image or buffer was last used, or will be used next.
-#[derive(Clone, Copy, Default)]
-#[repr(C)]
-pub struct FwState {
-    /// The stages that use it.
-    pub stages: VkPipelineStageFlags2,
-    /// What they do with it.
-    pub access: VkAccessFlags2,
-    /// An image's layout.
-    pub layout: VkImageLayout,
-}
-
-impl From<FwState> for State {
-    fn from(state: FwState) -> Self {
-        convert::state(state.stages, state.access, state.layout)
     }
 }
 

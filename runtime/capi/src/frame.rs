@@ -2,12 +2,9 @@
 
 use std::ffi::c_void;
 
-use framewright::{Clock, ash::vk::Handle, graph::PassKind};
+use framewright::{Clock, graph::PassKind};
 
-use crate::{boundary::*, vulkan_names::*, *};
-
-/// Adds the host's resources and native passes to a frame with the `fw_graph_` calls. Returning `VK_FALSE` fails it.
-pub type FwDeclareFn = Option<unsafe extern "C" fn(user: *mut c_void, graph: *mut FwGraph<'_>) -> VkBool32>;
+use crate::{boundary::*, graph::RenderersFrame, vulkan_names::*, *};
 
 /// One frame.
 #[derive(Clone, Copy)]
@@ -25,9 +22,12 @@ pub struct FwFrame {
     pub declare: FwDeclareFn,
     /// Passed to it.
     pub user: *mut c_void,
+    /// Set for a frame that has only native passes, such as a loading screen. It has no cameras or channels, no hook
+    /// runs, and features' histories carry over.
+    pub native_only: VkBool32,
 }
 
-versioned!(FwFrame);
+versioned!(FwFrame grew at native_only);
 
 /// Runs every feature's hooks, and compiles their passes with the host's. A mistake in a feature is a diagnostic, and
 /// does not fail the frame.
@@ -39,21 +39,16 @@ pub unsafe extern "C" fn fw_begin_frame(renderer: *mut FwRenderer, frame: *const
     // SAFETY: the caller keeps the header's rules.
     unsafe {
         with(renderer, |host| {
-            let FwFrame { index, time, delta, declare, user, .. } = read(frame)?;
-            let frame = host.renderer.begin_frame(Clock { index, time, delta }, &host.shader_passes)?;
-            host.native_passes.clear();
+            let FwFrame { index, time, delta, declare, user, native_only, .. } = read(frame)?;
+            let mut frame = RenderersFrame(match native_only {
+                0 => host.renderer.begin_frame(Clock { index, time, delta }, &host.shader_passes)?,
+                _ => host.renderer.begin_native_frame()?,
+            });
             host.begun_y_up.clone_from(&host.y_up);
-            let mut graph = FwGraph { frame, recorders: &mut host.native_passes, concurrent: Vec::new() };
-            if declare.is_some_and(|declare| declare(user, &mut graph) == 0) {
-                return Err(invalid("the host's `declare` callback failed"));
-            }
-            Ok(graph.frame.compile()?)
+            declare_with(declare, user, &mut frame, &mut host.native_passes)?;
+            Ok(frame.0.compile()?)
         })
     }
-}
-
-pub(crate) fn recording(commands: VkCommandBuffer) -> Outcome<VkCommandBuffer> {
-    required((!commands.is_null()).then_some(commands), "commands")
 }
 
 /// Records one stop for one camera. Call it for every stop of the first camera in frame order, then of the second,
@@ -105,7 +100,7 @@ pub unsafe extern "C" fn fw_skip_idle_phase(
     }
 }
 
-/// Records the whole of a frame that has no stops. `commands` and errors are as for `fw_record_phase`.
+/// Records the whole of a frame that has no stops or cuts. `commands` and errors are as for `fw_record_phase`.
 ///
 /// Ownership: `commands` stays the host's.
 /// Threading: one thread at a time. Record callbacks run on this one.
@@ -116,10 +111,38 @@ pub unsafe extern "C" fn fw_record(renderer: *mut FwRenderer, commands: VkComman
         with(renderer, |Host { renderer, native_passes, .. }| {
             let passes = renderer.compiled().map_or(&[][..], |(declared, _)| declared.passes());
             if passes.iter().any(|pass| pass.kind == PassKind::Cut) {
-                return Err(invalid("the frame has stops, so record it with `fw_record_phase`"));
+                return Err(invalid(
+                    "the frame has stops or cuts, so record it with `fw_record_phase` or `fw_record_to_cut`",
+                ));
             }
             renderer.record(recording(commands)?, |pass| record_native(native_passes, pass))?;
             Ok(())
+        })
+    }
+}
+
+/// Records a frame that has no stops up to its next cut or its end. Set `progress->size` first. `commands` and errors are
+/// as for `fw_record_phase`.
+///
+/// Ownership: `commands` stays the host's.
+/// Threading: one thread at a time. Record callbacks run on this one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fw_record_to_cut(
+    renderer: *mut FwRenderer,
+    commands: VkCommandBuffer,
+    progress: *mut FwProgress,
+) -> FwResult {
+    // SAFETY: the caller keeps the header's rules.
+    unsafe {
+        with(renderer, |Host { renderer, native_passes, .. }| {
+            write(progress, FwProgress::default())?;
+            if !renderer.channels.stops.is_empty() {
+                return Err(invalid("the frame has stops, so record it with `fw_record_phase`"));
+            }
+            let reached = renderer.record(recording(commands)?, |pass| record_native(native_passes, pass))?;
+            renderer
+                .compiled()
+                .map_or(Ok(()), |(graph, _)| write(progress, FwProgress::new(reached, graph, native_passes)))
         })
     }
 }

@@ -23,22 +23,6 @@ impl FwTopology {
     }
 }
 
-/// An axis-aligned box.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct FwBox {
-    /// Its lowest corner.
-    pub min: [f32; 3],
-    /// Its highest corner.
-    pub max: [f32; 3],
-}
-
-impl From<&FwBox> for Aabb {
-    fn from(bounds: &FwBox) -> Self {
-        Self { min: bounds.min.into(), max: bounds.max.into() }
-    }
-}
-
 /// One vertex attribute in a host's buffer.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]

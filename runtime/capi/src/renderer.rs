@@ -3,7 +3,7 @@
 use std::{
     collections::HashMap,
     ffi::{c_char, c_void},
-    sync::{Arc, Mutex, TryLockError},
+    sync::{Arc, Mutex, OnceLock, TryLockError},
     time::Duration,
 };
 
@@ -13,6 +13,8 @@ use framewright::{
     pass::{Pass, View},
     project::{Project, Watcher},
     schema::{Diagnostic, Keyword, Limits},
+    vulkan::Resources,
+    with_enough_stack,
 };
 
 use crate::{boundary::*, vulkan_names::*, *};
@@ -76,30 +78,10 @@ pub struct FwRendererDesc {
     pub threads: *const u32,
 }
 
-/// How frames are compiled and measured. None of it changes a pixel.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct FwOptions {
-    /// `sizeof(FwOptions)`.
-    pub size: usize,
-    /// Times each pass on the GPU, for `fw_visit_timed_passes`.
-    pub time_passes: VkBool32,
-    /// Counts the pixels of the host's shader passes too. Features' are always counted.
-    pub count_pixels: VkBool32,
-    /// Draws the plain frame, with no skipping, aliasing or reordering.
-    pub reference: VkBool32,
-    /// Fills dead memory with garbage, to expose a false promise to overwrite.
-    pub poison: VkBool32,
-    /// Unless 0, the seed of a random legal schedule, to expose a use that was not declared.
-    pub shuffle: u64,
-    /// Splits each frame into segments for this many threads to record.
-    pub recording_threads: usize,
-}
-
-versioned!(FwDiagnostic, FwRendererDesc grew at threads, FwOptions grew at recording_threads);
+versioned!(FwDiagnostic, FwRendererDesc grew at threads);
 
 /// A project's features, and the host's scene that they run over.
-pub struct FwRenderer(Mutex<Host>);
+pub struct FwRenderer(Mutex<Host>, OnceLock<FwResources>);
 
 // The header lets any thread use a renderer or a device.
 /// cbindgen:ignore
@@ -121,15 +103,16 @@ pub(crate) struct Host {
     _loan: Option<Arc<Loan>>,
 }
 
-/// Runs the body of a call on a renderer. The lock turns overlapping calls and calls after a panic into errors.
+/// Like [`guard`], whatever the host's stack.
+fn guard_deep(call: impl FnOnce() -> Outcome) -> FwResult {
+    guard(|| with_enough_stack(call))
+}
+
+/// Runs the body of a call on a renderer.
 pub(crate) unsafe fn with(renderer: *mut FwRenderer, call: impl FnOnce(&mut Host) -> Outcome) -> FwResult {
     // SAFETY: the caller's pointer is null or a live renderer.
-    let renderer = unsafe { renderer.as_ref() };
-    guard(|| match required(renderer, "renderer")?.0.try_lock() {
-        Ok(mut host) => call(&mut host),
-        Err(TryLockError::WouldBlock) => Err(busy()),
-        Err(TryLockError::Poisoned(_)) => Err(Failure(FW_ERROR_PANIC, "an earlier call broke this renderer".into())),
-    })
+    let host = unsafe { renderer.as_ref() }.map(|renderer| &renderer.0);
+    guard_deep(|| locked(host, "renderer", call))
 }
 
 /// Like [`with`], for a call that describes the frame. An open frame is compiled already, and would ignore it.
@@ -138,10 +121,6 @@ pub(crate) unsafe fn between_frames(renderer: *mut FwRenderer, call: impl FnOnce
                    recorded to its end or discarded";
     // SAFETY: the caller's promise is the same.
     unsafe { with(renderer, |host| if host.renderer.frame_is_open() { Err(invalid(refusal)) } else { call(host) }) }
-}
-
-fn busy() -> Failure {
-    Failure(FW_ERROR_BUSY, "the renderer is inside another call".into())
 }
 
 fn report(callback: FwDiagnosticFn, user: User, diagnostic: &Diagnostic) {
@@ -167,7 +146,7 @@ fn report(callback: FwDiagnosticFn, user: User, diagnostic: &Diagnostic) {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fw_renderer_create(desc: *const FwRendererDesc, renderer: *mut *mut FwRenderer) -> FwResult {
     // SAFETY: the caller keeps the header's rules.
-    guard(|| unsafe {
+    guard_deep(|| unsafe {
         let (desc, made) = (read(desc)?, output(renderer, "renderer")?);
         let project = optional_text(desc.folder, "folder")?.map_or_else(|| Ok(Project::in_memory()), Project::open)?;
         let usual = Limits::default();
@@ -194,7 +173,7 @@ pub unsafe extern "C" fn fw_renderer_create(desc: *const FwRendererDesc, rendere
         renderer.channels = framewright::Channels::none();
         let (watcher, y_up, begun_y_up, shader_passes, targets, native_passes) = Default::default();
         let host = Host { renderer, watcher, y_up, begun_y_up, shader_passes, targets, native_passes, _loan: loan };
-        made.write(Box::into_raw(Box::new(FwRenderer(Mutex::new(host)))));
+        made.write(Box::into_raw(Box::new(FwRenderer(Mutex::new(host), OnceLock::new()))));
         Ok(())
     })
 }
@@ -208,10 +187,10 @@ pub unsafe extern "C" fn fw_renderer_create(desc: *const FwRendererDesc, rendere
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fw_renderer_destroy(renderer: *mut FwRenderer) -> FwResult {
     // SAFETY: it came from `fw_renderer_create`, and the caller gives it up.
-    guard(|| unsafe {
+    guard_deep(|| unsafe {
         // The lock is held through `teardown`, so that a callback that calls back in is refused as ever.
         match renderer.as_ref().map(|renderer| renderer.0.try_lock()) {
-            Some(Err(TryLockError::WouldBlock)) => return Err(busy()),
+            Some(Err(TryLockError::WouldBlock)) => return Err(busy("renderer")),
             Some(Ok(mut host)) => host.renderer.shut_down(),
             Some(Err(TryLockError::Poisoned(_))) | None => {}
         }
@@ -231,9 +210,35 @@ pub unsafe extern "C" fn fw_set_options(renderer: *mut FwRenderer, options: *con
         with(renderer, |host| {
             let (given, options) = (read(options)?, &mut host.renderer.options);
             (options.time_passes, options.count_pixels) = (given.time_passes != 0, given.count_pixels != 0);
-            (options.graph.reference, options.graph.poison) = (given.reference != 0, given.poison != 0);
-            options.recording_threads = given.recording_threads;
-            options.graph.shuffle = (given.shuffle != 0).then_some(given.shuffle);
+            (options.graph, options.recording_threads) = (given.for_the_compiler(), given.recording_threads);
+            Ok(())
+        })
+    }
+}
+
+unsafe fn lend(renderer: *mut c_void, call: &mut dyn FnMut(&mut Resources) -> Outcome) -> FwResult {
+    // SAFETY: it is the renderer that holds the resources.
+    unsafe {
+        with(renderer.cast(), |host| {
+            call(host.renderer.resources().ok_or_else(|| invalid("the renderer has no device"))?)
+        })
+    }
+}
+
+/// Gives the place to keep the lasting images and buffers of the host's native passes.
+///
+/// Ownership: they last as long as the renderer.
+/// Threading: any thread.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fw_renderer_resources(
+    renderer: *mut FwRenderer,
+    resources: *mut *const FwResources,
+) -> FwResult {
+    // SAFETY: the caller keeps the header's rules.
+    unsafe {
+        guard(|| {
+            let held = &required(renderer.as_ref(), "renderer")?.1;
+            output(resources, "resources")?.write(held.get_or_init(|| FwResources::new(renderer.cast(), lend)));
             Ok(())
         })
     }

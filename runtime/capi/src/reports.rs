@@ -6,9 +6,6 @@ use framewright::PassReport;
 
 use crate::{boundary::*, *};
 
-/// Receives some bytes, all in one call. They last for the callback.
-pub type FwWriteFn = Option<unsafe extern "C" fn(user: *mut c_void, bytes: *const c_void, count: usize)>;
-
 /// One of the driver's figures for a shader.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -50,12 +47,6 @@ versioned!(FwPassReport grew at statistics);
 
 /// Receives one pass.
 pub type FwPassFn = Option<unsafe extern "C" fn(user: *mut c_void, pass: *const FwPassReport)>;
-
-pub(crate) unsafe fn deliver(write: FwWriteFn, user: *mut c_void, bytes: &[u8]) -> Outcome {
-    // SAFETY: the host's callback, with a pointer that lasts for the call.
-    unsafe { required(write, "write")?(user, bytes.as_ptr().cast(), bytes.len()) };
-    Ok(())
-}
 
 unsafe fn visit_all(visit: FwPassFn, user: *mut c_void, (frame, passes): (u64, Vec<PassReport>)) -> Outcome {
     let visit = required(visit, "visit")?;

@@ -6,7 +6,7 @@ use framewright_compiler::graph::CompileError;
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     /// The device is missing, lacks something, is out of memory or is lost.
-    #[error(transparent)]
+    #[error("{0}")]
     Device(#[from] framewright_vulkan::Error),
     /// The host's own declarations cannot work.
     #[error(transparent)]

@@ -18,7 +18,7 @@ struct Pair {
     previous: Option<ImageId>,
     /// Whether the newest frame has bound it.
     is_bound: bool,
-    is_reset: bool,
+    is_new: bool,
 }
 
 #[derive(Default)]
@@ -29,10 +29,6 @@ pub(super) struct Histories {
 }
 
 impl Histories {
-    pub fn reset(&mut self, name: &str) {
-        self.pairs.iter_mut().filter(|pair| pair.name == name).for_each(|pair| pair.is_reset = true);
-    }
-
     /// Swaps the pairs if the last frame was `delivered`, and gives this one the pairs that it declares.
     #[inline]
     pub fn begin(
@@ -95,7 +91,7 @@ impl Histories {
                     current,
                     previous,
                     is_bound: false,
-                    is_reset: true,
+                    is_new: true,
                 })
             }
         };
@@ -109,10 +105,10 @@ impl Histories {
             let id = image.map_or_else(|| resources.create_image(name, info, usage), Ok)?;
             self.binds.push(Bind::new(resource, *image.insert(id)).camera(camera));
         }
-        if let (true, Some(previous)) = (pair.is_reset, pair.previous) {
+        if let (true, Some(previous)) = (pair.is_new || frame.is_reset(history), pair.previous) {
             resources.clear_image(previous, frame.resources()[history.current.index()].clear)?;
         }
-        (pair.is_bound, pair.is_reset) = (true, false);
+        (pair.is_bound, pair.is_new) = (true, false);
         Ok(())
     }
 }

@@ -169,11 +169,6 @@ impl Executor {
         self.segments.lay_out(device, compiled, program, extras)
     }
 
-    /// Makes the next frame the first of each [history](Declarations::history) with this name, as after a camera cut.
-    pub fn reset_history(&mut self, name: &str) {
-        self.histories.reset(name);
-    }
-
     /// A view of all of an image, for a descriptor array, or `None` if no pass that runs samples or stores to it. It
     /// serves every pass of the frame that began last. A transient's is the same in later frames too, until
     /// [`Executor::view_edition`] changes.

@@ -8,6 +8,16 @@ pub(crate) struct Key {
     generation: u32,
 }
 
+impl Key {
+    pub fn to_bits(self) -> u64 {
+        u64::from(self.generation) << 32 | u64::from(self.index.wrapping_add(1))
+    }
+
+    pub fn from_bits(bits: u64) -> Self {
+        Self { index: (bits as u32).wrapping_sub(1), generation: (bits >> 32) as u32 }
+    }
+}
+
 pub(crate) struct Arena<T> {
     entries: Vec<(u32, Option<T>)>,
     vacant: Vec<u32>,

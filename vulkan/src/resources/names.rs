@@ -16,6 +16,24 @@ pub struct BufferId(pub(super) Key);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ReadbackId(pub(super) Key);
 
+macro_rules! bits {
+    ($($id:ident),+) => {$(
+        impl $id {
+            /// As a number that is never 0, for a host in another language.
+            pub fn to_bits(self) -> u64 {
+                self.0.to_bits()
+            }
+
+            /// The other way. A number that is no handle gives a stale one.
+            pub fn from_bits(bits: u64) -> Self {
+                Self(Key::from_bits(bits))
+            }
+        }
+    )+};
+}
+
+bits!(ImageId, BufferId, ReadbackId);
+
 /// How an image is sampled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SamplerDesc {

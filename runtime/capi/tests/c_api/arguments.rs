@@ -61,9 +61,9 @@ fn a_number_that_is_no_constant_is_refused() {
     unsafe extern "C" fn declare(_: *mut c_void, graph: *mut FwGraph) -> u32 {
         let pass = FwNativePass { name: c"pass".as_ptr(), ..Default::default() };
         let with_use = |used: FwUse| fw_graph_pass(graph, &FwNativePass { uses: &used, use_count: 1, ..pass });
-        invalid(fw_graph_pass(graph, &FwNativePass { kind: FwPassKind(3), ..pass }), "3 is no `FwPassKind`");
+        invalid(fw_graph_pass(graph, &FwNativePass { kind: FwPassKind(4), ..pass }), "4 is no `FwPassKind`");
         invalid(fw_graph_pass(graph, &FwNativePass { scope: FwScope(3), ..pass }), "3 is no `FwScope`");
-        invalid(with_use(FwUse { resource: 1, usage: FwUsage(12), ..Default::default() }), "12 is no `FwUsage`");
+        invalid(with_use(FwUse { resource: 1, usage: FwUsage(24), ..Default::default() }), "24 is no `FwUsage`");
         invalid(with_use(FwUse { resource: 1, contents: FwContents(3), ..Default::default() }), "no `FwContents`");
         invalid(with_use(FwUse::default()), "`resource` is 0");
         invalid(fw_graph_phase(graph, FwPhase(u32::MAX)), "is no `FwPhase`; the last is 5");

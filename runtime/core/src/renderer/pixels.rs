@@ -12,7 +12,7 @@ const MOST_OPEN: usize = 256;
 
 /// A ticket from [`Frame::read_back`](super::Frame::read_back), for [`take_pixels`](super::Renderer::take_pixels).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Readback(u64);
+pub struct Readback(pub u64);
 
 /// One image on the CPU.
 #[derive(Clone, Debug, PartialEq)]

@@ -2,7 +2,7 @@
 #![allow(unsafe_code, reason = "records into raw Vulkan command buffers")]
 
 use ash::vk;
-use framewright_compiler::graph::{Compiled, Declarations};
+use framewright_compiler::graph::{Compiled, Declarations, ResourceId};
 use framewright_schema::Phase;
 use framewright_vulkan::{self as vulkan, Executor, FrameSegment, PassContext, Progress};
 
@@ -30,6 +30,22 @@ impl Segments<'_> {
     pub fn stop_after(&self, segment: usize) -> Option<(usize, Phase)> {
         let Progress::Cut { pass, .. } = self.list().get(segment)?.then? else { return None };
         self.stops.iter().find(|stop| stop.opening == pass).map(|stop| (stop.camera, stop.phase))
+    }
+
+    /// Whether a cut of the host's own follows a segment.
+    pub fn ends_in_own_cut(&self, segment: usize) -> bool {
+        let Some(Progress::Cut { pass, .. }) = self.list().get(segment).and_then(|it| it.then) else { return false };
+        !self.stops.iter().any(|stop| [stop.opening, stop.closing].contains(&pass))
+    }
+
+    /// The frame's declarations.
+    pub fn graph(&self) -> &Declarations {
+        self.frame
+    }
+
+    /// A view of all of an image, for a descriptor array, and its edition. See [`Executor::view`].
+    pub fn view(&self, resource: ResourceId, camera: usize) -> Result<(Option<vk::ImageView>, u64), Error> {
+        Ok((self.executor.view(self.compiled, resource, camera)?, self.executor.view_edition()))
     }
 
     /// Records one segment. `native` records the host's native passes.

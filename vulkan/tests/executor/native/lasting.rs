@@ -36,8 +36,9 @@ fn a_history_holds_last_frame_s_image_for_each_camera() {
     rig.begin(&frame);
     rig.executor.abandon();
     assert_drawn(run(&mut rig, &[left, ("right", 1)], Usage::StorageRead), &[41, 11]);
-    rig.executor.reset_history("sum");
-    assert_drawn(run(&mut rig, &[left], Usage::Sampled), &[11]);
+    let mut frame = accumulate(&mut rig, &[left], Usage::Sampled);
+    frame.graph.reset_history(frame.graph.histories()[0]);
+    assert_drawn(reds(&rig.run(&frame, record)[0]), &[11; 4]);
     assert_drawn(run(&mut rig, &[left, ("right", 1)], Usage::Sampled), &[21, 11]);
 }
 

@@ -6,9 +6,10 @@ use std::{
     panic::{AssertUnwindSafe, catch_unwind},
 };
 
-use framewright::{Error, schema::Diagnostic, vulkan, with_enough_stack};
+use framewright_schema::Diagnostic;
+use framewright_vulkan as vulkan;
 
-use crate::{boundary::c_text, float_mode};
+use crate::float_mode;
 
 /// `FW_OK`, or one of the `FW_ERROR_` codes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,57 +26,55 @@ pub const FW_ERROR_UNSUPPORTED: FwResult = FwResult(-2);
 pub const FW_ERROR_PROJECT: FwResult = FwResult(-3);
 /// Memory ran out. A later frame can succeed.
 pub const FW_ERROR_OUT_OF_MEMORY: FwResult = FwResult(-4);
-/// The device is lost. Destroy its renderers and release it.
+/// The device is lost. Destroy its renderers and executors, and release it.
 pub const FW_ERROR_DEVICE_LOST: FwResult = FwResult(-5);
 /// Another Vulkan call failed.
 pub const FW_ERROR_VULKAN: FwResult = FwResult(-6);
-/// The renderer is inside another call, on this thread or another.
+/// The renderer or executor is inside another call, on this thread or another.
 pub const FW_ERROR_BUSY: FwResult = FwResult(-7);
-/// A bug in Framewright. The renderer refuses all further calls but `fw_renderer_destroy`.
+/// A bug in Framewright. The renderer or executor refuses all further calls but the one that destroys it.
 pub const FW_ERROR_PANIC: FwResult = FwResult(-8);
 
-pub(crate) struct Failure(pub FwResult, pub String);
+#[doc(hidden)]
+pub struct Failure(pub FwResult, pub String);
 
-pub(crate) type Outcome<T = ()> = Result<T, Failure>;
+#[doc(hidden)]
+pub type Outcome<T = ()> = Result<T, Failure>;
 
-pub(crate) fn invalid(message: impl Into<String>) -> Failure {
+#[doc(hidden)]
+pub fn invalid(message: impl Into<String>) -> Failure {
     Failure(FW_ERROR_INVALID, message.into())
 }
 
-impl From<vulkan::Error> for Failure {
-    fn from(error: vulkan::Error) -> Self {
+/// This crate does not know the renderer's errors, but it knows a device's error as their source.
+impl<E: std::error::Error + 'static> From<E> for Failure {
+    fn from(error: E) -> Self {
         use vulkan::Error::*;
-        let code = match error {
-            Invalid(_) | Compile(_) => FW_ERROR_INVALID,
-            NoDevice(_) | NoValidationLayer | MissingFeatures(_) | Unsupported(_) => FW_ERROR_UNSUPPORTED,
-            OutOfMemory => FW_ERROR_OUT_OF_MEMORY,
-            DeviceLost => FW_ERROR_DEVICE_LOST,
-            Vulkan { .. } => FW_ERROR_VULKAN,
+        let error: &(dyn std::error::Error + 'static) = &error;
+        let code = match error.downcast_ref().or_else(|| error.source()?.downcast_ref()) {
+            _ if error.is::<Diagnostic>() => FW_ERROR_PROJECT,
+            None | Some(Invalid(_) | Compile(_)) => FW_ERROR_INVALID,
+            Some(NoDevice(_) | NoValidationLayer | MissingFeatures(_) | Unsupported(_)) => FW_ERROR_UNSUPPORTED,
+            Some(OutOfMemory) => FW_ERROR_OUT_OF_MEMORY,
+            Some(DeviceLost) => FW_ERROR_DEVICE_LOST,
+            Some(Vulkan { .. }) => FW_ERROR_VULKAN,
         };
         Self(code, error.to_string())
     }
 }
 
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        match error {
-            Error::Device(error) => error.into(),
-            Error::Graph(_) | Error::Invalid(_) => invalid(error.to_string()),
-        }
-    }
-}
-
-impl From<Diagnostic> for Failure {
-    fn from(diagnostic: Diagnostic) -> Self {
-        Self(FW_ERROR_PROJECT, diagnostic.to_string())
-    }
+/// A script can put a zero in any text, where C would stop reading.
+#[doc(hidden)]
+pub fn c_text(text: &str) -> CString {
+    CString::new(text.replace('\0', "\u{fffd}")).unwrap_or_default()
 }
 
 thread_local!(static LAST_ERROR: RefCell<CString> = RefCell::default());
 
-/// Runs the body of an exported function, whatever the host's stack and floating-point mode. Nothing unwinds past it.
-pub(crate) fn guard(call: impl FnOnce() -> Outcome) -> FwResult {
-    let caught = float_mode::with_default(|| catch_unwind(AssertUnwindSafe(|| with_enough_stack(call))));
+/// Runs the body of an exported function, whatever the host's floating-point mode. Nothing unwinds past it.
+#[doc(hidden)]
+pub fn guard(call: impl FnOnce() -> Outcome) -> FwResult {
+    let caught = float_mode::with_default(|| catch_unwind(AssertUnwindSafe(call)));
     let outcome = caught.unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         Err(Failure(FW_ERROR_PANIC, format!("Framewright has a bug: {}", text.unwrap_or("it panicked"))))

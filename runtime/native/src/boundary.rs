@@ -2,13 +2,17 @@
 
 use std::{
     any::type_name,
-    ffi::{CStr, CString, c_char, c_void},
+    ffi::{CStr, c_char, c_void},
     mem::MaybeUninit,
+    sync::{Mutex, TryLockError},
 };
 
-use framewright::schema::{Format, Keyword};
+use framewright_schema::Format;
 
-use crate::{Outcome, invalid, vulkan_names::VkFormat};
+use crate::{
+    result::{FW_ERROR_BUSY, FW_ERROR_PANIC, Failure, Outcome, invalid},
+    vulkan_names::{VkCommandBuffer, VkFormat},
+};
 
 /// Far more than any struct will have. It catches a `size` that was never set.
 const LARGEST_STRUCT: usize = 4096;
@@ -17,13 +21,15 @@ const LARGEST_STRUCT: usize = 4096;
 ///
 /// # Safety
 /// It is `repr(C)`, starts with its size as a `usize`, and is valid whatever its bytes.
-pub(crate) unsafe trait Versioned: Copy + Default {
+pub unsafe trait Versioned: Copy + Default {
     /// Its size in the first header that had it.
     const FIRST_SIZE: usize = size_of::<Self>();
 }
 
 /// Implements [`Versioned`], and `Default` as C has it: the size, and zeros. `Name grew at field` names the first field
 /// that an earlier header lacks.
+#[doc(hidden)]
+#[macro_export]
 macro_rules! versioned {
     ($($name:ident $(grew at $field:ident)?),+) => {$(
         // SAFETY: the header's structs hold only numbers, handles and nullable pointers.
@@ -40,11 +46,11 @@ macro_rules! versioned {
         }
     )+};
 }
-pub(crate) use versioned;
+pub use crate::versioned;
 
 /// A host's pointer for its own callbacks.
 #[derive(Clone, Copy)]
-pub(crate) struct User(pub *mut c_void);
+pub struct User(pub *mut c_void);
 
 // SAFETY: the library never looks behind it, and the header says on which threads callbacks get it.
 unsafe impl Send for User {}
@@ -63,12 +69,12 @@ fn name_of<T>() -> &'static str {
 }
 
 /// A pointer, handle or callback that has to be there.
-pub(crate) fn required<T>(value: Option<T>, what: &str) -> Outcome<T> {
+pub fn required<T>(value: Option<T>, what: &str) -> Outcome<T> {
     value.ok_or_else(|| invalid(format!("`{what}` is null")))
 }
 
 /// Where a result goes. Ask before doing the work, so that a null pointer loses nothing.
-pub(crate) unsafe fn output<'a, T>(pointer: *mut T, what: &str) -> Outcome<&'a mut MaybeUninit<T>> {
+pub unsafe fn output<'a, T>(pointer: *mut T, what: &str) -> Outcome<&'a mut MaybeUninit<T>> {
     // SAFETY: the caller's pointer is null or writable.
     required(unsafe { pointer.cast::<MaybeUninit<T>>().as_mut() }, what)
 }
@@ -84,7 +90,7 @@ unsafe fn declared_size<T: Versioned>(pointer: *const T) -> Outcome<usize> {
 }
 
 /// Copies a struct. What an older header lacks is zero, and a newer header's further fields must be.
-pub(crate) unsafe fn read<T: Versioned>(pointer: *const T) -> Outcome<T> {
+pub unsafe fn read<T: Versioned>(pointer: *const T) -> Outcome<T> {
     // SAFETY: the caller's pointer is null or to as many bytes as its size says.
     unsafe {
         let (size, mut value) = (declared_size(pointer)?, T::default());
@@ -98,7 +104,7 @@ pub(crate) unsafe fn read<T: Versioned>(pointer: *const T) -> Outcome<T> {
 }
 
 /// Converts an array of structs, whose stride is the size of its first.
-pub(crate) unsafe fn read_each<T: Versioned, U>(
+pub unsafe fn read_each<T: Versioned, U>(
     first: *const T,
     count: usize,
     mut convert: impl FnMut(T) -> Outcome<U>,
@@ -108,7 +114,7 @@ pub(crate) unsafe fn read_each<T: Versioned, U>(
 }
 
 /// Fills a struct whose size the host has set, and keeps that size.
-pub(crate) unsafe fn write<T: Versioned>(pointer: *mut T, value: T) -> Outcome {
+pub unsafe fn write<T: Versioned>(pointer: *mut T, value: T) -> Outcome {
     // SAFETY: the caller's pointer is null or to as many bytes as its size says.
     unsafe {
         let size = declared_size(pointer)?;
@@ -119,7 +125,7 @@ pub(crate) unsafe fn write<T: Versioned>(pointer: *mut T, value: T) -> Outcome {
     Ok(())
 }
 
-pub(crate) unsafe fn array<'a, T>(pointer: *const T, count: usize, what: &str) -> Outcome<&'a [T]> {
+pub unsafe fn array<'a, T>(pointer: *const T, count: usize, what: &str) -> Outcome<&'a [T]> {
     if count == 0 {
         return Ok(&[]);
     }
@@ -131,41 +137,50 @@ pub(crate) unsafe fn array<'a, T>(pointer: *const T, count: usize, what: &str) -
     Ok(unsafe { std::slice::from_raw_parts(pointer, count) })
 }
 
-pub(crate) unsafe fn optional_text<'a>(pointer: *const c_char, what: &str) -> Outcome<Option<&'a str>> {
+pub unsafe fn optional_text<'a>(pointer: *const c_char, what: &str) -> Outcome<Option<&'a str>> {
     // SAFETY: the caller's pointer is null or to a terminated string.
     let text = (!pointer.is_null()).then(|| unsafe { CStr::from_ptr(pointer) }.to_str());
     text.transpose().map_err(|_| invalid(format!("`{what}` is not UTF-8")))
 }
 
-pub(crate) unsafe fn text<'a>(pointer: *const c_char, what: &str) -> Outcome<&'a str> {
+pub unsafe fn text<'a>(pointer: *const c_char, what: &str) -> Outcome<&'a str> {
     // SAFETY: the caller's promise is the same.
     required(unsafe { optional_text(pointer, what) }?, what)
 }
 
-/// A script can put a zero in any text, where C would stop reading.
-pub(crate) fn c_text(text: &str) -> CString {
-    CString::new(text.replace('\0', "\u{fffd}")).unwrap_or_default()
-}
-
 /// The value that the constant `number` of the C enumeration `Enum` stands for.
-pub(crate) fn choice<Enum, T: Copy>(number: u32, values: &[T]) -> Outcome<T> {
+pub fn choice<Enum, T: Copy>(number: u32, values: &[T]) -> Outcome<T> {
     let (name, most) = (name_of::<Enum>(), values.len() - 1);
     values.get(number as usize).copied().ok_or_else(|| invalid(format!("{number} is no `{name}`; the last is {most}")))
 }
 
-pub(crate) fn format(format: VkFormat) -> Outcome<Format> {
-    Format::from_vk(format.as_raw()).ok_or_else(|| {
-        let known: Vec<_> = Format::ALL.iter().map(|known| format!("{:?}", VkFormat::from_raw(known.vk()))).collect();
-        invalid(format!("the format {format:?} is not supported; use one of {}", known.join(", ")))
-    })
+pub fn any_format(format: VkFormat) -> Outcome<Format> {
+    Format::from_any_vk(format.as_raw()).ok_or_else(|| invalid(format!("{format:?} is no `VkFormat`")))
+}
+
+/// Runs a call on a renderer or an executor. The lock turns overlapping calls and calls after a panic into errors.
+pub fn locked<T>(state: Option<&Mutex<T>>, noun: &str, call: impl FnOnce(&mut T) -> Outcome) -> Outcome {
+    match required(state, noun)?.try_lock() {
+        Ok(mut state) => call(&mut state),
+        Err(TryLockError::WouldBlock) => Err(busy(noun)),
+        Err(TryLockError::Poisoned(_)) => Err(Failure(FW_ERROR_PANIC, format!("an earlier call broke this {noun}"))),
+    }
+}
+
+pub fn busy(noun: &str) -> Failure {
+    Failure(FW_ERROR_BUSY, format!("the {noun} is inside another call"))
+}
+
+pub fn recording(commands: VkCommandBuffer) -> Outcome<VkCommandBuffer> {
+    required((commands != VkCommandBuffer::null()).then_some(commands), "commands")
 }
 
 /// C's ids count from 1, so that zero can mean none.
-pub(crate) fn index(id: u32, what: &str) -> Outcome<u32> {
+pub fn index(id: u32, what: &str) -> Outcome<u32> {
     id.checked_sub(1).ok_or_else(|| invalid(format!("`{what}` is 0, which is no id")))
 }
 
 /// A field that is left zero takes its default.
-pub(crate) fn or_default<T: Default + PartialEq>(given: T, default: T) -> T {
+pub fn or_default<T: Default + PartialEq>(given: T, default: T) -> T {
     if given == T::default() { default } else { given }
 }

@@ -2,9 +2,14 @@
 
 use std::ffi::c_void;
 
-use framewright::vulkan::{self, Parts, PassContext};
+use framewright_vulkan::{self as vulkan, Parts};
 
-use crate::{boundary::*, vulkan_names::*, *};
+use crate::{
+    boundary::*,
+    context::{call_back, with_pass},
+    vulkan_names::*,
+    *,
+};
 
 /// The parts of a pass. Threads can share it.
 pub struct FwParts<'a>(&'a Parts<'a>);
@@ -24,15 +29,16 @@ pub unsafe extern "C" fn fw_split_pass(
     record: FwPartsFn,
     user: *mut c_void,
 ) -> FwResult {
-    // SAFETY: the caller keeps the header's rules, so `library` is the context that is waiting for its callback.
-    guard(|| unsafe {
-        let record = required(record, "record")?;
-        let pass = required(read(pass)?.library.cast::<PassContext<'_>>().as_mut(), "library")?;
-        Ok(pass.split(count, |parts| match record(user, &FwParts(parts)) {
-            0 => Err(vulkan::Error::Invalid("the host's callback for the parts failed".into())),
-            _ => Ok(()),
-        })?)
-    })
+    // SAFETY: the caller keeps the header's rules.
+    unsafe {
+        with_pass(pass, |pass| {
+            let record = required(record, "record")?;
+            Ok(pass.split(count, |parts| match record(user, &FwParts(parts)) {
+                0 => Err(vulkan::Error::Invalid("the host's callback for the parts failed".into())),
+                _ => Ok(()),
+            })?)
+        })
+    }
 }
 
 /// Has `record` record one part. Its command buffer has the pass's viewport and scissor set, and nothing bound.
