@@ -59,6 +59,8 @@ export type Part = {
 	mip: number?,
 	layer: number?,
 	previous: boolean?,
+	--- A promise that the shader reads this input only within so many of its texels around its own pixel.
+	reach: number?,
 }
 
 --- Text is a channel, "@frame.lights", "@shared.<name>" or the path of an image.
@@ -71,10 +73,13 @@ export type Output = {
 	layer: number?,
 }
 
---- In world space. `math.huge` leaves a side open.
+--- A box in world space, where `math.huge` leaves a side open, or else the box around some entities.
 export type Bounds = {
-	min: Point,
-	max: Point,
+	min: Point?,
+	max: Point?,
+	entities: { Entity | string }?,
+	--- Pixels that are added to each side of the box's rectangle.
+	margin: number?,
 }
 
 export type Stencil = {
@@ -131,8 +136,8 @@ export type Pass = {
 declare extern type KeptPass with
 	--- Several numbers stand for a list of them. It gives false, with a warning, if the shader has no such property.
 	setProperty: (self: KeptPass, name: string, ...any) -> boolean
-	--- With no corners, the pass has no bounds.
-	setBounds: (self: KeptPass, min: Point?, max: Point?) -> ()
+	--- Two corners keep the margin, and a `Bounds` replaces it. With neither, the pass has no bounds.
+	setBounds: (self: KeptPass, min: (Point | Bounds)?, max: Point?) -> ()
 	setOrder: (self: KeptPass, order: number) -> ()
 end
 
@@ -146,7 +151,8 @@ export type TargetDesc = {
 	--- A small camera gets as many as fit. Reading one that does not gives the last, and writing it does nothing.
 	mips: (number | "all")?,
 	clear: (number | { number })?,
-	history: boolean?,
+	--- A "whileUsed" history is written only in frames in which it is read, and is clear after a gap.
+	history: (boolean | "whileUsed")?,
 	persistent: boolean?,
 	perCamera: boolean?,
 	shared: boolean?,

@@ -61,6 +61,9 @@ impl Exact {
     /// The left, top, right and bottom of the box's projection, with Y down, or `None` if no ray meets it.
     #[inline(never)]
     pub fn edges(&self, bounds: &Aabb) -> Option<Vec4> {
+        if *bounds == Aabb::EMPTY {
+            return None;
+        }
         let perspective = self.columns[3].w == 0.0;
         let holds_eye = |Sides([low, high]): &Sides| perspective && low.max(-*high).max_element() <= 0.0;
         let Some(sides) = self.sides(bounds).filter(|sides| !holds_eye(sides)) else {
@@ -74,7 +77,7 @@ impl Exact {
 
     #[inline(never)]
     pub fn meets(&self, bounds: &Aabb) -> bool {
-        self.sides(bounds).is_none_or(|sides| !self.is_apart(sides))
+        *bounds != Aabb::EMPTY && self.sides(bounds).is_none_or(|sides| !self.is_apart(sides))
     }
 
     /// `None` if the box or the camera makes no sense, so that nothing can be ruled out.

@@ -5,6 +5,7 @@
 
 use std::{io::Write, time::Duration};
 
+use framewright_compiler::graph::Aabb;
 use framewright_schema::{Diagnostic, Limits, Location};
 
 use super::{
@@ -190,6 +191,14 @@ impl Runtime {
         let mut schedule = std::mem::take(&mut self.schedule);
         schedule.sort(self);
         self.schedule = schedule;
+    }
+
+    /// Gives the passes that follow entities their bounds. `place` has an entity's box, or `None` if that is not known.
+    pub(crate) fn place_passes(&mut self, mut place: impl FnMut(&Assets, u32) -> Option<Aabb>) {
+        let Self { assets, live, host, .. } = self;
+        for list in [host].into_iter().chain(live.iter_mut().flat_map(|live| &mut live.script).map(Script::list_mut)) {
+            list.place_passes(|entity| place(assets, entity));
+        }
     }
 
     fn run_hooks(&mut self, moment: Moment<'_>) {

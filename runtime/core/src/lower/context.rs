@@ -11,6 +11,7 @@ use super::{
     commands::{Action, Commands},
     counts::Counts,
     flow::Failures,
+    places::EntityBoxes,
     scratch::{Proof, Scratch},
     targets::Targets,
 };
@@ -49,6 +50,7 @@ pub(crate) struct Output {
 pub(crate) struct State {
     pub targets: Targets,
     pub counts: Counts,
+    pub entity_boxes: EntityBoxes,
     pub(super) failures: Failures,
     pub(super) indirect_shader: Option<ShaderId>,
     pub(super) scratch: Scratch,
@@ -109,11 +111,15 @@ pub(super) struct Lowered {
     /// Whether other passes of the form can have the same.
     pub is_shared: bool,
     pub proof: Option<Proof>,
+    /// A box in world space around all that a geometry pass draws, if that is known and each camera sees it from its
+    /// own point of view.
+    #[allow(dead_code)]
+    pub covers: Option<graph::Aabb>,
 }
 
 impl Lowered {
     pub fn new(kind: graph::PassKind, action: Action) -> Self {
-        Self { kind, action, empty: 0, failed: 0, tag: 0, is_shared: true, proof: None }
+        Self { kind, action, empty: 0, failed: 0, tag: 0, is_shared: true, proof: None, covers: None }
     }
 }
 

@@ -15,6 +15,7 @@ use super::{
     commands::{Action, Draw, Repeat},
     context::{Lowered, Lowering, Subject, Trouble},
     inputs::Inputs,
+    places::{around, transformed},
     scratch::{Drawing, Place, Style},
 };
 use crate::{
@@ -83,7 +84,17 @@ impl<'a> Lowering<'a> {
         let magenta = if has_own_materials { Some(self.style(&setting, None)?.slots) } else { None };
         let action = Action::Geometry { draws, lists, repeat, counted, mirrored, magenta };
         let lowered = Lowered::new(PassKind::Graphics, action);
-        Ok(Lowered { is_shared: false, empty, failed: self.mismatched(form), tag: self.tag(subject), ..lowered })
+        let places = self.state.scratch.geometry.places.iter();
+        let covers = places.fold(Some(Aabb::EMPTY), |all, place| around(all, place.bounds));
+        let covers = covers.filter(|_| geometry.view.is_none());
+        Ok(Lowered {
+            is_shared: false,
+            empty,
+            failed: self.mismatched(form),
+            tag: self.tag(subject),
+            covers,
+            ..lowered
+        })
     }
 
     /// One of the host's own views, at the size of the pass's attachments.
@@ -243,12 +254,4 @@ pub(crate) fn unusable_material(assets: &Assets, material: MaterialId, why: &str
 fn mirrors(CameraUniform { view, proj, .. }: &CameraUniform) -> bool {
     let on_screen = proj.x_axis.truncate().truncate().perp_dot(proj.y_axis.truncate().truncate());
     (Mat3::from_mat4(*view).determinant() < 0.0) != (on_screen < 0.0)
-}
-
-/// A box around `bounds` in world space, with room for the vertex shader's rounding.
-fn transformed(bounds: &Aabb, transform: Mat4) -> Aabb {
-    let centre = transform.transform_point3(bounds.min.midpoint(bounds.max));
-    let reach = Mat3::from_mat4(transform).abs() * ((bounds.max - bounds.min) * 0.5);
-    let reach = reach + (centre.abs() + reach).max_element() * 1e-5;
-    Aabb { min: centre - reach, max: centre + reach }
 }

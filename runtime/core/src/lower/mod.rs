@@ -17,6 +17,7 @@ mod imports;
 mod indirect;
 mod inputs;
 mod passes;
+mod places;
 mod scratch;
 mod shared;
 mod targets;

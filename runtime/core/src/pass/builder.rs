@@ -142,7 +142,17 @@ impl Pass {
     /// Confines a fragment pass to the pixels that see a box.
     pub fn bounds(self, min: impl Into<[f32; 3]>, max: impl Into<[f32; 3]>) -> Self {
         let [min, max] = [min.into(), max.into()].map(|corner| Value::from(corner).into());
-        self.with("bounds", Tree::map([("min", min), ("max", max)]))
+        self.with_entry("bounds", "min".into(), min).with_entry("bounds", "max".into(), max)
+    }
+
+    /// Confines a fragment pass to the pixels that see the box around these entities, wherever they are in each frame.
+    pub fn bounds_around(self, entities: impl IntoIterator<Item = u32>) -> Self {
+        self.with_entry("bounds", "entities".into(), Object::Entities(entities.into_iter().collect()).into())
+    }
+
+    /// Adds pixels to each side of its bounds.
+    pub fn margin(self, pixels: u16) -> Self {
+        self.with_entry("bounds", "margin".into(), Tree::Number(pixels.into()))
     }
 
     /// Sets how many workgroups a compute pass runs.

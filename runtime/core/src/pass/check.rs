@@ -117,8 +117,8 @@ impl<'a> Checker<'a> {
     /// The buffer's size, if it is known.
     fn buffer(&self, view: &View) -> Result<Option<u32>, Diagnostic> {
         require!(view.image().is_none(), "{} is an image, but this takes a buffer from `ctx.buffer`", self.name(view));
-        let whole = view.mip.is_none() && view.layer.is_none() && !view.previous;
-        require!(whole, "{} is a buffer, so it takes no `mip`, `layer` or `previous`", self.name(view));
+        let whole = view.mip.is_none() && view.layer.is_none() && !view.previous && view.reach.is_none();
+        require!(whole, "{} is a buffer, so it takes no `mip`, `layer`, `previous` or `reach`", self.name(view));
         Ok(if let Shape::Buffer(buffer) = view.shape { Some(buffer.size) } else { None })
     }
 
@@ -129,6 +129,7 @@ impl<'a> Checker<'a> {
             matches!(view.source, Source::Texture(_) | Source::Lights | Source::Channel(Channel::Environment));
         require!(!read_only, "{} can only be read; write to a `ctx.target` or a `ctx.buffer`", self.name(view));
         require!(!view.previous, "last frame's {} can only be read; leave `previous` out", self.name(view));
+        require!(view.reach.is_none(), "`reach` says how far an input is read, but {} is written", self.name(view));
         for other in others {
             require!(!view.overlaps(other), "this pass writes {} twice; give each output its own", self.name(view));
         }

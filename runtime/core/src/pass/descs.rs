@@ -30,6 +30,8 @@ pub struct TargetDesc {
     pub clear: Option<[f64; 4]>,
     /// Whether last frame's contents stay readable.
     pub history: bool,
+    /// Makes that history `"whileUsed"`: it is written only in frames in which it is read, and is clear after a gap.
+    pub while_used: bool,
     /// Whether its contents carry over from frame to frame.
     pub persistent: bool,
     /// Whether each camera has its own.
@@ -49,6 +51,7 @@ impl Default for TargetDesc {
             mips: 1,
             clear: None,
             history: false,
+            while_used: false,
             persistent: false,
             per_camera: true,
             shared: false,
@@ -106,6 +109,7 @@ impl TargetDesc {
         } = table);
         let (mut sides, expected) = ([0; 3], "{ width, height } or { width, height, depth }");
         let dimensions = size.optional(|size| size.fill(&mut sides, 2..=3, expected, Field::count))?;
+        let while_used = history.raw.text() == Some("whileUsed");
         let desc = Self {
             format: format.optional(Field::keyword)?.unwrap_or(Self::default().format),
             scale: scale.optional(Field::number)?,
@@ -117,7 +121,8 @@ impl TargetDesc {
                 _ => mips.optional(Field::count).map_err(|_| mips.mismatch("\"all\" or a count"))?.unwrap_or(1),
             },
             clear: clear.optional(clear_value)?,
-            history: history.flag(false)?,
+            history: while_used || history.flag(false).map_err(|_| history.mismatch("true, false or \"whileUsed\""))?,
+            while_used,
             persistent: persistent.flag(false)?,
             per_camera: per_camera.flag(true)?,
             shared: shared.flag(false)?,
@@ -134,6 +139,7 @@ impl TargetDesc {
         require!(depth.is_none() || layers.is_none(), "a 3D target cannot have `layers`");
         require!(depth.is_none() || !format.is_depth(), "a 3D target cannot have a depth format");
         require!(!(history && persistent), "a target is either `history` or `persistent`; pick one");
+        require!(history || !self.while_used, "`while_used` needs `history`");
         require!(mips > 0, "`mips` takes \"all\" or a count of 1 or more");
         let most = frame.device.layers;
         require!(layers.is_none_or(|layers| (1..=most).contains(&layers)), "`layers` takes a count from 1 to {most}");
@@ -164,7 +170,7 @@ impl TargetDesc {
             kind: if depth.is_some() { ImageKind::D3 } else { ImageKind::D2 },
             samples: 1,
         };
-        Ok(ImageShape { desc, is_array: layers.is_some(), per_camera, history })
+        Ok(ImageShape { desc, is_array: layers.is_some(), per_camera, history, while_used: self.while_used })
     }
 }
 

@@ -11,10 +11,11 @@ use framewright_schema::{Authored, Code, Diagnostic, Shape, route};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{
-    CheckedPass, Desk, Finder, PassList, Routed, Site,
+    Bounds, CheckedPass, Desk, Finder, PassList, Routed, Site,
     form::Values,
     list::{KeptUniform, check_place},
-    table::{Datum, Field, Tree},
+    read::entity_ids,
+    table::{Allowance, Datum, Field, Tree},
 };
 use crate::assets::{ShaderAsset, bad_declaration};
 
@@ -49,6 +50,9 @@ struct Kept {
     place: u32,
     order: f64,
     bounds: Option<Aabb>,
+    margin: u16,
+    /// The ids of the entities whose box it takes as its bounds.
+    around: Option<Vec<String>>,
     name: Option<Box<str>>,
     values: Vec<Given>,
     /// The shader that its uniform was packed for.
@@ -160,6 +164,27 @@ impl Kept {
         }
     }
 
+    #[inline(always)]
+    fn confine<'t>(&mut self, bounds: Bounds<'t, impl Datum<'t>>, allowance: &Allowance) -> Result<(), Diagnostic> {
+        check_place(bounds.corners.as_ref(), 0.0)?;
+        match bounds.entities {
+            Some(entities) => self.follow(entities, allowance)?,
+            None => self.around = None,
+        }
+        (self.bounds, self.margin) = (bounds.corners, bounds.margin);
+        Ok(())
+    }
+
+    /// Keeps the entities' ids. It allocates nothing if it had as many, as long.
+    #[inline(never)]
+    fn follow<'t>(&mut self, entities: Field<'t, impl Datum<'t>>, allowance: &Allowance) -> Result<(), Diagnostic> {
+        entity_ids(entities)?.try_for_each(|id| allowance.spend(size_of::<String>() + id?.len()))?;
+        let (ids, around) = (entity_ids(entities)?, self.around.get_or_insert_default());
+        around.resize_with(ids.len(), String::new);
+        ids.flatten().zip(around).for_each(|(id, kept)| id.clone_into(kept));
+        Ok(())
+    }
+
     /// Where it holds the value of a property.
     fn given(&mut self, name: &str, index: usize) -> &mut Tree {
         let position = self.values.iter().position(|given| *given.name == *name).unwrap_or_else(|| {
@@ -229,7 +254,9 @@ impl KeptPasses {
         site: Option<Site>,
         desk: &mut Desk<'_, impl Finder>,
     ) -> Result<(u32, usize), Diagnostic> {
-        let ((order, bounds), shader) = desk.read(table, site, |it| it.check().map(|()| (it.order, it.bounds)))?;
+        let (order, shader) = desk.read(table, site, |it| it.check().map(|()| it.order))?;
+        let mut kept = Kept { order, ..Kept::default() };
+        kept.confine(Bounds::read(Field { name: "bounds", raw: table.raw.get("bounds") })?, desk.finder.allowance())?;
         let mut table = Tree::copy(table.raw, desk.finder.allowance())?;
         let (name, mut properties) = (table.take("name"), table.take("properties"));
         table.extract(|key, _| matches!(key.text(), Some("order" | "bounds")));
@@ -252,7 +279,7 @@ impl KeptPasses {
         let recipe = self.share(Recipe { table, site, users: 1, reading: None }, desk.budget.limits.vm_bytes)?;
         bytes += self.recipe_bytes - before;
         let name = name.text().map(Box::from);
-        let number = self.passes.insert(Kept { recipe, order, bounds, name, values, ..Kept::default() });
+        let number = self.passes.insert(Kept { recipe, name, values, ..kept });
         desk.list.kept.resize_with(self.passes.items.len(), KeptUniform::default);
         Ok((number, bytes))
     }
@@ -307,7 +334,12 @@ impl KeptPasses {
         let (values, order, bounds) = (Values::Kept(number), kept.order, kept.bounds);
         kept.place = list.passes.len() as u32;
         let overrides = Span::between(first_override, list.overrides.len());
-        list.add(CheckedPass { name, values, order, bounds, ..reading.blank }, overrides);
+        list.add(CheckedPass { name, values, order, bounds, margin: kept.margin, ..reading.blank }, overrides);
+        if let Some(ids) = &kept.around {
+            let known = &desk.budget.frame.entities;
+            let entities = list.add_entities(ids.iter().filter_map(|id| known.get(id).copied().map(Ok)))?;
+            list.surround(entities);
+        }
         Ok(())
     }
 
@@ -348,9 +380,21 @@ impl KeptPasses {
     }
 
     #[inline]
-    pub fn set_bounds(&mut self, number: u32, bounds: Option<Aabb>) -> Result<(), Diagnostic> {
-        check_place(bounds.as_ref(), 0.0)?;
-        self.passes.items[number as usize].bounds = bounds;
+    pub fn set_bounds<'t>(
+        &mut self,
+        number: u32,
+        bounds: Bounds<'t, impl Datum<'t>>,
+        desk: &Desk<'_, impl Finder>,
+    ) -> Result<(), Diagnostic> {
+        self.passes.items[number as usize].confine(bounds, desk.finder.allowance())
+    }
+
+    /// Gives it another box, with the margin that it had.
+    #[inline]
+    pub fn set_corners(&mut self, number: u32, corners: Aabb) -> Result<(), Diagnostic> {
+        check_place(Some(&corners), 0.0)?;
+        let kept = &mut self.passes.items[number as usize];
+        (kept.bounds, kept.around) = (Some(corners), None);
         Ok(())
     }
 

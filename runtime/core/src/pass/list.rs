@@ -70,6 +70,8 @@ pub(crate) struct PassList {
     /// Each pass that has a material, with the part of `overrides` that lists the properties which it sets itself.
     pub(super) material_uses: Vec<(usize, Span)>,
     pub(super) overrides: Vec<u32>,
+    /// Each pass whose bounds are those of some entities, with the part of `entities` that lists them.
+    pub(super) surrounding: Vec<(usize, Span)>,
     /// By the number of the kept pass.
     pub(super) kept: Vec<KeptUniform>,
     /// Room for one property's value.
@@ -187,6 +189,7 @@ impl PassList {
         self.forms.clear();
         self.passes.clear();
         self.material_uses.clear();
+        self.surrounding.clear();
         self.rewind(Mark::default());
     }
 
@@ -229,6 +232,19 @@ impl PassList {
     pub(super) fn add_uniform(&mut self, bytes: &[u8]) -> Span {
         self.uniforms.extend_from_slice(bytes);
         Span::between(self.uniforms.len() - bytes.len(), self.uniforms.len())
+    }
+
+    /// Keeps the numbers of some entities, sorted.
+    pub(super) fn add_entities(
+        &mut self,
+        entities: impl Iterator<Item = Result<u32, Diagnostic>>,
+    ) -> Result<Span, Diagnostic> {
+        let start = self.entities.len();
+        for entity in entities {
+            self.entities.push(entity?);
+        }
+        self.entities[start..].sort_unstable();
+        Ok(Span::between(start, self.entities.len()))
     }
 
     /// A pass's uniform in the frame's own memory, to which that of a kept pass is copied.
@@ -291,7 +307,7 @@ impl PassList {
         original: usize,
         shader: &ShaderAsset,
         values: impl Iterator<Item = (usize, V)>,
-        bounds: Option<Aabb>,
+        (bounds, margin): (Option<Aabb>, u16),
         order: f64,
     ) -> bool {
         let (like, start) = (self.passes[original], self.uniforms.len());
@@ -314,7 +330,7 @@ impl PassList {
         }
         let used = self.material_uses.binary_search_by_key(&original, |&(pass, _)| pass);
         let overrides = used.map_or(Span::default(), |index| self.material_uses[index].1);
-        self.add(CheckedPass { values: uniform, bounds, order, ..like }, overrides);
+        self.add(CheckedPass { values: uniform, bounds, margin, order, ..like }, overrides);
         true
     }
 
@@ -347,7 +363,7 @@ impl PassList {
     }
 
     #[cold]
-    fn ignore_bounds(&mut self, site: Option<Site>, reason: &str) {
+    pub(super) fn ignore_bounds(&mut self, site: Option<Site>, reason: &str) {
         if self.is_new_warning(site, Code::BoundsIgnored, reason) {
             let message = format!("the `bounds` of this pass are ignored, because {reason}");
             self.warnings.push(Diagnostic::new(Code::BoundsIgnored, message).at(self.locate(site)));

@@ -4,6 +4,7 @@
 //! goes into the author's own list. When every hook has run, the lists are completed and their passes put in order.
 
 mod access;
+mod bounds;
 mod builder;
 mod check;
 mod descs;
@@ -22,6 +23,7 @@ mod work;
 mod writer;
 
 pub(crate) use access::{Access, Effect};
+pub(crate) use bounds::Bounds;
 pub use builder::Pass;
 pub use descs::{BufferDesc, ResourceDesc, TargetDesc};
 pub use document::HostPasses;
@@ -29,7 +31,7 @@ pub(crate) use form::{CheckedPass, Form, Output, Site};
 pub use framewright_schema::{BuiltinMesh, GeometryGroup, PassKind, PassQueue};
 pub(crate) use kept::KeptPasses;
 pub(crate) use list::{AbsentCamera, Memo, PassList};
-pub(crate) use read::{Desk, Finder, camera_name, entity_id, read_bounds};
+pub(crate) use read::{Desk, Finder, camera_name, entity_id};
 pub(crate) use resolve::SharedResources;
 pub(crate) use resources::{Budget, Resource, Resources};
 pub(crate) use schedule::{Lists, Passes, Run, Schedule};

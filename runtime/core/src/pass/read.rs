@@ -5,12 +5,12 @@
 
 use std::sync::Arc;
 
-use framewright_compiler::graph::Aabb;
+use framewright_compiler::graph::Span;
 use framewright_schema::{Channel, Diagnostic, Keyword, PassKind, TextureId, TextureSlot, unknown_name};
 
 use super::{
-    Budget, Dispatch, Draw, Drawing, Indirect, Instances, PassList, Resources, Routed, Site, Source, View, Work,
-    Writer,
+    Bounds, Budget, Dispatch, Draw, Drawing, Indirect, Instances, PassList, Resources, Routed, Site, Source, View,
+    Work, Writer,
     table::{Allowance, Datum, Field, Handle, HandleKind, Object, fields},
 };
 use crate::assets::{Assets, Material, MaterialId, ShaderAsset, bad_declaration, require};
@@ -109,14 +109,16 @@ impl<F: Finder> Desk<'_, F> {
             if kind == PassKind::Compute { reader.stores(outputs) } else { reader.outputs(outputs) }?;
         }
         depth.optional(|depth| reader.depth(depth))?;
-        reader.writer.bounds = bounds.optional(read_bounds)?;
+        let Bounds { corners, entities, margin } = Bounds::read(bounds)?;
+        (reader.writer.bounds, reader.writer.margin) = (corners, margin);
+        reader.writer.around = entities.map(|entities| reader.entities(entities)).transpose()?;
         reader.writer.form.work = match kind {
             PassKind::Fragment => Work::Fragment,
             PassKind::Compute => {
                 Work::Compute(dispatch.optional(|it| reader.dispatch(it))?.unwrap_or(Writer::DEFAULT_DISPATCH))
             }
             PassKind::Geometry => {
-                select.optional(|select| reader.select(select))?;
+                reader.writer.form.selection = select.optional(|select| reader.entities(select))?;
                 Work::Geometry(reader.draw(geometry, mesh, instances)?.into())
             }
         };
@@ -167,13 +169,11 @@ pub(crate) fn entity_id<'t, D: Datum<'t>>(entity: Field<'t, D>) -> Result<&'t st
     entity.text_or_key("id", "an entity or its id")
 }
 
-#[inline(always)]
-pub(crate) fn read_bounds<'t, D: Datum<'t>>(bounds: Field<'t, D>) -> Result<Aabb, Diagnostic> {
-    fields!(let { min, max } = bounds);
-    Ok(Aabb {
-        min: Field { name: "bounds.min", ..min }.point()?.into(),
-        max: Field { name: "bounds.max", ..max }.point()?.into(),
-    })
+/// A list of entities' ids or refs.
+pub(super) fn entity_ids<'t, D: Datum<'t>>(
+    entities: Field<'t, D>,
+) -> Result<impl ExactSizeIterator<Item = Result<&'t str, Diagnostic>>, Diagnostic> {
+    Ok(entities.items("a list of entities or their ids")?.map(entity_id))
 }
 
 /// Reads the fields that name resources into a pass.
@@ -212,7 +212,7 @@ impl<F: Finder> Reader<'_, F> {
                 Some(self.finder.texture(TextureId(id), slot)?)
             }
             (.., Some(&Object::View(part @ View { source: Source::Texture(id), .. })), Some(slot)) => {
-                Some(View { mip: part.mip, layer: part.layer, ..self.finder.texture(id, slot)? })
+                Some(View { mip: part.mip, layer: part.layer, reach: part.reach, ..self.finder.texture(id, slot)? })
             }
             (.., Some(&Object::View(view)), _) => Some(view),
             _ => None,
@@ -246,8 +246,9 @@ impl<F: Finder> Reader<'_, F> {
         if !field.raw.is_table() {
             return self.resource(field, slot);
         }
-        fields!(let { target, mip, layer, previous } = field);
-        Ok(View { previous: previous.flag(false)?, ..part(self.resource(target, slot)?, mip, layer)? })
+        fields!(let { target, mip, layer, previous, reach } = field);
+        let (previous, reach) = (previous.flag(false)?, reach.optional(Field::pixels)?);
+        Ok(View { previous, reach, ..part(self.resource(target, slot)?, mip, layer)? })
     }
 
     #[inline(always)]
@@ -320,6 +321,7 @@ impl<F: Finder> Reader<'_, F> {
             Some(scene) => scene.then(|| Channel::Depth.into()),
             None => Some(self.view(depth, None)?),
         };
+        require!(view.is_none_or(|view| view.reach.is_none()), "`reach` goes with an input, not with `depth`");
         self.writer.depth(view)
     }
 
@@ -345,6 +347,7 @@ impl<F: Finder> Reader<'_, F> {
         }
         require!(!indirect.is_given() && !offset.is_given(), "`dispatch` takes one of {EXPECTED}");
         let view = self.view(over, None)?;
+        require!(view.reach.is_none(), "`reach` goes with an input, not with `over`");
         self.writer.shaped(view).map(Dispatch::Over)
     }
 
@@ -369,13 +372,12 @@ impl<F: Finder> Reader<'_, F> {
     }
 
     /// An id that no entity has matches nothing.
-    fn select<'t, D: Datum<'t>>(&mut self, select: Field<'t, D>) -> Result<(), Diagnostic> {
-        if let Some(Object::Entities(numbers)) = select.raw.object() {
-            return self.writer.select(numbers.iter().copied().map(Ok));
+    fn entities<'t, D: Datum<'t>>(&mut self, entities: Field<'t, D>) -> Result<Span, Diagnostic> {
+        if let Some(Object::Entities(numbers)) = entities.raw.object() {
+            return self.writer.list.add_entities(numbers.iter().copied().map(Ok));
         }
-        let known = &self.budget.frame.entities;
-        let ids = select.items("a list of entities or their ids")?.map(entity_id);
-        self.writer.select(ids.filter_map(|id| id.map(|id| known.get(id).copied()).transpose()))
+        let (known, ids) = (&self.budget.frame.entities, entity_ids(entities)?);
+        self.writer.list.add_entities(ids.filter_map(|id| id.map(|id| known.get(id).copied()).transpose()))
     }
 }
 

@@ -21,11 +21,14 @@ pub(crate) struct ImageShape {
     pub per_camera: bool,
     /// Whether last frame's contents stay readable.
     pub history: bool,
+    /// Whether that history is written only in frames in which something that runs reads it.
+    pub while_used: bool,
 }
 
 impl ImageShape {
     pub fn new(desc: ImageDesc, per_camera: bool) -> Self {
-        Self { desc, is_array: desc.kind == graph::ImageKind::D2 && desc.layers > 1, per_camera, history: false }
+        let is_array = desc.kind == graph::ImageKind::D2 && desc.layers > 1;
+        Self { desc, is_array, per_camera, history: false, while_used: false }
     }
 
     /// The kind of slot that reads all of it.
@@ -116,6 +119,8 @@ pub struct View {
     pub layer: Option<u32>,
     /// Last frame's contents of a history target.
     pub previous: bool,
+    /// A promise that the shader reads it only within this many of its texels around the place of its own pixel.
+    pub reach: Option<u16>,
     /// The whole resource's shape.
     pub(crate) shape: Shape,
 }
@@ -128,7 +133,7 @@ impl View {
         Self::whole(Source::Lights, Shape::Buffer(BufferShape { size: u32::MAX, per_camera: false }));
 
     pub(crate) const fn whole(source: Source, shape: Shape) -> Self {
-        Self { source, mip: None, layer: None, previous: false, shape }
+        Self { source, mip: None, layer: None, previous: false, reach: None, shape }
     }
 
     /// A resource that the host declares in the graph, under an id of its choice. Each frame, it says with
@@ -159,6 +164,12 @@ impl View {
     #[must_use]
     pub fn previous(self) -> Self {
         Self { previous: true, ..self }
+    }
+
+    /// Promises that the shader reads it only within `texels` of the place of its own pixel.
+    #[must_use]
+    pub fn reach(self, texels: u16) -> Self {
+        Self { reach: Some(texels), ..self }
     }
 
     /// Its shape, if it is an image.

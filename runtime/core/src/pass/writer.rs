@@ -54,6 +54,9 @@ pub(crate) struct Writer<'a> {
     pub form: Form,
     pub order: f64,
     pub bounds: Option<Aabb>,
+    pub margin: u16,
+    /// The entities whose box it takes as its bounds.
+    pub around: Option<Span>,
     name: Span,
     uniform: Span,
     frame: &'a FrameInfo,
@@ -135,7 +138,22 @@ impl<'a> Writer<'a> {
             is_used: false,
         };
         let (order, bounds, has_outputs, mark) = (0.0, None, false, Some(mark));
-        Self { list, form, order, bounds, name, uniform, frame, shader, has_outputs, mark, first_override }
+        let (margin, around) = (0, None);
+        Self {
+            list,
+            form,
+            order,
+            bounds,
+            margin,
+            around,
+            name,
+            uniform,
+            frame,
+            shader,
+            has_outputs,
+            mark,
+            first_override,
+        }
     }
 
     fn schema(&self) -> Option<&'a ShaderSchema> {
@@ -229,17 +247,6 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    /// Draws only these entities.
-    pub fn select(&mut self, entities: impl Iterator<Item = Result<u32, Diagnostic>>) -> Result<(), Diagnostic> {
-        let start = self.list.entities.len();
-        for entity in entities {
-            self.list.entities.push(entity?);
-        }
-        self.list.entities[start..].sort_unstable();
-        self.form.selection = Some(Span::between(start, self.list.entities.len()));
-        Ok(())
-    }
-
     /// Checks the pass as a whole.
     #[inline]
     pub fn check(&mut self) -> Result<(), Diagnostic> {
@@ -266,6 +273,7 @@ impl<'a> Writer<'a> {
             phase: self.form.phase,
             order: self.order,
             bounds: self.bounds,
+            margin: self.margin,
             name: self.name,
             values,
         })
@@ -276,6 +284,9 @@ impl<'a> Writer<'a> {
     pub fn finish(&mut self) -> Result<(), Diagnostic> {
         let pass = self.finish_form()?;
         self.list.add(pass, Span::between(self.first_override, self.list.overrides.len()));
+        if let Some(entities) = self.around {
+            self.list.surround(entities);
+        }
         Ok(())
     }
 

@@ -49,6 +49,7 @@ impl Renderer {
         let hooks = Instant::now();
         self.before_scripts(clock);
         self.runtime.run_frame(&self.info, &self.work, host_passes);
+        self.runtime.place_passes(self.work.lowering.entity_boxes.of(&self.scene.objects, &self.store.meshes));
         self.recording.times = CpuTimes { hooks: hooks.elapsed(), ..CpuTimes::default() };
 
         let started = self.start_declaring(false);

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     assets::ShaderAsset,
-    pass::{PassList, Site, read_bounds, table::Datum},
+    pass::{Bounds, PassList, Site, table::Datum},
 };
 
 const MOST_ORIGINALS: usize = 1024;
@@ -98,10 +98,10 @@ impl Repeats {
         let values = outline.values.iter().map_while(|entry| entry.map(|entry| entry.value));
         let values = original.properties.of(&self.properties).iter().copied().zip(values);
         if original.cells.of(&self.cells) == outline.cells
-            && let bounds = (Field { name: "bounds", raw: outline.bounds })
-            && let Ok(bounds) = if bounds.is_given() { read_bounds(bounds).map(Some) } else { Ok(None) }
+            && let Ok(Bounds { corners, entities: None, margin }) =
+                Bounds::read(Field { name: "bounds", raw: outline.bounds })
             && let Some(order) = outline.order.number().or(outline.order.is_nil().then_some(0.0))
-            && list.repeat(original.pass, &original.shader, values, bounds, order)
+            && list.repeat(original.pass, &original.shader, values, (corners, margin), order)
         {
             line.misses = 0;
             return Repeat::Added;

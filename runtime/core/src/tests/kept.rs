@@ -257,3 +257,19 @@ fn dropped_passes_are_freed_and_held_ones_count_against_the_limit() {
     assert!((0..200).all(|index| dropping.assert_clean().floats(index)[0] == index as f32 + 1.0));
     run("table.insert(held, p)").assert_only(Code::ScriptLimit, "4 MiB");
 }
+
+#[test]
+fn bounds_follow_entities_and_keep_their_margin() {
+    use framewright_compiler::graph::Aabb;
+    let both =
+        format!("{TINT}, shader = 'fill', bounds = {{ entities = {{ entity('ent_a'), 'ent_b' }}, margin = 2.5 }}");
+    let render = format!(
+        "ctx.enqueue {{ {both} }} ctx.enqueue(p) p:setBounds(vector.zero, vector.one) ctx.enqueue(p)
+        p:setBounds {{ entities = {{ 'nobody' }} }} ctx.enqueue(p)"
+    );
+    let mut bench = keeping("", &both, &render);
+    let cube = |min: f32, max: f32| Some(Aabb { min: glam::Vec3::splat(min), max: glam::Vec3::splat(max) });
+    bench.step().runtime.place_passes(|_, entity| cube(entity as f32, entity as f32 + 1.0));
+    let places = [0, 1, 2, 3].map(|index| bench.assert_clean().pass(index).1).map(|pass| (pass.bounds, pass.margin));
+    assert_eq!(places, [(cube(1.0, 3.0), 3), (cube(1.0, 3.0), 3), (cube(0.0, 1.0), 3), (Some(Aabb::EMPTY), 0)]);
+}

@@ -86,6 +86,13 @@ impl<'a, D: Datum<'a>> Field<'a, D> {
         self.or_mismatch(whole.map(|number| number as u32), "a whole number from 0 to 4294967295")
     }
 
+    /// A distance on the screen, rounded up. One that is longer than any image is as good as the longest.
+    #[inline(always)]
+    pub fn pixels(self) -> Result<u16, Diagnostic> {
+        let distance = self.raw.number().filter(|&number| number >= 0.0);
+        self.or_mismatch(distance.map(|number| number.ceil() as u16), "a number of pixels, 0 or more")
+    }
+
     #[inline(always)]
     pub fn keyword<K: Keyword>(self) -> Result<K, Diagnostic> {
         match self.raw.spelling().and_then(K::from_bytes) {

@@ -5,7 +5,7 @@ use framewright_schema::{Authored, Diagnostic, Shape};
 
 use crate::{
     assets::{bad_declaration, require},
-    pass::table::Datum,
+    pass::{Bounds, table::Datum},
     script::{
         host::{Hook, Host, State},
         luau::Raw,
@@ -103,11 +103,12 @@ fn set_property(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
 
 fn set_bounds(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
     let (number, min, max) = (receiver(call)?, call.field(1, "min"), call.field(2, "max"));
-    let bounds = match (min.is_given(), max.is_given()) {
-        (false, false) => None,
-        _ => Some(Aabb { min: min.point()?.into(), max: max.point()?.into() }),
-    };
-    host.state.kept.set_bounds(number, bounds).map(|()| Reply::Nothing)
+    if max.is_given() || (min.is_given() && !min.raw.is_map()) {
+        let corners = Aabb { min: min.point()?.into(), max: max.point()?.into() };
+        return host.state.kept.set_corners(number, corners).map(|()| Reply::Nothing);
+    }
+    let (desk, kept) = host.desk();
+    kept.set_bounds(number, Bounds::read(call.field(1, "bounds"))?, &desk).map(|()| Reply::Nothing)
 }
 
 fn set_order(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
