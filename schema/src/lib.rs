@@ -4,6 +4,7 @@
 #[macro_use]
 mod keyword;
 
+mod constants;
 mod diagnostic;
 mod encode;
 mod format;
@@ -19,6 +20,7 @@ mod suggest;
 mod value;
 pub mod yaml;
 
+pub use constants::{Constant, Constants};
 pub use diagnostic::{Code, Diagnostic, Location, Severity};
 pub use format::{Format, OtherFormat, SampleType};
 pub use frame::{BuiltinMesh, Channel, GeometryGroup, PassKind, PassQueue, Phase};

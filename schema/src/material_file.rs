@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{
-    Code, Diagnostic, Limits, Location, RenderState, Value,
+    Code, Constant, Constants, Diagnostic, Limits, Location, RenderState, Value,
     yaml::{self, Entries, Spanned},
 };
 
@@ -17,6 +17,9 @@ pub struct MaterialFile {
     /// How it is rasterised.
     #[serde(default, deserialize_with = "default_if_empty")]
     pub render: RenderState,
+    /// Values for the shader's `override`s, and flags for its `@if`s.
+    #[serde(default)]
+    pub constants: Entries<Constant>,
     /// An image file for each texture slot.
     #[serde(default)]
     pub textures: Entries<String>,
@@ -54,13 +57,23 @@ impl MaterialFile {
         self.colors.iter().chain(self.floats.iter()).chain(self.properties.iter())
     }
 
+    /// The entries of `constants`, without their places.
+    pub fn variant(&self) -> Constants {
+        self.constants.iter().map(|(name, value)| (name.value.clone(), *value)).collect()
+    }
+
     /// `text` with the image at `path` assigned to `slot`, and everything else as it was typed.
     pub fn with_texture(file: &str, text: &str, slot: &str, path: &str, limits: &Limits) -> Result<String, Diagnostic> {
         let rest = |material: &Self| {
             let values = material.values().map(|(key, value)| (key.value.clone(), value.clone()));
             let others = material.textures.iter().filter(|(key, _)| key.value != slot);
             let others = others.map(|(key, path)| (key.value.clone(), path.as_str().into()));
-            (material.shader.value.clone(), material.render, values.chain(others).collect::<Vec<_>>())
+            (
+                material.shader.value.clone(),
+                material.render,
+                material.variant(),
+                values.chain(others).collect::<Vec<_>>(),
+            )
         };
         let before = rest(&Self::parse(file, text, limits)?);
         let only_that_changed = |edited: &String| {

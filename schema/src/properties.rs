@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{Format, Location, SampleType};
+use crate::{Compare, Format, Location, SampleType};
 
 keywords! {
     /// The type of a value in the `material` uniform.
@@ -111,7 +111,13 @@ pub struct TextureSlot {
     pub filter: Filter,
     /// Its sampler's wrap mode.
     pub wrap: Wrap,
-    /// Whether a PNG or JPEG file bound here holds sRGB colours, unless it was loaded with a choice of its own.
+    /// Makes its sampler a `sampler_comparison`, which tests a reference against each texel in this way.
+    pub compare: Option<Compare>,
+    /// The most samples that its sampler takes along a slanted footprint, from 1 to 16.
+    pub anisotropy: u8,
+    /// Whether it loads single samples of a multisampled target, and so has no sampler.
+    pub multisampled: bool,
+    /// Whether a file bound here holds sRGB colours, unless the file or whoever loaded it says which.
     pub srgb: bool,
     /// Where it is declared.
     pub location: Location,

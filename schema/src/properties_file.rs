@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{
-    BufferSlot, Diagnostic, Dimension, Filter, Format, Keyword, Limits, Property, PropertyType, SampleType,
+    BufferSlot, Compare, Diagnostic, Dimension, Filter, Format, Keyword, Limits, Property, PropertyType, SampleType,
     ShaderSchema, SlotAccess, TextureSlot, Value, Wrap, is_texture_slot_type,
     properties::List,
     unknown_name,
@@ -14,6 +14,7 @@ use crate::{
 const MOST_NAMES: usize = 1024;
 /// 64 KiB, the largest uniform that common GPUs bind.
 const MOST_WORDS: usize = 16_384;
+const MOST_ANISOTROPY: f64 = 16.0;
 const ALWAYS_IN_SCOPE: [&str; 3] = ["material", "frame", "camera"];
 
 fn type_names() -> impl Iterator<Item = &'static str> {
@@ -44,7 +45,14 @@ pub(crate) struct Declaration {
     filter: Option<Filter>,
     /// The wrap mode of the slot's sampler.
     wrap: Option<Wrap>,
-    /// False if the PNG and JPEG files bound here hold data, such as normals, and not sRGB colours.
+    /// Makes the sampler of a depth slot a comparison sampler, for `textureSampleCompare`.
+    compare: Option<Compare>,
+    /// The most samples that the slot's sampler takes where the texture is seen at a slant.
+    #[schemars(with = "Option<u8>", range(min = 1, max = 16))]
+    anisotropy: Option<Spanned<f64>>,
+    /// True to load single samples of a multisampled target, which is otherwise resolved first.
+    multisampled: Option<bool>,
+    /// False if the image files bound here hold data, such as normals, and not sRGB colours.
     srgb: Option<bool>,
     /// The WGSL type of a buffer's elements.
     element: Option<Spanned<String>>,
@@ -120,6 +128,7 @@ impl Entry<'_> {
     fn allow_only(&self, allowed: &[&str]) -> Result<(), Diagnostic> {
         let Declaration { ty, default, count, sample, dimension, access, format, filter, wrap, srgb, element, .. } =
             self.declaration;
+        let Declaration { compare, anisotropy, multisampled, .. } = self.declaration;
         let given = [
             ("default", default.is_some()),
             ("count", count.is_some()),
@@ -129,6 +138,9 @@ impl Entry<'_> {
             ("format", format.is_some()),
             ("filter", filter.is_some()),
             ("wrap", wrap.is_some()),
+            ("compare", compare.is_some()),
+            ("anisotropy", anisotropy.is_some()),
+            ("multisampled", multisampled.is_some()),
             ("srgb", srgb.is_some()),
             ("element", element.is_some()),
         ];
@@ -165,6 +177,7 @@ impl Entry<'_> {
 
     fn texture(&self) -> Result<TextureSlot, Diagnostic> {
         let Declaration { ty, sample, dimension, access, format, filter, wrap, srgb, .. } = self.declaration;
+        let (compare, multisampled) = (self.declaration.compare, self.declaration.multisampled == Some(true));
         let (access, dimension) = (access.unwrap_or_default(), dimension.unwrap_or_default());
         let array = ty.as_str() == "texture_array";
         if array && dimension == Dimension::D3 {
@@ -174,7 +187,26 @@ impl Entry<'_> {
             if format.is_some() {
                 return Err(self.error("has a `format`, which goes with `access: write` or `access: read_write`"));
             }
-            self.allow_only(&["sample", "dimension", "access", "filter", "wrap", "srgb"])?;
+            self.allow_only(match multisampled {
+                true => &["sample", "dimension", "access", "multisampled"],
+                false => &[
+                    "sample",
+                    "dimension",
+                    "access",
+                    "filter",
+                    "wrap",
+                    "compare",
+                    "anisotropy",
+                    "multisampled",
+                    "srgb",
+                ],
+            })?;
+            if multisampled && (array || dimension != Dimension::D2) {
+                return Err(self.error("is multisampled, so it takes `type: texture` and `dimension: 2d`"));
+            }
+            if compare.is_some() && *sample != Some(SampleType::Depth) {
+                return Err(self.error("has `compare`, which goes with `sample: depth`"));
+            }
             if *sample == Some(SampleType::Depth) && dimension == Dimension::D3 {
                 return Err(self.error("cannot hold depth in `3d`; use `2d` or `cube`"));
             }
@@ -200,9 +232,23 @@ impl Entry<'_> {
             format: *format,
             filter: filter.unwrap_or_default(),
             wrap: wrap.unwrap_or_default(),
+            compare,
+            anisotropy: self.anisotropy()?,
+            multisampled,
             srgb: srgb.unwrap_or(true),
             location: self.name.location(self.file),
         })
+    }
+
+    fn anisotropy(&self) -> Result<u8, Diagnostic> {
+        let Some(most) = &self.declaration.anisotropy else { return Ok(1) };
+        if !(1.0..=MOST_ANISOTROPY).contains(&most.value) || most.fract() != 0.0 {
+            return Err(most.error(self.file, "`anisotropy` takes a whole number from 1 to 16"));
+        }
+        if most.value > 1.0 && self.declaration.filter == Some(Filter::Nearest) {
+            return Err(most.error(self.file, "`anisotropy` goes with `filter: linear`"));
+        }
+        Ok(most.value as u8)
     }
 
     fn buffer(&self) -> Result<BufferSlot, Diagnostic> {

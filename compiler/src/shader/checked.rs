@@ -2,7 +2,7 @@
 
 use framewright_schema::{Diagnostic, Location, ShaderSchema};
 use naga::{
-    AddressSpace, Function, GlobalVariable, Handle, Module, ResourceBinding,
+    AddressSpace, Function, GlobalVariable, Handle, Module, ResourceBinding, Scalar, Type, TypeInner,
     valid::{FunctionInfo, ModuleInfo},
 };
 
@@ -25,16 +25,19 @@ impl<'a> Checked<'a> {
     pub fn new(linked: &'a Linked, schema: &'a ShaderSchema) -> Result<Self, Diagnostic> {
         let mut module = naga::front::wgsl::parse_str(&linked.text)
             .map_err(|error| explain::parse_error(&error, linked, Some(schema)))?;
-        if let Some((handle, _)) = module.overrides.iter().next() {
-            let message = "nothing can set an `override`; use `const`, or a property in properties.yaml";
-            return Err(linked.error(module.overrides.get_span(handle), message));
-        }
         let mut resources = Vec::new();
         for (handle, global) in module.global_variables.iter() {
             let name = global.name.as_deref().unwrap_or_default();
             let span = module.global_variables.get_span(handle);
             if linked.is_authored(span) && !matches!(global.space, AddressSpace::Private | AddressSpace::WorkGroup) {
                 let message = format!("bindings are generated; remove `{name}` here and declare it in properties.yaml");
+                return Err(linked.error(span, message));
+            }
+            if global.space != AddressSpace::Private
+                && global.space != AddressSpace::WorkGroup
+                && holds_f16(&module, global.ty)
+            {
+                let message = format!("`{name}` cannot hold `f16`; keep pairs in a `u32`, with `pack2x16float`");
                 return Err(linked.error(span, message));
             }
             resources.push(interface::resource(name, linked, schema));
@@ -72,5 +75,14 @@ impl<'a> Checked<'a> {
 
     pub fn file(&self) -> Location {
         Location::file(self.linked.files[ROOT].name.clone())
+    }
+}
+
+/// In a buffer, that would take a device feature of its own.
+fn holds_f16(module: &Module, ty: Handle<Type>) -> bool {
+    match &module.types[ty].inner {
+        TypeInner::Array { base, .. } => holds_f16(module, *base),
+        TypeInner::Struct { members, .. } => members.iter().any(|member| holds_f16(module, member.ty)),
+        other => other.scalar() == Some(Scalar::F16),
     }
 }

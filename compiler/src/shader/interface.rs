@@ -26,10 +26,11 @@ pub fn generate(schema: &ShaderSchema, linker: &Linker) -> Result<Generated, Dia
         check_slot_name(&slot.name, &slot.location, linker)?;
         let ty = texture_type(slot).map_err(|why| error(slot.location.clone(), format!("`{}`: {why}", slot.name)))?;
         code.add(&slot.location, &format!("var {}: {ty};", slot.name));
-        if slot.access == SlotAccess::Read {
+        if slot.access == SlotAccess::Read && !slot.multisampled {
             let sampler = format!("{}_sampler", slot.name);
             check_slot_name(&sampler, &slot.location, linker)?;
-            code.add(&slot.location, &format!("var {sampler}: sampler;"));
+            let ty = if slot.compare.is_some() { "sampler_comparison" } else { "sampler" };
+            code.add(&slot.location, &format!("var {sampler}: {ty};"));
         }
     }
     for slot in &schema.buffers {
@@ -100,7 +101,8 @@ fn property_type(ty: PropertyType) -> &'static str {
 }
 
 fn texture_type(slot: &TextureSlot) -> Result<String, String> {
-    let shape = format!("{}{}", slot.dimension, if slot.array { "_array" } else { "" });
+    let samples = if slot.multisampled { "multisampled_" } else { "" };
+    let shape = format!("{samples}{}{}", slot.dimension, if slot.array { "_array" } else { "" });
     Ok(match (slot.access, slot.format, slot.sample) {
         _ if slot.dimension == Dimension::D3 && slot.array => return Err("there are no arrays of 3d textures".into()),
         (SlotAccess::Read, _, SampleType::Depth) if slot.dimension == Dimension::D3 => {

@@ -26,8 +26,12 @@ pub fn on_deep_stack<T>(file: &str, work: impl FnOnce() -> Result<T, Diagnostic>
 pub fn validate(module: &Module) -> Result<ModuleInfo, Box<WithSpan<ValidationError>>> {
     // WGSL wants uniform arrays in steps of 16 bytes. Vulkan 1.3 does not, so `material.weights` is a plain array.
     let flags = ValidationFlags::all() - ValidationFlags::STRUCT_LAYOUTS;
-    let capabilities =
-        Capabilities::IMMEDIATES | Capabilities::CUBE_ARRAY_TEXTURES | Capabilities::STORAGE_TEXTURE_16BIT_NORM_FORMATS;
+    let capabilities = Capabilities::IMMEDIATES
+        | Capabilities::CUBE_ARRAY_TEXTURES
+        | Capabilities::STORAGE_TEXTURE_16BIT_NORM_FORMATS
+        | Capabilities::SHADER_FLOAT16
+        | Capabilities::SUBGROUP
+        | Capabilities::SUBGROUP_BARRIER;
     Validator::new(flags, capabilities).validate(module)
 }
 

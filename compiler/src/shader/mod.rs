@@ -15,13 +15,14 @@ mod lighting;
 mod link;
 mod lint;
 mod material;
+mod optional;
 mod program;
 mod source;
 mod spirv;
 mod uniformity;
 mod uniforms;
 
-use framewright_schema::{Diagnostic, Limits, ShaderSchema};
+use framewright_schema::{Constants, Diagnostic, Limits, ShaderSchema};
 
 pub use idle::{IdleInputs, IdleOutput, IdleProof, Verdict};
 pub use lighting::{Light, LightingUniform, Shadow, sh_basis};
@@ -86,20 +87,33 @@ pub struct Compilation {
     pub diagnostics: Vec<Diagnostic>,
     /// Every file that imports looked for, found or not. A change to any of them calls for a recompile.
     pub files: Vec<String>,
+    /// An error for each constant of the wrong type, and a warning for each that nothing reads. They have no place:
+    /// that is wherever the constants were given.
+    pub misfits: Vec<Diagnostic>,
 }
 
 /// Compiles `source`, whose `properties.yaml` declared `schema`.
 pub fn compile(source: Source, schema: &ShaderSchema, read: &mut ReadFile, limits: &Limits) -> Compilation {
-    let mut linker = Linker::new(read, limits);
-    let result = link(&mut linker, source, schema)
-        .and_then(|(entry, linked)| ir::on_deep_stack(source.file, || build(&entry, &linked, schema)));
-    let files = linker.into_files();
-    match result {
+    compile_variant(source, schema, &Constants::new(), read, limits)
+}
+
+/// [Compiles](compile) with these values for the `override`s and `@if` flags of the shader and its imports.
+pub fn compile_variant(
+    source: Source,
+    schema: &ShaderSchema,
+    constants: &Constants,
+    read: &mut ReadFile,
+    limits: &Limits,
+) -> Compilation {
+    let mut linker = Linker::new(read, constants, limits);
+    let linked = link(&mut linker, source, schema);
+    let (files, misfits) = linker.finish(linked.is_ok());
+    match linked.and_then(|(entry, linked)| ir::on_deep_stack(source.file, || build(&entry, &linked, schema))) {
         Ok((shader, diagnostics)) => {
-            Compilation { kind: Some(shader.kind()), shader: Some(shader), diagnostics, files }
+            Compilation { kind: Some(shader.kind()), shader: Some(shader), diagnostics, files, misfits }
         }
         Err(error) => {
-            Compilation { kind: entry::guess_kind(source.text), shader: None, diagnostics: vec![error], files }
+            Compilation { kind: entry::guess_kind(source.text), shader: None, diagnostics: vec![error], files, misfits }
         }
     }
 }

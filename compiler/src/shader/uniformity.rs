@@ -356,7 +356,9 @@ impl<'a> Graph<'a> {
             }
             Expression::FunctionArgument(index) => self.add(Node::Argument(index as usize)),
             Expression::Load { pointer } => self.load(pointer, handle, state),
-            Expression::AtomicResult { .. } => self.varying(handle),
+            Expression::AtomicResult { .. }
+            | Expression::SubgroupBallotResult
+            | Expression::SubgroupOperationResult { .. } => self.varying(handle),
             Expression::ImageLoad { image, .. } if is_written(image) => self.varying(handle),
             ref expression => ir::operands(expression).into_iter().fold(UNIFORM, |all, operand| {
                 let value = self.value(operand, state);

@@ -65,14 +65,14 @@ fn mistakes_in_declarations() {
         ("import zero::view::is_sky", "ends with `;`"),
         ("import zero::view::is_sky as fragment;", "already has a `fragment`"),
         ("@group(0) @binding(0) var image: texture_2d<f32>;", "declare it in properties.yaml"),
-        ("override gain = 1.0;", "use `const`"),
+        ("override gain: f32;", "needs a default"),
         ("@fragment fn main() {}", "remove `@fragment`"),
         ("const a = 1 fn b() {}", "expected `;`"),
         ("let a = 1;", "found `let`"),
         ("fn filter() {}", "reserved word"),
         ("fn fragment() {}", "declared twice"),
         ("fn again() { again(); }", "recursive"),
-        ("@if(debug) const a = 1;", "`@if` is not supported"),
+        ("@if(LEVEL > 1) const a = 1;", "a condition takes flags"),
     ] {
         assert_error(attempt(&(post("return vec4f();") + line), "", &[]), &format!("{FILE}:4"), mentions);
     }

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod barriers;
+mod constants;
 mod errors;
 mod idle;
 mod layouts;

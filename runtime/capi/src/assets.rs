@@ -213,6 +213,7 @@ pub unsafe extern "C" fn fw_material_create(
             let file = MaterialFile::parse(key, text(yaml, "yaml")?, &assets.limits)?;
             let desc = MaterialDesc {
                 shader: file.shader.value.clone(),
+                constants: file.variant(),
                 render: file.render,
                 properties: file.values().map(|(name, value)| (name.value.clone(), value.clone())).collect(),
                 textures: file.textures.iter().map(|(slot, path)| (slot.value.clone(), path.as_str().into())).collect(),

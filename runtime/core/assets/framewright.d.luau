@@ -104,6 +104,9 @@ export type RenderState = {
 
 export type Indirect = { indirect: Buffer | string, offset: number? }
 
+--- Values for a shader's `override`s, and flags for its `@if`s.
+export type Constants = { [string]: number | boolean }
+
 export type Pass = {
 	kind: PassKind,
 	phase: Phase,
@@ -112,6 +115,7 @@ export type Pass = {
 	--- Give either a shader's identity or a material's key.
 	shader: string?,
 	material: string?,
+	constants: Constants?,
 	properties: { [string]: any }?,
 	inputs: { [string]: Resource }?,
 	--- A list for a fragment or geometry pass; by slot name for a compute pass.
@@ -173,6 +177,12 @@ export type CameraInfo = {
 	size: { number },
 }
 
+--- The optional parts of WGSL that the device has.
+export type Device = {
+	f16: boolean,
+	subgroups: boolean,
+}
+
 --- What a feature's hooks are given.
 export type Context = {
 	--- A name that is not declared reads nil, with a warning.
@@ -181,6 +191,7 @@ export type Context = {
 	time: number,
 	delta: number,
 	cameras: { CameraInfo },
+	device: Device,
 	enqueue: (pass: Pass | KeptPass) -> (),
 	--- Keeps a pass, to be enqueued in any number of frames. It works in `setup` too.
 	pass: (pass: Pass) -> KeptPass,
@@ -198,6 +209,7 @@ export type SceneContext = {
 	time: number,
 	delta: number,
 	cameras: { CameraInfo },
+	device: Device,
 }
 
 export type Setting = {
@@ -243,6 +255,7 @@ export type FeatureApi = {
 
 export type MaterialDesc = {
 	shader: string,
+	constants: Constants?,
 	render: RenderState?,
 	properties: { [string]: any }?,
 	textures: { [string]: Texture | string }?,

@@ -105,3 +105,19 @@ impl Device {
         Ok(())
     }
 }
+
+impl Device {
+    /// Whether its fragment and compute shaders have every kind of subgroup operation but the clustered ones.
+    pub fn has_subgroups(&self) -> bool {
+        self.0.has_subgroups
+    }
+}
+
+pub(super) fn has_subgroups(properties: &vk::PhysicalDeviceVulkan11Properties<'_>) -> bool {
+    use vk::{ShaderStageFlags as Stage, SubgroupFeatureFlags as Kind};
+    let moves = Kind::SHUFFLE | Kind::SHUFFLE_RELATIVE | Kind::QUAD;
+    properties
+        .subgroup_supported_operations
+        .contains(Kind::BASIC | Kind::VOTE | Kind::ARITHMETIC | Kind::BALLOT | moves)
+        && properties.subgroup_supported_stages.contains(Stage::FRAGMENT | Stage::COMPUTE)
+}

@@ -1,6 +1,6 @@
 //! How a frame names what [`Resources`](super::Resources) holds.
 
-use framewright_schema::{Filter, Wrap};
+use framewright_schema::{Compare, Filter, Wrap};
 
 use super::arena::Key;
 
@@ -45,13 +45,15 @@ pub struct SamplerDesc {
     pub mip: Option<Filter>,
     /// What is read outside 0 to 1 on each axis.
     pub wrap: [Wrap; 3],
-    /// Filters anisotropically, up to 16 times, if the device has that enabled and the filters are linear.
-    pub anisotropy: bool,
+    /// Above 1, filters anisotropically up to this many times, if the device can and the filters are linear.
+    pub anisotropy: u8,
+    /// Makes it a comparison sampler.
+    pub compare: Option<Compare>,
 }
 
 impl SamplerDesc {
     /// One filter and one wrap mode throughout.
     pub const fn new(filter: Filter, wrap: Wrap) -> Self {
-        Self { mag: filter, min: filter, mip: Some(filter), wrap: [wrap; 3], anisotropy: false }
+        Self { mag: filter, min: filter, mip: Some(filter), wrap: [wrap; 3], anisotropy: 1, compare: None }
     }
 }

@@ -33,8 +33,12 @@ impl Resources {
             .address_mode_u(convert::wrap(desc.wrap[0]))
             .address_mode_v(convert::wrap(desc.wrap[1]))
             .address_mode_w(convert::wrap(desc.wrap[2]))
-            .anisotropy_enable(desc.anisotropy && linear && device.features().contains(Features::SAMPLER_ANISOTROPY))
-            .max_anisotropy(device.limits().max_sampler_anisotropy.min(16.0));
+            .anisotropy_enable(
+                desc.anisotropy > 1 && linear && device.features().contains(Features::SAMPLER_ANISOTROPY),
+            )
+            .max_anisotropy(device.limits().max_sampler_anisotropy.min(desc.anisotropy.into()))
+            .compare_enable(desc.compare.is_some())
+            .compare_op(convert::compare(desc.compare.unwrap_or_default()));
         // SAFETY: it asks for nothing that the device lacks.
         Ok(vacant.insert(device.own("sampler", unsafe { device.raw().create_sampler(&info, None) })?).raw)
     }

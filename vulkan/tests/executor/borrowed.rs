@@ -44,7 +44,7 @@ fn optional_features_are_never_assumed() {
     assert_fails(unsafe { rig.device.graphics_pipeline(&desc) }, "fillModeNonSolid");
     rig.executor
         .resources
-        .sampler(SamplerDesc { anisotropy: true, ..SamplerDesc::new(Filter::Linear, Wrap::Repeat) })
+        .sampler(SamplerDesc { anisotropy: 16, ..SamplerDesc::new(Filter::Linear, Wrap::Repeat) })
         .unwrap();
     Everything::default().submit(&mut rig).unwrap();
     rig.wait();

@@ -4,13 +4,15 @@
 //! that file that could refer to it. Locals of the same name are renamed alike, so shadowing works as written. All
 //! other text is copied, which is what lets any byte of the result be traced to its file, line and column.
 
+mod conditions;
 mod file;
 mod linked;
 mod outline;
+mod specialise;
 mod token;
 mod write;
 
-use framewright_schema::{Diagnostic, Limits, unknown_name};
+use framewright_schema::{Constants, Diagnostic, Limits, unknown_name};
 use rustc_hash::FxHashMap;
 
 pub use file::{File, Generated, Origin};
@@ -20,6 +22,7 @@ pub use token::{is_word, tokenize};
 
 use super::{ReadFile, Source};
 use outline::{Import, Outline};
+use specialise::Specialiser;
 
 /// What every file sees without importing it, from `zero::prelude`.
 pub const PRELUDE: [&str; 9] =
@@ -64,6 +67,7 @@ pub struct Unit {
 pub struct Linker<'a, 'r> {
     read: &'a mut ReadFile<'r>,
     limits: &'a Limits,
+    specialiser: Specialiser<'a>,
     bytes: usize,
     files: Vec<String>,
     pub units: Vec<Unit>,
@@ -75,13 +79,15 @@ pub struct Linker<'a, 'r> {
 }
 
 impl<'a, 'r> Linker<'a, 'r> {
-    pub fn new(read: &'a mut ReadFile<'r>, limits: &'a Limits) -> Self {
+    pub fn new(read: &'a mut ReadFile<'r>, constants: &'a Constants, limits: &'a Limits) -> Self {
         let (files, units, modules, loading) = Default::default();
-        Self { read, limits, bytes: 0, files, units, modules, loading, prelude: None, interface: None }
+        let specialiser = Specialiser::new(constants);
+        Self { read, limits, specialiser, bytes: 0, files, units, modules, loading, prelude: None, interface: None }
     }
 
-    pub fn into_files(self) -> Vec<String> {
-        self.files
+    /// The files that it looked for, and what is wrong with the constants. `is_whole` says that linking succeeded.
+    pub fn finish(self, is_whole: bool) -> (Vec<String>, Vec<Diagnostic>) {
+        (self.files, self.specialiser.misfits(is_whole))
     }
 
     /// Loads the shader's own file and all that it imports.
@@ -89,7 +95,8 @@ impl<'a, 'r> Linker<'a, 'r> {
         let stem = source.file.rsplit_once('.').map_or(source.file, |(stem, _)| stem);
         let path = std::iter::once("package").chain(stem.split('/')).map(String::from).collect();
         self.bytes = source.text.len();
-        self.add(File::authored(source, self.bytes, self.limits)?, path)?;
+        let file = self.specialiser.apply(File::authored(source, self.bytes, self.limits)?)?;
+        self.add(file, path)?;
         self.prelude = self.module(&["zero".into(), "prelude".into()], ROOT, 0)?;
         Ok(())
     }
@@ -277,7 +284,7 @@ impl<'a, 'r> Linker<'a, 'r> {
             self.bytes += text.len();
             found = Some(File::authored(Source { file: &name, text: &text }, self.bytes, self.limits)?);
         }
-        Ok(found)
+        found.map(|file| self.specialiser.apply(file)).transpose()
     }
 
     fn error(&self, unit: usize, token: usize, message: String) -> Diagnostic {

@@ -108,7 +108,7 @@ impl Outline {
             "var" if file.token(keyword + 1) == "<" => {
                 (keyword..keyword + 7).find(|&index| file.token(index) == ">").map(|close| close + 1)
             }
-            "fn" | "struct" | "const" | "alias" | "var" | "override" => Some(keyword + 1),
+            "fn" | "struct" | "const" | "alias" | "var" => Some(keyword + 1),
             "const_assert" | "enable" | "requires" | "diagnostic" => None,
             other => {
                 let found = if other.is_empty() { "the end of the file".into() } else { format!("`{other}`") };
@@ -148,9 +148,6 @@ fn uses(file: &File, tokens: Range<usize>, is_struct: bool) -> Result<Vec<Range<
             "@" => match file.token(at) {
                 // Their arguments are words of the attribute's own.
                 "builtin" | "interpolate" | "diagnostic" if file.token(at + 1) == "(" => at = file.skip_group(at + 1),
-                "if" | "elif" | "else" => {
-                    return Err(file.error(start, "`@if` is not supported; test a `const` or a property with `if`"));
-                }
                 _ => at += 1,
             },
             "." if is_word(file.token(at)) => at += 1,
@@ -182,7 +179,7 @@ pub fn reserved(name: &str) -> Option<String> {
 
 fn preprocessor_message(file: &File, at: usize) -> String {
     if !matches!(file.token(at + 1), "import" | "include") {
-        return "WGSL has no `#` directives; use `const` for constants, `import` for files and `//` for comments"
+        return "WGSL has no `#` directives; use `const` for constants, `@if` for conditions, `import` for files and `//` for comments"
             .into();
     }
     let line = file.text[file.tokens[at + 1].end..].lines().next().unwrap_or_default().trim().trim_end_matches(';');

@@ -27,7 +27,7 @@ pub use variant::Variant;
 
 use super::{
     Binding, Descriptor, MAX_BINDINGS, Output, Program, Programs, Resource, ShaderKind, Stages, checked::Checked,
-    entry::Entry, error, explain, ir, link::Linked,
+    entry::Entry, error, explain, ir, link::Linked, optional,
 };
 
 /// What every Vulkan device on the desktop can write at once.
@@ -211,7 +211,8 @@ impl Stage {
             && !has_statement(module, |it| matches!(it, Statement::Atomic { .. }));
         let options = spv::Options {
             lang_version: (1, 4),
-            capabilities: Some(CAPABILITIES.into_iter().collect()),
+            capabilities: Some(CAPABILITIES.into_iter().chain(optional::SUBGROUPS).collect()),
+            use_storage_input_output_16: false,
             flags: spv::WriterFlags::ADJUST_COORDINATE_SPACE | spv::WriterFlags::FORCE_POINT_SIZE,
             fake_missing_bindings: true,
             bounds_check_policies: BoundsCheckPolicies {
@@ -230,6 +231,7 @@ impl Stage {
         let words = spv::write_vec(module, &info, &options, None).map_err(|why| failed(&why))?;
 
         let mut code = rspirv::dr::load_words(words).map_err(|why| failed(&why))?;
+        optional::drop_16_bit_storage(&mut code);
         clamp::apply(&mut edit::Editor::new(&mut code));
         if self.demotes {
             patch::demote(&mut code);

@@ -3,6 +3,7 @@
 
 mod bounds;
 mod compression;
+mod constants;
 mod faults;
 mod features;
 mod frame;

@@ -19,7 +19,10 @@ impl Material {
     /// Resolves the shader and applies every assignment. Warnings are reported, and errors are returned beside the
     /// material, which keeps its defaults in their place.
     pub(crate) fn build(assets: &mut Assets, key: Arc<str>, mut source: MaterialSource) -> (Self, Vec<Diagnostic>) {
-        let own_shader = assets.find_shader(&source.folder, &source.shader, false).ok();
+        let (own_shader, misfit) = assets.shader_of(&source);
+        for warning in own_shader.iter().flat_map(|shader| &shader.misfits) {
+            assets.diagnostics.report(warning.clone().at(source.location.clone()));
+        }
         let compiled = own_shader.as_ref().filter(|shader| shader.compiled.is_some());
         let drawn = compiled.unwrap_or(assets.shader(assets.error_shader()));
         let assignments = std::mem::take(&mut source.assignments);
@@ -41,7 +44,7 @@ impl Material {
                 assets.diagnostics.report(Diagnostic::new(Code::UndeclaredProperty, message).at(location.clone()));
             }
         }
-        let mut errors = Vec::new();
+        let mut errors = Vec::from_iter(misfit);
         for assignment in assignments.into_iter().take(MOST_ASSIGNMENTS + 1) {
             let outcome = material.assign(assets, assignment.clone());
             // The shader may yet be changed to take it.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use framewright_schema::{Location, RenderState, ShaderSchema, Surface, TextureId, Value, route};
+use framewright_schema::{Constant, Constants, Location, RenderState, ShaderSchema, Surface, TextureId, Value, route};
 use rustc_hash::FxHashMap;
 
 use super::{ShaderAsset, ShaderId};
@@ -19,6 +19,8 @@ pub struct MaterialDesc {
     pub shader: String,
     /// How it is rasterised.
     pub render: RenderState,
+    /// Values for the shader's `override`s, and flags for its `@if`s.
+    pub constants: Constants,
     /// Values by name.
     pub properties: Vec<(String, Value)>,
     /// A texture or the path of an image file, by slot.
@@ -35,6 +37,13 @@ impl MaterialDesc {
     #[must_use]
     pub fn render(self, render: RenderState) -> Self {
         Self { render, ..self }
+    }
+
+    /// Sets one of the shader's `override`s or flags.
+    #[must_use]
+    pub fn constant(mut self, name: impl Into<String>, value: impl Into<Constant>) -> Self {
+        self.constants.insert(name.into(), value.into());
+        self
     }
 
     /// Sets a property.
@@ -55,7 +64,14 @@ impl MaterialDesc {
         let assignment = |to_slot, (key, value)| Assignment { key, value, to_slot, location: location.clone() };
         let properties = self.properties.into_iter().map(|entry| assignment(false, entry));
         let assignments = properties.chain(self.textures.into_iter().map(|entry| assignment(true, entry))).collect();
-        MaterialSource { shader: self.shader, render: self.render, assignments, folder, location }
+        MaterialSource {
+            shader: self.shader,
+            constants: self.constants,
+            render: self.render,
+            assignments,
+            folder,
+            location,
+        }
     }
 }
 
@@ -73,6 +89,7 @@ pub(crate) struct Assignment {
 #[derive(Clone, Debug)]
 pub(crate) struct MaterialSource {
     pub shader: String,
+    pub constants: Constants,
     pub render: RenderState,
     pub assignments: Vec<Assignment>,
     /// Where the shader and the textures are looked up first.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use framewright_compiler::shader::ShaderKind;
-use framewright_schema::{Diagnostic, Location, MaterialFile, RenderState, TextureId, Value, yaml::Spanned};
+use framewright_schema::{Diagnostic, Location, MaterialFile, TextureId, Value, yaml::Spanned};
 
 use super::{
     Assets, Assignment, Material, MaterialDesc, MaterialId, MaterialSource, bad_declaration, bad_file, require,
@@ -168,8 +168,7 @@ impl Assets {
             Ok(parsed) => source_of(&parsed, &name, folder),
             Err(error) => {
                 self.diagnostics.report(error);
-                let (shader, render) = (String::new(), RenderState::default());
-                MaterialSource { shader, render, assignments: Vec::new(), folder, location: None }
+                MaterialDesc::default().into_source(folder, None)
             }
         };
         self.rebuild_material(id, key.into(), source, None);
@@ -211,8 +210,7 @@ impl Assets {
     }
 
     fn is_stale(&mut self, material: &Material) -> bool {
-        let MaterialSource { shader, folder, assignments, .. } = &material.source;
-        let now = self.find_shader(folder, shader, false).ok();
+        let (assignments, (now, _)) = (&material.source.assignments, self.shader_of(&material.source));
         let unbound = |slot: &str| {
             material.schema()?.texture(slot).filter(|&index| material.textures().get(index) == Some(&None))
         };
@@ -233,6 +231,7 @@ fn source_of(parsed: &MaterialFile, file: &str, folder: Place) -> MaterialSource
     let textures = parsed.textures.iter().map(|(slot, path)| assignment(slot, path.as_str().into(), true));
     MaterialSource {
         shader: parsed.shader.value.clone(),
+        constants: parsed.variant(),
         render: parsed.render,
         assignments: values.chain(textures).collect(),
         folder,

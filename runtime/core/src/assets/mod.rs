@@ -17,6 +17,7 @@ mod tables;
 mod texture;
 mod texture_data;
 mod textures;
+mod variants;
 
 use std::{
     sync::Arc,

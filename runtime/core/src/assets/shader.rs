@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use framewright_compiler::shader::{self, Shader, ShaderKind, Source};
-use framewright_schema::{Code, Diagnostic, Limits, Location, Property, ShaderSchema, Surface};
+use framewright_schema::{Code, Constants, Diagnostic, Limits, Location, Property, ShaderSchema, Surface};
 
 use super::bad_file;
 use crate::project::{AssetKind, Place, Project};
@@ -20,6 +20,10 @@ impl ShaderId {
 pub struct ShaderAsset {
     /// Stays the same across reloads.
     pub id: ShaderId,
+    /// The shader that this is a variant of, or else its own id.
+    pub base: ShaderId,
+    /// What makes it a variant.
+    pub constants: Constants,
     /// Changes with each reload.
     pub generation: u32,
     /// Its path without the suffix.
@@ -36,23 +40,40 @@ pub struct ShaderAsset {
     /// Every file that it read or looked for.
     pub(super) files: Vec<String>,
     pub(super) diagnostics: Vec<Diagnostic>,
+    /// What is wrong with its constants, to be reported wherever they are given.
+    pub(crate) misfits: Vec<Diagnostic>,
 }
 
 impl ShaderAsset {
-    pub(super) fn load(project: &Project, limits: &Limits, folder: Place, id: ShaderId, generation: u32) -> Self {
-        let (wgsl, yaml) = (folder.child("shader.wgsl"), folder.child("properties.yaml"));
-        let mut asset = Self {
+    /// One that has not read its folder yet.
+    pub(super) fn blank(folder: Place, id: ShaderId) -> Self {
+        Self {
             id,
-            generation,
+            base: id,
+            constants: Constants::new(),
+            generation: 0,
             identity: folder.identity(),
             name: folder.short_name(),
             schema: None,
             kind: folder.path.ends_with(AssetKind::ComputeShader.suffix()).then_some(ShaderKind::Compute),
             compiled: None,
-            files: vec![wgsl.name(), yaml.name()],
+            files: Vec::new(),
             diagnostics: Vec::new(),
+            misfits: Vec::new(),
             folder,
-        };
+        }
+    }
+
+    /// The blank that is to take this one's place.
+    pub(super) fn successor(&self) -> Self {
+        let (base, constants, generation) = (self.base, self.constants.clone(), self.generation + 1);
+        Self { base, constants, generation, ..Self::blank(self.folder.clone(), self.id) }
+    }
+
+    /// Fills in a blank.
+    pub(super) fn load(self, project: &Project, limits: &Limits) -> Self {
+        let (wgsl, yaml) = (self.folder.child("shader.wgsl"), self.folder.child("properties.yaml"));
+        let mut asset = Self { files: vec![wgsl.name(), yaml.name()], ..self };
         let text = project.read_text(&yaml, limits.yaml_bytes);
         let text = text.map_err(|message| bad_file(message).at(Location::file(yaml.path.as_str())));
         match text.and_then(|text| ShaderSchema::parse(&yaml.path, &text.unwrap_or_default(), limits)) {
@@ -75,12 +96,13 @@ impl ShaderAsset {
 
     fn compile(&mut self, project: &Project, limits: &Limits, source: Source<'_>) {
         let root = Place::root_of(&self.folder.root);
+        let schema = self.schema.clone().unwrap_or_default();
         let mut read = |path: &str| read_import(project, &root, path, limits);
-        let compilation = shader::compile(source, &self.schema.clone().unwrap_or_default(), &mut read, limits);
+        let compilation = shader::compile_variant(source, &schema, &self.constants, &mut read, limits);
         self.kind = compilation.kind.or(self.kind);
         // Without its schema only the kind means anything: each use of `material` would be an error.
         if self.schema.is_some() {
-            self.compiled = compilation.shader;
+            (self.compiled, self.misfits) = (compilation.shader, compilation.misfits);
             self.compiled.iter_mut().for_each(|shader| shader.idle.prefix_files(&root.name()));
             self.files.extend(compilation.files.iter().map(|path| root.child(path).name()));
             compilation.diagnostics.into_iter().for_each(|diagnostic| self.add_diagnostic(diagnostic));

@@ -49,7 +49,7 @@ impl Assets {
         let folder = self.project.find_asset(from, identity, &kinds(prefer_compute)).map_err(bad_declaration)?;
         let id = self.shaders.ids.get(&folder).copied().unwrap_or_else(|| {
             let id = ShaderId(self.shaders.all.len() as u32);
-            let shader = self.timed(|assets| ShaderAsset::load(&assets.project, &assets.limits, folder, id, 0));
+            let shader = self.timed(|assets| ShaderAsset::blank(folder, id).load(&assets.project, &assets.limits));
             self.shaders.add(shader);
             id
         });
@@ -69,7 +69,7 @@ impl Assets {
             .collect();
         let (project, limits) = (&self.project, &self.limits);
         let load =
-            |(folder, id): &mut (Place, u32)| ShaderAsset::load(project, limits, folder.clone(), ShaderId(*id), 0);
+            |(folder, id): &mut (Place, u32)| ShaderAsset::blank(folder.clone(), ShaderId(*id)).load(project, limits);
         let loaded = self.workers.map(&mut folders, load);
         loaded.into_iter().for_each(|shader| self.shaders.add(shader));
     }
@@ -77,9 +77,7 @@ impl Assets {
     pub(super) fn reload_shaders(&mut self, changes: &Changes) -> bool {
         let (project, limits) = (&self.project, &self.limits);
         let stale = self.shaders.all[1..].iter().filter(|old| old.files.iter().any(|file| changes.touch(file)));
-        let load = |old: &mut &Arc<ShaderAsset>| {
-            ShaderAsset::load(project, limits, old.folder.clone(), old.id, old.generation + 1)
-        };
+        let load = |old: &mut &Arc<ShaderAsset>| old.successor().load(project, limits);
         let loaded = self.workers.map(&mut Vec::from_iter(stale), load);
         if loaded.is_empty() {
             return false;
@@ -98,7 +96,7 @@ impl Assets {
         true
     }
 
-    fn report_shader(&mut self, id: ShaderId) {
+    pub(super) fn report_shader(&mut self, id: ShaderId) {
         self.shader(id).clone().diagnostics.iter().for_each(|diagnostic| self.diagnostics.report(diagnostic.clone()));
     }
 }

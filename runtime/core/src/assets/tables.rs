@@ -11,6 +11,8 @@ use crate::project::{Place, Project};
 pub(super) struct Shaders {
     pub all: Vec<Arc<ShaderAsset>>,
     pub ids: FxHashMap<Place, ShaderId>,
+    /// The variants of each shader that has any.
+    pub variants: FxHashMap<ShaderId, Vec<ShaderId>>,
     /// Those that were compiled ahead of need report nothing until they are asked for.
     pub used: FxHashSet<ShaderId>,
 }
@@ -18,9 +20,9 @@ pub(super) struct Shaders {
 impl Shaders {
     pub fn new(project: &Project) -> Self {
         let folder = project.builtins().child("error.shader");
-        let error = ShaderAsset::load(project, &Limits::default(), folder.clone(), ShaderId::ERROR, 0);
+        let error = ShaderAsset::blank(folder.clone(), ShaderId::ERROR).load(project, &Limits::default());
         let ids = FxHashMap::from_iter([(folder, ShaderId::ERROR)]);
-        Self { all: vec![Arc::new(error)], ids, used: FxHashSet::default() }
+        Self { all: vec![Arc::new(error)], ids, variants: FxHashMap::default(), used: FxHashSet::default() }
     }
 
     pub fn add(&mut self, shader: ShaderAsset) {

@@ -115,6 +115,8 @@ pub(crate) fn device_info(device: &Device) -> DeviceInfo {
         workgroup_size: limits.max_compute_work_group_size,
         invocations: limits.max_compute_work_group_invocations,
         shared_bytes: limits.max_compute_shared_memory_size,
+        f16: device.features().contains(vulkan::Features::SHADER_FLOAT16),
+        subgroups: device.has_subgroups(),
         formats: Format::ALL.iter().map(support).collect(),
     }
 }

@@ -2,6 +2,7 @@
 
 mod backend;
 mod mesh;
+mod needs;
 mod pipelines;
 mod textures;
 

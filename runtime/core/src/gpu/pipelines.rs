@@ -172,6 +172,7 @@ fn build(
     program: &Program,
     meshes: &Meshes,
 ) -> Result<Pipeline, Error> {
+    super::needs::require(device, program)?;
     let program = &variant(device, key, program);
     let bindings: Vec<_> = program
         .bindings

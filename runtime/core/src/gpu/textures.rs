@@ -97,11 +97,17 @@ pub(crate) fn view_type(slot: &TextureSlot) -> vk::ImageViewType {
 }
 
 /// A sampler as asked for, with the nearest texel where the device cannot filter the format.
-pub(crate) fn sampler(resources: &mut Resources, wanted: Sampler, format: Format) -> Result<Descriptor, Error> {
-    // Depth is never filtered, so that every device reads the same values.
-    let filters = !format.is_depth() && resources.device().format(format).linear_filter;
+pub(crate) fn sampler(
+    resources: &mut Resources,
+    wanted: Sampler,
+    slot: Option<&TextureSlot>,
+    format: Format,
+) -> Result<Descriptor, Error> {
+    let (compare, anisotropy) = slot.map_or((None, 1), |slot| (slot.compare, slot.anisotropy));
+    // Depth is never filtered, so that every device reads the same values. Every device filters comparisons.
+    let filters = compare.is_some() || !format.is_depth() && resources.device().format(format).linear_filter;
     let filter = |filter| if filters { filter } else { Filter::Nearest };
     let [u, v] = wanted.wrap;
     let (mag, min, mip) = (filter(wanted.mag), filter(wanted.min), wanted.mip.map(filter));
-    Ok(Descriptor::Sampler(resources.sampler(SamplerDesc { mag, min, mip, wrap: [u, v, u], anisotropy: false })?))
+    Ok(Descriptor::Sampler(resources.sampler(SamplerDesc { mag, min, mip, wrap: [u, v, u], anisotropy, compare })?))
 }

@@ -155,7 +155,7 @@ impl<'a> Lowering<'a> {
             Resource::Lighting => shared.lighting,
             Resource::Lights => shared.lights,
             Resource::Environment => self.environment()?,
-            Resource::EnvironmentSampler => self.environment_sampler(TRILINEAR)?,
+            Resource::EnvironmentSampler => self.environment_sampler(TRILINEAR, None)?,
             Resource::ShadowMap => self.plain(SampleType::Depth, vk::ImageViewType::TYPE_2D, 1)?,
             Resource::Texture(slot) => {
                 self.texture(&schema.textures[slot as usize], inputs.image_source(slot as usize))?
@@ -206,9 +206,9 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn environment_sampler(&mut self, wanted: Sampler) -> Result<Descriptor, Error> {
+    fn environment_sampler(&mut self, wanted: Sampler, slot: Option<&TextureSlot>) -> Result<Descriptor, Error> {
         let format = self.environment_texture().map_or(Format::Rgba16Float, |texture| texture.data.format);
-        sampler(&mut self.backend()?.executor.resources, wanted, format)
+        sampler(&mut self.backend()?.executor.resources, wanted, slot, format)
     }
 
     fn texture(&mut self, slot: &TextureSlot, source: Source) -> Result<Descriptor, Error> {
@@ -225,14 +225,14 @@ impl<'a> Lowering<'a> {
         let of_slot = Sampler { mag: slot.filter, min: slot.filter, mip: Some(slot.filter), wrap: [slot.wrap; 2] };
         let tracked = inputs.images.get(index).map(|view| self.tracked(view)).transpose()?.flatten();
         let (wanted, format) = match inputs.image_source(index) {
-            Source::Channel(Channel::Environment) => return Ok(self.environment_sampler(of_slot)?),
+            Source::Channel(Channel::Environment) => return Ok(self.environment_sampler(of_slot, Some(slot))?),
             Source::Texture(id) if let Some(texture) = self.input.assets.texture(id) => {
                 (texture.data.sampler.unwrap_or(of_slot), Some(texture.data.format))
             }
             _ => (of_slot, tracked.and_then(|resource| self.format(resource))),
         };
         // An unbound slot's one texel needs no filter, and no device filters an integer format.
-        Ok(sampler(&mut self.backend()?.executor.resources, wanted, format.unwrap_or(Format::Rgba8Uint))?)
+        Ok(sampler(&mut self.backend()?.executor.resources, wanted, Some(slot), format.unwrap_or(Format::Rgba8Uint))?)
     }
 }
 

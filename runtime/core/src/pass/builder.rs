@@ -1,7 +1,8 @@
 //! A host's own passes. Each method fills in one key of the table that a script would write.
 
 use framewright_schema::{
-    Blend, BuiltinMesh, Diagnostic, GeometryGroup, Keyword, PassKind, PassQueue, Phase, RenderState, Stencil, Value,
+    Blend, BuiltinMesh, Constant, Diagnostic, GeometryGroup, Keyword, PassKind, PassQueue, Phase, RenderState, Stencil,
+    Value,
 };
 
 use super::{
@@ -105,6 +106,11 @@ impl Pass {
     /// Sets a property for this pass alone.
     pub fn property(self, name: impl Into<String>, value: impl Into<Value>) -> Self {
         self.with_entry("properties", name.into(), value.into().into())
+    }
+
+    /// Sets one of the shader's `override`s or flags for this pass alone.
+    pub fn constant(self, name: impl Into<String>, value: impl Into<Constant>) -> Self {
+        self.with_entry("constants", name.into(), Value::from(value.into()).into())
     }
 
     /// Binds a slot, whether the shader reads or writes it.

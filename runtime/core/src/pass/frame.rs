@@ -88,6 +88,10 @@ pub struct DeviceInfo {
     pub invocations: u32,
     /// A workgroup's shared memory.
     pub shared_bytes: u32,
+    /// Whether shaders can compute with `f16`.
+    pub f16: bool,
+    /// Whether fragment and compute shaders have the subgroup functions.
+    pub subgroups: bool,
     /// By [`Format::index`].
     pub formats: Vec<FormatSupport>,
 }
@@ -118,6 +122,8 @@ impl Default for DeviceInfo {
             workgroup_size: [1024, 1024, 64],
             invocations: 1024,
             shared_bytes: 32 << 10,
+            f16: true,
+            subgroups: true,
             formats: Format::ALL.iter().map(support).collect(),
         }
     }

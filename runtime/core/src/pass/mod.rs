@@ -7,6 +7,7 @@ mod access;
 mod bounds;
 mod builder;
 mod check;
+mod constants;
 mod descs;
 mod document;
 mod form;

@@ -11,6 +11,7 @@ use framewright_schema::{Channel, Diagnostic, Keyword, PassKind, TextureId, Text
 use super::{
     Bounds, Budget, Dispatch, Draw, Drawing, Indirect, Instances, PassList, Resources, Routed, Site, Source, View,
     Work, Writer,
+    constants::find_variant,
     table::{Allowance, Datum, Field, Handle, HandleKind, Object, fields},
 };
 use crate::assets::{Assets, Material, MaterialId, ShaderAsset, bad_declaration, require};
@@ -53,7 +54,7 @@ impl<F: Finder> Desk<'_, F> {
     ) -> Result<(T, Option<Arc<ShaderAsset>>), Diagnostic> {
         fields!(let {
             kind, phase, shader, outputs, properties, inputs, bounds, name, material, order, cameras, once, stencil,
-            depth, render, dispatch, geometry, select, mesh, instances, queue
+            depth, render, dispatch, geometry, select, mesh, instances, queue, constants
         } = table);
         let (kind, Self { list, budget, finder }) = (kind.keyword()?, self);
         match kind {
@@ -78,8 +79,10 @@ impl<F: Finder> Desk<'_, F> {
         };
         let (phase, name) = (phase.keyword()?, name.optional(Field::text)?);
         Writer::admit(kind, drawing, name)?;
+        let variant = constants.optional(|it| finder.assets(|assets| find_variant(assets, list, drawing, it, site)))?;
         let writer = Writer::new(list, budget.frame, phase, drawing, name, site);
         let mut reader = Reader { writer, budget: *budget, finder };
+        variant.as_deref().inspect(|variant| reader.writer.vary(variant));
         reader.writer.order = order.optional(Field::number)?.unwrap_or(0.0);
         let form = &mut reader.writer.form;
         form.once = once.flag(false)?;
@@ -124,7 +127,7 @@ impl<F: Finder> Desk<'_, F> {
         };
         let finished = finish(&mut reader.writer)?;
         drop(reader);
-        Ok((finished, shader.or_else(|| material?.1.own_shader.clone())))
+        Ok((finished, variant.or(shader).or_else(|| material?.1.own_shader.clone())))
     }
 }
 

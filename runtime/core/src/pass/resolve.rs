@@ -111,5 +111,6 @@ impl PassList {
 /// the form's passes keep what they were enqueued with.
 fn followed<'a>(form: &Form, assets: &'a Assets) -> Option<(&'a Material, Span)> {
     let (id, as_read) = form.material?;
-    Some((assets.material(id).filter(|material| Some(material.shader()) == form.shader)?, as_read))
+    let base = |shader| assets.shader(shader).base;
+    Some((assets.material(id).filter(|material| Some(base(material.shader())) == form.shader.map(base))?, as_read))
 }

@@ -30,7 +30,7 @@ pub(crate) enum Drawing<'a> {
 
 impl<'a> Drawing<'a> {
     #[inline]
-    fn shader(self) -> Option<&'a ShaderAsset> {
+    pub fn shader(self) -> Option<&'a ShaderAsset> {
         match self {
             Self::Shader(shader) => Some(shader),
             Self::Material(_, material) => material.own_shader.as_deref(),
@@ -154,6 +154,11 @@ impl<'a> Writer<'a> {
             mark,
             first_override,
         }
+    }
+
+    /// Draws with a variant of its shader, which has the same properties and slots.
+    pub fn vary(&mut self, variant: &'a ShaderAsset) {
+        (self.shader, self.form.shader) = (Some(variant), Some(variant.id));
     }
 
     fn schema(&self) -> Option<&'a ShaderSchema> {

@@ -132,13 +132,18 @@ impl Script {
             self.shown.0 = Some(values.clone());
             (c"settings", api::settings(values))
         });
+        let device = self.shown.1.is_none().then(|| (c"device", api::device(&world.frame.device)));
         let new_cameras = (self.shown.1.as_ref() != Some(cameras)).then(|| {
             self.shown.1 = Some(cameras.clone());
             (c"cameras", api::cameras(cameras))
         });
         let clock = [(c"frame", *index as f64), (c"time", *time), (c"delta", *delta)];
-        let fields =
-            clock.into_iter().map(|(name, number)| (name, Reply::of(number))).chain(new_settings).chain(new_cameras);
+        let fields = clock
+            .into_iter()
+            .map(|(name, number)| (name, Reply::of(number)))
+            .chain(new_settings)
+            .chain(new_cameras)
+            .chain(device);
         let loader = Loader { world, folder: &self.folder, alarm: &self.alarm };
         let called = self.vm.call(&mut Host { state: &mut self.state, loader, hook: Some(hook) }, hook.name(), fields);
         called.map_err(|error| {

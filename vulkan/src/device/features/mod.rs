@@ -83,6 +83,7 @@ features! {
         DRAW_INDIRECT_FIRST_INSTANCE = 16 "drawIndirectFirstInstance" draw_indirect_first_instance,
         STORAGE_IMAGE_WRITE_WITHOUT_FORMAT = 17 "shaderStorageImageWriteWithoutFormat" shader_storage_image_write_without_format,
         FULL_DRAW_INDEX_UINT32 = 18 "fullDrawIndexUint32" full_draw_index_uint32,
+        TEXTURE_COMPRESSION_BC = 25 "textureCompressionBC" texture_compression_bc,
         GEOMETRY_SHADER = 42 "geometryShader" geometry_shader,
         TESSELLATION_SHADER = 43 "tessellationShader" tessellation_shader,
         MULTI_DRAW_INDIRECT = 44 "multiDrawIndirect" multi_draw_indirect,
@@ -93,6 +94,7 @@ features! {
     vk::PhysicalDeviceVulkan12Features<'_> {
         UNIFORM_BUFFER_STANDARD_LAYOUT = 5 "uniformBufferStandardLayout" uniform_buffer_standard_layout,
         TIMELINE_SEMAPHORE = 22 "timelineSemaphore" timeline_semaphore,
+        SHADER_FLOAT16 = 24 "shaderFloat16" shader_float16,
         BUFFER_DEVICE_ADDRESS = 48 "bufferDeviceAddress" buffer_device_address,
         DRAW_INDIRECT_COUNT = 49 "drawIndirectCount" draw_indirect_count,
         SHADER_OUTPUT_LAYER = 50 "shaderOutputLayer" shader_output_layer,

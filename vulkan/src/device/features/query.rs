@@ -79,6 +79,8 @@ impl Features {
                         .map(|one| Self::UNIFORM_BUFFER_STANDARD_LAYOUT.when(one.uniform_buffer_standard_layout)),
                     cast::<vk::PhysicalDeviceTimelineSemaphoreFeatures<'_>>(next)
                         .map(|one| Self::TIMELINE_SEMAPHORE.when(one.timeline_semaphore)),
+                    cast::<vk::PhysicalDeviceShaderFloat16Int8Features<'_>>(next)
+                        .map(|one| Self::SHADER_FLOAT16.when(one.shader_float16)),
                     cast::<vk::PhysicalDeviceVulkan11Features<'_>>(next).map(|v11| Self::MULTIVIEW.when(v11.multiview)),
                     cast::<vk::PhysicalDeviceBufferDeviceAddressFeatures<'_>>(next)
                         .map(|one| Self::BUFFER_DEVICE_ADDRESS.when(one.buffer_device_address)),

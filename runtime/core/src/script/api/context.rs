@@ -34,6 +34,11 @@ pub(super) const ON_MISSING_MEMBER: (&str, Native) = ("__index", |host, call| {
 pub(super) const ON_MISSING_SETTING: (&str, Native) =
     ("__index", |host, call| warn_of_missing(host, call, "setting", |_, _| true));
 
+/// The same for `ctx.device`, of which a later version may tell more.
+pub(super) const ON_MISSING_FEATURE: (&str, Native) = ("__index", |host, call| {
+    warn_of_missing(host, call, "member of `ctx.device`", |name, known| nearest(name, known).is_some())
+});
+
 fn warn_of_missing(
     host: &mut Host<'_, '_>,
     call: &Call<'_>,

@@ -34,7 +34,7 @@ fn key<'a>(call: &Call<'a>) -> Result<&'a str, Diagnostic> {
 }
 
 fn create(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
-    fields!(let { shader, render, properties, textures } = call.field(0, "renderer.material.create"));
+    fields!(let { shader, constants, render, properties, textures } = call.field(0, "renderer.material.create"));
     let State { id, list, held: Holdings { materials, allowance, .. }, .. } = &mut *host.state;
     list.revise();
     let key = call.field(1, "key").optional(Field::text)?.map(str::to_owned).unwrap_or_else(|| {
@@ -44,6 +44,7 @@ fn create(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
     let before = allowance.left();
     let desc = MaterialDesc {
         shader: shader.text()?.to_owned(),
+        constants: constants.optional(|constants| allowance.copy(constants))?.unwrap_or_default(),
         render: render.optional(|render| allowance.copy(render))?.unwrap_or_default(),
         properties: allowance.copy_entries(properties)?,
         textures: allowance.copy_entries(textures)?,

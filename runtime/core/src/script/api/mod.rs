@@ -17,7 +17,10 @@ use super::{
     host::{Host, Role},
     vm::{Answer, Api, Call, Library, Reply},
 };
-use crate::{pass::frame::CameraInfo, roster::SettingValues};
+use crate::{
+    pass::frame::{CameraInfo, DeviceInfo},
+    roster::SettingValues,
+};
 
 fn library(functions: Library) -> Reply {
     Reply::table([], functions)
@@ -56,6 +59,14 @@ pub(super) fn cameras(cameras: &[CameraInfo]) -> Reply {
         Value::Map(vec![("name".into(), name.as_str().into()), ("size".into(), (*size).into())])
     };
     Reply::Value(cameras.iter().map(describe).collect())
+}
+
+/// `ctx.device`.
+pub(super) fn device(device: &DeviceInfo) -> Reply {
+    Reply::table(
+        [("f16", Reply::of(device.f16)), ("subgroups", Reply::of(device.subgroups))],
+        &[context::ON_MISSING_FEATURE],
+    )
 }
 
 fn require(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
