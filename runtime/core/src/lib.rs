@@ -63,6 +63,7 @@ mod renderer;
 mod roster;
 mod script;
 mod system;
+mod task;
 #[cfg(test)]
 mod tests;
 mod workers;

@@ -7,7 +7,10 @@ use std::{
 
 use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 
-use crate::system::ROOMY_STACK_BYTES;
+use crate::{
+    system::ROOMY_STACK_BYTES,
+    task::{Backlog, Task},
+};
 
 /// Runs loops in parallel. Its threads start at the first loop that can use them, and have ended once it is dropped.
 pub struct Workers {
@@ -15,6 +18,7 @@ pub struct Workers {
     wanted: Option<usize>,
     /// It holds `None` if there is no use in a pool, or the system refused the threads.
     pool: OnceLock<Option<Pool>>,
+    backlog: Backlog,
 }
 
 struct Pool {
@@ -49,7 +53,11 @@ impl Pool {
 impl Workers {
     /// For [`Limits::threads`](crate::schema::Limits::threads), of which one goes to timing hooks.
     pub(crate) fn new(threads: Option<usize>) -> Self {
-        Self { wanted: threads.map(|threads| threads.saturating_sub(1)), pool: OnceLock::new() }
+        Self {
+            wanted: threads.map(|threads| threads.saturating_sub(1)),
+            pool: OnceLock::new(),
+            backlog: Backlog::default(),
+        }
     }
 
     /// How many items of a loop can run at once.
@@ -68,6 +76,20 @@ impl Workers {
             true if let Some(pool) = self.pool() => pool.install(|| in_parallel(items)),
             _ => items.iter_mut().map(&work).collect(),
         }
+    }
+
+    /// Starts a job that no frame waits for. Such jobs get half of the threads, so that loops always find some free.
+    /// With none to spare, it runs here and now.
+    pub(crate) fn spawn<T: Send + 'static>(&self, job: impl FnOnce() -> T + Send + 'static) -> Task<T> {
+        let threads = self.count();
+        let (task, shift) = self.backlog.add(Box::new(job), (threads / 2).max(1));
+        match shift {
+            Some(shift) if threads < 2 => shift(),
+            Some(shift) if self.in_hosts_pool() => rayon::spawn(shift),
+            Some(shift) if let Some(pool) = self.pool() => pool.spawn(shift),
+            _ => {}
+        }
+        task
     }
 
     fn in_hosts_pool(&self) -> bool {

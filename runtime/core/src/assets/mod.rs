@@ -5,6 +5,7 @@
 //! by which pipelines and uploads know that they are stale.
 
 mod assign;
+mod background;
 mod diagnostics;
 mod errors;
 mod material;
@@ -56,6 +57,8 @@ pub struct Assets {
     materials: tables::Materials,
     /// The total spent compiling shaders and decoding images, which no hook is charged for.
     pub(crate) loading_time: Duration,
+    /// [`Options::background_builds`](crate::Options::background_builds).
+    pub(crate) in_background: bool,
 }
 
 impl Assets {
@@ -70,11 +73,14 @@ impl Assets {
             textures: tables::Textures::default(),
             materials: tables::Materials::default(),
             loading_time: Duration::ZERO,
+            in_background: false,
         }
     }
 
     /// Loads again what depends on `changes`, and says whether anything did.
     pub(crate) fn reload(&mut self, changes: &Changes) -> bool {
+        // Those under way may have read the old files.
+        self.collect_shaders(true);
         with_enough_stack(|| {
             self.reload_shaders(changes) | self.reload_textures(changes) | self.reload_materials(changes)
         })

@@ -6,7 +6,10 @@ use framewright_schema::{Diagnostic, Limits, TextureId, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Material, MaterialId, ShaderAsset, ShaderId, Texture, TextureData, texture::TextureFile};
-use crate::project::{Place, Project};
+use crate::{
+    project::{Place, Project},
+    task::Task,
+};
 
 pub(super) struct Shaders {
     pub all: Vec<Arc<ShaderAsset>>,
@@ -15,6 +18,8 @@ pub(super) struct Shaders {
     pub variants: FxHashMap<ShaderId, Vec<ShaderId>>,
     /// Those that were compiled ahead of need report nothing until they are asked for.
     pub used: FxHashSet<ShaderId>,
+    /// Those that are being compiled in the background, and have no ids yet.
+    pub compiling: Vec<Task<Vec<ShaderAsset>>>,
 }
 
 impl Shaders {
@@ -22,7 +27,8 @@ impl Shaders {
         let folder = project.builtins().child("error.shader");
         let error = ShaderAsset::blank(folder.clone(), ShaderId::ERROR).load(project, &Limits::default());
         let ids = FxHashMap::from_iter([(folder, ShaderId::ERROR)]);
-        Self { all: vec![Arc::new(error)], ids, variants: FxHashMap::default(), used: FxHashSet::default() }
+        let (variants, used, compiling) = Default::default();
+        Self { all: vec![Arc::new(error)], ids, variants, used, compiling }
     }
 
     pub fn add(&mut self, shader: ShaderAsset) {

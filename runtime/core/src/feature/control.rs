@@ -29,6 +29,9 @@ pub struct FeatureInfo<'a> {
     pub values: &'a BTreeMap<String, Value>,
     /// False before its first frame, and when it failed to start or was stopped.
     pub running: bool,
+    /// False before its first frame, and while its shaders and pipelines are being built
+    /// [in the background](crate::Options::background_builds). One that failed to start is ready, and not `running`.
+    pub ready: bool,
     /// The CPU time of its last hook, without shader compiles.
     pub hook_time: Duration,
 }
@@ -86,6 +89,11 @@ impl Runtime {
         Ok(())
     }
 
+    /// Whether a feature is live and [ready](FeatureInfo::ready), so that the next frame has its passes.
+    pub fn is_ready(&self, handle: FeatureHandle) -> bool {
+        self.features().any(|feature| feature.handle == handle && feature.ready)
+    }
+
     /// The live features, in the order that their passes take effect.
     pub fn features(&self) -> impl Iterator<Item = FeatureInfo<'_>> {
         static NONE: LazyLock<Settings> = LazyLock::new(Settings::default);
@@ -98,6 +106,7 @@ impl Runtime {
                 schema: member.asset.settings.as_ref().unwrap_or(&NONE),
                 values: &member.values,
                 running: script.is_some(),
+                ready: live.is_some() && script.is_none_or(|script| !script.list().held),
                 hook_time: script.map_or(Duration::ZERO, Script::time),
             }
         })

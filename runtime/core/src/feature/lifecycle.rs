@@ -9,6 +9,7 @@ use framewright_schema::{Code, Diagnostic};
 use super::{
     FrameInfo, FrameResults,
     catalog::{Catalog, new_script},
+    warming::Warmth,
 };
 use crate::{
     assets::Assets,
@@ -33,6 +34,7 @@ pub(super) struct Live {
     pub script: Slot,
     /// What its last `render` raised.
     pub error: Option<Diagnostic>,
+    pub warmth: Warmth,
 }
 
 /// The state that scripts act on, apart from the scripts themselves.
@@ -101,6 +103,9 @@ impl Shared {
             let members = self.roster.members.clone();
             let place = |live: &Live| members.iter().position(|member| member.instance == live.member.instance);
             let ended: Vec<Live> = live.extract_if(.., |live| place(live).is_none()).collect();
+            // One that only starts again, after a reload, would otherwise blink.
+            let restarts = |member: &Member| ended.iter().any(|old| old.member.asset.handle == member.asset.handle);
+            let in_background = assets.in_background && !members.iter().any(restarts);
             ended.into_iter().rev().for_each(|live| self.tear_down(live, assets, moment));
             for live in live.iter_mut() {
                 live.member = place(live).map_or(&live.member, |index| &members[index]).clone();
@@ -108,35 +113,55 @@ impl Shared {
             let is_new = |member: &&Member| live.iter().all(|live| live.member.instance != member.instance);
             let new: Vec<Member> = members.iter().filter(is_new).cloned().collect();
             any_new |= !new.is_empty();
-            live.extend(self.bring_up(new, assets, moment));
+            live.extend(self.bring_up(new, in_background, assets, moment));
             live.sort_by_cached_key(place);
         }
         any_new
     }
 
-    pub fn tear_down(&mut self, Live { member, mut script, .. }: Live, assets: &mut Assets, moment: Moment<'_>) {
-        if script.is_ok() {
+    pub fn tear_down(&mut self, live: Live, assets: &mut Assets, moment: Moment<'_>) {
+        let Live { member, mut script, warmth, .. } = live;
+        if script.is_ok() && !warmth.is_compiling() {
             let teardown =
                 |script: &mut Script, world: &World<'_>| script.call(world, Hook::Teardown, Some(&member.values));
             self.run_vital(&mut script, assets, moment, teardown);
-            self.release(script, assets);
         }
+        self.release(script, assets);
     }
 
-    fn bring_up(&mut self, members: Vec<Member>, assets: &mut Assets, moment: Moment<'_>) -> Vec<Live> {
+    fn bring_up(
+        &mut self,
+        members: Vec<Member>,
+        in_background: bool,
+        assets: &mut Assets,
+        moment: Moment<'_>,
+    ) -> Vec<Live> {
         let mut live = Vec::new();
         for member in members {
             let script = member.asset.schema().and_then(|_| new_script(&member.asset, &assets.limits));
             let mut script = script.map_err(|error| Halt { error, files: member.asset.files.clone() });
             self.run_vital(&mut script, assets, moment, |script, world| script.load(world).map(drop));
-            live.push(Live { member, script, error: None });
+            live.push(Live { member, script, error: None, warmth: Warmth::Compiling });
         }
-        assets.compile_ahead(live.iter().flat_map(|live| &live.script).flat_map(Script::likely_shaders));
-        for Live { member, script, .. } in &mut live {
+        if in_background {
+            for script in live.iter_mut().flat_map(|live| &mut live.script) {
+                script.compile_in_background(assets);
+                script.list_mut().held = true;
+            }
+        } else {
+            assets.compile_ahead(live.iter().flat_map(|live| &live.script).flat_map(Script::likely_shaders));
+            self.set_up(&mut live, assets, moment);
+        }
+        live
+    }
+
+    /// Runs `setup` for each feature that waited for its shaders.
+    pub fn set_up(&mut self, live: &mut [Live], assets: &mut Assets, moment: Moment<'_>) {
+        for Live { member, script, warmth, .. } in live.iter_mut().filter(|live| live.warmth.is_compiling()) {
+            *warmth = Warmth::Warm;
             self.run_vital(script, assets, moment, |script, world| {
                 script.call(world, Hook::Setup, Some(&member.values))
             });
         }
-        live
     }
 }

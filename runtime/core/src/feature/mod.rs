@@ -7,6 +7,7 @@ mod lifecycle;
 mod listing;
 mod reload;
 mod runtime;
+mod warming;
 
 pub use control::FeatureInfo;
 pub use listing::{FeatureEntry, FeatureRef, RenderFeatures, SettingValue};

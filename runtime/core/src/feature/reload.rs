@@ -48,6 +48,7 @@ impl Runtime {
                 |it: &Diagnostic| it.location.as_ref().is_some_and(|at| script.files().any(|file| file == &*at.file));
             self.assets.diagnostics.forget(|it| (assets_changed || it.is_error()) && is_own(it) && before.contains(it));
         }
+        self.live.iter_mut().for_each(|live| live.warmth.forget_passes());
         self.host.warned.clear();
         self.rewritten = true;
         let mut restarted = self.reload_features(&changes);

@@ -176,6 +176,9 @@ impl Runtime {
     pub fn run_frame(&mut self, frame: &FrameInfo, results: &dyn FrameResults, host_passes: &[Pass]) {
         let moment = Moment { frame, results };
         self.reconcile(moment);
+        if self.assets.collect_shaders(!self.assets.in_background) {
+            self.shared.set_up(&mut self.live, &mut self.assets, moment);
+        }
         self.assets.sweep_textures();
         self.run_hooks(moment);
         self.assets.advance_materials();
@@ -201,6 +204,13 @@ impl Runtime {
         }
     }
 
+    /// Lets the features that waited for their pipelines draw, from the next frame on.
+    pub(crate) fn release_held(&mut self) {
+        for live in self.live.iter_mut().filter(|live| !live.warmth.is_compiling()) {
+            live.script.iter_mut().for_each(|script| script.list_mut().held = false);
+        }
+    }
+
     fn run_hooks(&mut self, moment: Moment<'_>) {
         let Self { assets, live, shared, .. } = self;
         let times = live.iter().flat_map(|live| &live.script).map(Script::time);
@@ -208,9 +218,12 @@ impl Runtime {
         assets.diagnostics.hold();
         let workers = assets.workers.clone();
         let world = shared.world(assets, moment);
-        let render = |Live { member, script, error }: &mut Live| {
-            *error =
-                script.as_mut().ok().and_then(|script| script.call(&world, Hook::Render, Some(&member.values)).err());
+        let render = |Live { member, script, error, warmth }: &mut Live| {
+            if let Ok(script) = script
+                && warmth.advance(moment.frame, script.list().held)
+            {
+                *error = script.call(&world, Hook::Render, Some(&member.values)).err();
+            }
         };
         if saved > WORTH_A_THREAD {
             workers.map(live, render);
@@ -271,7 +284,12 @@ impl Runtime {
 
     /// The offset in pixels that the last feature to ask wants for a camera this frame.
     pub fn jitter(&self, camera: usize) -> [f32; 2] {
-        self.passes().lists().filter_map(|list| *list.jitter.get(camera)?).last().unwrap_or_default()
+        self.passes()
+            .lists()
+            .filter(|list| !list.held)
+            .filter_map(|list| *list.jitter.get(camera)?)
+            .last()
+            .unwrap_or_default()
     }
 
     /// Whether a script calls `renderer.feature.shaded`, so that pixels are worth counting.

@@ -3,6 +3,7 @@
 mod backend;
 mod mesh;
 mod needs;
+mod pipeline;
 mod pipelines;
 mod textures;
 
@@ -11,7 +12,8 @@ pub(crate) use backend::{Backend, device_info};
 use framewright_vulkan::Resources;
 pub(crate) use mesh::Meshes;
 pub use mesh::{HostIndices, HostMesh, MeshData, MeshId, Topology, VertexStream};
-pub(crate) use pipelines::{MOST_COLORS, PipelineId, PipelineKey, Pipelines, Refusal, program};
+pub(crate) use pipeline::{MOST_COLORS, PipelineKey, program};
+pub(crate) use pipelines::{PipelineId, Pipelines, Refusal};
 pub(crate) use textures::{Textures, sampler, view_type};
 
 /// Without a device it has only the meshes' shapes, which checks and dumps need too.

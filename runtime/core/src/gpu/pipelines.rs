@@ -1,54 +1,17 @@
-//! One pipeline for each shader and set of targets, made in parallel before the frame that first names it.
+//! One pipeline for each shader and set of targets.
+//!
+//! A frame either *needs* a pipeline or *wants* it. Those that it needs are made in parallel before it is recorded. Those
+//! that it wants are started on other threads, and it goes on without them.
 
-use ash::vk;
-use framewright_compiler::shader::{DrawConstants, Identity, Program, Programs, Shader, Variant};
-use framewright_schema::{Blend, Format, Polygon};
-use framewright_vulkan::{ColorTarget, Device, Error, Features, GraphicsDesc, Pipeline, PipelineLayout};
+use framewright_compiler::shader::Program;
+use framewright_vulkan::{Device, Error, Pipeline};
 use rustc_hash::FxHashMap;
 
-use super::mesh::{LayoutId, Meshes};
-use crate::{
-    assets::{Assets, ShaderId},
-    pass::SurfaceProgram,
+use super::{
+    mesh::Meshes,
+    pipeline::{PipelineKey, build, program},
 };
-
-pub(crate) const MOST_COLORS: usize = 8;
-
-/// Everything that is not dynamic state.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct PipelineKey {
-    pub shader: ShaderId,
-    pub generation: u32,
-    pub program: SurfaceProgram,
-    pub colors: [Option<(Format, Blend)>; MOST_COLORS],
-    pub depth: Option<Format>,
-    pub polygon: Polygon,
-    pub vertices: Option<LayoutId>,
-    /// Whether the shader gets the rewrites that are only for speed.
-    pub optimised: bool,
-    /// See [`Variant::covering`].
-    pub covering: u32,
-    /// Set if fragments that would change no target are dropped. It has each output's [`Identity::binding`].
-    pub drops: Option<[u8; MOST_COLORS]>,
-}
-
-impl PipelineKey {
-    /// For a compute shader. Others add their targets.
-    pub fn new(shader: ShaderId, generation: u32) -> Self {
-        Self {
-            shader,
-            generation,
-            program: SurfaceProgram::Forward,
-            colors: [None; MOST_COLORS],
-            depth: None,
-            polygon: Polygon::Fill,
-            vertices: None,
-            optimised: true,
-            covering: 0,
-            drops: None,
-        }
-    }
-}
+use crate::{assets::Assets, task::Task};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct PipelineId(u32);
@@ -62,9 +25,32 @@ pub(crate) struct Refusal {
 
 enum Entry {
     Unbuilt,
+    /// With the pipeline that is bound in its place meanwhile, if one can be.
+    Building(Task<Result<Pipeline, Error>>, Option<PipelineId>),
     Built(Pipeline),
     /// The device cannot run it, for this reason.
     Refused(String),
+}
+
+impl Entry {
+    fn finish(&mut self, result: Result<Pipeline, Error>) -> Result<(), Error> {
+        *self = Self::Unbuilt;
+        *self = match result {
+            Ok(pipeline) => Self::Built(pipeline),
+            Err(fault @ (Error::OutOfMemory | Error::DeviceLost)) => return Err(fault),
+            Err(refusal) => Self::Refused(refusal.to_string()),
+        };
+        Ok(())
+    }
+}
+
+/// How badly a frame is in want of a pipeline.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Urgency {
+    Wanted,
+    /// A feature is held back for it.
+    Awaited,
+    Needed,
 }
 
 #[derive(Default)]
@@ -73,7 +59,7 @@ pub(crate) struct Pipelines {
     entries: Vec<Entry>,
     free: Vec<PipelineId>,
     /// What this frame names and is not built.
-    missing: FxHashMap<PipelineKey, PipelineId>,
+    missing: FxHashMap<PipelineKey, (PipelineId, Urgency)>,
 }
 
 impl Pipelines {
@@ -86,7 +72,29 @@ impl Pipelines {
         }
     }
 
+    /// A pipeline that this frame needs.
     pub fn request(&mut self, key: &PipelineKey) -> PipelineId {
+        self.name(key, Urgency::Needed)
+    }
+
+    /// The pipeline if it is built. If not, it is started in the background for a later frame.
+    #[allow(dead_code)]
+    pub fn if_ready(&mut self, key: &PipelineKey) -> Option<PipelineId> {
+        Some(self.name(key, Urgency::Wanted)).filter(|id| matches!(self.entries[id.0 as usize], Entry::Built(_)))
+    }
+
+    /// A pipeline that this frame does not draw with, and that counts for [`Pipelines::are_awaited`].
+    pub fn await_in_background(&mut self, key: &PipelineKey) -> PipelineId {
+        self.name(key, Urgency::Awaited)
+    }
+
+    /// Whether any that this frame awaits is still being built.
+    pub fn are_awaited(&self) -> bool {
+        let is_building = |id: PipelineId| matches!(self.entries[id.0 as usize], Entry::Building(..));
+        self.missing.values().any(|&(id, urgency)| urgency == Urgency::Awaited && is_building(id))
+    }
+
+    fn name(&mut self, key: &PipelineKey, urgency: Urgency) -> PipelineId {
         let id = *self.ids.entry(*key).or_insert_with(|| {
             self.free.pop().unwrap_or_else(|| {
                 self.entries.push(Entry::Unbuilt);
@@ -94,120 +102,71 @@ impl Pipelines {
             })
         });
         if !matches!(self.entries[id.0 as usize], Entry::Built(_)) {
-            self.missing.insert(*key, id);
+            let (_, most) = self.missing.entry(*key).or_insert((id, urgency));
+            *most = urgency.max(*most);
         }
         id
     }
 
-    /// Makes what this frame requested. Gives those that the device refuses.
+    /// Makes what this frame needs, and starts what it wants. Gives those that it needs and the device refuses.
     pub fn build(&mut self, device: &Device, assets: &Assets, meshes: &Meshes) -> Result<Vec<Refusal>, Error> {
-        if self.missing.is_empty() {
-            return Ok(Vec::new());
+        let mut now = Vec::new();
+        for (&key, &(id, urgency)) in &self.missing {
+            let sibling = (urgency == Urgency::Needed && assets.in_background).then(|| self.sibling(&key, assets));
+            let must_wait = urgency == Urgency::Needed && sibling.flatten().is_none();
+            let (entry, vertices) = (&mut self.entries[id.0 as usize], key.vertices.map(|id| *meshes.layout(id)));
+            match entry {
+                Entry::Unbuilt if must_wait => now.push((id, key, assets.shader(key.shader), vertices)),
+                Entry::Unbuilt => {
+                    let (device, asset) = (device.clone(), assets.shader(key.shader).clone());
+                    let task = assets.workers.spawn(move || build(&device, &key, &asset, vertices));
+                    *entry = Entry::Building(task, sibling.flatten());
+                }
+                Entry::Building(task, stand_in) => {
+                    *stand_in = sibling.flatten();
+                    let result = if must_wait { task.wait() } else { task.poll() };
+                    result.map(|result| entry.finish(result)).transpose()?;
+                }
+                Entry::Built(_) | Entry::Refused(_) => {}
+            }
         }
-        let unbuilt = self.missing.iter().filter(|(_, id)| matches!(self.entries[id.0 as usize], Entry::Unbuilt));
-        let mut jobs: Vec<_> = unbuilt
-            .filter_map(|(key, &id)| {
-                let asset = assets.shader(key.shader);
-                Some((id, key, asset.name.as_ref(), program(asset.compiled.as_ref()?, key.program)?))
-            })
-            .collect();
-        let built = assets
-            .workers
-            .map(&mut jobs, |&mut (id, key, name, program)| (id, build(device, key, name, program, meshes)));
-        for (id, result) in built {
-            self.entries[id.0 as usize] = match result {
-                Ok(pipeline) => Entry::Built(pipeline),
-                Err(fault @ (Error::OutOfMemory | Error::DeviceLost)) => return Err(fault),
-                Err(refusal) => Entry::Refused(refusal.to_string()),
-            };
+        let make = |(id, key, asset, vertices): &mut (PipelineId, _, &std::sync::Arc<_>, _)| {
+            (*id, build(device, key, asset, *vertices))
+        };
+        for (id, result) in assets.workers.map(&mut now, make) {
+            self.entries[id.0 as usize].finish(result)?;
         }
-        let refusal = |(&key, &id): (&PipelineKey, &PipelineId)| match &self.entries[id.0 as usize] {
+        let needed = self.missing.iter().filter(|(_, (_, urgency))| *urgency == Urgency::Needed);
+        let refusals = needed.filter_map(|(&key, &(id, _))| match &self.entries[id.0 as usize] {
             Entry::Refused(reason) => Some(Refusal { id, key, reason: reason.clone() }),
             _ => None,
-        };
-        Ok(self.missing.iter().filter_map(refusal).collect())
+        });
+        Ok(refusals.collect())
     }
 
+    /// A built pipeline of another variant of the same shader, which can be bound and recorded in just the same way.
+    fn sibling(&self, key: &PipelineKey, assets: &Assets) -> Option<PipelineId> {
+        let outline = |key: &PipelineKey| {
+            let asset = assets.shader(key.shader);
+            let Program { bindings, outputs, discards, .. } = program(asset.compiled.as_ref()?, key.program)?;
+            Some((asset.base, bindings, outputs, discards))
+        };
+        let alike = self.ids.iter().filter(|&(other, id)| {
+            matches!(self.entries[id.0 as usize], Entry::Built(_))
+                && *key == PipelineKey { shader: key.shader, generation: key.generation, ..*other }
+                && outline(other) == outline(key)
+        });
+        alike.map(|(_, &id)| id).max_by_key(|id| id.0)
+    }
+
+    #[inline]
     pub fn get(&self, id: PipelineId) -> Result<&Pipeline, Error> {
         match self.entries.get(id.0 as usize) {
             Some(Entry::Built(pipeline)) => Ok(pipeline),
+            Some(&Entry::Building(_, Some(stand_in))) if let Entry::Built(it) = &self.entries[stand_in.0 as usize] => {
+                Ok(it)
+            }
             _ => Err(Error::Invalid("a pass has no pipeline".into())),
         }
     }
-}
-
-/// A shader's program for a kind of geometry pass. Other kinds of shader have only the one.
-pub(crate) fn program(shader: &Shader, kind: SurfaceProgram) -> Option<&Program> {
-    match (&shader.programs, kind) {
-        (_, SurfaceProgram::Forward) => Some(shader.program()),
-        (Programs::Surface { gbuffer, .. }, SurfaceProgram::GBuffer) => gbuffer.as_ref(),
-        (Programs::Surface { depth, .. }, SurfaceProgram::Depth) => Some(depth),
-        _ => None,
-    }
-}
-
-/// `program`, rewritten for this pipeline and this device.
-fn variant(device: &Device, key: &PipelineKey, program: &Program) -> Program {
-    let outputs = key.colors.iter().flatten().zip(key.drops.into_iter().flatten());
-    let identities: Vec<_> =
-        outputs.map(|(&(format, blend), binding)| Identity { blend, format, binding: binding.into() }).collect();
-    let driver = device.properties();
-    program.variant(&Variant {
-        optimised: key.optimised,
-        covering: key.covering,
-        identities: &identities,
-        lacks_demote: !device.features().contains(Features::DEMOTE_TO_HELPER_INVOCATION),
-        lacks_workgroup_zeroing: !device.features().contains(Features::ZERO_INITIALIZE_WORKGROUP_MEMORY),
-        // Only lavapipe has Mesa's own vendor id.
-        hides_uniforms: driver.vendor_id == vk::VendorId::MESA.as_raw() as u32
-            && vk::api_version_major(driver.driver_version) < 26,
-    })
-}
-
-#[allow(unsafe_code, reason = "hands SPIR-V to the driver")]
-fn build(
-    device: &Device,
-    key: &PipelineKey,
-    name: &str,
-    program: &Program,
-    meshes: &Meshes,
-) -> Result<Pipeline, Error> {
-    super::needs::require(device, program)?;
-    let program = &variant(device, key, program);
-    let bindings: Vec<_> = program
-        .bindings
-        .iter()
-        .map(|binding| {
-            (
-                vk::DescriptorType::from_raw(binding.descriptor.vk()),
-                vk::ShaderStageFlags::from_raw(binding.stages.bits()),
-            )
-        })
-        .collect();
-    let push_constants = key.vertices.map(|_| (vk::ShaderStageFlags::VERTEX, size_of::<DrawConstants>() as u32));
-    let layout = PipelineLayout { bindings: &bindings, push_constants };
-    if let Some(compute) = &program.compute {
-        // SAFETY: naga validated this SPIR-V, and the layout is its reflection.
-        return unsafe { device.compute_pipeline(name, compute, layout) };
-    }
-
-    let vertices = key.vertices.map(|id| meshes.layout(id));
-    let (vertex_buffers, vertex_attributes): (Vec<_>, Vec<_>) =
-        vertices.iter().flat_map(|layout| layout.descriptions()).unzip();
-    let colors: Vec<_> = key.colors.iter().flatten().map(|&(format, blend)| ColorTarget::new(format, blend)).collect();
-    let desc = GraphicsDesc {
-        name,
-        vertex: program.vertex.as_deref().unwrap_or_default(),
-        fragment: program.fragment.as_deref(),
-        layout,
-        vertex_buffers: &vertex_buffers,
-        vertex_attributes: &vertex_attributes,
-        colors: &colors,
-        depth: key.depth,
-        polygon: key.polygon,
-        topology: vertices.map(|layout| layout.topology).unwrap_or_default(),
-        ..Default::default()
-    };
-    // SAFETY: naga validated this SPIR-V, the layout is its reflection, and every vertex input has an attribute.
-    unsafe { device.graphics_pipeline(&desc) }
 }

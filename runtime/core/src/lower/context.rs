@@ -138,7 +138,11 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn pipeline(&mut self, subject: Subject<'_>, key: &PipelineKey) -> PipelineId {
         let key = PipelineKey { optimised: !subject.plain, ..*key };
-        self.store.backend.as_mut().map_or_else(PipelineId::default, |backend| backend.pipelines.request(&key))
+        match &mut self.store.backend {
+            Some(backend) if subject.list.held => backend.pipelines.await_in_background(&key),
+            Some(backend) => backend.pipelines.request(&key),
+            None => PipelineId::default(),
+        }
     }
 
     /// The graph's resource behind a view, or `None` for what the graph does not track.

@@ -105,7 +105,8 @@ impl<'a> Lowering<'a> {
             (None, Work::Compute(dispatch)) => self.compute(subject, dispatch),
             (None, Work::Geometry(geometry)) => self.geometry(subject, geometry),
         };
-        let lowered = lowered.and_then(|lowered| self.check_host_usage().map(|()| self.fit(subject.form, lowered)));
+        let lowered = lowered
+            .and_then(|lowered| self.check_host_usage().map(|()| self.fit(subject.form, subject.list.held, lowered)));
         let is_shared = lowered.as_ref().is_ok_and(|lowered| lowered.is_shared);
         let template = self.template(subject, lowered)?;
         self.state.scratch.templates.push(template);
@@ -161,9 +162,9 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    /// Empties a pass for the cameras that are too small to have a mip which it writes.
-    fn fit(&self, form: &Form, lowered: Lowered) -> Lowered {
-        let mut lacking = 0;
+    /// Empties a pass for the cameras that are too small to have a mip which it writes, or for all while it is held.
+    fn fit(&self, form: &Form, is_held: bool, lowered: Lowered) -> Lowered {
+        let mut lacking = if is_held { CameraMask::MAX } else { 0 };
         for used in self.state.scratch.uses.iter().filter(|used| used.range.mip > 0 && used.usage.writes()) {
             for (camera, size) in self.columns(form) {
                 let mips = self.out.graph.resources()[used.resource.index()].resolve(size).whole().mips;

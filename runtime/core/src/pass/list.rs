@@ -55,6 +55,8 @@ pub(crate) struct PassList {
     pub absent_cameras: Vec<AbsentCamera>,
     /// Whether the hook raised an error, and so lost its passes.
     pub lost: bool,
+    /// Whether its passes only wait for their pipelines, and change nothing yet.
+    pub held: bool,
     /// Warnings that have not reached the sink yet.
     pub warnings: Vec<Diagnostic>,
     /// So that a warning is worded once, and not in every frame.

@@ -36,15 +36,17 @@ const BUILTIN_FILES: [(&str, &str); 5] = builtin_files!(
 const LONGEST_SOURCE: u64 = 16 << 20;
 
 /// Where assets come from: the main root, the built-ins, and the parent folder of each feature that lies elsewhere.
-#[derive(Debug)]
+///
+/// A clone is cheap, and keeps the files in memory as they were.
+#[derive(Clone, Debug)]
 pub struct Project {
     main: Arc<Root>,
     builtin: Arc<Root>,
     others: Vec<Arc<Root>>,
     /// By the name in diagnostics.
-    memory: BTreeMap<String, Vec<u8>>,
+    memory: Arc<BTreeMap<String, Arc<Vec<u8>>>>,
     /// Canonical paths. Shaders are read on several threads.
-    files_read: Mutex<BTreeSet<PathBuf>>,
+    files_read: Arc<Mutex<BTreeSet<PathBuf>>>,
 }
 
 impl Project {
@@ -67,8 +69,8 @@ impl Project {
             main: Arc::new(Root { prefix: String::new(), folder }),
             builtin: Arc::new(Root { prefix: "@builtin/".into(), folder: None }),
             others: Vec::new(),
-            memory: BTreeMap::new(),
-            files_read: Mutex::default(),
+            memory: Arc::default(),
+            files_read: Arc::default(),
         };
         for (path, text) in BUILTIN_FILES {
             project.insert_builtin(path, text);
@@ -80,12 +82,16 @@ impl Project {
     /// pass `path` to [`Runtime::reload`](crate::feature::Runtime::reload).
     pub fn insert(&mut self, path: &str, contents: impl Into<Vec<u8>>) {
         let name = self.root().join(path).map_or_else(|| path.to_owned(), |place| place.path);
-        self.memory.insert(name, contents.into());
+        self.keep(name, contents.into());
     }
 
     /// Adds a file that every root finds after its own.
     pub fn insert_builtin(&mut self, path: &str, contents: impl Into<Vec<u8>>) {
-        self.memory.insert(self.builtins().child(path).name(), contents.into());
+        self.keep(self.builtins().child(path).name(), contents.into());
+    }
+
+    fn keep(&mut self, name: String, contents: Vec<u8>) {
+        Arc::make_mut(&mut self.memory).insert(name, Arc::new(contents));
     }
 
     /// The text of the file that a diagnostic names, if it has at most 16 MiB.
@@ -94,7 +100,7 @@ impl Project {
         let path = self.locate(Path::new(file));
         let is_source = path.metadata().is_ok_and(|found| found.is_file() && found.len() <= LONGEST_SOURCE);
         let on_disk = || is_source.then(|| fs::read(&path).ok())?;
-        into_text(self.memory.get(file).cloned().or_else(on_disk)?).ok()
+        into_text(self.memory.get(file).map(|bytes| bytes.to_vec()).or_else(on_disk)?).ok()
     }
 
     /// The folders on disk that assets are read from.
@@ -161,7 +167,7 @@ impl Project {
             false => Ok(()),
         };
         if let Some(bytes) = self.memory.get(&place.name()) {
-            return within_limit(bytes.len() as u64).map(|()| Some(bytes.clone()));
+            return within_limit(bytes.len() as u64).map(|()| Some(bytes.to_vec()));
         }
         let Some(path) = real_path(place)? else { return self.refuse_other_case(place).map(|()| None) };
         self.files_read.lock().unwrap_or_else(PoisonError::into_inner).insert(path.clone());
@@ -185,8 +191,8 @@ impl Project {
 
     /// Replaces an existing file.
     pub(crate) fn write(&mut self, place: &Place, bytes: &[u8]) -> Result<(), String> {
-        if let Some(old) = self.memory.get_mut(&place.name()) {
-            *old = bytes.to_vec();
+        if self.memory.contains_key(&place.name()) {
+            self.keep(place.name(), bytes.to_vec());
             return Ok(());
         }
         let path = real_path(place)?.ok_or_else(|| format!("`{}` does not exist", place.name()))?;

@@ -176,6 +176,7 @@ impl Renderer {
     /// Makes this frame's new pipelines, idle and offscreen passes' too, so that none of them stalls on waking.
     fn build_pipelines(&mut self) -> Result<(), Error> {
         let Store { backend: Some(Backend { pipelines, executor, .. }), meshes } = &mut self.store else {
+            self.runtime.release_held();
             return Ok(());
         };
         let (assets, commands) = (&mut self.runtime.assets, &mut self.work.lowered.commands);
@@ -185,7 +186,11 @@ impl Renderer {
                 assets.diagnostics.report(unusable_material(assets, material, &reason));
             }
         }
-        for Refusal { id, reason, .. } in pipelines.build(executor.device(), assets, meshes)? {
+        let refusals = pipelines.build(executor.device(), assets, meshes)?;
+        if !pipelines.are_awaited() {
+            self.runtime.release_held();
+        }
+        for Refusal { id, reason, .. } in refusals {
             let users = self
                 .work
                 .lowered

@@ -170,6 +170,7 @@ impl Renderer {
     pub(super) fn before_scripts(&mut self, clock: Clock) {
         self.collect_results();
         self.describe_host();
+        self.runtime.assets.in_background = self.options.background_builds;
         (self.info.index, self.info.time, self.info.delta) = (clock.index, clock.time, clock.delta);
     }
 

@@ -214,6 +214,11 @@ impl Script {
         self.state.modules.likely_shaders().map(|identity| (&self.folder, identity))
     }
 
+    /// Starts to compile, in the background, every shader whose name is anywhere in its text.
+    pub fn compile_in_background(&self, assets: &mut Assets) {
+        assets.compile_in_background(self.folder.clone(), self.state.modules.quoted_names());
+    }
+
     /// Whether one of its files has this text in quotes.
     pub fn quotes(&self, text: &str) -> bool {
         self.state.modules.quote(text)

@@ -164,6 +164,16 @@ impl Modules {
         })
     }
 
+    /// What it has in quotes that could be an asset's identity, each once.
+    pub fn quoted_names(&self) -> Vec<String> {
+        const MOST: usize = 1024;
+        let is_name = |text: &&str| {
+            (1..=128).contains(&text.len()) && text.chars().all(|it| it.is_alphanumeric() || "_-./".contains(it))
+        };
+        let pieces = self.all.iter().flat_map(|module| module.text.split(['"', '\'', '`'])).filter(is_name);
+        std::collections::BTreeSet::from_iter(pieces.take(MOST)).into_iter().map(str::to_owned).collect()
+    }
+
     pub fn quote(&self, text: &str) -> bool {
         let quoted = ['"', '\'', '`'].map(|quote| format!("{quote}{text}{quote}"));
         self.all.iter().any(|module| quoted.iter().any(|quoted| module.text.contains(quoted)))

@@ -2,6 +2,7 @@
 #![allow(unsafe_code, clippy::undocumented_unsafe_blocks, reason = "the tests are a Vulkan host")]
 #![allow(clippy::unwrap_used, clippy::panic, reason = "their helpers fail by panicking")]
 
+mod background;
 mod cameras;
 mod engine;
 mod lesser_devices;

@@ -1,0 +1,126 @@
+//! What tells one pipeline from another, and how it is made from its shader.
+
+use ash::vk;
+use framewright_compiler::shader::{DrawConstants, Identity, Program, Programs, Shader, Variant};
+use framewright_schema::{Blend, Format, Polygon};
+use framewright_vulkan::{ColorTarget, Device, Error, Features, GraphicsDesc, Pipeline, PipelineLayout};
+
+use super::mesh::{Layout, LayoutId};
+use crate::{
+    assets::{ShaderAsset, ShaderId},
+    pass::SurfaceProgram,
+};
+
+pub(crate) const MOST_COLORS: usize = 8;
+
+/// Everything that is not dynamic state.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct PipelineKey {
+    pub shader: ShaderId,
+    pub generation: u32,
+    pub program: SurfaceProgram,
+    pub colors: [Option<(Format, Blend)>; MOST_COLORS],
+    pub depth: Option<Format>,
+    pub polygon: Polygon,
+    pub vertices: Option<LayoutId>,
+    /// Whether the shader gets the rewrites that are only for speed.
+    pub optimised: bool,
+    /// See [`Variant::covering`].
+    pub covering: u32,
+    /// Set if fragments that would change no target are dropped. It has each output's [`Identity::binding`].
+    pub drops: Option<[u8; MOST_COLORS]>,
+}
+
+impl PipelineKey {
+    /// For a compute shader. Others add their targets.
+    pub fn new(shader: ShaderId, generation: u32) -> Self {
+        Self {
+            shader,
+            generation,
+            program: SurfaceProgram::Forward,
+            colors: [None; MOST_COLORS],
+            depth: None,
+            polygon: Polygon::Fill,
+            vertices: None,
+            optimised: true,
+            covering: 0,
+            drops: None,
+        }
+    }
+}
+
+/// A shader's program for a kind of geometry pass. Other kinds of shader have only the one.
+pub(crate) fn program(shader: &Shader, kind: SurfaceProgram) -> Option<&Program> {
+    match (&shader.programs, kind) {
+        (_, SurfaceProgram::Forward) => Some(shader.program()),
+        (Programs::Surface { gbuffer, .. }, SurfaceProgram::GBuffer) => gbuffer.as_ref(),
+        (Programs::Surface { depth, .. }, SurfaceProgram::Depth) => Some(depth),
+        _ => None,
+    }
+}
+
+/// `program`, rewritten for this pipeline and this device.
+fn variant(device: &Device, key: &PipelineKey, program: &Program) -> Program {
+    let outputs = key.colors.iter().flatten().zip(key.drops.into_iter().flatten());
+    let identities: Vec<_> =
+        outputs.map(|(&(format, blend), binding)| Identity { blend, format, binding: binding.into() }).collect();
+    let driver = device.properties();
+    program.variant(&Variant {
+        optimised: key.optimised,
+        covering: key.covering,
+        identities: &identities,
+        lacks_demote: !device.features().contains(Features::DEMOTE_TO_HELPER_INVOCATION),
+        lacks_workgroup_zeroing: !device.features().contains(Features::ZERO_INITIALIZE_WORKGROUP_MEMORY),
+        // Only lavapipe has Mesa's own vendor id.
+        hides_uniforms: driver.vendor_id == vk::VendorId::MESA.as_raw() as u32
+            && vk::api_version_major(driver.driver_version) < 26,
+    })
+}
+
+#[allow(unsafe_code, reason = "hands SPIR-V to the driver")]
+pub(super) fn build(
+    device: &Device,
+    key: &PipelineKey,
+    asset: &ShaderAsset,
+    vertices: Option<Layout>,
+) -> Result<Pipeline, Error> {
+    let (name, found) = (&asset.name, asset.compiled.as_ref().and_then(|shader| program(shader, key.program)));
+    let program = found.ok_or_else(|| Error::Invalid(format!("`{name}` has no program for this pass")))?;
+    super::needs::require(device, program)?;
+    let program = &variant(device, key, program);
+    let bindings: Vec<_> = program
+        .bindings
+        .iter()
+        .map(|binding| {
+            (
+                vk::DescriptorType::from_raw(binding.descriptor.vk()),
+                vk::ShaderStageFlags::from_raw(binding.stages.bits()),
+            )
+        })
+        .collect();
+    let push_constants = key.vertices.map(|_| (vk::ShaderStageFlags::VERTEX, size_of::<DrawConstants>() as u32));
+    let layout = PipelineLayout { bindings: &bindings, push_constants };
+    if let Some(compute) = &program.compute {
+        // SAFETY: naga validated this SPIR-V, and the layout is its reflection.
+        return unsafe { device.compute_pipeline(name, compute, layout) };
+    }
+
+    let (vertex_buffers, vertex_attributes): (Vec<_>, Vec<_>) =
+        vertices.iter().flat_map(|layout| layout.descriptions()).unzip();
+    let colors: Vec<_> = key.colors.iter().flatten().map(|&(format, blend)| ColorTarget::new(format, blend)).collect();
+    let desc = GraphicsDesc {
+        name,
+        vertex: program.vertex.as_deref().unwrap_or_default(),
+        fragment: program.fragment.as_deref(),
+        layout,
+        vertex_buffers: &vertex_buffers,
+        vertex_attributes: &vertex_attributes,
+        colors: &colors,
+        depth: key.depth,
+        polygon: key.polygon,
+        topology: vertices.map(|layout| layout.topology).unwrap_or_default(),
+        ..Default::default()
+    };
+    // SAFETY: naga validated this SPIR-V, the layout is its reflection, and every vertex input has an attribute.
+    unsafe { device.graphics_pipeline(&desc) }
+}
