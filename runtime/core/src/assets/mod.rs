@@ -8,6 +8,7 @@ mod assign;
 mod background;
 mod diagnostics;
 mod errors;
+mod host_texture;
 mod material;
 mod materials;
 mod module;
@@ -29,6 +30,7 @@ use framewright_schema::Limits;
 
 pub use diagnostics::Diagnostics;
 pub(crate) use errors::{bad_declaration, bad_file, require, worded};
+pub use host_texture::HostTexture;
 pub(crate) use material::{Assignment, MaterialSource};
 pub use material::{Material, MaterialDesc, MaterialId};
 pub use shader::{ShaderAsset, ShaderId};

@@ -54,7 +54,7 @@ impl Textures {
         let id = TextureId(self.next_id);
         self.next_id += 1;
         self.files.extend(file.clone().map(|file| (file, id)));
-        self.all.insert(id, Texture { id, generation: 0, name, data, file, holders: 0 });
+        self.all.insert(id, Texture { id, generation: 0, name, data, host: None, file, holders: 0 });
         self.needs_sweep = true;
         id
     }

@@ -1,5 +1,6 @@
 //! One texture, with where it came from.
 
+use ash::vk;
 use framewright_schema::TextureId;
 
 use super::TextureData;
@@ -17,8 +18,10 @@ pub struct Texture {
     pub generation: u32,
     /// Its file, or the name that it was added under.
     pub name: String,
-    /// Its pixels.
+    /// Its pixels, which an imported one lacks.
     pub data: TextureData,
+    /// An imported one's view. The host can change its texels at any time.
+    pub(crate) host: Option<(vk::ImageView, vk::ImageLayout)>,
     pub(crate) file: Option<TextureFile>,
     /// The host and the features that asked for it. Materials are not counted.
     pub(super) holders: u32,

@@ -254,6 +254,10 @@ impl Runtime {
         HostPasses::read(yaml, &mut self.host, &mut self.assets, frame)
     }
 
+    pub(crate) fn name_view(&mut self, name: &str, view: View) {
+        self.host.resources.others.insert(name.to_owned(), view);
+    }
+
     /// Starts and ends VMs until they are those that should be live.
     fn reconcile(&mut self, moment: Moment<'_>) {
         if self.shared.roster.changed {

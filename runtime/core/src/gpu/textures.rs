@@ -32,6 +32,9 @@ impl Textures {
         texture: &Texture,
         view: vk::ImageViewType,
     ) -> Result<Descriptor, Error> {
+        if let Some((view, layout)) = texture.host {
+            return Ok(Descriptor::SampledImage(view, layout));
+        }
         if let Some(&(generation, image)) = self.uploaded.get(&texture.id)
             && generation == texture.generation
         {

@@ -94,6 +94,8 @@ pub(crate) struct Budget<'a> {
 pub(crate) struct Resources {
     entries: FxHashMap<u32, Entry>,
     handles: FxHashMap<Arc<str>, u32>,
+    /// What a host has given names to, beside what it declared here.
+    pub others: FxHashMap<String, View>,
     next_handle: u32,
     /// Includes any that was redeclared this frame, which earlier passes still name.
     live: Vec<Resource>,
@@ -206,8 +208,12 @@ impl Resources {
 
     /// The resource that was declared under `name`. This counts as a mention.
     pub fn named(&mut self, name: &str, budget: Budget<'_>) -> Result<View, Diagnostic> {
+        if let Some(&view) = self.others.get(name) {
+            return Ok(view);
+        }
         let handle = self.handles.get(name).copied().ok_or_else(|| {
             let mut names: Vec<&str> = self.handles.keys().map(|name| &**name).collect();
+            names.extend(self.others.keys().map(String::as_str));
             names.sort_unstable();
             bad_declaration(unknown_name("target", name, names))
         })?;

@@ -297,7 +297,9 @@ impl Frame<'_> {
     fn read_environment(&mut self) -> Result<Readback, Error> {
         let Renderer { scene, runtime, pixels, store, .. } = &mut *self.renderer;
         let texture = match scene.environment {
-            Some(Environment(EnvironmentSource::Texture(texture))) => runtime.assets.texture(texture),
+            Some(Environment(EnvironmentSource::Texture(texture))) => {
+                runtime.assets.texture(texture).filter(|texture| texture.host.is_none())
+            }
             _ => None,
         };
         let data =

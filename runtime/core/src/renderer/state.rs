@@ -116,6 +116,11 @@ impl Renderer {
         self.runtime.read_passes(yaml, &self.info)
     }
 
+    /// Lets the documents of [`Renderer::read_passes`] name a texture, or a resource of the host's [own](View::host).
+    pub fn name_view(&mut self, name: &str, view: View) {
+        self.runtime.name_view(name, view);
+    }
+
     /// The pixels behind a ticket, once. `None` until its frame has finished; it never waits.
     pub fn take_pixels(&mut self, ticket: Readback) -> Option<Pixels> {
         self.pixels.take(ticket, self.store.resources())
