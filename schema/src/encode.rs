@@ -66,7 +66,7 @@ impl PropertyType {
 impl Property {
     /// Checks `value` and fills `words`, which is as long as [`Property::default`]. The elements that a short list
     /// leaves out of an array are zero. After an error `words` holds part of the value.
-    #[inline]
+    #[inline(always)]
     pub fn encode(&self, value: &impl Authored, words: &mut [u32]) -> Result<(), String> {
         let Some(count) = self.count else {
             return self.ty.encode(value, words).map_err(|found| self.mismatch(&found));

@@ -114,13 +114,16 @@ impl<'a> Encoder<'a> {
     fn push(&mut self, slots: Span, values: BufferRange, context: &mut PassContext<'_>) -> Result<(), vulkan::Error> {
         let slots = slots.of(&self.commands.slots);
         for (descriptor, slot) in self.descriptors.iter_mut().zip(slots) {
-            *descriptor = match *slot {
-                Slot::Fixed(descriptor) => descriptor,
-                Slot::Values => Descriptor::UniformBuffer(values),
-                Slot::PerCamera(start) => self.commands.per_camera[start as usize + context.camera.unwrap_or(0)],
-                Slot::Buffer(used) => context.descriptor(used as usize)?,
-                Slot::Image(used, view_type) => context.descriptor_as(used as usize, view_type)?,
-            };
+            // Each arm stores its own result. One shared store would go through the stack, and stall.
+            match *slot {
+                Slot::Fixed(ref fixed) => *descriptor = *fixed,
+                Slot::Values => *descriptor = Descriptor::UniformBuffer(values),
+                Slot::PerCamera(start) => {
+                    *descriptor = self.commands.per_camera[start as usize + context.camera.unwrap_or(0)]
+                }
+                Slot::Buffer(used) => *descriptor = context.descriptor(used as usize)?,
+                Slot::Image(used, view_type) => *descriptor = context.descriptor_as(used as usize, view_type)?,
+            }
         }
         context.push_descriptors(&self.descriptors[..slots.len().min(MAX_DESCRIPTORS)])
     }
