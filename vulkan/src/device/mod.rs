@@ -198,7 +198,7 @@ impl Device {
             native,
             formats,
             timestamp_bits: family.timestamp_valid_bits,
-            has_subgroups: support::has_subgroups(&v11),
+            has_subgroups: has_subgroups(&v11),
             max_allocation_bytes: v11.max_memory_allocation_size,
             max_buffer_bytes: buffers.max_buffer_size.min(v11.max_memory_allocation_size),
             allocator: Mutex::new(allocator),
@@ -337,4 +337,13 @@ impl Device {
     pub(crate) fn pipeline_cache(&self) -> (vk::PipelineCache, &RwLock<()>) {
         (self.0.pipeline_cache, &self.0.pipeline_cache_lock)
     }
+}
+
+fn has_subgroups(properties: &vk::PhysicalDeviceVulkan11Properties<'_>) -> bool {
+    use vk::{ShaderStageFlags as Stage, SubgroupFeatureFlags as Kind};
+    let moves = Kind::SHUFFLE | Kind::SHUFFLE_RELATIVE | Kind::QUAD;
+    properties
+        .subgroup_supported_operations
+        .contains(Kind::BASIC | Kind::VOTE | Kind::ARITHMETIC | Kind::BALLOT | moves)
+        && properties.subgroup_supported_stages.contains(Stage::FRAGMENT | Stage::COMPUTE)
 }

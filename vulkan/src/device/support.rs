@@ -112,12 +112,3 @@ impl Device {
         self.0.has_subgroups
     }
 }
-
-pub(super) fn has_subgroups(properties: &vk::PhysicalDeviceVulkan11Properties<'_>) -> bool {
-    use vk::{ShaderStageFlags as Stage, SubgroupFeatureFlags as Kind};
-    let moves = Kind::SHUFFLE | Kind::SHUFFLE_RELATIVE | Kind::QUAD;
-    properties
-        .subgroup_supported_operations
-        .contains(Kind::BASIC | Kind::VOTE | Kind::ARITHMETIC | Kind::BALLOT | moves)
-        && properties.subgroup_supported_stages.contains(Stage::FRAGMENT | Stage::COMPUTE)
-}

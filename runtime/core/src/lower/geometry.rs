@@ -84,8 +84,8 @@ impl<'a> Lowering<'a> {
         let magenta = if has_own_materials { Some(self.style(&setting, None)?.slots) } else { None };
         let action = Action::Geometry { draws, lists, repeat, counted, mirrored, magenta };
         let lowered = Lowered::new(PassKind::Graphics, action);
-        let places = self.state.scratch.geometry.places.iter();
-        let covers = places.fold(Some(Aabb::EMPTY), |all, place| around(all, place.bounds));
+        let mut places = self.state.scratch.geometry.places.iter();
+        let covers = places.try_fold(Aabb::EMPTY, |all, place| around(Some(all), place.bounds));
         let covers = covers.filter(|_| geometry.view.is_none());
         Ok(Lowered {
             is_shared: false,
