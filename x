@@ -74,7 +74,7 @@ task_demo() {
 }
 
 task_test() {
-  need_vulkan libvulkan-dev spirv-tools glslang-tools locales chromium xvfb xdotool x11-apps x11-utils libxkbcommon-x11-0 libxcursor1 libxi6 weston
+  need_vulkan libvulkan-dev spirv-tools glslang-tools locales chromium firefox-esr xvfb xdotool x11-apps x11-utils libxkbcommon-x11-0 libxcursor1 libxi6 weston
   cargo test --release --locked --workspace "$@"
 }
 

@@ -56,26 +56,43 @@ impl fmt::Display for Diff {
 ///
 /// Things are matched by name, and those of one name by their order.
 pub fn diff(before: &Dump, after: &Dump) -> Diff {
+    Diff { changes: compare(before, after).into_iter().map(|(change, _)| change).collect() }
+}
+
+/// A change as a row of a table.
+#[derive(serde::Serialize)]
+pub(super) struct Row {
+    topic: String,
+    subject: String,
+    /// What about it has changed. It is empty for what is new or gone.
+    fact: &'static str,
+    /// Before and after, where it exists: its value, and what the viewer calls it.
+    sides: [Option<(String, String)>; 2],
+}
+
+pub(super) fn compare(before: &Dump, after: &Dump) -> Vec<(Change, Row)> {
     let [before, after] = [before, after].map(|dump| Lister::list(dump).entries);
     let [in_before, in_after] =
         [&before, &after].map(|entries| entries.iter().map(|entry| (entry.key(), entry)).collect::<FxHashMap<_, _>>());
     let mut changes = Vec::new();
-    let mut note = |entry: &Entry, sign: char, detail: String| {
-        changes.push(Change { topic: entry.topic, text: printable(&format!("{sign} {entry}{detail}")) });
+    let mut note = |entry: &Entry, sign: char, detail: String, fact, sides: [Option<(&Entry, &str)>; 2]| {
+        let sides = sides.map(|side| side.map(|(entry, value)| (value.into(), entry.item.clone())));
+        let row = Row { topic: format!("{:?}", entry.topic), subject: entry.to_string(), fact, sides };
+        changes.push((Change { topic: entry.topic, text: printable(&format!("{sign} {entry}{detail}")) }, row));
     };
 
     for gone in before.iter().filter(|entry| !in_after.contains_key(&entry.key())) {
-        note(gone, '-', gone.summary());
+        note(gone, '-', gone.summary(), "", [Some((gone, gone.first_fact())), None]);
     }
     for entry in &after {
-        let Some(old) = in_before.get(&entry.key()) else {
-            note(entry, '+', entry.summary());
+        let Some(&old) = in_before.get(&entry.key()) else {
+            note(entry, '+', entry.summary(), "", [None, Some((entry, entry.first_fact()))]);
             continue;
         };
         for (label, now) in &entry.facts {
             // A fact that only one side knows, such as a measured count, is no change.
             if let Some((_, was)) = old.facts.iter().find(|(other, was)| other == label && was != now) {
-                note(entry, '~', format!(": {label} {was} → {now}"));
+                note(entry, '~', format!(": {label} {was} → {now}"), label, [Some((old, was)), Some((entry, now))]);
             }
         }
     }
@@ -85,10 +102,12 @@ pub fn diff(before: &Dump, after: &Dump) -> Diff {
     let places: FxHashMap<_, _> = before.iter().filter(runs_in_both).map(Entry::key).zip(0..).collect();
     let order: Vec<_> = after.iter().filter(runs_in_both).collect();
     for pair in order.windows(2).filter(|pair| places[&pair[0].key()] > places[&pair[1].key()]) {
-        note(pair[0], '~', format!(": now runs before {}", pair[1]));
+        let [was, now] = ["after", "before"].map(|word| format!("{word} {}", pair[1]));
+        let sides = [Some((in_before[&pair[0].key()], &*was)), Some((pair[0], &*now))];
+        note(pair[0], '~', format!(": now runs {now}"), "order", sides);
     }
-    changes.sort_by_key(|change| change.topic);
-    Diff { changes }
+    changes.sort_by_key(|(change, _)| change.topic);
+    changes
 }
 
 /// Something in a dump, and what is true of it.
@@ -100,11 +119,17 @@ struct Entry {
     facts: Vec<(&'static str, String)>,
     /// Whether it is a pass that runs, so that its order matters.
     runs: bool,
+    /// Such as `pass:3`, if the viewer can select it.
+    item: String,
 }
 
 impl Entry {
     fn key(&self) -> (&str, usize) {
         (&self.subject, self.repeat)
+    }
+
+    fn first_fact(&self) -> &str {
+        self.facts.first().map_or("", |(_, value)| value)
     }
 
     fn summary(&self) -> String {
@@ -151,7 +176,7 @@ impl<'a> Lister<'a> {
     fn add(&mut self, topic: Topic, subject: String, facts: Vec<(&'static str, String)>) -> &mut Entry {
         let count = self.repeats.entry(subject.clone()).or_default();
         let repeat = std::mem::replace(count, *count + 1);
-        self.entries.push_mut(Entry { topic, subject, repeat, facts, runs: false })
+        self.entries.push_mut(Entry { topic, subject, repeat, facts, runs: false, item: String::new() })
     }
 
     /// Lists a section, and notes what each of its passes is called.
@@ -169,7 +194,7 @@ impl<'a> Lister<'a> {
                 facts.push(("render pass", self.render_pass(index, open.replace(index) == Some(index))));
             }
             let entry = self.add(Topic::Passes, format!("pass `{}`{owner}{place}", pass.name), facts);
-            entry.runs = pass.step.is_some();
+            (entry.runs, entry.item) = (pass.step.is_some(), format!("pass:{}", pass.id));
             subjects.insert(pass.id, entry.to_string());
         }
         for resource in &section.resources {
@@ -180,7 +205,8 @@ impl<'a> Lister<'a> {
             };
             let facts =
                 vec![("size", bytes(resource.bytes)), ("type", resource.extent.to_string()), ("memory", memory)];
-            self.add(Topic::Memory, format!("{}{place}", self.resource(resource.id)), facts);
+            self.add(Topic::Memory, format!("{}{place}", self.resource(resource.id)), facts).item =
+                format!("resource:{}", resource.id);
         }
     }
 
@@ -201,7 +227,7 @@ impl<'a> Lister<'a> {
     }
 
     fn steps(&mut self, subjects: &FxHashMap<u32, String>) {
-        for step in &self.dump.steps {
+        for (index, step) in self.dump.steps.iter().enumerate() {
             let next = next_pass(Some(step), subjects);
             for barrier in &step.barriers {
                 let Range { mip, mips, layer, layers } = barrier.range;
@@ -221,7 +247,7 @@ impl<'a> Lister<'a> {
             match (step.kind, step.resources.first()) {
                 (StepKind::Clear | StepKind::Copy, Some(&resource)) => {
                     let subject = format!("{} of {} before {next}", step.kind, self.resource(resource));
-                    self.add(Topic::Barriers, subject, Vec::new());
+                    self.add(Topic::Barriers, subject, Vec::new()).item = format!("step:{index}");
                 }
                 (StepKind::FullBarrier, _) => _ = self.add(Topic::Barriers, "full barrier".into(), Vec::new()),
                 (StepKind::LocalBarrier, _) => {

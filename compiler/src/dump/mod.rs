@@ -23,6 +23,7 @@ mod format;
 mod input;
 mod model;
 mod passes;
+mod picture;
 mod read;
 mod reasons;
 mod replay;
@@ -40,6 +41,7 @@ pub use model::{
     Use, VERSION,
 };
 pub use passes::Note;
+pub use picture::Picture;
 pub use read::{DumpError, MAX_BYTES};
 pub use reasons::format_bytes;
 pub use replay::Replay;

@@ -44,6 +44,9 @@ records! {
         pub cpu: Option<CpuTimes>,
         /// The errors and warnings of the whole run.
         pub diagnostics: Vec<Message>,
+        /// What each pass drew, if that was asked for.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub pictures: Vec<super::Picture>,
         /// The compiler's whole input.
         pub declarations: Input,
     }
@@ -294,6 +297,7 @@ impl Default for Dump {
             leftover: None,
             cpu: None,
             diagnostics: Vec::new(),
+            pictures: Vec::new(),
             declarations: Input::default(),
         }
     }

@@ -91,6 +91,8 @@ impl Dump {
                 .and(within("resource", named, resources))
                 .map_err(|problem| format!("step {index} {problem}"))?;
         }
+        within("pass", self.pictures.iter().map(|picture| picture.pass), passes)
+            .map_err(|problem| format!("a picture {problem}"))?;
         let attachments = self.render_passes.iter().flat_map(|render_pass| &render_pass.attachments);
         within("resource", attachments.map(|attachment| attachment.resource), resources)
             .map_err(|problem| format!("a render pass {problem}"))

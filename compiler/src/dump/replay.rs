@@ -66,6 +66,7 @@ impl Dump {
                 *note = Note { why: pass.why.clone(), shaded: pass.shaded, gpu_time, ..note.clone() };
             }
         });
+        let fresh = Self { pictures: self.pictures.clone(), ..fresh };
         Ok(Self { device: self.device.clone(), cpu: self.cpu.clone(), diagnostics: self.diagnostics.clone(), ..fresh })
     }
 }

@@ -42,7 +42,9 @@ pub enum Command {
   framewright graph frame.json -o frame.html")]
     Graph(Graph),
     /// Say what changed between two dumps, and exit with 1 if anything did
-    #[command(after_help = "Example:\n  framewright diff before.json after.json")]
+    #[command(after_help = "Examples:
+  framewright diff before.json after.json
+  framewright diff before.json after.json -o changes.html")]
     Diff(Diff),
     /// Measure each pass on the GPU and each hook on the CPU
     #[command(after_help = "Examples:
@@ -190,6 +192,9 @@ pub struct Diff {
     pub before: PathBuf,
     /// The later dump
     pub after: PathBuf,
+    /// Also write an .html file that shows the two side by side
+    #[arg(short, long, value_name = "FILE", value_parser = output(&["html"]))]
+    pub output: Option<PathBuf>,
 }
 
 #[derive(Args)]

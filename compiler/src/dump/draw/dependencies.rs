@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use crate::dump::{Dump, Pass, Queue, Section, Status};
+use crate::dump::{Dump, Pass, Queue, Section, Status, StepKind};
 
 /// A pass, or a run of alike ones such as decals, which would otherwise bury the rest of the frame.
 pub(super) struct Node<'a> {
@@ -12,6 +12,8 @@ pub(super) struct Node<'a> {
     pub section: usize,
     /// Never empty.
     pub passes: Vec<&'a Pass>,
+    /// The steps that copy what they read.
+    pub copies: Vec<usize>,
 }
 
 pub(super) struct Edge<'a> {
@@ -35,10 +37,13 @@ impl<'a> Dependencies<'a> {
         passes.sort_by_key(|(_, pass)| pass.id);
         let likeness =
             |&(section, pass): &(usize, &'a Pass)| (section, &pass.name, &pass.feature, &pass.reads, &pass.writes);
-        let nodes: Vec<_> = passes
-            .chunk_by(|a, b| likeness(a) == likeness(b))
-            .map(|run| Node { section: run[0].0, passes: run.iter().map(|(_, pass)| *pass).collect() })
-            .collect();
+        let copies = copies_by_reader(dump);
+        let node = |run: &[(usize, &'a Pass)]| Node {
+            section: run[0].0,
+            passes: run.iter().map(|(_, pass)| *pass).collect(),
+            copies: run.iter().filter_map(|(_, pass)| copies.get(&pass.id)).flatten().copied().collect(),
+        };
+        let nodes: Vec<_> = passes.chunk_by(|a, b| likeness(a) == likeness(b)).map(node).collect();
 
         let members =
             || nodes.iter().enumerate().flat_map(|(index, node)| node.passes.iter().map(move |pass| (index, *pass)));
@@ -55,10 +60,38 @@ impl<'a> Dependencies<'a> {
     }
 }
 
+/// The copy steps, by the `id` of the next pass to use their destination.
+fn copies_by_reader(dump: &Dump) -> FxHashMap<u32, Vec<usize>> {
+    let mut readers: FxHashMap<_, BTreeSet<_>> = FxHashMap::default();
+    for (pass, step) in dump.passes().filter_map(|pass| Some((pass, pass.step? as usize))) {
+        pass.uses.iter().for_each(|used| _ = readers.entry(used.resource).or_default().insert((step, pass.id)));
+    }
+    let mut copies: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    for (index, step) in dump.steps.iter().enumerate().filter(|(_, step)| step.kind == StepKind::Copy) {
+        if let Some(&(_, pass)) = step.resources.last().and_then(|to| readers.get(to)?.range((index, 0)..).next()) {
+            copies.entry(pass).or_default().push(index);
+        }
+    }
+    copies
+}
+
 impl Node<'_> {
     /// The first of its passes that ran, or else its first.
     pub fn pass(&self) -> &Pass {
         self.passes.iter().find(|pass| pass.status == Status::Ran).unwrap_or(&self.passes[0])
+    }
+
+    pub fn failed(&self) -> bool {
+        self.passes.iter().any(|pass| pass.status == Status::Failed)
+    }
+
+    /// How many copies it needs, in words, if it needs any.
+    pub fn copies_text(&self) -> Option<String> {
+        match self.copies.len() {
+            0 => None,
+            1 => Some("copy".into()),
+            count => Some(format!("{count} copies")),
+        }
     }
 
     pub fn ran(&self) -> bool {
@@ -79,11 +112,12 @@ impl Node<'_> {
             facts.push("async".into());
         }
         facts.push(pass.feature.as_deref().unwrap_or("host").into());
+        let times = if self.passes.len() > 1 { format!(" ×{}", self.passes.len()) } else { String::new() };
         let outcome = match pass.status {
             Status::Ran if pass.writes.is_empty() => String::new(),
             Status::Ran => format!("→ {}", pass.writes.join(", ")),
             skip => skip.to_string(),
         };
-        [pass.name.clone(), facts.join(" · "), outcome]
+        [pass.name.clone() + &times, facts.join(" · "), outcome]
     }
 }

@@ -10,8 +10,13 @@ impl Dump {
         let graph = Dependencies::new(self, &sections);
         let mut clusters = vec![String::new(); sections.len()];
         for (index, node) in graph.nodes.iter().enumerate() {
-            let label = node.lines().map(|line| quoted(&line)).join("\\n");
-            let style = if node.ran() { "" } else { ", style=\"rounded,dashed\", fontcolor=gray45" };
+            let lines = node.lines().into_iter().chain(node.copies_text().map(|copies| format!("+ {copies}")));
+            let label = lines.map(|line| quoted(&line)).collect::<Vec<_>>().join("\\n");
+            let style = match (node.failed(), node.ran()) {
+                (true, _) => ", color=red3, fontcolor=red3",
+                (false, true) => "",
+                (false, false) => ", style=\"rounded,dashed\", fontcolor=gray45",
+            };
             let why = quoted(&node.pass().why);
             clusters[node.section] += &format!("    n{index} [label=\"{label}\", tooltip=\"{why}\"{style}];\n");
         }

@@ -69,12 +69,30 @@ fn edge(graph: &Dependencies, layout: &Layout, edge: &Edge, route: &[[f64; 3]]) 
     }
     let [from, to] = [edge.from, edge.to].map(|node| &graph.nodes[node]);
     format!(
-        "<path class=\"edge{}\" data-from=\"pass:{}\" data-to=\"pass:{}\" d=\"{path}m-4-6 4 5 4-5\"><title>{}</title></path>\n",
+        "<path class=\"edge{}\" data-from=\"{}\" data-to=\"{}\" d=\"{path}m-4-6 4 5 4-5\"><title>{}</title></path>\n",
         if to.ran() { "" } else { " skipped" },
-        from.pass().id,
-        to.pass().id,
+        item(from),
+        item(to),
         escaped(&edge.resources.join(", ")),
     )
+}
+
+/// What a click on it selects in the viewer.
+fn item(node: &Node) -> String {
+    format!("{}:{}", if node.passes.len() > 1 { "run" } else { "pass" }, node.passes[0].id)
+}
+
+/// A tag on the top edge of a node.
+fn copies(node: &Node) -> Option<String> {
+    let text = node.copies_text()?;
+    let width = 14 + 6 * text.len();
+    Some(format!(
+        "<g class=\"copies\" data-item=\"step:{}\" transform=\"translate({} -9)\">\
+         <rect width=\"{width}\" height=\"16\" rx=\"8\"/><text x=\"{}\" y=\"12\">{text}</text></g>",
+        node.copies[0],
+        NODE_WIDTH as usize - 10 - width,
+        width / 2,
+    ))
 }
 
 fn node(node: &Node, [middle, top]: [f64; 2]) -> String {
@@ -87,18 +105,20 @@ fn node(node: &Node, [middle, top]: [f64; 2]) -> String {
     let [name, facts, outcome] =
         [0, 1, 2].map(|line| escaped(&shortened(&lines[line], if line == 0 { 21 } else { 28 })));
     format!(
-        "<g class=\"node {kind}{}\" data-item=\"pass:{}\" data-first=\"{}\" data-count=\"{}\" \
-         transform=\"translate({:.0} {top:.0})\"><title>{}</title>\
+        "<g class=\"node {kind}{}\" data-item=\"{}\" transform=\"translate({:.0} {top:.0})\"><title>{}</title>\
          <rect class=\"box\" width=\"{NODE_WIDTH}\" height=\"{NODE_HEIGHT}\" rx=\"8\"/>\
          <rect class=\"mark\" x=\"7\" y=\"9\" width=\"3\" height=\"40\" rx=\"1.5\"/>\
          <text class=\"name\" x=\"17\" y=\"19\">{name}</text><text x=\"17\" y=\"34\">{facts}</text>\
-         <text x=\"17\" y=\"48\">{outcome}</text></g>\n",
-        if node.ran() { "" } else { " skipped" },
-        pass.id,
-        node.passes[0].id,
-        node.passes.len(),
+         <text x=\"17\" y=\"48\">{outcome}</text>{}</g>\n",
+        match (node.failed(), node.ran()) {
+            (true, _) => " failed",
+            (false, true) => "",
+            (false, false) => " skipped",
+        },
+        item(node),
         middle - NODE_WIDTH / 2.0,
         tip.collect::<Vec<_>>().join("\n"),
+        copies(node).unwrap_or_default(),
     )
 }
 

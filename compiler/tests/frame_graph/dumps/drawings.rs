@@ -67,7 +67,7 @@ fn long_and_wide_frames_stay_narrow_and_grow_linearly() {
 fn dot_has_a_cluster_a_camera_and_one_node_for_a_run_of_decals() {
     let dot = measured(&deferred()).to_dot();
     assert_eq!(dot.matches("subgraph cluster_").count(), 3);
-    assert!(dot.contains(r#"n4 [label="decal\n1.36 ms · 2 of 3 ran · Decals\n→ shaded""#), "{dot}");
+    assert!(dot.contains(r#"n4 [label="decal ×3\n1.36 ms · 2 of 3 ran · Decals\n→ shaded""#), "{dot}");
     assert!(dot.contains(r#"n1 -> n3 [label="depth\nnormal"];"#));
     assert!(dot.contains(r#"n1 -> n2 [label="normal", style=dashed];"#));
     assert_eq!(dot.matches(r#"[label="shadow"];"#).count(), 2, "each camera reads the one shadow map");

@@ -33,7 +33,13 @@ pub fn graph(arguments: &Graph, console: &mut Console) -> Result {
 }
 
 pub fn diff(arguments: &Diff, console: &mut Console) -> Result {
-    let changes = dump::diff(&read(&arguments.before)?, &read(&arguments.after)?);
+    let (before, after) = (read(&arguments.before)?, read(&arguments.after)?);
+    if let Some(path) = &arguments.output {
+        let output = Output { role: "-o", path };
+        output.spare([&arguments.before, &arguments.after].into_iter())?;
+        output.write(after.to_html_beside(&before).as_bytes())?;
+    }
+    let changes = dump::diff(&before, &after);
     if !changes.is_empty() {
         console.fail();
     }

@@ -19,6 +19,19 @@ function make(tag, children, attributes = {}) {
 /** @param {string} id */
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
+/** @param {Element} element @param {Child[]} children */
+function fill(element, children) {
+  element.replaceChildren();
+  for (const child of children) if (child) element.append(child);
+}
+
+/** @param {string} tag @param {Child | Child[]} children @param {() => void} action */
+function button(tag, children, action) {
+  const element = make(tag, children, { type: "button" });
+  element.addEventListener("click", action);
+  return element;
+}
+
 /**
  * Positions an element in its parent.
  * @param {HTMLElement} element
@@ -31,14 +44,6 @@ function placed(element, unit, box) {
   return element;
 }
 
-/**
- * The attributes that make an element select something when it is clicked.
- * @param {"pass" | "resource" | "renderPass" | "heap" | "segment"} type
- * @param {number} id
- * @param {string} title
- */
-const picks = (type, id, title) => ({ "data-item": `${type}:${id}`, title });
-
 /** @param {number} count */
 function bytesText(count) {
   const power = Math.min(4, Math.floor(Math.log2(Math.max(count, 1)) / 10));
@@ -48,11 +53,39 @@ function bytesText(count) {
 /** @param {number} ms */
 const timeText = (ms) => (ms < 1 ? `${(ms * 1000).toFixed(0)} µs` : `${ms.toFixed(2)} ms`);
 
-/** @param {number} count */
-const countText = (count) => count.toLocaleString("en");
+/** @type {(count: number) => string} */
+const countText = new Intl.NumberFormat("en").format;
+
+/** @param {number} count @param {string} one @param {string} many */
+const counted = (count, one, many = `${one}s`) => `${countText(count)} ${count === 1 ? one : many}`;
+
+/** @param {number} part @param {number} whole */
+const shareText = (part, whole) => `${((100 * part) / (whole || 1)).toFixed(1)}%`;
+
+/** @param {number[]} rectangle */
+const regionText = ([x, y, width, height]) => `${width}×${height} at ${x}, ${y}`;
+
+/** @param {?Traffic} [traffic] */
+const trafficText = (traffic) =>
+  Object.entries(traffic ?? {})
+    .flatMap(([what, bytes]) => (bytes ? [`${bytesText(bytes)} ${what}`] : []))
+    .join(", ");
+
+/** Text whose lines can also break after each slash or underscore, so that a long path keeps its names whole. @param {string} text */
+const breakable = (text) => text.split(/(?<=[/_])/).flatMap((part, index) => (index ? [make("wbr"), part] : [part]));
 
 /** @param {{ file: ?string, line: ?number }} place */
-const placeText = ({ file, line }) => file && (line ? `${file}:${line}` : file);
+const placeOf = ({ file, line }) => file && make("span.place", breakable(line ? `${file}:${line}` : file));
+
+/** Text with what is in backticks as code. @param {string} text */
+const prose = (text) =>
+  text.split(/`([^`]*)`/).flatMap((part, index) => (index % 2 ? [make("code", breakable(part))] : breakable(part)));
+
+/** A reason as a sentence. @param {string} why */
+const reason = (why, tag = "p") => make(tag, prose(why.charAt(0).toUpperCase() + why.slice(1)));
+
+/** @param {Child | Child[]} text */
+const note = (text) => make("span.note", [" ", ...[text].flat()]);
 
 /** @param {Resource} resource */
 const resourceName = ({ name, origin }) => (origin === "declared" ? name : `${name} (${origin})`);
@@ -70,21 +103,9 @@ function extentText({ extent: { image, structure } }) {
   return parts.filter(Boolean).join(", ");
 }
 
-/** The classes that colour a pass. @param {Pass} pass */
-function looks(pass) {
-  const kind = ["fragment", "geometry", "compute"].includes(pass.kind) ? pass.kind : "native";
-  return ran(pass) ? kind : `${kind}.skipped`;
-}
-
-/** @param {Pass} pass */
-const passLink = (pass) => make(`button.link.${looks(pass)}`, pass.name, picks("pass", pass.id, pass.name));
-
-/** @param {number} id */
-const resourceLink = (id) =>
-  make("button.link", resourceName(resources[id]), picks("resource", id, resources[id].name));
-
-/** @param {number} index */
-const segmentLink = (index) => make("button.link", `segment ${index}`, picks("segment", index, "Segment"));
+/** @param {Picture} picture */
+const pictureOf = ({ name, png }) =>
+  make("figure", [make("img", null, { src: `data:image/png;base64,${png}`, alt: name }), make("figcaption", name)]);
 
 /** A table of the rows that have a value. @param {[string, Child | Child[]][]} rows */
 const facts = (rows) =>

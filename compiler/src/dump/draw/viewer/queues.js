@@ -1,28 +1,40 @@
-// Queues across, and the whole frame's segments down, in the order that they are submitted.
+// A lane for each queue, with the whole frame's segments down them in the order that they are submitted.
 
+/** @returns {Drawn} */
 function queuesView() {
-  if (dump.segments.length === 0) return [make("p.empty", "This frame has no segments.")];
+  if (dump.segments.length === 0) return { children: [make("p.empty", "This frame has no segments.")] };
   const queues = ["graphics", "compute", "transfer"].filter((queue) =>
     dump.segments.some((segment) => segment.queue === queue),
   );
-  const cards = dump.segments.map(({ queue, waits }, index) => {
+  const laneOf = (/** @type {number} */ index) => queues.indexOf(dump.segments[index].queue) + 1;
+  /** @type {(element: HTMLElement, area: (number | string)[]) => HTMLElement} */
+  const at = (element, area) => ((element.style.gridArea = area.join(" / ")), element);
+
+  const lanes = queues.map((queue, index) =>
+    at(make("div.lane", make("h3", `${queue} queue`)), [1, index + 1, dump.segments.length + 2]),
+  );
+  const cards = dump.segments.map(({ waits }, index) => {
     const held = passesIn.get(index) ?? [];
-    const awaited = waits.flatMap((other, place) => [place ? " and " : " waits for ", segmentLink(other)]);
-    const card = make(
-      "section.segment",
-      [
-        make("b", `Segment ${index}`),
-        waits.length > 0 && make("span.waits", awaited),
-        make("div.members", [
-          ...held.slice(0, MOST_LISTED).map(passLink),
-          held.length > MOST_LISTED && make("span.note", `and ${countText(held.length - MOST_LISTED)} more`),
-          held.length === 0 && make("span.note", "no passes"),
-        ]),
-      ],
-      picks("segment", index, `Segment ${index}`),
-    );
-    card.style.gridArea = `${index + 2} / ${queues.indexOf(queue) + 1}`;
-    return card;
+    const awaited = waits.flatMap((other, place) => [place ? " and " : " waits for ", link(`segment:${other}`)]);
+    const children = [
+      make("b", `Segment ${index}`),
+      waits.length > 0 && make("span.waits", awaited),
+      held.length ? passList(held, undefined, "ul.members") : make("div.note", "no passes"),
+    ];
+    return at(make("section.segment", children, picks(`segment:${index}`)), [index + 2, laneOf(index)]);
   });
-  return [make("div.queues", [...queues.map((queue) => make("h3", `${queue} queue`)), ...cards])];
+  // An arrow leaves the side of the awaited segment, and runs down the edge of the lane of the one that waits.
+  const arrows = dump.segments.flatMap(({ waits }, index) =>
+    waits.map((other) => {
+      const [from, to] = [laneOf(other), laneOf(index)];
+      const arrow = make(from < to ? "div.wait.rightwards" : "div.wait.leftwards", null, {
+        title: `Segment ${index} waits for segment ${other}`,
+      });
+      // It also crosses any lane in between.
+      const crossed = Math.abs(to - from) - 1;
+      arrow.style[from < to ? "marginLeft" : "marginRight"] = `calc(-22px - ${crossed} * (100% + 8px))`;
+      return at(arrow, [other + 2, to, index + 2]);
+    }),
+  );
+  return { children: [make("div.queues", [...lanes, ...arrows, ...cards])] };
 }
