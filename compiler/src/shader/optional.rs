@@ -9,8 +9,11 @@ use super::Program;
 
 const HEADER_WORDS: usize = 5;
 
-/// What WGSL's subgroup functions come to.
-pub const SUBGROUPS: [Capability; 7] = [
+/// What naga asks for to write `f16` and WGSL's subgroup functions.
+pub const CAPABILITIES: [Capability; 10] = [
+    Capability::Float16,
+    Capability::StorageBuffer16BitAccess,
+    Capability::UniformAndStorageBuffer16BitAccess,
     Capability::GroupNonUniform,
     Capability::GroupNonUniformVote,
     Capability::GroupNonUniformArithmetic,

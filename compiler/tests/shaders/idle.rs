@@ -15,6 +15,7 @@ const HELPERS: &str = "
     fn is_off(x: f32) -> bool { if x > 0.0 { return false; } return true; }
     fn leave_if(off: bool) { if off { discard; } }
     fn raise(to: ptr<function, f32>, uv: vec2f) { if uv.x < 0.5 { return; } *to = 1.0; flag = true; }
+    fn search() -> f32 { for (var i = 0; i < 2; i++) { if i == 1 { return 1.0; } } flag = true; return 0.0; }
     fn count() -> bool { data[0] += 1u; return true; }";
 
 fn output(blend: Blend) -> IdleOutput {
@@ -34,6 +35,7 @@ fn judge(shader: &Shader, values: [f32; 3], pick: u32, outputs: &[IdleOutput], w
         camera: camera.as_bytes(),
         frame: frame.as_bytes(),
         outputs,
+        unit_slots: 0b01,
         writes_stencil,
     });
     assert!(shader.idle.is_possible() || !verdict.is_idle());
@@ -68,6 +70,9 @@ fn each_blend_has_its_own_identity() {
         ("textureLoad(source, vec2i(in.position.xy) + 1, 0)", &[]),
         ("textureLoad(source, vec2i(in.position.xy), 1)", &[]),
         ("textureLoad(other, vec2i(in.position.xy), 0)", &[]),
+        ("textureSampleLevel(source, source_sampler, in.uv, 1.0)", &[]),
+        ("textureSample(source, source_sampler, in.uv, vec2i(1, 0))", &[]),
+        ("textureSample(source, source_sampler, in.uv.yx)", &[]),
         ("floor(textureLoad(source, vec2i(in.position.xy), 0))", &[]),
     ] {
         let shader = compiled(&format!("return {color};"));
@@ -103,6 +108,69 @@ fn early_outs_sleep_and_wake() {
     assert_eq!([0.0, 1.0].map(|a| is_idle(&compiled(body), [a, 0.0, 0.0], Replace)), [true, false]);
 }
 
+/// `a` is 0 for off and 1 for on. `other` is an 8-bit texture, and `source` is the float target.
+const WAYS_TO_SAY_OFF: [(Blend, &str); 26] = [
+    (Alpha, "if material.a <= 0.0 { discard; } return SEEN;"),
+    (Additive, "if material.a < 0.001 { return vec4f(); } return SEEN * material.a;"),
+    (Additive, "return select(vec4f(), SEEN, material.a > 0.0);"),
+    (Alpha, "return vec4f(SEEN.bgr, material.a);"),
+    (Replace, "let c = SEEN; if material.a <= 0.0 { return c; } return c * 0.5;"),
+    (Replace, "var c = SEEN; if material.a > 0.0 { c = vec4f(c.rgb * 2.0, c.a); } return c;"),
+    (Alpha, "return vec4f(0, 0, 0, material.a * smoothstep(0.3, 0.8, length(in.uv - 0.5)));"),
+    (Multiply, "return vec4f(vec3f(1.0 - material.a * dot(in.uv - 0.5, in.uv - 0.5)), 1);"),
+    (
+        Multiply,
+        "let edge = in.uv * (1.0 - in.uv); return vec4f(mix(1.0, pow(saturate(edge.x * edge.y * 16.0), 0.25), material.a));",
+    ),
+    (Multiply, "return vec4f(1.0 - material.a * (0.5 + 0.5 * sin(in.position.y * 3.14 + frame.time)));"),
+    (Multiply, "return vec4f(1.0 - material.a * f32(u32(in.position.y) % 2u));"),
+    (Multiply, "return vec4f(1.0 - material.a * (floor(in.position.y) % 2.0));"),
+    (Additive, "return vec4f(fract(sin(dot(in.position.xy, vec2f(12.9898, 78.233))) * 43758.5) - 0.5) * material.a;"),
+    (
+        Additive,
+        "return vec4f(1, 0.8, 0.5, 0) * material.a * exp(-8.0 * distance(in.uv, vec2f(material.b, material.c)));",
+    ),
+    (Additive, "return vec4f(material.a / (1.0 + 20.0 * length(in.position.xy / vec2f(textureDimensions(source)))));"),
+    (Additive, "return vec4f(step(1.0, SEEN.r) * material.a);"),
+    (Premultiplied, "return textureSample(other, other_sampler, in.uv * 4.0) * material.a;"),
+    (Alpha, "let c = textureSample(other, other_sampler, in.uv); return vec4f(c.rgb, saturate(c.a * material.a));"),
+    (Replace, "let cover = material.a * (1.0 - in.uv.y); if cover < 0.004 { discard; } return vec4f(cover);"),
+    (Replace, "if in.uv.x > material.a { discard; } return vec4f(0.5);"),
+    (Additive, "var sum = vec4f(); for (var i = 0; i < i32(material.a); i++) { sum += SEEN; } return sum;"),
+    (
+        Replace,
+        "var c = SEEN; var left = material.a; while left > 0.0 && c.r < 4.0 { c *= 1.5; left -= 0.25; } return c;",
+    ),
+    (Replace, "var c = SEEN; var i = 0.0; loop { if i >= material.a { break; } c = sqrt(c); i += 1.0; } return c;"),
+    (Alpha, "var sum = vec3f(); for (var i = 0; i < 8; i++) { sum += SEEN.rgb; } return vec4f(sum / 8.0, material.a);"),
+    // A float texel can be infinite, and these would then make it NaN.
+    (Additive, "return SEEN * material.a;"),
+    (Replace, "let c = SEEN; return mix(c, c.bgra, material.a);"),
+];
+
+#[test]
+fn natural_ways_to_say_off_are_found_or_get_advice() {
+    for (index, (blend, body)) in WAYS_TO_SAY_OFF.into_iter().enumerate() {
+        let body = body.replace("SEEN", "textureLoad(source, vec2i(in.position.xy), 0)");
+        let shader = compiled(&body);
+        let is_found = index < WAYS_TO_SAY_OFF.len() - 2;
+        assert_eq!([0.0, 1.0].map(|a| is_idle(&shader, [a, 0.5, 0.5], blend)), [is_found, false], "{body}");
+        if !is_found {
+            let advice = "if material.a == 0.0 { discard; }";
+            let reason = shader.idle.explain(judge(&shader, [0.0; 3], 0, &[output(blend)], false));
+            assert!(reason.contains(advice) && reason.contains("infinite"), "{reason}");
+            assert!(is_idle(&compiled(&format!("{advice} {body}")), [0.0; 3], blend));
+        }
+    }
+}
+
+#[test]
+fn a_pass_that_is_on_reads_only_its_factor() {
+    let shader = compiled("return vec4f(material.a * length(in.uv * camera.size - material.c * frame.time));");
+    let [off, on] = [0.0, 1.0].map(|a| judge(&shader, [a, 0.0, 1.0], 0, &[output(Additive)], false));
+    assert!(off.is_idle() && !off.is_lasting() && !on.is_idle() && on.is_lasting(), "{off:?} and {on:?}");
+}
+
 #[test]
 fn in_doubt_the_pass_runs() {
     for (leave, values) in [
@@ -123,7 +191,21 @@ fn in_doubt_the_pass_runs() {
         ("if in.uv.x < 0.5 { data[0] = 1u; } discard;", [0.0; 3]),
         ("if in.uv.x < 0.5 { return vec4f(1); } discard;", [0.0; 3]),
         ("if data[0] == 0u { discard; }", [0.0; 3]),
-        ("for (var i = 0; i < 2; i++) {} discard;", [0.0; 3]),
+        ("for (var i = 0; i < 2; i++) { if i == 1 { data[0] = 1u; } } discard;", [0.0; 3]),
+        ("for (var i = 0; i < 2; i += i32(count())) {} discard;", [0.0; 3]),
+        ("var x = 0.0; loop { if x > 0.0 { break; } raise(&x, in.uv); } if x == 0.0 || !flag { discard; }", [0.0; 3]),
+        ("var x = 0; loop { if x == 1 { return vec4f(1); } x++; continuing { break if x > 1; } } discard;", [0.0; 3]),
+        ("loop { break; continuing { leave_if(true); } }", [0.0; 3]),
+        ("if search() == 0.0 || flag { discard; }", [0.0; 3]),
+        ("if material.a * sqrt(in.uv.x - 0.5) == 0.0 { discard; }", [0.0; 3]),
+        ("if material.a / (in.uv.x - 0.5) == 0.0 { discard; }", [0.0; 3]),
+        ("if material.a * exp(in.position.x) == 0.0 { discard; }", [0.0; 3]),
+        ("if material.a * normalize(in.uv - 0.5).x == 0.0 { discard; }", [0.0; 3]),
+        ("if material.a * pow(in.uv.x - 0.5, 2.0) == 0.0 { discard; }", [0.0; 3]),
+        ("if material.a * in.uv.x * material.b == 0.0 { discard; }", [0.0, f32::INFINITY, 0.0]),
+        ("if material.a * saturate(textureLoad(source, vec2i(), 0).r) == 0.0 { discard; }", [0.0; 3]),
+        ("if material.a * textureSample(other, other_sampler, in.uv / material.b).r == 0.0 { discard; }", [0.0; 3]),
+        ("if in.uv.x - in.uv.y == material.a { discard; }", [0.0; 3]),
         ("var x = 0.0; raise(&x, in.uv); if x == 1.0 || flag { discard; }", [0.0; 3]),
         ("var x = 0.0; raise(&x, in.uv); if x == 0.0 || !flag { discard; }", [0.0; 3]),
         ("var v = vec4f(); v[u32(in.uv.x)] = 1.0; if v.x == 0.0 { discard; }", [0.0; 3]),
@@ -273,7 +355,9 @@ fn what_is_proved_idle_is_idle_on_every_device_and_pixel() {
                 continue;
             }
             proved += 1;
-            for (bits, pixel) in (0..8).flat_map(|bits| [0.0, 0.25, 1.0].map(|pixel| (bits, pixel))) {
+            for (bits, pixel) in
+                (0..8).flat_map(|bits| [0.5 / 16384.0, 0.5, 1.0 - 0.5 / 16384.0].map(|pixel| (bits, pixel)))
+            {
                 let device = Device { rounds: bits & 1 != 0, flushes: bits & 2 != 0, reorders: bits & 4 != 0 };
                 let [a, b, c] = [&first, &second, &third].map(|test| test(device, values, pixel));
                 assert!(b || !a && c, "{body} with {values:?} on device {bits}");

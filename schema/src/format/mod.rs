@@ -179,6 +179,13 @@ impl Format {
         matches!(self, Self::Other(other) if other.vk() == STENCIL_8)
     }
 
+    /// Whether it is one of the usual colour formats that hold only values from 0 to 1.
+    #[inline]
+    pub const fn is_unorm(self) -> bool {
+        // After the named ones come BC1 to BC4, BC5 and BC7.
+        matches!(self.vk(), 9 | 16 | 37 | 43 | 44 | 50 | 58 | 64 | 70 | 77 | 91 | 131..=139 | 141 | 145 | 146)
+    }
+
     /// Whether it holds integers, which cannot be blended or filtered.
     pub const fn is_integer(self) -> bool {
         matches!(self.sample_type(), SampleType::Uint | SampleType::Sint)

@@ -3,10 +3,14 @@
 use std::ops::Range;
 
 use super::{
-    IdleInputs,
-    node::{Binary, Id, Node, Sign, Unary, Uniform},
+    inputs::IdleInputs,
+    node::{Binary, Id, LONGEST_SIDE, Node, Sign, Unary, Uniform},
     real::Real,
 };
+
+pub const MAX_STEPS: usize = 512;
+/// A texel of a `unorm` format, with room for the rounding of a filter.
+const UNIT: Real = Real::between(0.0, 1.001);
 
 /// What a node is for every invocation of a pass. It fits a register, which the common tests never leave.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,6 +34,8 @@ pub type Step = (Node, Option<u16>);
 /// Evaluates up to `N` nodes on demand, each at most once.
 pub struct Evaluator<'a, const N: usize> {
     steps: &'a [Step],
+    /// What lies behind the gates among them.
+    ranged: &'a [Step],
     inputs: &'a IdleInputs<'a>,
     values: [Option<Value>; N],
     /// Cleared only when a proof first needs it.
@@ -46,9 +52,10 @@ pub struct Evaluator<'a, const N: usize> {
 
 impl<'a, const N: usize> Evaluator<'a, N> {
     #[inline]
-    pub fn new(steps: &'a [Step], inputs: &'a IdleInputs<'a>) -> Self {
+    pub fn new(steps: &'a [Step], ranged: &'a [Step], inputs: &'a IdleInputs<'a>) -> Self {
         Self {
             steps,
+            ranged,
             inputs,
             values: [None; N],
             reals: None,
@@ -74,9 +81,14 @@ impl<'a, const N: usize> Evaluator<'a, N> {
     pub fn real(&self, value: Value) -> Option<Real> {
         match value {
             Value::Plain(bits) => Some(Real::plain(f32::from_bits(bits))),
+            Value::Texel { slot, .. } => self.unit(slot),
             Value::Real(id) => self.reals.as_ref()?[id as usize],
             _ => None,
         }
+    }
+
+    fn unit(&self, slot: u8) -> Option<Real> {
+        (self.inputs.unit_slots >> slot & 1 == 1).then_some(UNIT)
     }
 
     #[inline(always)]
@@ -90,11 +102,16 @@ impl<'a, const N: usize> Evaluator<'a, N> {
         };
         let Some(word) = bytes.get(offset..).and_then(<[u8]>::first_chunk) else { return Value::Unknown };
         if matches!(uniform, Uniform::Material) {
-            let Range { start, end } = self.material_read;
-            self.material_read = if end == 0 { offset } else { start.min(offset) }..end.max(offset + word.len());
+            self.note_read(offset..offset + word.len());
         }
         let bits = u32::from_ne_bytes(*word);
         if is_float { self.float(id, bits) } else { Value::Int(bits) }
+    }
+
+    #[inline(always)]
+    fn note_read(&mut self, read: Range<usize>) {
+        let Range { start, end } = self.material_read;
+        self.material_read = if end == 0 { read.start } else { start.min(read.start) }..end.max(read.end);
     }
 
     #[inline(always)]
@@ -106,8 +123,11 @@ impl<'a, const N: usize> Evaluator<'a, N> {
 
     #[inline(never)]
     fn keep(&mut self, id: Id, real: Option<Real>) -> Value {
+        if real.is_none() {
+            return Value::Unknown;
+        }
         self.reals.get_or_insert_with(|| std::array::from_fn(|_| None))[id as usize] = real;
-        real.map_or(Value::Unknown, |_| Value::Real(id))
+        Value::Real(id)
     }
 
     fn compute(&mut self, id: Id) -> Value {
@@ -133,10 +153,15 @@ impl<'a, const N: usize> Evaluator<'a, N> {
                 (Binary::Less(_), Value::Plain(a), Value::Plain(b)) => {
                     Value::Bool(f32::from_bits(a) < f32::from_bits(b))
                 }
+                (Binary::Equal, Value::Plain(a), Value::Plain(b)) => {
+                    Value::Bool(f32::from_bits(a) == f32::from_bits(b))
+                }
                 (_, Value::Int(a), Value::Int(b)) => on_integers(op, a, b).unwrap_or(Value::Unknown),
                 (Binary::Equal, Value::Bool(a), Value::Bool(b)) => Value::Bool(a == b),
                 (_, a, b) => self.on_floats(id, op, a, b).unwrap_or(Value::Unknown),
             },
+            Node::Gated { gate, value } if self.value(gate) == Value::Bool(true) => self.behind_gate(id, value),
+            Node::Position(_) | Node::Within(..) | Node::Sample { .. } => self.range(id, node),
             _ => Value::Unknown,
         };
         match (test, value) {
@@ -146,6 +171,29 @@ impl<'a, const N: usize> Evaluator<'a, N> {
         }
         self.values[id as usize] = Some(value);
         value
+    }
+
+    #[inline(never)]
+    fn behind_gate(&mut self, id: Id, ranged: Id) -> Value {
+        let mut inner = Evaluator::<MAX_STEPS>::new(self.ranged, &[], self.inputs);
+        let value = inner.value(ranged);
+        self.has_read_camera |= inner.has_read_camera;
+        self.has_read_frame |= inner.has_read_frame;
+        if !inner.material_read.is_empty() {
+            self.note_read(inner.material_read.clone());
+        }
+        if let Value::Bool(_) = value { value } else { self.keep(id, inner.real(value)) }
+    }
+
+    #[inline(never)]
+    fn range(&mut self, id: Id, node: Node) -> Value {
+        let range = match node {
+            Node::Within(low, high) => Some(Real::between(f32::from_bits(low), f32::from_bits(high))),
+            // A filter's weights are NaN if its coordinates are.
+            Node::Sample { slot, at } => self.unit(slot).filter(|_| self.value(at) != Value::Unknown),
+            _ => Some(Real::between(0.0, LONGEST_SIDE)),
+        };
+        self.keep(id, range)
     }
 
     /// `and` or `or`: either operand settles it by being `decisive`, whatever the other is.
@@ -178,6 +226,8 @@ impl<'a, const N: usize> Evaluator<'a, N> {
             (Unary::Negate, _) => self.real(value).map(Real::negate),
             (Unary::Floor, _) => self.real(value).map(Real::floor),
             (Unary::Sqrt, _) => self.real(value)?.sqrt(),
+            (Unary::Length, _) => self.real(value)?.max(Real::plain(0.0)).sqrt(),
+            (Unary::Log2, _) => self.real(value)?.log2(),
             (Unary::Exp2, _) => self.real(value)?.exp2(),
             (Unary::Sin, _) => self.real(value)?.sine(0.0),
             (Unary::Cos, _) => self.real(value)?.sine(std::f64::consts::FRAC_PI_2),
@@ -195,6 +245,7 @@ impl<'a, const N: usize> Evaluator<'a, N> {
             Binary::Add => a.add(b),
             Binary::Multiply => a.multiply(b),
             Binary::Divide(_) => a.divide(b),
+            Binary::Power => a.power(b),
             Binary::Min(_) => Some(a.min(b)),
             Binary::Max(_) => Some(a.max(b)),
             _ => None,
@@ -223,6 +274,7 @@ fn on_integers(op: Binary, a: u32, b: u32) -> Option<Value> {
         Binary::Remainder(sign) => a.checked_rem(b).filter(|_| sign.widen(a | b) >= 0)?,
         Binary::Min(sign) => sign.widen(a).min(sign.widen(b)) as u32,
         Binary::Max(sign) => sign.widen(a).max(sign.widen(b)) as u32,
+        Binary::Power => return None,
         Binary::BitAnd => a & b,
         Binary::BitOr => a | b,
         Binary::BitXor => a ^ b,

@@ -1,8 +1,8 @@
 //! Turns naga's expressions into symbols.
 
 use naga::{
-    AddressSpace, BinaryOperator, Expression, GlobalVariable, Handle, ImageClass, ImageDimension, Literal,
-    RelationalFunction, ScalarKind, Type, TypeInner, UnaryOperator,
+    AddressSpace, BinaryOperator, Expression, GlobalVariable, Handle, ImageClass, ImageDimension, ImageQuery, Literal,
+    RelationalFunction, Scalar, ScalarKind, Type, TypeInner, UnaryOperator,
 };
 
 use super::{
@@ -23,6 +23,8 @@ impl<'a> Extractor<'a> {
         }
         self.work += 1;
         let symbol = match (self.expression(call, handle), self.type_of(call, handle)) {
+            // The proof rounds as `f32` does.
+            (Symbol::Scalar(_) | Symbol::List(_), ty) if ty.scalar() == Some(Scalar::F16) => OPAQUE,
             (scalar @ Symbol::Scalar(_), TypeInner::Vector { size, .. }) => {
                 Symbol::List(vec![scalar; *size as usize].into())
             }
@@ -109,17 +111,9 @@ impl<'a> Extractor<'a> {
                 let (from, operand) = (self.kind_of(call, expr), self.value(call, expr));
                 self.graph.each([&operand], &|graph, [a]| graph.convert(from, target.kind, a))
             }
-            Expression::ImageLoad { image, coordinate, level: Some(level), .. } => {
-                let [image, coordinate, level] = [image, coordinate, level].map(|operand| self.value(call, operand));
-                let at = [coordinate.part(0), coordinate.part(1), level].map(|part| self.graph.node(part.id()));
-                match (image, at) {
-                    (Symbol::Texture(slot), [Node::Pixel(0), Node::Pixel(1), Node::Int(0)]) => Symbol::List(
-                        (0..4)
-                            .map(|component| Symbol::Scalar(self.graph.add(Node::Texel { slot, component })))
-                            .collect(),
-                    ),
-                    _ => OPAQUE,
-                }
+            ref read @ (Expression::ImageLoad { .. } | Expression::ImageSample { .. }) => self.read_texture(call, read),
+            Expression::ImageQuery { query: ImageQuery::Size { level: None }, .. } => {
+                Symbol::Scalar(self.graph.add(Node::Side))
             }
             _ => OPAQUE,
         }
@@ -216,7 +210,11 @@ impl<'a> Extractor<'a> {
         let global = &self.checked.module.global_variables[handle];
         let is_plain_2d = matches!(
             self.checked.module.types[global.ty].inner,
-            TypeInner::Image { dim: ImageDimension::D2, arrayed: false, class: ImageClass::Sampled { .. } }
+            TypeInner::Image {
+                dim: ImageDimension::D2,
+                arrayed: false,
+                class: ImageClass::Sampled { multi: false, .. }
+            }
         );
         let uniform = |uniform| Symbol::Uniform { uniform, ty: global.ty, offset: 0, extra: None };
         match (global.space, self.checked.resource(handle)) {

@@ -1,14 +1,14 @@
 //! Follows every path through a shader at once, and lists the ways that an invocation can end.
 //!
-//! Calls are inlined and both sides of a branch are run, each under the condition that leads there. A store, a loop
-//! or anything else beyond the proof ends its path: if that path can be taken, the pass runs anyway.
+//! Calls are inlined and both sides of a branch are run, each under the condition that leads there. A store or
+//! anything else beyond the proof ends its path: if that path can be taken, the pass runs anyway.
 
 use naga::{Block, Expression, Function, Handle, Span, Statement, SwitchCase, SwitchValue, valid::FunctionInfo};
 use rustc_hash::FxHashMap;
 
 use super::{
     graph::{FALSE, Graph, OPAQUE, Symbol, TRUE},
-    node::{Binary, Id, Node},
+    node::{Binary, Id, LONGEST_SIDE, Node},
 };
 use crate::shader::checked::Checked;
 
@@ -39,9 +39,9 @@ pub struct Extractor<'a> {
     /// The source of each condition.
     pub tests: FxHashMap<Id, Span>,
     /// Whether an invocation gets to the statement being followed.
-    live: Id,
+    pub live: Id,
     /// Counts the statements that cut a path short. Without one, a branch rejoins as it began.
-    jumps: usize,
+    pub jumps: usize,
 }
 
 /// One inlined call.
@@ -53,13 +53,13 @@ pub struct Call<'a> {
     pub first_variable: usize,
     /// Like `live`, but taking for granted that the call is made and has not returned. That is all that matters to
     /// its locals, and it stays known after a return that depends on the pixel.
-    scope: Id,
+    pub scope: Id,
     /// Each `return` of a helper, of which the first whose condition holds is taken. Absent in the main function.
-    returns: Option<Vec<(Id, Symbol)>>,
+    pub returns: Option<Vec<(Id, Symbol)>>,
     /// The paths that have returned, and those that have left the innermost `switch`.
     returned: Id,
-    broken: Id,
-    breaks: usize,
+    pub broken: Id,
+    pub breaks: usize,
 }
 
 impl<'a> Extractor<'a> {
@@ -77,7 +77,10 @@ impl<'a> Extractor<'a> {
         let position = Symbol::List(
             (0..2).map(|axis| Symbol::Scalar(this.graph.add(Node::Position(axis)))).chain([OPAQUE, OPAQUE]).collect(),
         );
-        let arguments = if is_fragment { vec![Symbol::List([position, OPAQUE].into())] } else { Vec::new() };
+        // A pixel's centre is half a pixel from the edge, which is far more than interpolation can be off by.
+        let inset = 0.5 / LONGEST_SIDE;
+        let uv = Symbol::List(vec![Symbol::Scalar(this.graph.within(inset, 1.0 - inset)); 2].into());
+        let arguments = if is_fragment { vec![Symbol::List([position, uv].into())] } else { Vec::new() };
         this.call(function, info, arguments, None);
         this.exit(Ending::Return(None), Span::UNDEFINED);
         this
@@ -137,7 +140,7 @@ impl<'a> Extractor<'a> {
         self.jumps += 1;
     }
 
-    fn block(&mut self, call: &mut Call<'a>, block: &'a Block) {
+    pub fn block(&mut self, call: &mut Call<'a>, block: &'a Block) {
         for (statement, &span) in block.span_iter() {
             if self.live == FALSE {
                 return;
@@ -150,7 +153,7 @@ impl<'a> Extractor<'a> {
         }
     }
 
-    fn statement(&mut self, call: &mut Call<'a>, statement: &'a Statement, span: Span) {
+    pub fn statement(&mut self, call: &mut Call<'a>, statement: &'a Statement, span: Span) {
         match *statement {
             Statement::Emit(ref range) => range.clone().for_each(|expression| drop(self.value(call, expression))),
             Statement::Block(ref block) => self.block(call, block),
@@ -163,7 +166,8 @@ impl<'a> Extractor<'a> {
                 }
             }
             Statement::Switch { selector, ref cases } => self.switch(call, selector, cases, span),
-            Statement::Break => {
+            Statement::Break | Statement::Continue => {
+                // A loop takes up its own paths again, whichever way they left its body.
                 call.broken = self.graph.or(call.broken, self.live);
                 call.scope = FALSE;
                 call.breaks += 1;
@@ -195,7 +199,10 @@ impl<'a> Extractor<'a> {
                 call.values.extend(result.map(|result| (result, value)));
             }
             Statement::ControlBarrier(_) | Statement::MemoryBarrier(_) | Statement::WorkGroupUniformLoad { .. } => {}
-            Statement::Loop { .. } => self.exit(Ending::Blocked(Obstacle::Loop), span),
+            Statement::SubgroupBallot { .. }
+            | Statement::SubgroupGather { .. }
+            | Statement::SubgroupCollectiveOperation { .. } => {}
+            Statement::Loop { ref body, ref continuing, .. } => self.follow_loop(call, body, continuing),
             _ => self.exit(Ending::Blocked(Obstacle::Store), span),
         }
     }
@@ -275,7 +282,6 @@ pub enum Obstacle {
     Color,
     Stencil,
     Store,
-    Loop,
     Length,
     Geometry,
 }

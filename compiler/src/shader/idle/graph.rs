@@ -5,7 +5,7 @@ use std::rc::Rc;
 use naga::{Handle, Type};
 use rustc_hash::FxHashMap;
 
-use super::node::{Binary, Id, Node, Sign, Unary, Uniform};
+use super::node::{Binary, Id, LONGEST_SIDE, Node, Sign, Unary, Uniform};
 
 /// Stands for any number of different values, so two of these are not known to be equal.
 pub const UNKNOWN: Id = 0;
@@ -58,12 +58,20 @@ impl Symbol {
 pub struct Graph {
     pub nodes: Vec<Node>,
     ids: FxHashMap<Node, Id>,
+    /// For each node, whether it is a number that differs between pixels and is not behind a gate.
+    ranged: Vec<bool>,
+    /// What [`Graph::gated`] and its gates have come to so far.
+    pub gated: FxHashMap<Id, Id>,
+    pub flat: FxHashMap<(Id, u8), Id>,
+    /// The offset of the last float of `material` to scale something that differs between pixels.
+    pub last_factor: Option<u32>,
 }
 
 impl Graph {
     pub fn new() -> Self {
         let nodes = vec![Node::Unknown, Node::Bool(false), Node::Bool(true)];
-        Self { ids: nodes.iter().copied().zip(0..).collect(), nodes }
+        let (ranged, gated, flat) = (vec![false; nodes.len()], FxHashMap::default(), FxHashMap::default());
+        Self { ids: nodes.iter().copied().zip(0..).collect(), nodes, ranged, gated, flat, last_factor: None }
     }
 
     pub fn node(&self, id: Id) -> Node {
@@ -72,6 +80,13 @@ impl Graph {
 
     pub fn add(&mut self, node: Node) -> Id {
         *self.ids.entry(node).or_insert_with(|| {
+            let is_ranged = |id: Id| self.ranged[id as usize];
+            self.ranged.push(match node {
+                Node::Position(_) | Node::Texel { .. } | Node::Sample { .. } | Node::Within(..) => true,
+                Node::Unary(_, a) => is_ranged(a),
+                Node::Binary(_, a, b) | Node::Select(_, a, b) => is_ranged(a) || is_ranged(b),
+                _ => false,
+            });
             self.nodes.push(node);
             self.nodes.len() as Id - 1
         })
@@ -81,22 +96,49 @@ impl Graph {
         self.add(Node::Float(value.to_bits()))
     }
 
-    fn varies(&self, id: Id) -> bool {
-        matches!(self.node(id), Node::Unknown | Node::Position(_) | Node::Pixel(_) | Node::Texel { .. })
+    pub fn within(&mut self, low: f32, high: f32) -> Id {
+        self.add(Node::Within(low.to_bits(), high.to_bits()))
+    }
+
+    pub fn is_ranged(&self, id: Id) -> bool {
+        self.ranged[id as usize]
+    }
+
+    /// Integers that differ between pixels are not followed.
+    fn is_opaque(&self, id: Id) -> bool {
+        matches!(self.node(id), Node::Unknown | Node::Pixel(_) | Node::Side)
     }
 
     pub fn unary(&mut self, op: Unary, a: Id) -> Id {
+        let varies = self.is_opaque(a) || self.is_ranged(a);
         match (op, self.node(a)) {
             (Unary::Not, Node::Bool(value)) => self.add(Node::Bool(!value)),
             (Unary::Floor, Node::Position(_)) => a,
             (Unary::ToInt(_), Node::Position(axis)) => self.add(Node::Pixel(axis)),
-            _ if self.varies(a) => UNKNOWN,
+            (Unary::ToFloat(_), Node::Pixel(_)) => self.within(0.0, LONGEST_SIDE),
+            (Unary::ToFloat(_), Node::Side) => self.within(1.0, LONGEST_SIDE),
+            (Unary::ToFloat(Sign::Signed), _) if varies => self.within(i32::MIN as f32, i32::MAX as f32),
+            (Unary::ToFloat(Sign::Unsigned), _) if varies => self.within(0.0, u32::MAX as f32),
+            (Unary::ToInt(_), _) if varies => UNKNOWN,
+            _ if self.is_opaque(a) => UNKNOWN,
             _ => self.add(Node::Unary(op, a)),
         }
     }
 
     pub fn binary(&mut self, op: Binary, a: Id, b: Id) -> Id {
-        if self.varies(a) || self.varies(b) { UNKNOWN } else { self.add(Node::Binary(op, a, b)) }
+        for (factor, other) in [(a, b), (b, a)] {
+            if let Node::Load { uniform: Uniform::Material, is_float: true, offset, extra: None } = self.node(factor)
+                && op == Binary::Multiply
+                && (other == UNKNOWN || self.is_ranged(other))
+            {
+                self.last_factor = Some(offset);
+            }
+        }
+        if self.is_opaque(a) || self.is_opaque(b) {
+            return UNKNOWN;
+        }
+        let id = self.add(Node::Binary(op, a, b));
+        if matches!(op, Binary::Less(_) | Binary::Equal) { self.gated(id) } else { id }
     }
 
     pub fn not(&mut self, a: Id) -> Id {

@@ -13,6 +13,8 @@ pub struct IdleInputs<'a> {
     pub frame: &'a [u8],
     /// The colour targets of a fragment pass, by location.
     pub outputs: &'a [IdleOutput],
+    /// Bit `i` is set if texture slot `i` holds only values from 0 to 1, as a `unorm` format does.
+    pub unit_slots: u64,
     /// Whether pixels that are not discarded can change the stencil.
     pub writes_stencil: bool,
 }

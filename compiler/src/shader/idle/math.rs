@@ -22,6 +22,12 @@ impl Graph {
             Operator::Subtract => self.subtract(a, b),
             Operator::Multiply => self.binary(Binary::Multiply, a, b),
             Operator::Divide => self.binary(Binary::Divide(sign), a, b),
+            Operator::Modulo if kind == ScalarKind::Float => {
+                let quotient = self.binary(Binary::Divide(sign), a, b);
+                let whole = self.nearby_whole(quotient);
+                let taken = self.binary(Binary::Multiply, whole, b);
+                self.subtract(a, taken)
+            }
             Operator::Modulo => self.binary(Binary::Remainder(sign), a, b),
             Operator::Equal => self.binary(Binary::Equal, a, b),
             Operator::NotEqual => {
@@ -66,6 +72,18 @@ impl Graph {
         }
     }
 
+    fn ceiling(&mut self, a: Id) -> Id {
+        let negated = self.unary(Unary::Negate, a);
+        let floor = self.unary(Unary::Floor, negated);
+        self.unary(Unary::Negate, floor)
+    }
+
+    /// `a`, rounded one way or the other.
+    fn nearby_whole(&mut self, a: Id) -> Id {
+        let (below, above) = (self.unary(Unary::Floor, a), self.ceiling(a));
+        self.select(UNKNOWN, below, above)
+    }
+
     pub fn dot(&mut self, a: &Symbol, b: &Symbol) -> Id {
         let products = self.each([a, b], &|graph, [a, b]| graph.binary(Binary::Multiply, a, b));
         products.ids().into_iter().reduce(|sum, term| self.binary(Binary::Add, sum, term)).unwrap_or(UNKNOWN)
@@ -90,7 +108,7 @@ impl Graph {
             Function::Dot => Symbol::Scalar(self.dot(a, b)),
             Function::Length => {
                 let squared = self.dot(a, a);
-                Symbol::Scalar(self.unary(Unary::Sqrt, squared))
+                Symbol::Scalar(self.unary(Unary::Length, squared))
             }
             Function::Distance => {
                 let offset = self.each([a, b], &|graph, [a, b]| graph.subtract(a, b));
@@ -118,6 +136,8 @@ impl Graph {
             Function::Floor => self.unary(Unary::Floor, a),
             Function::Sqrt => self.unary(Unary::Sqrt, a),
             Function::Exp2 => self.unary(Unary::Exp2, a),
+            Function::Log2 => self.unary(Unary::Log2, a),
+            Function::Pow => self.binary(Binary::Power, a, b),
             Function::Sin => self.unary(Unary::Sin, a),
             Function::Cos => self.unary(Unary::Cos, a),
             Function::Abs if kind == ScalarKind::Uint => self.binary(Binary::Max(sign), a, a),
@@ -131,14 +151,16 @@ impl Graph {
                 let (clamped, is_defined) = (self.binary(Binary::Min(sign), raised, c), self.at_most(sign, b, c));
                 self.select(is_defined, clamped, UNKNOWN)
             }
-            Function::Ceil => {
-                let negated = self.unary(Unary::Negate, a);
-                let floor = self.unary(Unary::Floor, negated);
-                self.unary(Unary::Negate, floor)
+            Function::Ceil => self.ceiling(a),
+            Function::Round | Function::Trunc => self.nearby_whole(a),
+            Function::InverseSqrt => {
+                let root = self.unary(Unary::Sqrt, a);
+                self.binary(Binary::Divide(sign), one, root)
             }
             Function::Fract => {
                 let floor = self.unary(Unary::Floor, a);
-                self.subtract(a, floor)
+                let fraction = self.subtract(a, floor);
+                self.on_scalars(Function::Saturate, kind, [fraction; 3])?
             }
             Function::Exp => {
                 let factor = self.float(std::f32::consts::LOG2_E);

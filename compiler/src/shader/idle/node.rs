@@ -1,7 +1,10 @@
-//! The part of a shader that depends on uniforms alone, as a graph of scalars.
+//! The part of a shader that follows from its uniforms, as a graph of scalars.
 
 /// The index of a node. A node's operands come before it.
 pub type Id = u32;
+
+/// No device has an image with a longer side.
+pub const LONGEST_SIDE: f32 = 65_536.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Uniform {
@@ -34,6 +37,20 @@ pub enum Node {
         slot: u8,
         component: u8,
     },
+    /// A component of any other texel of a slot, or a blend of some. `at` is finite if the coordinates are.
+    Sample {
+        slot: u8,
+        at: Id,
+    },
+    /// Some float between the two with these bits. Two of these are not known to be equal.
+    Within(u32, u32),
+    /// The width or height of some texture.
+    Side,
+    /// `value` if `gate` holds, and else unknown.
+    Gated {
+        gate: Id,
+        value: Id,
+    },
     And(Id, Id),
     Or(Id, Id),
     Select(Id, Id, Id),
@@ -54,6 +71,9 @@ pub enum Unary {
     Negate,
     Floor,
     Sqrt,
+    /// The square root of a sum of squares.
+    Length,
+    Log2,
     Exp2,
     Sin,
     Cos,
@@ -67,6 +87,7 @@ pub enum Binary {
     Multiply,
     Divide(Sign),
     Remainder(Sign),
+    Power,
     Min(Sign),
     Max(Sign),
     Less(Sign),
@@ -85,6 +106,8 @@ impl Node {
             Self::Load { uniform, is_float, offset, extra } => {
                 Self::Load { uniform, is_float, offset, extra: extra.map(map) }
             }
+            Self::Sample { slot, at } => Self::Sample { slot, at: map(at) },
+            Self::Gated { gate, value } => Self::Gated { gate: map(gate), value: map(value) },
             Self::And(a, b) => Self::And(map(a), map(b)),
             Self::Or(a, b) => Self::Or(map(a), map(b)),
             Self::Select(condition, a, b) => Self::Select(map(condition), map(a), map(b)),

@@ -11,6 +11,9 @@ const APPROXIMATION: f64 = 1.0 / 1024.0;
 /// Results stay between these in size, so that reordering them neither overflows nor underflows.
 const LARGEST: f64 = 1e12;
 const SMALLEST: f64 = 1e-18;
+/// A power multiplies the error of its logarithm by this much.
+const LARGEST_EXPONENT: f32 = 128.0;
+const LARGEST_ANGLE: f32 = 1e8;
 
 /// A closed interval.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,7 +40,12 @@ impl Real {
         Self { low: value, high: value, terms: None }
     }
 
-    /// Any other. A denormal may be flushed; the interval has normal ends, in case this thread flushes them too.
+    /// Any number from `low` to `high`.
+    pub const fn between(low: f32, high: f32) -> Self {
+        Self { low, high, terms: None }
+    }
+
+    /// A uniform or a literal that is neither. A denormal may be flushed; the interval has normal ends, in case this thread flushes them too.
     pub fn abnormal(value: f32) -> Option<Self> {
         value.is_subnormal().then(|| Self::plain(f32::MIN_POSITIVE.copysign(value)).either(Self::plain(0.0)))
     }
@@ -104,14 +112,27 @@ impl Real {
     pub fn add(self, other: Self) -> Option<Self> {
         let ((a, b), (c, d)) = (self.bounds(), other.bounds());
         let ((size, grain), (other_size, other_grain)) = (self.terms(), other.terms());
-        Self::computed(a + c, b + d, size + other_size, grain.min(other_grain))
+        let sum = Self::computed(a + c, b + d, size + other_size, grain.min(other_grain))?;
+        Some(if self.cannot_cancel() && other.cannot_cancel() { sum.at_least(a + c) } else { sum })
     }
 
     pub fn multiply(self, other: Self) -> Option<Self> {
         let ((a, b), (c, d)) = (self.bounds(), other.bounds());
         let ((size, grain), (other_size, other_grain)) = (self.terms(), other.terms());
         let (low, high) = ((a * c).min(a * d).min(b * c).min(b * d), (a * c).max(a * d).max(b * c).max(b * d));
-        Self::computed(low, high, size * other_size, grain * other_grain).filter(|_| size.max(other_size) <= LARGEST)
+        (size.max(other_size) <= LARGEST).then_some(())?;
+        let product = Self::computed(low, high, size * other_size, grain * other_grain)?;
+        Some(if self.cannot_cancel() && other.cannot_cancel() { product.at_least(low) } else { product })
+    }
+
+    /// Whether it stays at or above zero however it is reordered. An exact difference has no margin for that.
+    fn cannot_cancel(self) -> bool {
+        self.low >= 0.0 && self.terms.is_none_or(|terms| terms.grain == 0.0)
+    }
+
+    /// For a result in which nothing cancels, so that a small one has a small error.
+    fn at_least(self, low: f64) -> Self {
+        Self { low: self.low.max((low * (1.0 - ROUNDING) - SMALLEST).max(0.0) as f32), ..self }
     }
 
     pub fn divide(self, divisor: Self) -> Option<Self> {
@@ -149,18 +170,37 @@ impl Real {
     pub fn sqrt(self) -> Option<Self> {
         let (low, high) = self.bounds();
         (low >= 0.0).then_some(())?;
-        Self::approximate(low.sqrt(), high.sqrt(), high.sqrt() * APPROXIMATION)
+        Self::approximate(low.sqrt(), high.sqrt(), high.sqrt() * APPROXIMATION).map(|it| it.at_least(0.0))
+    }
+
+    pub fn log2(self) -> Option<Self> {
+        let (low, high) = self.bounds();
+        (low >= SMALLEST).then_some(())?;
+        Self::approximate(low.log2(), high.log2(), APPROXIMATION)
+    }
+
+    /// It is `exp2(exponent * log2(self))`, in which some drivers take the logarithm of zero for that of a tiny number.
+    pub fn power(self, exponent: Self) -> Option<Self> {
+        let ((low, high), (least, most)) = (self.bounds(), exponent.bounds());
+        (low >= SMALLEST || low >= 0.0 && least >= SMALLEST).then_some(())?;
+        (exponent.magnitude() <= LARGEST_EXPONENT).then_some(())?;
+        let bases = [if low < SMALLEST { 0.0 } else { low }, high.max(SMALLEST)];
+        let corners = bases.map(|base| [base.powf(least), base.powf(most)]);
+        let [low, high] = [f64::min, f64::max].map(|pick| corners.into_iter().flatten().reduce(pick));
+        Self::approximate(low?, high?, high? * APPROXIMATION + SMALLEST).map(|it| it.at_least(0.0))
     }
 
     pub fn exp2(self) -> Option<Self> {
         let (low, high) = self.bounds();
-        Self::approximate(low.exp2(), high.exp2(), high.exp2() * APPROXIMATION + SMALLEST)
+        Self::approximate(low.exp2(), high.exp2(), high.exp2() * APPROXIMATION + SMALLEST).map(|it| it.at_least(0.0))
     }
 
-    /// The sine, `phase` further on. Vulkan promises no accuracy beyond ±π.
+    /// The sine, `phase` further on. Vulkan promises no accuracy beyond ±π, so there it is only taken to be small.
     pub fn sine(self, phase: f64) -> Option<Self> {
         let (low, high) = self.bounds();
-        (self.magnitude() <= std::f32::consts::PI).then_some(())?;
+        if self.magnitude() > std::f32::consts::PI {
+            return (self.magnitude() <= LARGEST_ANGLE).then_some(Self::between(-2.0, 2.0));
+        }
         Self::approximate((low + phase).sin(), (low + phase).sin(), high - low + APPROXIMATION)
     }
 

@@ -211,7 +211,7 @@ impl Stage {
             && !has_statement(module, |it| matches!(it, Statement::Atomic { .. }));
         let options = spv::Options {
             lang_version: (1, 4),
-            capabilities: Some(CAPABILITIES.into_iter().chain(optional::SUBGROUPS).collect()),
+            capabilities: Some(CAPABILITIES.into_iter().chain(optional::CAPABILITIES).collect()),
             use_storage_input_output_16: false,
             flags: spv::WriterFlags::ADJUST_COORDINATE_SPACE | spv::WriterFlags::FORCE_POINT_SIZE,
             fake_missing_bindings: true,

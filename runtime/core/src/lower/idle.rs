@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     context::{Lowering, Subject},
-    scratch::{Precedent, Proof, Scratch},
+    scratch::{Precedent, Proof, ProofNumbers, Scratch},
 };
 use crate::{
     assets::ShaderAsset,
@@ -33,10 +33,13 @@ impl Lowering<'_> {
                 slots.fold(0, |all, (slot, input)| all | u64::from(starts_at(input, &declared.view)) << slot);
             outputs.push(IdleOutput { blend, format, same_slots });
         }
-        let number = if list.has_kept() { number(proof_numbers, &outputs[first..], form.writes_stencil()) } else { 0 };
+        let slots = (0..u64::BITS).zip(list.textures(form));
+        let unit_slots = slots.fold(0, |all, (slot, input)| all | u64::from(is_unorm(input)) << slot);
+        let rest = (unit_slots, form.writes_stencil());
+        let number = if list.has_kept() { number(proof_numbers, &outputs[first..], rest) } else { 0 };
         precedents.push(None);
         let precedent = precedents.len() as u32 - 1;
-        Proof { outputs: Span::between(first, outputs.len()), can_drop: false, number, precedent }
+        Proof { outputs: Span::between(first, outputs.len()), can_drop: false, unit_slots, number, precedent }
     }
 
     /// The cameras for which a pass changes nothing, with every bit set if that is all of them, and the verdicts.
@@ -75,6 +78,7 @@ impl Lowering<'_> {
             camera: states.first().map_or(&[], |state| state.uniform.as_bytes()),
             frame: cameras.frame.as_bytes(),
             outputs: proof.outputs.of(&self.state.scratch.idle_outputs),
+            unit_slots: proof.unit_slots,
             writes_stencil: form.writes_stencil(),
         };
         let (verdict, read) = idle.trace(&inputs);
@@ -101,9 +105,9 @@ fn remember(Subject { list, pass, .. }: Subject<'_>, proof: &Proof, verdict: Ver
 }
 
 /// A number that stands for all that a proof is told besides the uniforms, and is the same in every frame.
-fn number(known: &mut [FxHashMap<Box<[IdleOutput]>, u32>; 2], outputs: &[IdleOutput], writes_stencil: bool) -> u32 {
-    let next = (known[0].len() + known[1].len()) as u32;
-    let known = &mut known[usize::from(writes_stencil)];
+fn number(known: &mut ProofNumbers, outputs: &[IdleOutput], rest: (u64, bool)) -> u32 {
+    let next = known.values().map(FxHashMap::len).sum::<usize>() as u32;
+    let known = known.entry(rest).or_default();
     known.get(outputs).copied().unwrap_or_else(|| *known.entry(outputs.into()).or_insert(next))
 }
 
@@ -132,6 +136,10 @@ fn own_binding(asset: &ShaderAsset, shader: &Shader, inputs: &[View], output: &V
             && inputs.get(index as usize).is_some_and(|input| starts_at(input, output))
     });
     Some(found?.binding as u8)
+}
+
+fn is_unorm(input: &View) -> bool {
+    input.image().is_some_and(|image| image.desc.format.is_unorm())
 }
 
 /// Whether level 0 of `input` is the very subresource that `output` replaces.

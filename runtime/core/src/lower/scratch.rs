@@ -32,9 +32,11 @@ pub(super) struct Scratch {
     pub idle_outputs: Vec<IdleOutput>,
     /// One for each [`Proof`].
     pub precedents: Vec<Option<Precedent>>,
-    /// A number for each list of outputs that a kept pass has been proved for: without a stencil write, and with one.
-    pub proof_numbers: [FxHashMap<Box<[IdleOutput]>, u32>; 2],
+    pub proof_numbers: ProofNumbers,
 }
+
+/// A number for each list of outputs that a kept pass has been proved for, by its unit slots and its stencil write.
+pub(super) type ProofNumbers = FxHashMap<(u64, bool), FxHashMap<Box<[IdleOutput]>, u32>>;
 
 impl Scratch {
     pub fn channel(&self, channel: Channel) -> Option<ResourceId> {
@@ -75,6 +77,8 @@ pub(super) struct Proof {
     pub outputs: Span,
     /// Whether a pass that is drawn while it is idle needs a template of its own, which drops unchanged texels.
     pub can_drop: bool,
+    /// A bit for each texture slot whose texels lie between 0 and 1.
+    pub unit_slots: u64,
     /// Its entry in [`Scratch::proof_numbers`], if its list has kept passes.
     pub number: u32,
     /// In [`Scratch::precedents`].

@@ -13,13 +13,17 @@ const PROPERTIES: &str = "a: { type: float }\nb: { type: float }\nn: { type: int
     list: { type: float, count: 4 }\nsource: { type: texture }";
 /// Where CPUs and GPUs are most likely to part ways.
 const NUMBERS: [f32; 14] = [0.0, 0.0, -0.0, 1.0, -1.0, 0.5, 0.1, 0.3, 0.2, 1e-40, -1e-40, 1e-30, 3e38, 0.999_999_94];
-const EXITS: [&str; 7] = [
+const EXITS: [&str; 11] = [
     "discard;",
     "return vec4f();",
     "return vec4f(1.0);",
     "return vec4f(0.7, 0.2, 0.9, 0.0);",
     "return vec4f(material.a);",
     "return vec4f(material.v, material.b * 0.0);",
+    "return vec4f(material.a * smoothstep(0.3, 0.8, length(in.uv - material.b)));",
+    "return vec4f(1.0 - material.a * sin(in.position.x * material.v.y) * pow(in.uv.y, material.b));",
+    "var sum = vec4f(); for (var i = 0; i < material.n; i++) { sum += in.position; } return sum;",
+    "return textureSampleLevel(source, source_sampler, in.uv, 0.0);",
     "return textureLoad(source, vec2i(in.position.xy), 0);",
 ];
 
