@@ -7,7 +7,7 @@ use crate::{
     BufferRange, Device, Result, convert,
     device::Owned,
     error::Called,
-    graph::{ClearValue, ImageInfo, Layout, Queue, State, Subresources},
+    graph::{ClearValue, ImageInfo, Layout, Queue, Rect, State, Subresources},
 };
 
 const SOURCE: vk::ImageLayout = vk::ImageLayout::TRANSFER_SRC_OPTIMAL;
@@ -122,15 +122,28 @@ impl Commands<'_> {
         unsafe { self.device.cmd_copy_buffer(self.raw, from.buffer, to.buffer, &[region]) };
     }
 
-    /// Copies between blocks of the same format and size. `info` is the source's.
-    pub fn copy_image(self, info: &ImageInfo, from: (vk::Image, Subresources), to: (vk::Image, Subresources)) {
+    /// Copies between blocks of the same format and size. `info` is the source's. A `part` is for one mip.
+    pub fn copy_image(
+        self,
+        info: &ImageInfo,
+        from: (vk::Image, Subresources),
+        to: (vk::Image, Subresources),
+        part: Option<Rect>,
+    ) {
         let aspects = convert::aspects(info.format);
         for level in 0..from.1.mips {
+            let [width, height, depth] = info.mip_size(from.1.mip + level);
+            let part = part.unwrap_or(Rect::covering([width, height]));
+            let corner = vk::Offset3D { x: part.x as i32, y: part.y as i32, z: 0 };
             let region = vk::ImageCopy::default()
                 .src_subresource(convert::layers(from.1, from.1.mip + level, aspects))
                 .dst_subresource(convert::layers(to.1, to.1.mip + level, aspects))
-                .extent(convert::extent(info.mip_size(from.1.mip + level)));
-            self.copy_region(from.0, to.0, region);
+                .src_offset(corner)
+                .dst_offset(corner)
+                .extent(convert::extent([part.width, part.height, depth]));
+            if !part.is_empty() {
+                self.copy_region(from.0, to.0, region);
+            }
         }
     }
 

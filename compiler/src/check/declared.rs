@@ -2,8 +2,8 @@
 
 use super::{Violation, cell_count, cells, position, require};
 use crate::graph::{
-    ClearValue, Compiled, Contents, Declarations, Extent, ImageKind, Layout, Pass, PassId, PassKind, Rect, Resource,
-    ResourceId, Scope, Status, Subresources, Use,
+    ClearValue, Compiled, Contents, Declarations, Extent, Frustum, ImageKind, Layout, Pass, PassId, PassKind, Rect,
+    Resource, ResourceId, Scope, Status, Subresources, Use,
 };
 
 /// What one mip and layer holds.
@@ -109,7 +109,7 @@ impl Expected {
     fn run(&mut self, frame: &Declarations, columns: usize, id: PassId, camera: usize) -> Vec<Value> {
         let (mut sees, mut written) = (Vec::new(), Vec::new());
         let pass = &frame.passes()[id.index()];
-        for used in frame.uses(pass) {
+        for used in frame.own_uses(id) {
             let Covered { range, contents, .. } = Covered::new(frame, pass, used, camera);
             let (extent, column) = instance(frame, used.resource, camera);
             let resource = used.resource.index() * columns + column;
@@ -134,28 +134,45 @@ fn is_wanted(frame: &Declarations, compiled: &Compiled, id: PassId, camera: usiz
     let (pass, name) = (&frame.passes()[id.index()], frame.pass_name(id));
     let outcome = compiled.outcomes[id.index() * compiled.columns + camera];
     let marked = |mask: u64| mask >> camera & 1 == 1;
+    let has_work = marked(pass.cameras) && !marked(pass.empty | pass.failed | pass.spared);
+    let is_fused = frame.fused().iter().any(|&(fused, _)| fused == id);
+    let is_held = |used: &Use| {
+        arrives_filled(&frame.resources()[used.resource.index()], &instance(frame, used.resource, camera).0)
+    };
     let allowed = match outcome.status {
-        Status::Ran => marked(pass.cameras) && !marked(pass.empty | pass.failed),
+        Status::Ran => has_work,
         Status::Filtered => !marked(pass.cameras),
         Status::Offscreen => pass.bounds.is_some(),
         Status::Idle => marked(pass.idle),
         Status::Empty => marked(pass.empty),
         Status::Failed => marked(pass.failed),
-        Status::Unused => false,
+        Status::Unused => has_work && pass.grain != 0 && !pass.keep,
+        Status::Cached => {
+            marked(pass.spared) && (is_fused || frame.uses(pass).iter().filter(|used| used.usage.writes()).all(is_held))
+        }
     };
     let status = outcome.status.name();
     require!(allowed, Skips, "`{name}` has the status `{status}` for camera {camera}, against its declaration");
 
-    if pass.kind == PassKind::Graphics && outcome.status == Status::Ran {
-        let size = drawn_size(frame, pass, camera);
-        let Rect { x, y, width, height } = outcome.scissor;
-        let fits = match pass.bounds {
-            Some(_) => x.saturating_add(width) <= size[0] && y.saturating_add(height) <= size[1],
-            None => outcome.scissor == Rect::covering(size),
+    if (pass.kind == PassKind::Graphics || pass.grain != 0) && outcome.status == Status::Ran {
+        let (size, Rect { x, y, width, height }) = (drawn_size(frame, pass, camera), outcome.scissor);
+        let fits = match pass.bounds.is_some() || pass.grain != 0 {
+            true => x.saturating_add(width) <= size[0] && y.saturating_add(height) <= size[1],
+            false => outcome.scissor == Rect::covering(size),
         };
         require!(fits, Skips, "`{name}` has the scissor {:?} on attachments of {size:?}", outcome.scissor);
     }
-    Ok(outcome.status == Status::Ran)
+    Ok(matches!(outcome.status, Status::Ran | Status::Unused) || (outcome.status == Status::Cached && is_fused))
+}
+
+/// The pixels that a pass changes if nothing narrows it.
+pub(super) fn changed_pixels(frame: &Declarations, pass: &Pass, camera: usize) -> Rect {
+    let size = drawn_size(frame, pass, camera);
+    match pass.bounds.zip(frame.cameras().get(camera)) {
+        Some((bounds, eye)) if pass.margin == 0 => Frustum::new(eye).scissor(&bounds, size).unwrap_or_default(),
+        Some((bounds, eye)) => Frustum::scissor_with_margin(eye, &bounds, size, pass.margin).unwrap_or_default(),
+        None => Rect::covering(size),
+    }
 }
 
 /// The width and height of a graphics pass's viewport this frame.

@@ -25,6 +25,10 @@ pub enum Rule {
     Culling,
     /// Each read, and each import at the end, holds the write that declared order gives it.
     Contents,
+    /// No pixel is read, or leaves the frame, that a narrowed pass, copy or clear has left out.
+    Region,
+    /// A fused pass reads the others' results only at its own pixel, and the one draw has all the rest that they read.
+    Fusion,
     /// Nothing undefined or poisoned is read.
     Defined,
     /// Each image is in the layout that its use needs.

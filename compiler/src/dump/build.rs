@@ -6,11 +6,15 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Attachment, Barrier, Dump, Heap, Input, Load, Note, Origin, Pass, Queue, RenderPass, Resource, Section, Step,
-    StepKind,
+    StepKind, Traffic,
     passes::{self, Row},
     reasons::{self, Names},
+    traffic,
 };
-use crate::graph::{self, Compiled, Declarations, Memory, NodeId, PassId, PhysicalId, Plan};
+use crate::graph::{self, Compiled, Declarations, Memory, NodeId, PassId, PhysicalId, Plan, Rect};
+
+/// The row of each declared pass and camera.
+type Ids = FxHashMap<(u32, Option<usize>), u32>;
 
 impl Dump {
     /// Describes `compiled`, which must have come from `frame` and `memory`.
@@ -34,7 +38,11 @@ impl Dump {
         let plan = &compiled.plan;
         let names = Names { frame, compiled };
         let mut rows = passes::rows(frame, compiled, annotate);
-        let steps = steps(&names, &mut rows);
+        let ids: Ids = rows.iter().map(|row| ((row.pass.declared, row.camera), row.pass.id)).collect();
+        let steps = steps(&names, &ids, &mut rows);
+        count_traffic(&names, &ids, &mut rows);
+        join_fused(compiled, &ids, &mut rows);
+        let moved = rows.iter().map(|row| row.pass.traffic).chain(steps.iter().map(|step| step.traffic));
 
         let cameras = frame.cameras().iter().enumerate().map(|(index, camera)| Section {
             name: frame.camera_name(index).into(),
@@ -46,6 +54,7 @@ impl Dump {
             transient_bytes: plan.heap_bytes(),
             unaliased_bytes: plan.unaliased_bytes(),
             peak_live_bytes: plan.peak_live_bytes(),
+            traffic: Some(moved.flatten().sum()),
             cameras: cameras.collect(),
             steps,
             render_passes: plan.render_passes.iter().map(|each| render_pass(&names, each)).collect(),
@@ -73,9 +82,8 @@ impl Dump {
 }
 
 /// Describes the steps, and tells each pass which one runs it.
-fn steps(names: &Names, rows: &mut [Row]) -> Vec<Step> {
+fn steps(names: &Names, ids: &Ids, rows: &mut [Row]) -> Vec<Step> {
     let (compiled, plan) = (names.compiled, &names.compiled.plan);
-    let ids: FxHashMap<_, _> = rows.iter().map(|row| ((row.pass.declared, row.camera), row.pass.id)).collect();
     let mut next = None;
     let mut steps = Vec::with_capacity(plan.steps.len());
     let queued = plan.segments.iter().flat_map(|segment| segment.steps.range().map(|index| (index, segment.queue)));
@@ -93,10 +101,54 @@ fn steps(names: &Names, rows: &mut [Row]) -> Vec<Step> {
     steps
 }
 
+fn count_traffic(names: &Names, ids: &Ids, rows: &mut [Row]) {
+    let Names { frame, compiled } = *names;
+    let mut add = |row: u32, more: Traffic| {
+        let traffic = rows[row as usize].pass.traffic.get_or_insert_default();
+        *traffic = *traffic + more;
+    };
+    // The open render pass, the first and last rows in it, and what they draw.
+    let (mut open, mut ends, mut drawn) = (0, None, Rect::default());
+    for &step in &compiled.plan.steps {
+        match step {
+            graph::Step::BeginRendering(index) => (open, ends, drawn) = (index as usize, None, Rect::default()),
+            graph::Step::Run(id) => {
+                let node = &compiled.plan.nodes[id.index()];
+                for (pass, scissor) in compiled.running(id) {
+                    let Some(&row) = ids.get(&(pass.0, node.camera.map(usize::from))) else { continue };
+                    add(row, traffic::of_pass(frame, compiled, node, pass, scissor));
+                    ends.get_or_insert([row; 2])[1] = row;
+                    drawn = drawn.union(scissor);
+                }
+            }
+            graph::Step::EndRendering => {
+                let moved = traffic::of_render_pass(frame, compiled, open, drawn);
+                ends.into_iter().flatten().zip(moved).for_each(|(row, moved)| add(row, moved));
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Points each fused pass at the one that does its work.
+fn join_fused(compiled: &Compiled, ids: &Ids, rows: &mut [Row]) {
+    for index in 0..rows.len() {
+        let Row { camera, pass } = &rows[index];
+        let into = compiled.fused_into(PassId(pass.declared), camera.unwrap_or(0));
+        let Some(&into) = into.and_then(|into| ids.get(&(into.0, *camera))) else { continue };
+        let step = rows[into as usize].pass.step;
+        (rows[index].pass.fused, rows[index].pass.step) = (step.map(|_| into), step);
+    }
+}
+
 fn describe(names: &Names, index: usize, queue: graph::Queue, next: Option<&Pass>) -> Step {
+    let (region, traffic) = traffic::of_step(names.compiled, names.compiled.plan.steps[index]);
     let plain = |kind| Step {
         kind,
         why: String::new(),
+        remedy: String::new(),
+        region: region.map(|region| [region.x, region.y, region.width, region.height]),
+        traffic,
         pass: next.map(|pass| pass.id),
         resources: Vec::new(),
         barriers: Vec::new(),
@@ -116,10 +168,12 @@ fn describe(names: &Names, index: usize, queue: graph::Queue, next: Option<&Pass
             Step { barriers: barriers.collect(), ..plain(StepKind::Barriers) }
         }
         graph::Step::Clear { target, poison, .. } => {
-            Step { why: names.clear(target, poison), resources: vec![target.0], ..plain(StepKind::Clear) }
+            let (why, remedy) = names.clear(target, poison);
+            Step { why, remedy, resources: vec![target.0], ..plain(StepKind::Clear) }
         }
         graph::Step::Copy { from, to, .. } => {
-            Step { why: names.physical(to), resources: vec![from.0, to.0], ..plain(StepKind::Copy) }
+            let (why, remedy) = names.copy(to);
+            Step { why, remedy, resources: vec![from.0, to.0], ..plain(StepKind::Copy) }
         }
         graph::Step::BeginRendering(_) => plain(StepKind::BeginRendering),
         graph::Step::Run(node) if names.compiled.running(node).next().is_none() => {
@@ -220,7 +274,8 @@ fn finish(section: &mut Section) {
     }
     let mut stretches = BTreeMap::new();
     for resource in &mut section.resources {
-        [resource.first, resource.last] = users.get(&resource.id).map_or([None; 2], |users| users.map(Some));
+        [resource.first, resource.last] =
+            users.get(&resource.id).filter(|_| resource.steps.is_some()).map_or([None; 2], |users| users.map(Some));
         if let (Some(heap), Some(offset)) = (resource.heap, resource.offset) {
             let (start, end) = stretches.entry(heap).or_insert((offset, offset));
             (*start, *end) = (offset.min(*start), (offset + resource.bytes).max(*end));

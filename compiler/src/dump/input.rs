@@ -110,6 +110,9 @@ records! {
         /// Set if it is a history. The next resource is then its previous image.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         pub history: bool,
+        /// The cameras for which nobody needs this import after the frame.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub unwanted: Vec<u8>,
     }
 
     /// A declared pass. One that runs once a frame counts as camera 0's.
@@ -131,6 +134,18 @@ records! {
         /// Whether each layer of its attachments is a view.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         pub multiview: bool,
+        /// If it is pixelwise, the side of the squares that it works in.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub grain: Option<u16>,
+        /// The pixels that are added around its box, if any.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub margin: Option<u16>,
+        /// Whether its result from an earlier frame is still there.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub cached: bool,
+        /// Set if its draw does the work of earlier passes too.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub fusion: Option<FusionInput>,
         /// The cameras that its filter leaves out.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub filtered: Vec<u8>,
@@ -154,6 +169,14 @@ records! {
         pub handovers: Vec<HandoverInput>,
     }
 
+    /// Several passes as one draw.
+    pub struct FusionInput {
+        /// The earlier passes, as indices into the declared ones.
+        pub passes: Vec<u32>,
+        /// What the draw uses.
+        pub uses: Vec<UseInput>,
+    }
+
     /// A declared use.
     pub struct UseInput {
         /// An index into the declared resources.
@@ -167,6 +190,9 @@ records! {
         pub shaders: String,
         /// Which part, before it is clamped to what the resource has.
         pub range: Range,
+        /// How many texels around each pixel's own place it keeps to, if it promises that.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub reach: Option<u16>,
         /// What describes a raw use.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub raw: Option<RawInput>,
@@ -264,27 +290,25 @@ impl ResourceInput {
         let import = resource.import.map(|import| [import.entry.into(), import.exit.into()]);
         let history = frame.histories().binary_search_by_key(&id, |history| history.current).is_ok();
         let name = frame.resource_name(id).into();
-        Self { name, shape, per_camera: resource.per_camera, clear: resource.clear.0, import, history }
+        let unwanted = frame.unwanted().iter().filter(|it| it.0 == id).fold(0, |all, (_, cameras)| all | cameras);
+        let unwanted = listed(frame, unwanted);
+        Self { name, shape, per_camera: resource.per_camera, clear: resource.clear.0, import, history, unwanted }
     }
 }
 
 impl PassInput {
     fn new(frame: &Declarations, id: PassId, pass: &graph::Pass) -> Self {
-        let columns = frame.cameras().len().clamp(1, graph::MAX_CAMERAS) as u8;
-        let listed = |mask: CameraMask| (0..columns).filter(|camera| mask >> camera & 1 == 1).collect();
         let handovers = frame.handovers(pass);
         // Each handover implies a use.
         let mut raws = frame.raws(pass).peekable();
-        let uses = frame.uses(pass).iter().enumerate().skip(handovers.len()).map(|(index, used)| UseInput {
-            resource: used.resource.0,
-            usage: used.usage.into(),
-            contents: used.contents.into(),
-            shaders: flag_names(used.shaders),
-            range: used.range.into(),
+        let uses = frame.own_uses(id).iter().enumerate().skip(handovers.len()).map(|(index, used)| UseInput {
             raw: raws
                 .next_if(|raw| raw.0 == index)
                 .map(|(_, raw)| RawInput { state: raw.state.into(), flags: raw.flags }),
+            ..UseInput::new(used)
         });
+        let fused = &frame.fused()[frame.fused().partition_point(|&(_, into)| into < id)..];
+        let passes: Vec<u32> = fused.iter().take_while(|&&(_, into)| into == id).map(|(fused, _)| fused.0).collect();
         let handovers = handovers.iter().map(|handover| HandoverInput {
             resource: handover.resource.0,
             give: handover.give.map(State::from),
@@ -298,15 +322,39 @@ impl PassInput {
             queue: Some(pass.queue.into()).filter(|&queue| queue != Queue::Graphics),
             secondary: pass.secondary,
             multiview: pass.multiview,
-            filtered: listed(!pass.cameras),
-            idle: listed(pass.idle),
-            empty: listed(pass.empty),
-            failed: listed(pass.failed),
+            grain: Some(pass.grain).filter(|&grain| grain != 0),
+            margin: Some(pass.margin).filter(|&margin| margin != 0),
+            cached: pass.spared != 0 && frame.fused().binary_search_by_key(&id, |&(fused, _)| fused).is_err(),
+            fusion: (!passes.is_empty())
+                .then(|| FusionInput { passes, uses: frame.uses(pass).iter().map(UseInput::new).collect() }),
+            filtered: listed(frame, !pass.cameras),
+            idle: listed(frame, pass.idle),
+            empty: listed(frame, pass.empty),
+            failed: listed(frame, pass.failed),
             bounds: pass.bounds.map(|bounds| [bounds.min, bounds.max].map(|corner| corner.to_array().map(Number))),
             uses: uses.collect(),
             handovers: handovers.collect(),
         }
     }
+}
+
+impl UseInput {
+    fn new(used: &graph::Use) -> Self {
+        Self {
+            resource: used.resource.0,
+            usage: used.usage.into(),
+            contents: used.contents.into(),
+            shaders: flag_names(used.shaders),
+            range: used.range.into(),
+            reach: Some(used.reach).filter(|&reach| reach != graph::Use::ANYWHERE),
+            raw: None,
+        }
+    }
+}
+
+fn listed(frame: &Declarations, cameras: CameraMask) -> Vec<u8> {
+    let columns = frame.cameras().len().clamp(1, graph::MAX_CAMERAS) as u8;
+    (0..columns).filter(|camera| cameras >> camera & 1 == 1).collect()
 }
 
 fn requirements(plan: &graph::Plan) -> Vec<MemoryInput> {

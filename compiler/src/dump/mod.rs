@@ -29,12 +29,13 @@ mod reasons;
 mod replay;
 mod segments;
 mod statistics;
+mod traffic;
 mod words;
 
 pub use diff::{Change, Diff, Topic, diff};
 pub use input::{
-    CameraInput, HandoverInput, Input, MemoryInput, OptionsInput, PassInput, RawInput, ResourceInput, ShapeInput,
-    SizeInput, UseInput,
+    CameraInput, FusionInput, HandoverInput, Input, MemoryInput, OptionsInput, PassInput, RawInput, ResourceInput,
+    ShapeInput, SizeInput, UseInput,
 };
 pub use model::{
     Attachment, Barrier, CpuTimes, Dump, Heap, HookTime, Message, Pass, RenderPass, Resource, Section, Segment, Step,
@@ -46,6 +47,7 @@ pub use read::{DumpError, MAX_BYTES};
 pub use reasons::format_bytes;
 pub use replay::Replay;
 pub use statistics::Statistics;
+pub use traffic::Traffic;
 pub use words::{
     Contents, Extent, Hazard, Image, ImageKind, Level, Load, Number, Origin, PassKind, Queue, Range, Scope, State,
     Status, StepKind, Store, Usage,

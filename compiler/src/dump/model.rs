@@ -3,8 +3,8 @@
 use framewright_schema::{Code, Diagnostic, Phase, Severity};
 
 use super::{
-    Contents, Extent, Hazard, Input, Load, Origin, Queue, Range, State, Statistics, Status, StepKind, Store, Usage,
-    words::records,
+    Contents, Extent, Hazard, Input, Load, Origin, Queue, Range, State, Statistics, Status, StepKind, Store, Traffic,
+    Usage, words::records,
 };
 
 /// The version of the format that this build writes, and the newest that it reads.
@@ -25,6 +25,8 @@ records! {
         pub unaliased_bytes: u64,
         /// The most transient bytes that are live at once, which no placement can beat.
         pub peak_live_bytes: u64,
+        /// The bytes that the whole frame moves.
+        pub traffic: Option<Traffic>,
         /// What each camera does, in the order that they are drawn.
         pub cameras: Vec<Section>,
         /// The passes and resources that are not per camera.
@@ -82,10 +84,17 @@ records! {
         pub status: Status,
         /// Why it was skipped, or why it could not be.
         pub why: String,
-        /// The x, y, width and height that it may draw in, if it draws.
+        /// The x, y, width and height that it may draw in, or that a compute pass covers if it works pixel by pixel.
         pub scissor: Option<[u32; 4]>,
         /// Pixels shaded or compute invocations: 0 when skipped, null when unknown.
         pub shaded: Option<u64>,
+        /// The `id` of the pass whose draw does its work too. Its step and render pass are then that one's.
+        pub fused: Option<u32>,
+        /// Why it is not one draw with the pass whose pixels it reads.
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        pub unfused: String,
+        /// The bytes that it moves. The first pass of a render pass has its loads and clears, and the last its stores.
+        pub traffic: Option<Traffic>,
         /// An index into `renderPasses`.
         pub render_pass: Option<u32>,
         /// The names of the resources that it only reads.
@@ -173,6 +182,15 @@ records! {
         /// The reason for a full barrier, a clear or a copy.
         #[serde(default, skip_serializing_if = "String::is_empty")]
         pub why: String,
+        /// What would spare a clear or a copy, or make it smaller.
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        pub remedy: String,
+        /// The x, y, width and height of the image that a clear or a copy covers, in its first mip.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub region: Option<[u32; 4]>,
+        /// The bytes that a clear or a copy moves.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub traffic: Option<Traffic>,
         /// The `id` of the next pass to run, which is the one that a barrier, clear or copy prepares for.
         pub pass: Option<u32>,
         /// The `id` of what is cleared, or of a copy's source and destination.
@@ -288,6 +306,7 @@ impl Default for Dump {
             transient_bytes: 0,
             unaliased_bytes: 0,
             peak_live_bytes: 0,
+            traffic: None,
             cameras: Vec::new(),
             once: Section { name: "once".into(), ..Section::default() },
             segments: Vec::new(),

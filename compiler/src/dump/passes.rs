@@ -5,7 +5,7 @@ use std::time::Duration;
 use framewright_schema::{Location, Phase};
 use rustc_hash::FxHashMap;
 
-use super::{Pass, PassKind, Statistics, Use, reasons};
+use super::{Pass, PassKind, Statistics, Traffic, Use, reasons};
 use crate::graph::{self, Compiled, Contents, Declarations, Origin, PassId, ResourceId, Scope, Status, Subresources};
 
 /// What the caller knows about a pass and the graph does not.
@@ -21,6 +21,8 @@ pub struct Note {
     pub location: Option<Location>,
     /// Why it is idle, empty or failed, or why it had to run. The graph explains the other skips itself.
     pub why: String,
+    /// Why it is not one draw with the pass whose pixels it reads.
+    pub unfused: String,
     /// Pixels shaded or compute invocations. It starts as the scissor's area.
     pub shaded: Option<u64>,
     /// Its time on the GPU.
@@ -77,9 +79,10 @@ impl Lister<'_> {
         let column = camera.unwrap_or(0);
         let status = self.compiled.status(id, column);
         let ran = status == Status::Ran;
-        let node = self.compiled.node(id, column).filter(|_| ran);
-        let outcome = self.compiled.outcomes.get(id.index() * self.compiled.columns + column);
-        let scissor = outcome.filter(|_| ran && pass.kind == graph::PassKind::Graphics).map(|outcome| outcome.scissor);
+        let drawn_by = self.compiled.fused_into(id, column).unwrap_or(id);
+        let node = self.compiled.node(drawn_by, column).filter(|_| ran);
+        let has_pixels = pass.kind == graph::PassKind::Graphics || pass.grain != 0;
+        let scissor = (ran && has_pixels).then(|| self.compiled.scissor(id, column));
 
         let mut note = Note {
             feature: None,
@@ -87,14 +90,17 @@ impl Lister<'_> {
             phase: None,
             location: None,
             why: String::new(),
+            unfused: String::new(),
             shaded: scissor.map(graph::Rect::area),
             gpu_time: None,
             statistics: None,
         };
         annotate(id, camera, &mut note);
 
-        let (reads, writes) = (self.names(pass, false), self.names(pass, true));
+        let (reads, writes) = (self.names(id, false), self.names(id, true));
         let bindings = node.map_or(&[][..], |node| node.bindings.of(&self.compiled.plan.bindings));
+        let bound = (self.frame.uses(&self.frame.passes()[drawn_by.index()]), bindings);
+        let changes_something = matches!(status, Status::Ran | Status::Unused | Status::Cached);
         Pass {
             name: self.frame.pass_name(id).into(),
             feature: note.feature,
@@ -104,6 +110,9 @@ impl Lister<'_> {
             why: reasons::status(status, note.why, &writes),
             scissor: scissor.map(|rect| [rect.x, rect.y, rect.width, rect.height]),
             shaded: if ran { note.shaded } else { Some(0) },
+            fused: None,
+            unfused: note.unfused,
+            traffic: Some(Traffic::default()),
             render_pass: node.and_then(|node| node.render_pass),
             reads,
             writes,
@@ -115,34 +124,37 @@ impl Lister<'_> {
             declared: id.0,
             step: None,
             queue: None,
-            uses: self.uses(pass, camera, bindings, matches!(status, Status::Ran | Status::Unused).then_some(row)),
+            uses: self.uses(id, camera, bound, changes_something.then_some(row)),
         }
     }
 
-    fn names(&self, pass: &graph::Pass, written: bool) -> Vec<String> {
-        let uses = self.frame.uses(pass).iter().filter(|used| used.usage.writes() == written);
+    fn names(&self, pass: PassId, written: bool) -> Vec<String> {
+        let uses = self.frame.own_uses(pass).iter().filter(|used| used.usage.writes() == written);
         let mut resources: Vec<_> = uses.map(|used| used.resource).collect();
         resources.sort_unstable();
         resources.dedup();
         resources.into_iter().map(|resource| self.frame.resource_name(resource).into()).collect()
     }
 
-    /// `writer` is the pass's id, unless it is skipped and so changes nothing.
+    /// `writer` is the pass's id, unless it is skipped and so changes nothing. `bound` is of the draw that does it.
     fn uses(
         &mut self,
-        pass: &graph::Pass,
+        pass: PassId,
         camera: Option<usize>,
-        bindings: &[graph::Binding],
+        (bound, bindings): (&[graph::Use], &[graph::Binding]),
         writer: Option<u32>,
     ) -> Vec<Use> {
         let mut uses = Vec::new();
         let mut written = Vec::new();
-        for (index, used) in self.frame.uses(pass).iter().enumerate() {
+        for (index, used) in self.frame.own_uses(pass).iter().enumerate() {
+            let index =
+                if bound.get(index) == Some(used) { Some(index) } else { bound.iter().position(|it| it == used) };
+            let binding = index.and_then(|index| bindings.get(index));
             let found = [camera, None].iter().find_map(|&camera| self.declared.get(&(used.resource, camera)));
             let Some(&declared) = found else { continue };
             let range = used.part(&self.compiled.plan.physicals[declared as usize].extent, camera);
             let mut sees = Vec::new();
-            if bindings.get(index).is_some_and(|binding| binding.sliced) || used.contents == Contents::Keep {
+            if binding.is_some_and(|binding| binding.sliced) || used.contents == Contents::Keep {
                 sees.extend(cells(declared, range).filter_map(|cell| self.writers.get(&cell)));
                 sees.sort_unstable();
                 sees.dedup();
@@ -150,7 +162,7 @@ impl Lister<'_> {
             if used.usage.writes() {
                 written.push((declared, range));
             }
-            let resource = bindings.get(index).map_or(declared, |binding| binding.physical.0);
+            let resource = binding.map_or(declared, |binding| binding.physical.0);
             let (usage, contents) = (used.usage.into(), used.contents.into());
             uses.push(Use { resource, usage, contents, range: range.into(), sees });
         }

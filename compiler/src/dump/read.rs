@@ -84,7 +84,7 @@ impl Dump {
         }
         let passes = numbered("pass", self.passes().map(|pass| pass.id).collect())?;
         let resources = numbered("resource", self.resources().map(|resource| resource.id).collect())?;
-        self.sections().try_for_each(|section| self.check_section(section, resources))?;
+        self.sections().try_for_each(|section| self.check_section(section, passes, resources))?;
         for (index, step) in self.steps.iter().enumerate() {
             let named = step.resources.iter().copied().chain(step.barriers.iter().map(|barrier| barrier.resource));
             within("pass", step.pass, passes)
@@ -108,7 +108,7 @@ impl Dump {
         })
     }
 
-    fn check_section(&self, section: &Section, resources: usize) -> Result<(), String> {
+    fn check_section(&self, section: &Section, passes: usize, resources: usize) -> Result<(), String> {
         for pass in &section.passes {
             let seen = pass.uses.iter().flat_map(|used| used.sees.iter().copied());
             within("declared pass", [pass.declared], self.declarations.passes.len())
@@ -116,6 +116,7 @@ impl Dump {
                 .and(within("render pass", pass.render_pass, self.render_passes.len()))
                 .and(within("resource", pass.uses.iter().map(|used| used.resource), resources))
                 .and(within("earlier pass", seen, pass.id as usize))
+                .and(within("pass", pass.fused, passes))
                 .map_err(|problem| format!("pass `{}` {problem}", pass.name))?;
         }
         for resource in &section.resources {

@@ -2,8 +2,8 @@
 
 use super::Segment;
 use crate::graph::{
-    Attachment, Barrier, Compiled, Declarations, Hazard, Load, NodeId, Origin, PhysicalId, Queue, Split, Status, Store,
-    Usage,
+    Attachment, Barrier, Compiled, Contents, Declarations, Hazard, Load, NodeId, Origin, PassId, PhysicalId, Queue,
+    Split, Status, Store, Usage, Use,
 };
 
 /// A byte count in the largest binary unit that fits, such as `1.5 MiB`.
@@ -27,6 +27,9 @@ pub(super) fn status(status: Status, noted: String, writes: &[String]) -> String
         Status::Offscreen => "no ray of this camera meets its bounds".into(),
         Status::Unused if writes.is_empty() => "it writes nothing".into(),
         Status::Unused => format!("nothing that reaches an output reads what it writes to `{}`", writes.join("`, `")),
+        Status::Cached => {
+            "its result from an earlier frame is still there, and nothing that it depends on has changed".into()
+        }
         Status::Idle if noted.is_empty() => "it is known to change nothing this frame".into(),
         Status::Empty if noted.is_empty() => "it has nothing to draw or dispatch".into(),
         Status::Failed if noted.is_empty() => "it cannot run".into(),
@@ -82,7 +85,8 @@ pub(super) fn attachment(attachment: &Attachment) -> String {
     format!("{load}; {store}")
 }
 
-pub(super) const EMPTY_RUN: &str = "its passes are offscreen, so it records nothing; it keeps the plan from changing";
+pub(super) const EMPTY_RUN: &str =
+    "none of its pixels is seen or needed, so it records nothing; it keeps the plan from changing";
 
 pub(super) const LOCAL_BARRIER: &str =
     "one pass reads the pixels that another writes, and both stay in the render pass";
@@ -99,7 +103,8 @@ impl Names<'_> {
     }
 
     fn pass(&self, node: NodeId) -> &str {
-        self.compiled.running(node).next().map_or("", |(pass, _)| self.frame.pass_name(pass))
+        let first = PassId(self.compiled.batches[self.compiled.plan.nodes[node.index()].batch as usize].start);
+        self.frame.pass_name(self.compiled.running(node).next().map_or(first, |(pass, _)| pass))
     }
 
     pub fn physical(&self, id: PhysicalId) -> String {
@@ -112,7 +117,13 @@ impl Names<'_> {
                 "it is one of a history's two images, which swap each frame".into()
             }
             _ if physical.imported => "it outlives the frame, so it has memory of its own".into(),
-            (_, None) => "no pass that runs uses it, so it has no memory".into(),
+            (_, None) => "no draw or dispatch that runs uses it, so it has no memory".into(),
+            (Origin::Renamed(node), _) if self.frame.resources()[physical.resource.index()].import.is_some() => {
+                format!(
+                    "`{}` writes `{name}` here, so that a later pass can read it and write to the import with no copy",
+                    self.pass(node)
+                )
+            }
             (Origin::Renamed(node), _) => format!(
                 "`{}` reads `{name}` and overwrites all of it, so it writes to this new version and needs no copy",
                 self.pass(node)
@@ -138,13 +149,48 @@ impl Names<'_> {
         }
     }
 
-    pub fn clear(&self, target: PhysicalId, poison: bool) -> String {
+    /// The cause of a clear, and its remedy.
+    pub fn clear(&self, target: PhysicalId, poison: bool) -> (String, String) {
         let name = self.label(target);
         if poison {
-            format!("nothing may read {name} now, so it is filled with garbage")
-        } else {
-            format!("{name} is needed before anything has written it, so it is filled with its clear value")
+            return (format!("nothing may read {name} now, so it is filled with garbage"), String::new());
         }
+        let remedy = match self.compiled.plan.physicals[target.index()].extent.image() {
+            Some(_) => "write every texel first: in a fragment pass, or in a compute pass that stores at its own id",
+            None => "make the buffer smaller, or `persistent` if its passes do not need it zeroed",
+        };
+        (format!("{name} is needed before all of it is written, so it is filled with its clear value"), remedy.into())
+    }
+
+    /// The cause of the copy that fills a snapshot, and its remedy.
+    pub fn copy(&self, snapshot: PhysicalId) -> (String, String) {
+        let (plan, name) = (&self.compiled.plan, self.resource(snapshot));
+        let physical = &plan.physicals[snapshot.index()];
+        let Origin::Snapshot(node) = physical.origin else { return Default::default() };
+        let pass = &self.frame.passes()[self.compiled.batches[plan.nodes[node.index()].batch as usize].start as usize];
+        let uses = || self.frame.uses(pass).iter().filter(|used| used.resource == physical.resource);
+        let overwrites = uses().any(|used| used.contents != Contents::Keep);
+        let is_import = self.frame.resources()[physical.resource.index()].import.is_some();
+        let (cause, remedy) = match () {
+            () if self.compiled.options.reference => ("the reference frame writes everything in place", ""),
+            () if self.compiled.copied_part(snapshot).is_some() => ("changes only part of it", ""),
+            () if pass.bounds.is_some() && uses().any(|used| !used.usage.writes() && used.reach == Use::ANYWHERE) => (
+                "changes only part of it, but may read any of it",
+                "give that input a `reach`, so that only the texels around its rectangle are copied",
+            ),
+            () if pass.bounds.is_some() => ("has bounds that cover all of it", "give it a smaller box"),
+            () if overwrites && is_import => (
+                "is the only pass to overwrite an image that outlives the frame",
+                "blend in place of reading the target, or let the graph own the image",
+            ),
+            () if overwrites => ("overwrites only some of its mips or layers", "write to another target"),
+            () => (
+                "may leave some of its pixels as they are, in a way that a new version could not",
+                "write to another target, or give the pass `bounds` and the input a `reach`",
+            ),
+        };
+        let joint = if self.compiled.options.reference { ", and" } else { " and" };
+        (format!("`{}` reads `{name}`{joint} {cause}, so it reads a copy", self.pass(node)), remedy.into())
     }
 
     /// `queue` is the one that records it.

@@ -8,11 +8,11 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Dump, DumpError, Extent, Input, Note, Number, PassInput, PassKind, Queue, ResourceInput, ShapeInput, SizeInput,
-    State, words::parse_flags,
+    State, UseInput, words::parse_flags,
 };
 use crate::graph::{
     self, Aabb, Camera, CameraMask, ClearValue, Compiler, Declarations, Handover, ImageDesc, Import, Memory, Options,
-    Queues, Raw, Requirements, Resource, ResourceId, Shape, Size, Usages, Use,
+    PassId, Queues, Raw, Requirements, Resource, ResourceId, Shape, Size, Usages, Use,
 };
 
 /// The most [`work`] that compiling a dump may take: about ten times that of 65,536 decals for one camera.
@@ -60,6 +60,7 @@ impl Dump {
             note.kind.clone_from(&pass.kind);
             note.phase = pass.phase;
             note.statistics.clone_from(&pass.statistics);
+            note.unfused.clone_from(&pass.unfused);
             note.location = pass.file.as_deref().map(|file| Location::new(file, pass.line.unwrap_or(0), 0));
             if pass.status == compiled.status(id, camera.unwrap_or(0)).into() {
                 let gpu_time = pass.gpu_ms.map(|ms| Duration::from_nanos((ms * 1e6).round() as u64));
@@ -115,6 +116,9 @@ impl Input {
                 return Err(format!("resource `{}` is not what a history declares", resource.name));
             }
         }
+        for (id, resource) in (0..).map(ResourceId).zip(&self.resources).filter(|(_, it)| !it.unwanted.is_empty()) {
+            frame.set_unwanted(id, mask(self.cameras.len(), &resource.unwanted)?);
+        }
         for pass in &self.passes {
             pass.declare(&mut frame).map_err(|problem| format!("in pass `{}`, {problem}", pass.name))?;
         }
@@ -146,11 +150,8 @@ impl ResourceInput {
 
 impl PassInput {
     fn declare(&self, frame: &mut Declarations) -> Result<(), String> {
-        let columns = frame.cameras().len().clamp(1, graph::MAX_CAMERAS);
-        let mask = |cameras: &[u8]| match cameras.iter().find(|&&camera| usize::from(camera) >= columns) {
-            Some(camera) => Err(format!("there is no camera {camera}")),
-            None => Ok(cameras.iter().fold(0, |mask: CameraMask, camera| mask | 1 << camera)),
-        };
+        let count = frame.cameras().len();
+        let mask = |cameras| mask(count, cameras);
         let mut handovers = Vec::new();
         for handover in &self.handovers {
             let give = handover.give.as_ref().map(State::parse).transpose()?;
@@ -162,13 +163,7 @@ impl PassInput {
             _ => return Err("there are handovers, which only a cut can have".into()),
         };
         for used in &self.uses {
-            let parsed = Use {
-                resource: ResourceId(used.resource),
-                usage: used.usage.into(),
-                contents: used.contents.into(),
-                shaders: parse_flags(&used.shaders)?,
-                range: used.range.into(),
-            };
+            let parsed = used.parse()?;
             pass = match &used.raw {
                 Some(raw) => pass.uses_raw(parsed, Raw { state: raw.state.parse()?, flags: raw.flags }),
                 None => pass.uses(parsed),
@@ -184,14 +179,48 @@ impl PassInput {
             pass = pass.multiview();
         }
         let corners = self.bounds.map(|corners| corners.map(|corner| Vec3::from(corner.map(|number| number.0))));
+        let id = pass.id();
         pass.scope(self.scope.into())
+            .pixelwise(self.grain.unwrap_or(0))
+            .margin(self.margin.unwrap_or(0))
             .queue(self.queue.unwrap_or(Queue::Graphics).into())
             .cameras(!mask(&self.filtered)?)
             .idle(mask(&self.idle)?)
             .empty(mask(&self.empty)?)
             .failed(mask(&self.failed)?)
             .bounds(corners.map(|[min, max]| Aabb { min, max }));
+        if self.cached {
+            frame.cache(id);
+        }
+        let Some(fusion) = &self.fusion else { return Ok(()) };
+        let run: Vec<PassId> = fusion.passes.iter().copied().map(PassId).chain([id]).collect();
+        let follows = frame.fused().last().is_none_or(|&(_, earlier)| earlier < run[0]);
+        if !(follows && run.is_sorted_by(|a, b| a < b) && self.kind == PassKind::Graphics) {
+            return Err("the passes that are fused are not the ones before a draw".into());
+        }
+        frame.fuse(&run, fusion.uses.iter().map(UseInput::parse).collect::<Result<Vec<_>, _>>()?);
         Ok(())
+    }
+}
+
+impl UseInput {
+    fn parse(&self) -> Result<Use, String> {
+        Ok(Use {
+            resource: ResourceId(self.resource),
+            usage: self.usage.into(),
+            contents: self.contents.into(),
+            shaders: parse_flags(&self.shaders)?,
+            range: self.range.into(),
+            reach: self.reach.unwrap_or(Use::ANYWHERE),
+        })
+    }
+}
+
+/// `count` is how many cameras the frame has.
+fn mask(count: usize, cameras: &[u8]) -> Result<CameraMask, String> {
+    match cameras.iter().find(|&&camera| usize::from(camera) >= count.clamp(1, graph::MAX_CAMERAS)) {
+        Some(camera) => Err(format!("there is no camera {camera}")),
+        None => Ok(cameras.iter().fold(0, |mask, camera| mask | 1 << camera)),
     }
 }
 

@@ -61,7 +61,7 @@ words! {
     /// Whether a pass runs for a camera.
     Status = graph::Status {
         Ran "ran", Filtered "filtered", Offscreen "offscreen", Idle "idle", Empty "empty", Unused "unused",
-        Failed "failed"
+        Failed "failed", Cached "cached"
     }
     /// The commands that a pass records.
     PassKind = graph::PassKind { Graphics "graphics", Compute "compute", RayTracing "rayTracing", Transfer "transfer", Cut "cut" }

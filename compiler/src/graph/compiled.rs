@@ -1,6 +1,6 @@
 //! What the compiler is asked for, and what it gives.
 
-use super::{Fate, Node, NodeId, PassId, Plan, Rect, Span};
+use super::{Fate, Node, NodeId, PassId, PhysicalId, Plan, Rect, Span};
 
 /// Ways to compile other than the fastest frame. None of them may change a pixel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,6 +33,8 @@ pub enum Status {
     Unused,
     /// It cannot run.
     Failed,
+    /// Its result from an earlier frame is still there.
+    Cached,
 }
 
 impl Status {
@@ -46,16 +48,17 @@ impl Status {
             Self::Empty => "empty",
             Self::Unused => "unused",
             Self::Failed => "failed",
+            Self::Cached => "cached",
         }
     }
 }
 
-/// What this frame's values decide for one pass and camera, before culling.
+/// What this frame's values decide for one pass and camera. [`Compiled::status`] adds what the plan decides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Outcome {
-    /// Never [`Status::Unused`], which the plan decides.
+    /// It is [`Status::Unused`] if no reader needs any of its pixels, and [`Status::Cached`] if it is spared at all.
     pub status: Status,
-    /// The part of its attachments that a graphics pass may touch.
+    /// The pixels that a graphics pass may touch, or that a pixelwise compute pass has to cover.
     pub scissor: Rect,
 }
 
@@ -68,6 +71,12 @@ pub struct Compiled {
     pub batches: Vec<Span>,
     /// At `pass * columns + camera`. A pass that runs once a frame has camera 0.
     pub outcomes: Vec<Outcome>,
+    /// Each pass that is fused, with the pass whose draw does its work. They are in order.
+    pub fused: Vec<(PassId, PassId)>,
+    /// What each of [`Plan::render_passes`] loads, clears and stores. It is empty if no region was worked out.
+    pub render_areas: Vec<Rect>,
+    /// Each snapshot of which only a part is copied, with that part. They are in order.
+    pub copied: Vec<(PhysicalId, Rect)>,
     /// The number of cameras, and at least 1.
     pub columns: usize,
     /// What it was compiled with.
@@ -85,11 +94,32 @@ impl Compiled {
 
     /// Whether a pass runs for a camera. Ask with camera 0 about one that runs once a frame.
     pub fn status(&self, pass: PassId, camera: usize) -> Status {
+        let pass = self.fused_into(pass, camera).unwrap_or(pass);
         let Some(node) = self.node(pass, camera) else { return Status::Filtered };
         match self.outcomes[pass.index() * self.columns + camera].status {
             Status::Ran if node.fate != Fate::Live => Status::Unused,
             status => status,
         }
+    }
+
+    /// The [scissor](Outcome::scissor) of a pass, or of the one that does its work.
+    pub fn scissor(&self, pass: PassId, camera: usize) -> Rect {
+        self.outcome(self.fused_into(pass, camera).unwrap_or(pass), camera).map_or_else(Rect::default, |it| it.scissor)
+    }
+
+    /// The pass whose draw does this one's work too.
+    pub fn fused_into(&self, pass: PassId, camera: usize) -> Option<PassId> {
+        let index = self.fused.binary_search_by_key(&pass, |&(pass, _)| pass).ok()?;
+        (self.outcome(pass, camera)?.status == Status::Cached).then_some(self.fused[index].1)
+    }
+
+    /// The part of a snapshot that is copied, unless that is all of it.
+    pub fn copied_part(&self, snapshot: PhysicalId) -> Option<Rect> {
+        self.copied.binary_search_by_key(&snapshot, |&(physical, _)| physical).ok().map(|index| self.copied[index].1)
+    }
+
+    fn outcome(&self, pass: PassId, camera: usize) -> Option<&Outcome> {
+        self.outcomes.get(pass.index() * self.columns + camera).filter(|_| camera < self.columns)
     }
 
     /// The passes of a live node that run this frame, each with its scissor.

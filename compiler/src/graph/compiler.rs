@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::{
     CompileError, Compiled, Declarations, MAX_CAMERAS, Memory, Options, PassId, Plan,
     error::Fault,
-    steps::{self, Decider, Scratch, Setting, Structure},
+    steps::{self, Decider, Regions, Scratch, Setting, Structure},
 };
 
 /// How many plans are kept beside the current one.
@@ -23,6 +23,7 @@ pub struct Compiler {
     /// The most recently used is last.
     cache: Vec<(Structure, Plan)>,
     decider: Decider,
+    regions: Regions,
     scratch: Scratch,
 }
 
@@ -66,7 +67,15 @@ impl Compiler {
             }
         }
         self.compiled.options = self.options;
-        self.find_plan(frame, memory).map_err(|fault| self.name(frame, fault))
+        self.find_plan(frame, memory).map_err(|fault| self.name(frame, fault))?;
+        frame.fused().clone_into(&mut self.compiled.fused);
+        self.compiled.render_areas.clear();
+        self.compiled.copied.clear();
+        // Only a box can make one pixel differ from another in whether it is needed.
+        if self.decider.saw_bounds() && self.structure.heeds_regions() {
+            self.regions.narrow(&self.structure, frame, &mut self.compiled);
+        }
+        Ok(())
     }
 
     #[inline]
@@ -96,6 +105,7 @@ impl Compiler {
         self.decider.complete(&mut self.incoming);
         self.compiled.cached = caching && self.recall(frame);
         if self.compiled.cached {
+            self.structure.take_sizes(&mut self.incoming);
             return Ok(());
         }
         std::mem::swap(&mut self.structure, &mut self.incoming);

@@ -39,6 +39,12 @@ pub struct Declarations {
     resets: Vec<History>,
     /// Only for the cameras that have one set.
     render_sizes: Vec<(usize, [u32; 2])>,
+    /// The imports that are no output for some cameras.
+    unwanted: Vec<(ResourceId, CameraMask)>,
+    /// Each pass that is fused, with the pass whose draw does its work. They are in order.
+    fused: Vec<(PassId, PassId)>,
+    /// Each pass that others are fused into, with the uses that it was declared with.
+    own_uses: Vec<(PassId, Span)>,
     names: String,
     threads: usize,
 }
@@ -58,6 +64,9 @@ impl Declarations {
         self.histories.clear();
         self.resets.clear();
         self.render_sizes.clear();
+        self.unwanted.clear();
+        self.fused.clear();
+        self.own_uses.clear();
         self.names.clear();
         self.threads = 0;
     }
@@ -129,10 +138,13 @@ impl Declarations {
             queue: Queue::Graphics,
             secondary: false,
             multiview: false,
+            grain: 0,
+            margin: 0,
             cameras: CameraMask::MAX,
             idle: 0,
             empty: 0,
             failed: 0,
+            spared: 0,
             bounds: None,
             tag: 0,
             name,
@@ -184,7 +196,7 @@ impl Declarations {
         if let Some(pass) = self.passes.get_mut(pass.index()) {
             (pass.kind, pass.failed, pass.bounds) = (PassKind::Compute, CameraMask::MAX, None);
             (pass.queue, pass.secondary, pass.multiview) = (Queue::Graphics, false, false);
-            (pass.uses.len, pass.handovers.len) = (0, 0);
+            (pass.uses.len, pass.handovers.len, pass.grain) = (0, 0, 0);
         }
     }
 
@@ -193,6 +205,66 @@ impl Declarations {
         if let Some(pass) = self.passes.get_mut(pass.index()) {
             pass.failed |= cameras;
         }
+    }
+
+    /// Makes a resource that is declared already an import, or a transient.
+    pub fn set_import(&mut self, resource: ResourceId, import: Option<Import>) {
+        self.resources.get_mut(resource.index()).into_iter().for_each(|resource| resource.import = import);
+    }
+
+    /// Says that nobody needs an import after this frame, for these cameras. Passes that only feed it are then culled,
+    /// and it ends the frame undefined. One for the whole frame counts as camera 0's.
+    pub fn set_unwanted(&mut self, resource: ResourceId, cameras: CameraMask) {
+        self.unwanted.push((resource, cameras));
+    }
+
+    /// Spares a pass, because the imports that it writes still hold its result from an earlier frame.
+    pub fn cache(&mut self, pass: PassId) {
+        self.passes.get_mut(pass.index()).into_iter().for_each(|pass| pass.spared = pass.runs());
+    }
+
+    /// Has the last pass of `run` do the work of them all, with `uses` in place of its own. What the others write must
+    /// be read by none but later passes of the run. Runs are given in the order of the frame.
+    pub fn fuse(&mut self, run: &[PassId], uses: impl IntoIterator<Item = Use>) {
+        let Some((&last, others)) = run.split_last().filter(|(last, _)| last.index() < self.passes.len()) else {
+            return;
+        };
+        for &other in others {
+            self.cache(other);
+            self.fused.push((other, last));
+        }
+        let start = self.uses.len();
+        self.uses.extend(uses);
+        let own = std::mem::replace(&mut self.passes[last.index()].uses, Span::between(start, self.uses.len()));
+        self.own_uses.push((last, own));
+    }
+
+    /// Undoes every [`Declarations::fuse`].
+    pub fn unfuse(&mut self) {
+        self.own_uses.drain(..).for_each(|(pass, uses)| self.passes[pass.index()].uses = uses);
+        for (pass, _) in self.fused.drain(..) {
+            self.passes.get_mut(pass.index()).into_iter().for_each(|pass| pass.spared = 0);
+        }
+    }
+
+    /// Each pass that is fused, with the pass whose draw does its work.
+    #[inline]
+    pub fn fused(&self) -> &[(PassId, PassId)] {
+        &self.fused
+    }
+
+    /// The uses that a pass was declared with, even if others have since been fused into it.
+    pub fn own_uses(&self, pass: PassId) -> &[Use] {
+        match self.own_uses.binary_search_by_key(&pass, |&(pass, _)| pass) {
+            Ok(index) => self.own_uses[index].1.of(&self.uses),
+            Err(_) => self.passes.get(pass.index()).map_or(&[], |pass| self.uses(pass)),
+        }
+    }
+
+    /// What was given to [`Declarations::set_unwanted`].
+    #[inline]
+    pub fn unwanted(&self) -> &[(ResourceId, CameraMask)] {
+        &self.unwanted
     }
 
     /// The cameras, in the order that they are drawn.

@@ -62,6 +62,12 @@ pub struct Pass {
     pub secondary: bool,
     /// Each draw goes to every layer of its attachments, as one view of a multiview render pass.
     pub multiview: bool,
+    /// Unless this is 0, the pass is *pixelwise*: its work on a pixel changes only that pixel of the images that it
+    /// writes, and it finds all its resources through the plan. Its scissor then shrinks to what its readers need. It
+    /// works in squares of this many pixels a side, such as the quads of a derivative or its workgroups.
+    pub grain: u16,
+    /// Pixels that are added to each side of the rectangle of its bounds.
+    pub margin: u16,
     /// The cameras that it runs for.
     pub cameras: CameraMask,
     /// The cameras for which it is known to change nothing.
@@ -70,6 +76,9 @@ pub struct Pass {
     pub empty: CameraMask,
     /// The cameras for which it cannot run.
     pub failed: CameraMask,
+    /// The cameras for which its work is done without it: by an [earlier frame](super::Declarations::cache), or by the
+    /// pass that it is [fused](super::Declarations::fuse) into.
+    pub spared: CameraMask,
     /// A box in world space, outside which it changes nothing.
     pub bounds: Option<Aabb>,
     /// The caller's own number, handed back when the pass is recorded.
@@ -77,6 +86,14 @@ pub struct Pass {
     pub(super) name: Span,
     pub(super) uses: Span,
     pub(super) handovers: Span,
+}
+
+impl Pass {
+    /// The cameras that it has work for, if they see it.
+    #[inline]
+    pub const fn runs(&self) -> CameraMask {
+        self.cameras & !(self.idle | self.empty | self.failed)
+    }
 }
 
 /// Fills in the pass that was just added. The pass stands whether or not the result is used.
@@ -175,6 +192,20 @@ impl PassBuilder<'_> {
     #[inline]
     pub fn bounds(self, bounds: impl Into<Option<Aabb>>) -> Self {
         self.pass.bounds = bounds.into();
+        self
+    }
+
+    /// Sets [`Pass::margin`].
+    #[inline]
+    pub fn margin(self, pixels: u16) -> Self {
+        self.pass.margin = pixels;
+        self
+    }
+
+    /// Sets [`Pass::grain`]. A compute pass then covers its scissor, in the first image that it writes.
+    #[inline]
+    pub fn pixelwise(self, grain: u16) -> Self {
+        self.pass.grain = grain;
         self
     }
 

@@ -59,6 +59,12 @@ impl<T> Retained<T> {
         self.len += 1;
     }
 
+    /// An item of this filling, to change it.
+    pub fn get_mut(&mut self, index: usize) -> Option<&mut T> {
+        self.edition = new_edition();
+        self.items[..self.len].get_mut(index)
+    }
+
     #[inline]
     pub fn as_slice(&self) -> &[T] {
         &self.items[..self.len]

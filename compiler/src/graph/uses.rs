@@ -28,22 +28,28 @@ pub struct Use {
     pub shaders: Shaders,
     /// Which part.
     pub range: Subresources,
+    /// A promise that each pixel of the pass uses only the texels within this many of its own place in the image, which
+    /// is in proportion if the two differ in size. Filtering counts. [`Use::ANYWHERE`] promises nothing.
+    pub reach: u16,
 }
 
-/// Every frame compares every use, so the fields are packed as they lie in memory, which compiles to three loads.
+/// Every frame compares every use, so the fields are packed as they lie in memory, which compiles to two loads.
 impl PartialEq for Use {
     #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
-        let words = |&Self { resource, usage, contents, shaders, range }: &Self| {
+        let words = |&Self { resource, usage, contents, shaders, range, reach }: &Self| {
             let how = usage as u64 | (contents as u64) << 8 | u64::from(shaders.bits()) << 16;
-            let part = u32::from(range.mip) | u32::from(range.mips) << 8 | u32::from(range.layer) << 16;
-            (u64::from(resource.0) | how << 32, part, range.layers)
+            let part = u64::from(range.mip) | u64::from(range.mips) << 8 | u64::from(range.layer) << 16;
+            (u64::from(resource.0) | how << 32, part | u64::from(range.layers) << 32 | u64::from(reach) << 48)
         };
         words(self) == words(other)
     }
 }
 
 impl Use {
+    /// The [reach](Use::reach) of a use that may touch any texel.
+    pub const ANYWHERE: u16 = u16::MAX;
+
     /// Attachments start as mip 0 of layer 0, storage as mip 0 of every layer, and the rest as the whole resource.
     #[inline]
     pub const fn new(resource: ResourceId, usage: Usage) -> Self {
@@ -54,7 +60,7 @@ impl Use {
         };
         let overwrites = usage.resolves() || matches!(usage, Usage::BuildScratch);
         let contents = if overwrites { Contents::Overwrite } else { Contents::Keep };
-        Self { resource, usage, contents, shaders: Shaders::empty(), range }
+        Self { resource, usage, contents, shaders: Shaders::empty(), range, reach: Self::ANYWHERE }
     }
 
     /// A colour attachment.
@@ -128,6 +134,12 @@ impl Use {
         let info = extent.image().filter(|info| info.kind == ImageKind::D3 && self.usage.is_attachment())?;
         let depth = u16::try_from(info.mip_size(self.range.clamp(extent).mip)[2]).unwrap_or(u16::MAX);
         Some((self.range.layer, self.range.layers.min(depth.saturating_sub(self.range.layer))))
+    }
+
+    /// Sets [`Use::reach`].
+    #[inline]
+    pub const fn within(self, reach: u16) -> Self {
+        Self { reach, ..self }
     }
 
     /// From these shaders.

@@ -12,5 +12,6 @@ mod mutations;
 mod native;
 mod optimiser;
 mod properties;
+mod regions;
 mod scissors;
 mod support;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use framewright_compiler::{
     check::RandomFrame,
-    graph::{Compiler, Memory, Options, Origin, PassId, Queue, Scope, Status, Step},
+    graph::{Compiler, Memory, Options, Origin, PassId, Physical, Queue, Scope, Status, Step},
 };
 
 use crate::support::{REFERENCE, assert_same, for_seeds, random};
@@ -62,7 +62,8 @@ fn the_reference_plan_passes_the_checker_and_optimises_nothing() {
         let cameras = (0..frame.cameras().len()).map(|camera| (Scope::EachCamera, camera));
         for (scope, camera) in [(Scope::Before, 0)].into_iter().chain(cameras).chain([(Scope::After, 0)]) {
             let passes = (0..).map(PassId).zip(frame.passes()).filter(|(_, pass)| pass.scope == scope);
-            let able = passes.filter(|(_, pass)| (pass.cameras & !pass.empty & !pass.failed) >> camera & 1 == 1);
+            let able = passes
+                .filter(|(_, pass)| (pass.cameras & !(pass.empty | pass.failed | pass.spared)) >> camera & 1 == 1);
             wanted.extend(able.map(|(id, _)| id));
         }
         let (mut ran, mut waited) = (Vec::new(), true);
@@ -122,6 +123,16 @@ fn random_frames_reach_every_kind_of_decision() {
         origins.iter().for_each(|origin| note("origin", origin));
         let statuses: Vec<Status> = (0..frame.passes().len() as u32).map(|id| compiled.status(PassId(id), 0)).collect();
         statuses.iter().for_each(|status| note("status", status));
+        let moves_import = |it: &Physical| {
+            matches!(it.origin, Origin::Renamed(_)) && frame.resources()[it.resource.index()].import.is_some()
+        };
+        let savings = [
+            ("fusion", !compiled.fused.is_empty()),
+            ("partial-copy", !compiled.copied.is_empty()),
+            ("no-pixels", compiled.outcomes.iter().any(|outcome| outcome.status == Status::Unused)),
+            ("moved-import", plan.physicals.iter().any(moves_import)),
+        ];
+        savings.iter().filter(|(_, seen)| *seen).for_each(|(name, _)| note("saving", &format_args!("{name}")));
     }
     let variants = [
         ("step", 8),
@@ -134,6 +145,7 @@ fn random_frames_reach_every_kind_of_decision() {
         ("usage", 25),
         ("origin", 3),
         ("status", 7),
+        ("saving", 4),
     ];
     for (kind, count) in variants {
         let found: Vec<_> = seen.iter().filter(|each| each.starts_with(kind)).collect();

@@ -159,6 +159,7 @@ pub fn barriers_on(plan: &Plan, resource: ResourceId) -> Vec<Barrier> {
 
 pub fn assert_same(a: &Compiled, b: &Compiled) {
     assert_eq!((&a.batches, &a.outcomes), (&b.batches, &b.outcomes));
+    assert_eq!((&a.fused, &a.render_areas, &a.copied), (&b.fused, &b.render_areas, &b.copied));
     let (a, b) = (&a.plan, &b.plan);
     assert_eq!((&a.steps, &a.nodes, &a.bindings, &a.barriers), (&b.steps, &b.nodes, &b.bindings, &b.barriers));
     assert_eq!((&a.physicals, &a.heaps, a.estimated), (&b.physicals, &b.heaps, b.estimated));

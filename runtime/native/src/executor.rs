@@ -367,6 +367,7 @@ pub unsafe extern "C" fn fw_executor_status(
                 Status::Empty => c"empty",
                 Status::Unused => c"unused",
                 Status::Failed => c"failed",
+                Status::Cached => c"cached",
             };
             output(status, "status")?.write(word.as_ptr());
             Ok(())

@@ -50,6 +50,22 @@ impl<'a> PassContext<'a> {
         Ok(())
     }
 
+    /// Dispatches the workgroups that cover a pixelwise pass's scissor, for groups of this width and height. They have
+    /// the ids that they would have in a dispatch over the whole image.
+    pub fn dispatch_over_scissor(&mut self, group: [u32; 2]) -> Result<()> {
+        let ([left, top, right, bottom], [width, height]) = (self.scissor.edges(), group.map(|side| side.max(1)));
+        let (first, end) = ([left / width, top / height], [right.div_ceil(width), bottom.div_ceil(height)]);
+        if first == [0, 0] {
+            return self.dispatch([end[0], end[1], 1]);
+        }
+        let most = self.device.limits().max_compute_work_group_count;
+        ensure!(Unsupported: end[0] <= most[0] && end[1] <= most[1], "{end:?} groups are past this device's limit of {most:?}");
+        let Commands { device, raw } = self.commands;
+        // SAFETY: the caller of `record` vouches for what passes dispatch, and our compute pipelines allow a base.
+        unsafe { device.cmd_dispatch_base(raw, first[0], first[1], 0, end[0] - first[0], end[1] - first[1], 1) };
+        Ok(())
+    }
+
     /// A dispatch from the `VkDispatchIndirectCommand` at the start of a range.
     pub fn dispatch_indirect(&mut self, arguments: BufferRange) {
         // SAFETY: the caller of `record` vouches for what passes dispatch.

@@ -42,6 +42,8 @@ pub(super) struct Recorder<'a> {
 /// be timed by the pass. And one that takes secondary command buffers takes no label.
 struct Pieces<'a> {
     rendering: &'a Rendering,
+    /// What the first piece covers, if it clears or discards.
+    filled: Rect,
     first: bool,
     left: usize,
 }
@@ -186,8 +188,8 @@ impl<'a> Recorder<'a> {
             }
             Step::Copy { from, to, range } => {
                 match (targets.slot(from), targets.slot(to), plan.physicals[from.index()].extent.image()) {
-                    (Slot::Image { raw: from, .. }, Slot::Image { raw: to, .. }, Some(info)) => {
-                        commands.copy_image(info, (from, range), (to, range));
+                    (Slot::Image { raw: source, .. }, Slot::Image { raw: snapshot, .. }, Some(info)) => {
+                        commands.copy_image(info, (source, range), (snapshot, range), self.compiled.copied_part(to));
                     }
                     (Slot::Buffer { range: from, .. }, Slot::Buffer { range: to, .. }, _) => {
                         commands.copy_buffer(from, to)
@@ -205,7 +207,11 @@ impl<'a> Recorder<'a> {
         let (context, whole) = (&mut self.context, rendering.whole);
         (context.size, context.rendering) = ([whole.width, whole.height], true);
         if !(watched && self.starts_pieces(rendering, ops)) {
-            let area = if rendering.fills { whole } else { enclosing(scissors(self.compiled, ops), whole) };
+            let area = match self.compiled.render_areas[..] {
+                [] if rendering.fills => whole,
+                [] => enclosing(scissors(self.compiled, ops), whole),
+                _ => narrowed(self.compiled, ops, whole),
+            };
             let renderings = &self.program.renderings;
             renderings.begin(self.context.commands, rendering, renderings.attachments(rendering), area);
         }
@@ -215,7 +221,8 @@ impl<'a> Recorder<'a> {
         let (context, is_split) = (&mut self.context, !rendering.flags.is_empty());
         if is_split || context.tally.as_ref().is_some_and(Tally::is_timing) {
             let left = scissors(self.compiled, ops).count();
-            self.pieces = (left > 0).then_some(Pieces { rendering, first: true, left });
+            let filled = narrowed(self.compiled, ops, rendering.whole);
+            self.pieces = (left > 0).then_some(Pieces { rendering, filled, first: true, left });
             (context.is_split, context.rendering) = (is_split && left > 0, !is_split);
         }
         self.pieces.is_some()
@@ -239,13 +246,13 @@ impl<'a> Recorder<'a> {
             // SAFETY: see `Commands`.
             unsafe { debug.cmd_begin_debug_utils_label(commands.raw, &label) };
         }
-        if let Some(Pieces { rendering, first, left }) = self.pieces {
+        if let Some(Pieces { rendering, filled, first, left }) = self.pieces {
             let attachments = self.program.renderings.attachments(rendering);
             self.scratch.attachments.clear();
             self.scratch.attachments.extend(attachments.iter().map(|&whole| piece(whole, first, left == 1)));
-            let area = if rendering.fills && first { rendering.whole } else { scissor };
+            let area = if rendering.fills && first { filled } else { scissor };
             self.program.renderings.begin(commands, rendering, &self.scratch.attachments, area);
-            self.pieces = Some(Pieces { rendering, first: false, left: left - 1 });
+            self.pieces = Some(Pieces { rendering, filled, first: false, left: left - 1 });
         }
     }
 
@@ -301,6 +308,19 @@ fn piece(mut attachment: vk::RenderingAttachmentInfo<'_>, first: bool, last: boo
         attachment.store_op = vk::AttachmentStoreOp::STORE;
     }
     attachment
+}
+
+/// The region of the render pass that `ops` start with, or all of it if none was worked out.
+#[inline(never)]
+fn narrowed(compiled: &Compiled, ops: &[Op], whole: Rect) -> Rect {
+    let Some(Op::Run(run)) = ops.first() else { return whole };
+    let node = &compiled.plan.nodes[run.batch as usize * compiled.columns + usize::from(run.camera.unwrap_or(0))];
+    match node.render_pass.and_then(|index| compiled.render_areas.get(index as usize)) {
+        // Vulkan has no empty render area.
+        Some(area) if area.is_empty() => Rect::covering([1, 1]),
+        Some(area) => *area,
+        None => whole,
+    }
 }
 
 /// The smallest rectangle around some parts of `whole`.

@@ -37,7 +37,7 @@ impl PassContext<'_> {
                     ours == theirs,
                     "a copy needs the same format, size, mips, layers and samples, not {ours:?} and {theirs:?}"
                 );
-                self.commands.copy_image(&info, (self.image(from)?, source), (self.image(to)?, destination));
+                self.commands.copy_image(&info, (self.image(from)?, source), (self.image(to)?, destination), None);
             }
         }
         Ok(())

@@ -127,8 +127,8 @@ impl Device {
         let module = unsafe { self.shader_module(name, code, vk::ShaderStageFlags::COMPUTE, layout) }?;
         self.pipeline(name, layout, vk::PipelineBindPoint::COMPUTE, |cache, layout| {
             let stage = stage(vk::ShaderStageFlags::COMPUTE, &module);
-            let info =
-                vk::ComputePipelineCreateInfo::default().flags(self.pipeline_flags()).stage(stage).layout(layout);
+            let flags = self.pipeline_flags() | vk::PipelineCreateFlags::DISPATCH_BASE;
+            let info = vk::ComputePipelineCreateInfo::default().flags(flags).stage(stage).layout(layout);
             // SAFETY: the caller's promise.
             unsafe { self.raw().create_compute_pipelines(cache, &[info], None) }
         })

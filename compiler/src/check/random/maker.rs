@@ -3,13 +3,15 @@
 use fastrand::Rng;
 use glam::{Mat4, Vec3};
 
-use crate::graph::{Camera, CameraMask, Declarations};
+use crate::graph::{Camera, CameraMask, Declarations, ResourceId};
 
 pub(super) struct Maker {
     pub rng: Rng,
     /// Decides only what changes from one moment to the next.
     pub values: Rng,
     pub frame: Declarations,
+    /// The images between fused passes, which no other may use.
+    pub private: Vec<ResourceId>,
 }
 
 impl Maker {

@@ -1,6 +1,7 @@
 //! Seeded frames that use everything a declaration can say.
 
 mod attachments;
+mod effects;
 mod maker;
 mod memory;
 mod passes;
@@ -32,13 +33,14 @@ impl RandomFrame {
     pub fn at_moment(seed: u64, moment: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
         let values = Rng::with_seed(rng.u64(..) ^ moment);
-        let mut maker = Maker { rng, values, frame: Declarations::default() };
+        let mut maker = Maker { rng, values, frame: Declarations::default(), private: Vec::new() };
         maker.cameras();
         let threads = maker.pick(&[1, 1, 1, 2, 3, 8]);
         maker.frame.set_threads(threads);
         (0..maker.rng.usize(1..10)).for_each(|_| maker.resource());
         let most = if maker.one_in(16) { 60 } else { 16 };
         (0..maker.rng.usize(..most)).for_each(|_| maker.pass());
+        maker.give_up_imports();
         Self { frame: maker.frame, memory: RandomMemory::new(seed) }
     }
 }

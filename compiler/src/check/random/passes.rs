@@ -15,8 +15,11 @@ impl Maker {
     pub fn pass(&mut self) {
         use Usage::*;
         let scope = if self.one_in(5) { self.pick(&[Scope::Before, Scope::After]) } else { Scope::EachCamera };
-        let (kind, usual, rare): (_, &[Usage], &[Usage]) = match self.rng.u8(..22) {
+        let (kind, usual, rare): (_, &[Usage], &[Usage]) = match self.rng.u8(..25) {
             0 => return self.cut(scope),
+            22 => return self.fused_run(),
+            24 => return self.decal_of_decals(),
+            23 => return self.effects_in_place(),
             1..4 => {
                 (PassKind::Transfer, &[TransferRead, TransferWrite], &[TransferRead, TransferWrite, RawRead, RawWrite])
             }
@@ -87,12 +90,15 @@ impl Maker {
         let (keep, secondary) = (self.one_in(12), kind == PassKind::Graphics && self.one_in(16));
         let queue = self.queue(kind, uses);
         let raws: Vec<_> = uses.iter().map(|used| used.usage.is_raw().then(|| self.raw(kind, used.usage))).collect();
+        let can_shrink = matches!(kind, PassKind::Graphics | PassKind::Compute);
+        let (grain, margin) = (self.pick(&[0, 1, 1, 2, 8]) * u16::from(can_shrink), self.pick(&[0, 0, 0, 2]));
         let mut pass = self.frame.pass(&format!("p{}", self.frame.passes().len()), kind);
         for (&used, raw) in uses.iter().zip(raws) {
             pass = if let Some(raw) = raw { pass.uses_raw(used, raw) } else { pass.uses(used) };
         }
         let pass =
             pass.scope(scope).bounds(bounds).cameras(!filtered).idle(idle).empty(empty).failed(failed).queue(queue);
+        let pass = pass.pixelwise(grain).margin(margin);
         let pass = if secondary { pass.secondary() } else { pass };
         let pass = if multiview { pass.multiview() } else { pass };
         if keep {

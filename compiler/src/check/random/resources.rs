@@ -117,6 +117,7 @@ impl Maker {
         let is_previous = |id: ResourceId| self.frame.histories().iter().any(|history| history.previous == id);
         let fits = |&(id, each): &(ResourceId, &Resource)| {
             allows(each.shape, usage)
+                && !self.private.contains(&id)
                 && (scope == Scope::EachCamera || !each.per_camera)
                 && (matches!(usage, Usage::Sampled | Usage::TransferRead) || !is_previous(id))
         };
@@ -141,6 +142,7 @@ impl Maker {
             let clear = if usage.is_attachment() { Contents::Clear } else { Contents::Overwrite };
             used.contents = self.pick(&[Contents::Keep, Contents::Keep, Contents::Keep, Contents::Overwrite, clear]);
         }
+        used.reach = self.pick(&[Use::ANYWHERE, 0, 0, 1, 3]);
         (!self.collides(&used, others)).then_some(used)
     }
 

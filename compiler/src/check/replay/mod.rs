@@ -1,13 +1,15 @@
 //! Walks the steps of a plan, and compares what each pass gets with what it must.
 
 mod open;
+mod reads;
+mod regions;
 mod rendering;
 
 use open::Rendering;
 
 use super::{
     Violation, cells,
-    declared::{Covered, Expected, Value, instance},
+    declared::{Expected, Value, instance},
     device::Device,
     events::Place,
     position, require,
@@ -15,7 +17,7 @@ use super::{
     violation, vulkan,
 };
 use crate::graph::{
-    Binding, Compiled, Contents, Declarations, Layout, NodeId, PassId, PassKind, PhysicalId, Queue, Raw, ResourceId,
+    Binding, Compiled, Declarations, Layout, NodeId, PassId, PassKind, PhysicalId, Queue, Raw, Rect, ResourceId,
     Shaders, State, Status, Step, Subresources, Usage,
 };
 
@@ -27,7 +29,8 @@ pub(super) fn run(
 ) -> Result<(), Violation> {
     let plan = &compiled.plan;
     let device = Device::new(frame, plan);
-    let mut replay = Replay { frame, compiled, expected, device, rendering: None, cuts: 0, kept: [None; 3] };
+    let spoilt = regions::Spoilt::default();
+    let mut replay = Replay { frame, compiled, expected, device, spoilt, rendering: None, cuts: 0, kept: [None; 3] };
     for (segment, &position) in plan.segments.iter().zip(positions) {
         replay.device.position = position;
         for index in segment.steps.range() {
@@ -45,6 +48,7 @@ struct Replay<'a> {
     /// A pass's turn is taken out when it runs.
     expected: Expected,
     device: Device<'a>,
+    spoilt: regions::Spoilt,
     rendering: Option<Rendering<'a>>,
     cuts: usize,
     /// The rank of the last kept pass on each queue.
@@ -63,6 +67,7 @@ impl<'a> Replay<'a> {
             Step::Clear { target, range, value, poison } => {
                 self.transfer(target, range, Usage::TransferWrite)?;
                 self.device.fill(target, range, if poison { Value::Poison } else { Value::Cleared(value) });
+                self.spoilt.fill(target, range, Rect::default(), Rect::default());
             }
             Step::Copy { from, to, range } => {
                 self.transfer(from, range, Usage::TransferRead)?;
@@ -73,12 +78,23 @@ impl<'a> Replay<'a> {
                     require!(defined, Defined, "{} is copied while it holds nothing", self.device.name((from, cell)));
                     *self.device.value((to, cell)) = value;
                 }
+                let image = self.compiled.plan.physicals[to.index()].extent.image();
+                let [width, height, _] = image.map_or([1; 3], |image| image.mip_size(range.mip));
+                let whole = Rect::covering([width, height]);
+                self.spoilt.copy(from, to, range, self.compiled.copied_part(to).unwrap_or(whole), whole);
             }
             Step::BeginRendering(index) => self.begin_rendering(index)?,
             Step::LocalBarrier => self.local_barrier()?,
             Step::EndRendering => self.end_rendering()?,
             Step::Run(node) | Step::Cut(node) => {
-                for (pass, _) in self.compiled.running(node) {
+                // A pass that is narrowed to nothing still takes its turn, with no pixels.
+                let (compiled, held) = (self.compiled, self.compiled.plan.nodes[node.index()]);
+                let status = |pass: usize| {
+                    compiled.outcomes[pass * compiled.columns + usize::from(held.camera.unwrap_or(0))].status
+                };
+                let passes = compiled.batches[held.batch as usize].range();
+                for pass in passes.filter(|&pass| matches!(status(pass), Status::Ran | Status::Unused)) {
+                    let pass = PassId(pass as u32);
                     let is_cut = self.frame.passes()[pass.index()].kind == PassKind::Cut;
                     let name = self.frame.pass_name(pass);
                     require!(is_cut == (step == Step::Cut(node)), Outline, "`{name}` is in the wrong kind of step");
@@ -162,9 +178,7 @@ impl<'a> Replay<'a> {
         let (node, pass) = (&plan.nodes[node.index()], &self.frame.passes()[id.index()]);
         let (bindings, camera) = (node.bindings.of(&plan.bindings), usize::from(node.camera.unwrap_or(0)));
 
-        let turn = self.expected.turns[id.index() * self.compiled.columns + camera].take();
-        let turn = turn.ok_or_else(|| violation!(Order, "`{name}` runs twice, or for a camera that is not there"))?;
-        require!(turn.cuts_before == self.cuts, Order, "`{name}` has moved across a cut");
+        let turn = self.take_turn(id, camera)?;
         self.cuts += usize::from(pass.kind == PassKind::Cut);
         if pass.keep {
             let last = self.kept[self.device.position.queue as usize].replace(turn.rank);
@@ -175,13 +189,8 @@ impl<'a> Replay<'a> {
         self.draw(node, id, bindings)?;
 
         self.access(id, bindings)?;
-        let frame = self.frame;
-        let overwrites = |used| Covered::new(frame, pass, used, camera).contents == Contents::Overwrite;
-        let kept = frame.uses(pass).iter().zip(bindings).filter(|(used, _)| !overwrites(used));
-        let places = kept.flat_map(|(_, binding)| cells(binding.range).map(|cell| (binding.physical, cell)));
-        for (place, wanted) in places.zip(turn.sees) {
-            self.compare(place, wanted, Some(id))?;
-        }
+        self.reads(id, camera, turn, bindings)?;
+        self.shade(node, id, bindings)?;
         for binding in bindings.iter().filter(|binding| binding.usage.writes()) {
             self.device.fill(binding.physical, binding.range, Value::Written(id, camera));
         }
@@ -272,7 +281,12 @@ impl<'a> Replay<'a> {
             let index = physical.resource.index() * columns + column;
             returned[index] = true;
             self.device.give_back(id, import.exit)?;
+            let mut unwanted = self.frame.unwanted().iter().filter(|(resource, _)| *resource == physical.resource);
+            if unwanted.any(|(_, cameras)| cameras >> column & 1 == 1) {
+                continue;
+            }
             for cell in cells(extent.whole()) {
+                self.require_whole((id, cell))?;
                 self.compare((id, cell), self.expected.ends[index][position(extent.whole(), cell)], None)?;
             }
         }

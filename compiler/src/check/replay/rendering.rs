@@ -10,7 +10,9 @@ use crate::{
         declared::{Covered, Value, drawn_size},
         require, violation, vulkan,
     },
-    graph::{Attachment, Binding, Contents, ImageKind, Load, Node, PassId, PassKind, Shaders, Step, Store, Usage},
+    graph::{
+        Attachment, Binding, Contents, ImageKind, Load, Node, PassId, PassKind, Rect, Shaders, Step, Store, Usage,
+    },
 };
 
 impl<'a> Replay<'a> {
@@ -23,6 +25,9 @@ impl<'a> Replay<'a> {
         let nodes =
             inside.filter_map(|step| if let Step::Run(node) = step { plan.nodes.get(node.index()) } else { None });
         let bindings: Vec<&Binding> = nodes.flat_map(|node| node.bindings.of(&plan.bindings)).collect();
+        let drawn = pass.area.and_then(|area| self.frame.area(area.resource, area.camera.into(), area.mip));
+        let whole = Rect::covering(drawn.map_or(pass.size, |[width, height, _]| [width, height]));
+        let area = self.compiled.render_areas.get(index as usize).copied().unwrap_or(whole);
 
         for (position, attachment @ &Attachment { ref binding, view, load, store }) in attachments.iter().enumerate() {
             let &Binding { physical, range, usage, .. } = binding;
@@ -52,9 +57,15 @@ impl<'a> Replay<'a> {
             self.device.record(physical, range, state);
             let sliced = image.kind == ImageKind::D3 && u32::from(view.layers) < image.mip_size(range.mip)[2];
             match load {
-                Load::Clear(value) if !sliced => self.device.fill(physical, range, Value::Cleared(value)),
+                Load::Clear(value) if !sliced => {
+                    self.device.fill(physical, range, Value::Cleared(value));
+                    self.spoilt.fill(physical, range, area, whole);
+                }
                 Load::DontCare => self.device.fill(physical, range, Value::Undefined),
-                Load::Load | Load::Clear(_) => {}
+                Load::Clear(_) => {
+                    require!(area == whole, Region, "only part of the slices of {name} is cleared");
+                }
+                Load::Load => {}
             }
             slots.push(Slot { attachment, is_written, fresh_write: false, fresh_read: false });
         }

@@ -1,6 +1,6 @@
 //! Tests boxes against a camera's rays: the quick way where that is sure, and else the exact way.
 
-use glam::{Vec4, Vec4Swizzles};
+use glam::{Mat4, Vec3, Vec4, Vec4Swizzles};
 
 use super::{
     Aabb, Camera, Rect,
@@ -32,6 +32,18 @@ impl Frustum {
         };
         let edges = projected.or_else(|| self.exact.edges(bounds))?;
         pixels_around(edges, size)
+    }
+
+    /// Like [`Frustum::scissor`], with `margin` more pixels on each side. So a box that is just out of view has some.
+    #[cold]
+    pub fn scissor_with_margin(camera: &Camera, bounds: &Aabb, size: [u32; 2], margin: u16) -> Option<Rect> {
+        let both_sides = 2 * u32::from(margin);
+        let wider = size.map(|side| side + both_sides);
+        let [x, y] = [0, 1].map(|axis| size[axis] as f32 / wider[axis] as f32);
+        let proj = Mat4::from_scale(Vec3::new(x, y, 1.0)) * camera.proj;
+        let [left, top, right, bottom] = Self::new(&Camera { proj, ..*camera }).scissor(bounds, wider)?.edges();
+        let grown = Rect::from_edges([left.saturating_sub(both_sides), top.saturating_sub(both_sides), right, bottom]);
+        Some(grown.intersection(Rect::covering(size))).filter(|scissor| !scissor.is_empty())
     }
 
     /// Whether a mesh inside the box can be seen. Unlike a ray, a mesh is clipped at the far plane.

@@ -3,10 +3,12 @@
 mod exact;
 mod frustum;
 mod quick;
+mod rect;
 
 use glam::{Mat4, Vec3};
 
 pub use frustum::Frustum;
+pub use rect::Rect;
 
 /// An axis-aligned box. Any side may be infinitely far away.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,32 +27,6 @@ impl Aabb {
     #[must_use]
     pub fn union(&self, other: &Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
-    }
-}
-
-/// A rectangle of pixels, from the top left.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Rect {
-    /// Its left edge.
-    pub x: u32,
-    /// Its top edge.
-    pub y: u32,
-    /// Its width.
-    pub width: u32,
-    /// Its height.
-    pub height: u32,
-}
-
-impl Rect {
-    /// All of a target.
-    #[inline]
-    pub const fn covering([width, height]: [u32; 2]) -> Self {
-        Self { x: 0, y: 0, width, height }
-    }
-
-    /// How many pixels it holds.
-    pub const fn area(self) -> u64 {
-        self.width as u64 * self.height as u64
     }
 }
 

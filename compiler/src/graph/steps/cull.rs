@@ -10,7 +10,7 @@ pub(super) fn cull(structure: &Structure, plan: &mut Plan, work: &Work, sequence
     }
     needed.clear();
     needed.resize(work.subresources, false);
-    for (index, physical) in plan.physicals.iter().enumerate().filter(|(_, physical)| physical.imported) {
+    for (index, physical) in plan.physicals.iter().enumerate().filter(|(_, physical)| structure.is_output(physical)) {
         work.all_cells(PhysicalId(index as u32), &physical.extent).for_each(|cell| needed[cell.index] = true);
     }
 

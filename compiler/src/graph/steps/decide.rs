@@ -65,7 +65,7 @@ impl Decider {
                     }
                 }
                 let (listed, idle) = (pass.cameras & present, if reference { 0 } else { pass.idle });
-                let runs = listed & !(pass.failed | pass.empty | idle);
+                let runs = listed & !(pass.failed | pass.empty | pass.spared | idle);
                 wanted |= runs;
                 let bounds = pass.bounds.as_ref().filter(|_| !reference);
                 for (camera, (outcome, &size)) in
@@ -73,11 +73,15 @@ impl Decider {
                 {
                     let scissor = match bounds {
                         _ if runs >> camera & 1 == 0 => {
-                            let hidden = || bounds.is_some_and(|bounds| !self.frustums[camera].meets(bounds));
+                            let hidden =
+                                || bounds.is_some_and(|it| pass.margin == 0 && !self.frustums[camera].meets(it));
                             *outcome = skipped(reason_to_skip(pass, listed, camera, hidden));
                             continue;
                         }
-                        Some(bounds) => self.frustums[camera].scissor(bounds, size),
+                        Some(bounds) if pass.margin == 0 => self.frustums[camera].scissor(bounds, size),
+                        Some(bounds) => {
+                            Frustum::scissor_with_margin(&frame.cameras()[camera], bounds, size, pass.margin)
+                        }
                         None => Some(Rect::covering(size)),
                     };
                     in_view |= CameraMask::from(scissor.is_some()) << camera;
@@ -110,6 +114,12 @@ impl Decider {
         self.active == structure.active
     }
 
+    /// Whether any pass had bounds.
+    #[inline]
+    pub fn saw_bounds(&self) -> bool {
+        !self.frustums.is_empty()
+    }
+
     /// Gives a structure the batches that are needed.
     pub fn complete(&self, structure: &mut Structure) {
         structure.active.clone_from(&self.active);
@@ -133,8 +143,9 @@ fn reason_to_skip(pass: &Pass, listed: CameraMask, camera: usize, is_offscreen: 
     match () {
         () if !has(listed) => Status::Filtered,
         () if has(pass.failed) => Status::Failed,
-        () if is_offscreen() => Status::Offscreen,
         () if has(pass.empty) => Status::Empty,
+        () if has(pass.spared) => Status::Cached,
+        () if is_offscreen() => Status::Offscreen,
         () => Status::Idle,
     }
 }

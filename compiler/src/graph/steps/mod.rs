@@ -1,16 +1,18 @@
-//! The compiler's steps, one file each. [`decide`] runs every frame, [`structure`] when that finds a change, and the rest
-//! when no cached plan fits.
+//! The compiler's steps, one file each. [`decide`] and [`regions`] run every frame, [`structure`] when the first finds a
+//! change, and the rest when no cached plan fits.
 
 mod barriers;
 mod cull;
 mod decide;
 mod emit;
 mod expand;
+mod landings;
 mod levels;
 mod lifetimes;
 mod marks;
 mod merge;
 mod place;
+mod regions;
 mod render_pass;
 mod schedule;
 mod structure;
@@ -20,6 +22,7 @@ mod version;
 mod waits;
 
 pub(super) use decide::Decider;
+pub(super) use regions::Regions;
 pub(super) use structure::{Setting, Structure};
 
 use super::{Memory, NodeId, Plan, Queue, error::Fault};

@@ -1,8 +1,8 @@
 //! A frame's structure, which keys the plan: all of it but the values that change every frame.
 
 use crate::graph::{
-    CameraMask, Contents, Declarations, Handover, History, Import, Memory, Options, Pass, PassKind, Queue, Queues, Raw,
-    Resource, Scope, Shaders, Shape, Span, State, Use, retained::Stamp,
+    CameraMask, Contents, Declarations, Handover, History, Import, Memory, Options, Pass, PassKind, Physical, Queue,
+    Queues, Raw, Resource, ResourceId, Scope, Shaders, Shape, Span, State, Use, retained::Stamp,
 };
 
 /// A run of passes that the plan treats as one.
@@ -15,6 +15,7 @@ pub(super) struct Batch {
     pub queue: Queue,
     pub secondary: bool,
     pub multiview: bool,
+    pub grain: u16,
     /// Whether it has handovers or raw uses, which most passes need not be compared for.
     pub has_states: bool,
     /// Whether it can hold more than one pass.
@@ -60,6 +61,7 @@ pub(in crate::graph) struct Structure {
     /// Each with the position of its use.
     pub(super) raws: Vec<(usize, Raw)>,
     pub(super) histories: Vec<History>,
+    unwanted: Vec<(ResourceId, CameraMask)>,
     pub(super) resources: Vec<Resource>,
     /// Declarations with this stamp are known to have those resources.
     stamp: Stamp,
@@ -69,6 +71,8 @@ pub(in crate::graph) struct Structure {
     dynamic: Vec<(usize, Use)>,
     /// Whether any pass writes each resource, which follows from the rest.
     written: Vec<bool>,
+    /// Whether any pass is pixelwise or has a reach, which also follows.
+    has_promises: bool,
 }
 
 impl Structure {
@@ -83,6 +87,8 @@ impl Structure {
         self.handovers.clear();
         self.raws.clear();
         frame.histories().clone_into(&mut self.histories);
+        frame.unwanted().clone_into(&mut self.unwanted);
+        self.has_promises = false;
         self.sizes.clear();
         self.dynamic.clear();
         self.written.clear();
@@ -102,6 +108,7 @@ impl Structure {
         let same = setting == self.setting
             && frame.cameras().iter().map(|camera| &camera.size).eq(&self.cameras)
             && self.histories == frame.histories()
+            && self.unwanted == frame.unwanted()
             && self.has_resources(frame);
         if same {
             self.stamp = frame.resources_stamp();
@@ -121,11 +128,16 @@ impl Structure {
 
     /// Whether this is the structure that was read from `frame` into `incoming`.
     pub(in crate::graph) fn is(&self, incoming: &Self, frame: &Declarations) -> bool {
-        let Self { setting, cameras, batches, active, uses, handovers, raws, histories, .. } = incoming;
+        let Self { setting, cameras, batches, active, uses, handovers, raws, histories, unwanted, .. } = incoming;
         (setting, cameras, active, batches, uses, handovers)
             == (&self.setting, &self.cameras, &self.active, &self.batches, &self.uses, &self.handovers)
-            && (raws, histories) == (&self.raws, &self.histories)
+            && (raws, histories, unwanted) == (&self.raws, &self.histories, &self.unwanted)
             && self.has_resources(frame)
+    }
+
+    /// Takes on the render sizes of an equal structure that was read later.
+    pub(in crate::graph) fn take_sizes(&mut self, newer: &mut Self) {
+        std::mem::swap(&mut self.sizes, &mut newer.sizes);
     }
 
     /// Completes what was read from `frame`, to compile it and to key its plan.
@@ -140,12 +152,28 @@ impl Structure {
         self.cameras.len().max(1)
     }
 
+    /// Whether it pays to work out which pixels are needed.
+    #[inline]
+    pub(in crate::graph) fn heeds_regions(&self) -> bool {
+        self.has_promises && !self.setting.options.reference
+    }
+
+    /// Whether something is needed once the frame is over.
+    #[inline]
+    pub(super) fn is_output(&self, physical: &Physical) -> bool {
+        let names_it = |&(resource, cameras): &(ResourceId, CameraMask)| {
+            resource == physical.resource && cameras >> physical.camera.unwrap_or(0) & 1 != 0
+        };
+        physical.imported && !self.unwanted.iter().any(names_it)
+    }
+
     /// Whether a pass has the structure of a batch.
     #[inline(always)]
     pub(super) fn suits(&self, batch: &Batch, frame: &Declarations, pass: &Pass) -> bool {
         let (known, given) = (batch.uses.of(&self.uses), frame.uses(pass));
         (batch.kind, batch.scope, batch.keep, known.len()) == (pass.kind, pass.scope, pass.keep, given.len())
             && (batch.queue, batch.secondary, batch.multiview) == (pass.queue, pass.secondary, pass.multiview)
+            && batch.grain == pass.grain
             && known.iter().zip(given).all(|(known, given)| known == given)
             && (!batch.has_states || self.has_same_states(batch, frame, pass))
     }
@@ -166,6 +194,7 @@ impl Structure {
             self.raws.extend(frame.raws(pass));
         }
         let draws_over = only_draws_over(pass, uses);
+        self.has_promises |= pass.grain != 0 || uses.iter().any(|used| used.reach != Use::ANYWHERE);
         self.batches.push(Batch {
             kind: pass.kind,
             scope: pass.scope,
@@ -173,6 +202,7 @@ impl Structure {
             queue: pass.queue,
             secondary: pass.secondary,
             multiview: pass.multiview,
+            grain: pass.grain,
             has_states: pass.kind == PassKind::Cut || self.raws.len() > first_raw,
             open: draws_over && !pass.secondary && !self.setting.options.reference && !reads_what_it_writes(uses),
             boundable: draws_over && pass.scope == Scope::EachCamera && !pass.multiview,
@@ -182,7 +212,7 @@ impl Structure {
             raws: Span::between(first_raw, self.raws.len()),
         });
 
-        if pass.kind != PassKind::Graphics {
+        if pass.kind != PassKind::Graphics && pass.grain == 0 {
             return self.sizes.resize(self.sizes.len() + self.columns(), [0, 0]);
         }
         let sizing = sizing_use(uses, frame.resources()).map(|index| &uses[index]);

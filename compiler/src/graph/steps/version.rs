@@ -7,6 +7,7 @@ use petgraph::graph::NodeIndex;
 
 use super::{
     Structure,
+    landings::{Landings, Next},
     tasks::{Job, Link, Task, Work, joined},
 };
 use crate::graph::{
@@ -41,6 +42,7 @@ pub(super) struct Versions {
     gaps: Vec<Subresources>,
     /// For each physical, the last node that used it and the last that used it twice, each counted from 1.
     users: Vec<[u32; 2]>,
+    landings: Landings,
 }
 
 struct Builder<'a> {
@@ -79,6 +81,7 @@ impl Versions {
             work.all_cells(id, &physical.extent).for_each(|cell| self.cells[cell.index].defined = defined);
         }
 
+        self.landings.find(structure, plan, sequence);
         let (queue, last_kept) = (Queue::Graphics, [NONE; _]);
         let mut builder =
             Builder { versions: self, structure, plan, work, section: 0, queue, last_kept, never_written: None };
@@ -94,7 +97,7 @@ impl Versions {
         (builder.section, builder.queue) = (builder.section + 1, Queue::Graphics);
         for id in (0..declared).map(PhysicalId) {
             let physical = &builder.plan.physicals[id.index()];
-            if physical.imported {
+            if structure.is_output(physical) {
                 builder.define(id, physical.extent.whole());
             }
         }
@@ -112,6 +115,11 @@ impl Builder<'_> {
         let (stamp, mut repeats) = (id.0 + 1, false);
         for binding in &mut self.plan.bindings[bindings.range()] {
             binding.physical = self.versions.current[binding.physical.index()];
+        }
+        while let Some(write) = self.versions.landings.writes.pop_if(|write| bindings.range().contains(&write.0)) {
+            self.move_import(id, write);
+        }
+        for binding in &self.plan.bindings[bindings.range()] {
             let [once, twice] = &mut self.versions.users[binding.physical.index()];
             if std::mem::replace(once, stamp) == stamp {
                 (*twice, repeats) = (stamp, true);
@@ -124,7 +132,7 @@ impl Builder<'_> {
             }
         }
         if self.structure.setting.options.poison {
-            bindings.range().for_each(|index| self.poison_if_new(self.plan.bindings[index].physical));
+            bindings.range().for_each(|index| self.poison_before(self.plan.bindings[index], stamp));
         }
         for (index, raw) in batch.raws.of(&self.structure.raws) {
             let physical = self.plan.bindings[bindings.start as usize + index].physical;
@@ -201,10 +209,7 @@ impl Builder<'_> {
             && writers.count() == 1
         {
             let renamed = self.derive(&source, Origin::Renamed(node), source.camera);
-            let declared = self.work.first_physical[source.resource.index()] + u32::from(source.camera.unwrap_or(0));
-            self.versions.current[declared as usize] = renamed;
-            self.plan.bindings[clash].physical = renamed;
-            return;
+            return self.redirect(clash, renamed);
         }
 
         let snapshot = self.derive(&source, Origin::Snapshot(node), self.plan.nodes[node.index()].camera);
@@ -223,6 +228,29 @@ impl Builder<'_> {
                 same.physical = snapshot;
             }
         }
+    }
+
+    /// Has a write that replaces all of an import go to the host's image if it is the last, and else to a transient if
+    /// that spares it or the next one a copy.
+    fn move_import(&mut self, node: NodeId, (write, reads, next): (usize, bool, Next)) {
+        let held = self.plan.physicals[self.plan.bindings[write].physical.index()];
+        if next == Next::None {
+            self.redirect(write, self.declared(&held));
+        } else if held.imported && (reads || next == Next::ReadsAndWrites) {
+            let renamed = self.derive(&held, Origin::Renamed(node), held.camera);
+            self.redirect(write, renamed);
+        }
+    }
+
+    /// Makes `to` the resource's current version, which the binding at `write` fills.
+    fn redirect(&mut self, write: usize, to: PhysicalId) {
+        let declared = self.declared(&self.plan.physicals[to.index()]);
+        self.versions.current[declared.index()] = to;
+        self.plan.bindings[write].physical = to;
+    }
+
+    fn declared(&self, version: &Physical) -> PhysicalId {
+        PhysicalId(self.work.first_physical[version.resource.index()] + u32::from(version.camera.unwrap_or(0)))
     }
 
     /// Adds an unwritten transient like `source`.
@@ -247,6 +275,16 @@ impl Builder<'_> {
         }
         gaps.drain(..).for_each(|gap| self.fill(Job::Clear, physical, gap));
         self.versions.gaps = gaps;
+    }
+
+    /// What a write replaces is poisoned too, so that garbage lies outside the region that it comes to shade.
+    fn poison_before(&mut self, Binding { physical, range, contents, .. }: Binding, stamp: u32) {
+        let known = &self.plan.physicals[physical.index()];
+        let is_only_use = self.versions.users[physical.index()][1] != stamp;
+        if contents != Contents::Keep && is_only_use && !known.imported && known.usages != Usages::default() {
+            self.fill(Job::Poison, physical, range);
+        }
+        self.poison_if_new(physical);
     }
 
     fn poison_if_new(&mut self, id: PhysicalId) {

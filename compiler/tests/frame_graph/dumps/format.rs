@@ -67,7 +67,7 @@ fn each_decision_has_its_reason() {
     assert_eq!(dump.cameras[0].passes[5].why, "no ray of this camera meets its bounds");
     let why = |kind| &dump.steps.iter().find(|step| step.kind == kind).unwrap().why;
     assert!(why(StepKind::Copy).starts_with("`refraction` reads `shaded`"));
-    assert!(why(StepKind::Clear).starts_with("`bins` is needed before anything has written it"));
+    assert!(why(StepKind::Clear).starts_with("`bins` is needed before all of it is written"));
     let renamed = dump.resources().find(|resource| resource.origin == Origin::Renamed).unwrap();
     assert!(renamed.why.starts_with("`grade` reads `shaded` and overwrites all of it"));
     let grade = pass(&dump, "grade");
