@@ -2,6 +2,7 @@
 
 use ash::vk;
 
+/// Every lavapipe so far, up to Mesa 26.2, resolves depth only from and into the first mip and layer.
 #[inline]
 pub(crate) fn is_lavapipe(properties: &vk::PhysicalDeviceProperties) -> bool {
     (properties.vendor_id as i32, properties.device_type) == (vk::VendorId::MESA.as_raw(), vk::PhysicalDeviceType::CPU)

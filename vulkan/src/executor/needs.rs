@@ -2,7 +2,7 @@
 
 use crate::{
     Device, Error, Features, Result, convert,
-    device::quirks::is_old_lavapipe,
+    device::quirks::{is_lavapipe, is_old_lavapipe},
     error::ensure,
     graph::{
         Binding, Compiled, Declarations, Fate, Layout, Node, PassId, Plan, RenderPass, Stages, Subresources, Usage,
@@ -67,11 +67,16 @@ fn check_node(device: &Device, plan: &Plan, node: &Node) -> Result<()> {
 
     let Some(pass) = node.render_pass.map(|index| &plan.render_passes[index as usize]) else { return Ok(()) };
     let is_color = |it: &&Binding| it.usage.is_target() && format(it).is_some_and(|format| !format.is_depth());
+    let is_depth = |it: &Binding| format(it).is_some_and(|format| format.is_depth());
     let (colors, most) = (bindings.iter().filter(is_color).count(), limits.max_color_attachments);
     ensure!(Unsupported: colors <= most as usize, "has {colors} colour attachments; this device allows {most}");
     let (size, most) = (pass.size, [limits.max_framebuffer_width, limits.max_framebuffer_height]);
     ensure!(Unsupported: size[0] <= most[0] && size[1] <= most[1], "draws at {size:?}; this device allows {most:?}");
     let attachments = pass.attachments.of(&plan.attachments);
+    if is_lavapipe(device.properties()) && bindings.iter().any(|it| it.usage.resolves() && is_depth(it)) {
+        let works = attachments.iter().all(|it| !is_depth(&it.binding) || (it.view.mip, it.view.layer) == (0, 0));
+        ensure!(Unsupported: works, "resolves depth in a later mip or layer, which lavapipe gets wrong");
+    }
     if is_old_lavapipe(device.properties()) {
         let works = attachments.iter().all(|it| !it.binding.usage.resolves() || it.view == Subresources::FIRST);
         ensure!(Unsupported: works, "resolves into a later mip or layer, which needs a newer lavapipe");

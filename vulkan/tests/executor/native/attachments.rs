@@ -205,3 +205,20 @@ fn samples_are_resolved_into_any_mip_and_layer() {
         }
     }
 }
+
+#[test]
+fn depth_is_resolved_into_a_later_layer_unless_the_driver_gets_that_wrong() {
+    let (mut rig, mut frame) = (Rig::new(), Frame::new(1));
+    let desc = ImageDesc::fixed(Format::Depth32Float, [1, 1]);
+    let samples = Resource::image(desc.multisampled(4)).cleared_to(ClearValue::depth(0.5, 0));
+    let samples = frame.graph.resource("samples", samples);
+    let eyes = frame.graph.resource("eyes", Resource::image(ImageDesc { layers: 2, ..desc }));
+    frame.graph.graphics("eye").uses(Use::new(samples, Usage::DepthWrite)).uses(Use::resolve(eyes).layer(1));
+    rig.read(&mut frame, eyes, 8);
+    let results = in_every_mode(&mut rig, &frame, nothing);
+    if rig.device.name().starts_with("llvmpipe") {
+        assert_fails(results, "pass `eye` resolves depth in a later mip or layer");
+    } else {
+        assert_drawn(words(&results.unwrap()[0]), &[0, 0.5_f32.to_bits()]);
+    }
+}
