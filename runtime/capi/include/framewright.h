@@ -15,36 +15,11 @@
 // A project's features, and the host's scene that they run over.
 typedef struct FwRenderer FwRenderer;
 
-// A feature of one renderer.
-typedef uint32_t FwFeature;
-
 // A material of one renderer.
 typedef uint32_t FwMaterial;
 
 // A texture of one renderer.
 typedef uint32_t FwTexture;
-
-// A flat texture or a cube, from texels in memory.
-typedef struct FwTextureDesc {
-  // `sizeof(FwTextureDesc)`.
-  size_t size;
-  // For messages and debuggers.
-  const char *name;
-  // Of each texel.
-  VkFormat format;
-  // Of mip 0.
-  uint32_t width;
-  // Of mip 0.
-  uint32_t height;
-  // Set for six faces, in Vulkan's order.
-  VkBool32 cube;
-  // How many mips `texels` holds. With 0 it holds one, and the rest are made from it.
-  uint32_t mips;
-  // Mip after mip, each with all its faces, packed tightly.
-  const void *texels;
-  // Their size.
-  size_t texel_bytes;
-} FwTextureDesc;
 
 // One of the `@scene.*` images. The environment is set with `fw_set_environment`.
 typedef uint32_t FwChannel;
@@ -145,6 +120,8 @@ typedef struct FwCamera {
   const struct FwChannelImage *images;
   // How many.
   size_t image_count;
+  // The eye's three coordinates, exactly. With null they are worked out from `view`, which has already rounded them.
+  const float *position;
 } FwCamera;
 
 // What features draw a camera with this frame.
@@ -156,6 +133,30 @@ typedef struct FwCameraState {
   // In pixels, right and down.
   float jitter[2];
 } FwCameraState;
+
+// A feature of one renderer.
+typedef uint32_t FwFeature;
+
+// A live feature. Its pointers last for the callback.
+typedef struct FwFeatureInfo {
+  // `sizeof(FwFeatureInfo)`.
+  size_t size;
+  // Its id.
+  FwFeature feature;
+  // Its name in reports.
+  const char *name;
+  // The value of each of its settings, as a JSON object.
+  const char *values;
+  // Unset before its first frame, and if it failed to start or was stopped.
+  VkBool32 running;
+  // As `fw_feature_is_ready` gives it.
+  VkBool32 ready;
+  // The CPU time of its last hook.
+  double hook_milliseconds;
+} FwFeatureInfo;
+
+// Receives one feature.
+typedef void (*FwFeatureFn)(void *user, const struct FwFeatureInfo *feature);
 
 // One frame.
 typedef struct FwFrame {
@@ -313,6 +314,18 @@ typedef struct FwRendererDesc {
   // The most threads that the renderer may start: one to time hooks, and the rest to work in parallel. If it points
   // at 0, all work is done on the calling thread. With null, there is a worker for each processor.
   const uint32_t *threads;
+  // How many targets and buffers one feature may hold, and as many materials and as many textures.
+  size_t feature_objects;
+  // What one hook may print.
+  size_t print_bytes;
+  // The size of a Luau file.
+  size_t script_bytes;
+  // The size of a shader with its imports.
+  size_t shader_bytes;
+  // The size of a YAML file.
+  size_t yaml_bytes;
+  // How deeply one may nest.
+  size_t yaml_depth;
 } FwRendererDesc;
 
 // One of the driver's figures for a shader.
@@ -335,7 +348,7 @@ typedef struct FwPassReport {
   const char *feature;
   // Its camera, or -1 if it runs once a frame.
   int32_t camera;
-  // "ran", "filtered", "offscreen", "idle", "empty", "unused" or "failed".
+  // "ran", "filtered", "offscreen", "idle", "empty", "unused", "cached" or "failed".
   const char *status;
   // The scissor's area, the samples drawn or the invocations; 0 if it was skipped or is not counted yet.
   uint64_t shaded;
@@ -346,10 +359,32 @@ typedef struct FwPassReport {
   const struct FwStatistic *statistics;
   // How many there are.
   size_t statistic_count;
+  // The part of its attachments that a graphics pass was confined to.
+  VkRect2D scissor;
+  // Set if it had bounds.
+  VkBool32 bounded;
+  // The file that enqueued it, or "".
+  const char *file;
+  // The line there, or 0.
+  uint32_t line;
 } FwPassReport;
 
 // Receives one pass.
 typedef void (*FwPassFn)(void *user, const struct FwPassReport *pass);
+
+// Where a frame's CPU time went, in milliseconds.
+typedef struct FwCpuTimes {
+  // `sizeof(FwCpuTimes)`.
+  size_t size;
+  // Running all hooks and checking their passes.
+  double hooks;
+  // Declaring passes, which includes making new pipelines.
+  double declare;
+  // Compiling the graph.
+  double compile;
+  // Recording commands.
+  double record;
+} FwCpuTimes;
 
 // The shadow that lit surfaces receive from one directional light.
 typedef struct FwShadow {
@@ -366,6 +401,61 @@ typedef struct FwShadow {
   // The name of a depth target of `fw_set_shader_passes`.
   const char *map;
 } FwShadow;
+
+// A texture from texels in memory.
+typedef struct FwTextureDesc {
+  // `sizeof(FwTextureDesc)`.
+  size_t size;
+  // For messages and debuggers.
+  const char *name;
+  // Of each texel.
+  VkFormat format;
+  // Of mip 0.
+  uint32_t width;
+  // Of mip 0.
+  uint32_t height;
+  // Set for six faces, in Vulkan's order.
+  VkBool32 cube;
+  // How many mips `texels` holds. With 0 it holds one, and the rest are made from it.
+  uint32_t mips;
+  // Mip after mip, each with all its faces or layers, packed tightly.
+  const void *texels;
+  // Their size.
+  size_t texel_bytes;
+  // Above 0 for an array.
+  uint32_t layers;
+  // Above 0 for a volume.
+  uint32_t depth;
+  // In place of its slots' `filter` and `wrap`, or null. Its three filters and its U and V modes are read, and a
+  // `maxLod` of 0 keeps it to the first mip.
+  const VkSamplerCreateInfo *sampler;
+} FwTextureDesc;
+
+// An image of the host's, for materials and shader passes to sample. The graph does not track it.
+typedef struct FwHostTexture {
+  // `sizeof(FwHostTexture)`.
+  size_t size;
+  // For messages.
+  const char *name;
+  // A view with one aspect and one sample. It is 2D unless `cube`, `layers` or `depth` is set.
+  VkImageView view;
+  // The layout that it rests in. 0 stands for `SHADER_READ_ONLY_OPTIMAL`.
+  VkImageLayout layout;
+  // The view's format, which can be any.
+  VkFormat format;
+  // Of its first mip.
+  uint32_t width;
+  // Of its first mip.
+  uint32_t height;
+  // Set for a cube.
+  VkBool32 cube;
+  // Above 0 for an array.
+  uint32_t layers;
+  // Above 0 for a volume.
+  uint32_t depth;
+  // How many mips the view has. 0 stands for 1.
+  uint32_t mips;
+} FwHostTexture;
 
 // One mesh in one place.
 typedef struct FwObject {
@@ -453,25 +543,6 @@ FwResult fw_reload_path(struct FwRenderer *renderer, const char *path);
 // Threading: one thread at a time.
 FwResult fw_hot_reload(struct FwRenderer *renderer, VkBool32 *reloaded);
 
-// Brings a feature up, or adopts it if it is live. `name` is its folder from the project's root, without
-// ".renderFeature". `settings` is a YAML or JSON map such as "{ width: 3 }". It and `feature` may be null.
-//
-// Ownership: the renderer's, until `fw_feature_destroy`.
-// Threading: one thread at a time.
-FwResult fw_feature_create(struct FwRenderer *renderer, const char *name, const char *settings, FwFeature *feature);
-
-// Changes the settings that a YAML or JSON map names: all of them or, on an error, none.
-//
-// Ownership: nothing is kept.
-// Threading: one thread at a time.
-FwResult fw_feature_configure(struct FwRenderer *renderer, FwFeature feature, const char *settings);
-
-// Takes a feature down. Its `teardown` runs in the next frame.
-//
-// Ownership: frees all that the feature made.
-// Threading: one thread at a time.
-FwResult fw_feature_destroy(struct FwRenderer *renderer, FwFeature feature);
-
 // Finds the material with this key, or loads the asset with this identity.
 //
 // Ownership: the renderer's.
@@ -506,23 +577,31 @@ FwResult fw_material_set_texture(struct FwRenderer *renderer, FwMaterial materia
 // Threading: one thread at a time.
 FwResult fw_material_destroy(struct FwRenderer *renderer, FwMaterial material);
 
-// Loads a PNG, JPEG, HDR or EXR file of the project.
+// Passes the value that a material's shader reads under `name` to `write`, as JSON with no terminating zero. It is
+// `null` if the shader declares no such property.
 //
-// Ownership: the renderer's, until `fw_texture_release`.
-// Threading: one thread at a time.
-FwResult fw_texture_load(struct FwRenderer *renderer, const char *path, FwTexture *texture);
+// Ownership: nothing is kept.
+// Threading: one thread at a time. `write` runs on this one.
+FwResult fw_material_get_property(struct FwRenderer *renderer,
+                                  FwMaterial material,
+                                  const char *name,
+                                  FwWriteFn write,
+                                  void *user);
 
-// Makes a texture from texels. They are uploaded in the first frame that uses it.
+// Saves a texture that was loaded from a file into the mat.yaml of a material asset, and leaves the rest of it as typed.
 //
-// Ownership: the texels are copied. It is the renderer's, until `fw_texture_release`.
+// Ownership: nothing is kept.
 // Threading: one thread at a time.
-FwResult fw_texture_create(struct FwRenderer *renderer, const struct FwTextureDesc *desc, FwTexture *texture);
+FwResult fw_material_save_texture(struct FwRenderer *renderer,
+                                  FwMaterial material,
+                                  const char *slot,
+                                  FwTexture texture);
 
-// Undoes one `fw_texture_load` or `fw_texture_create`.
+// Compiles shaders in parallel, ahead of their use. Nothing is reported until each is used.
 //
-// Ownership: frees it once no frame in flight uses it.
+// Ownership: nothing of `identities` is kept.
 // Threading: one thread at a time.
-FwResult fw_texture_release(struct FwRenderer *renderer, FwTexture texture);
+FwResult fw_compile_shaders(struct FwRenderer *renderer, const char *const *identities, size_t count);
 
 // Says which channels the host has, and the phases for which it calls `fw_record_phase`. The passes of any other
 // phase run at the next stop, or else the last. With no stops, `fw_record` records the whole frame.
@@ -553,6 +632,51 @@ FwResult fw_camera_state(struct FwRenderer *renderer, size_t camera, struct FwCa
 // Ownership: nothing is kept.
 // Threading: one thread at a time.
 FwResult fw_reset_history(struct FwRenderer *renderer, const char *camera);
+
+// Brings a feature up, or adopts it if it is live. `name` is its folder from the project's root, without
+// ".renderFeature". `settings` is a YAML or JSON map such as "{ width: 3 }". It and `feature` may be null.
+//
+// Ownership: the renderer's, until `fw_feature_destroy`.
+// Threading: one thread at a time.
+FwResult fw_feature_create(struct FwRenderer *renderer, const char *name, const char *settings, FwFeature *feature);
+
+// Changes the settings that a YAML or JSON map names: all of them or, on an error, none.
+//
+// Ownership: nothing is kept.
+// Threading: one thread at a time.
+FwResult fw_feature_configure(struct FwRenderer *renderer, FwFeature feature, const char *settings);
+
+// Takes a feature down. Its `teardown` runs in the next frame.
+//
+// Ownership: frees all that the feature made.
+// Threading: one thread at a time.
+FwResult fw_feature_destroy(struct FwRenderer *renderer, FwFeature feature);
+
+// Says whether the next frame has a feature's passes. With `FwOptions::background_builds` that takes some frames, and
+// only `fw_begin_frame` moves it on. One that failed to start is ready, and has a diagnostic.
+//
+// Ownership: nothing is kept.
+// Threading: one thread at a time.
+FwResult fw_feature_is_ready(struct FwRenderer *renderer, FwFeature feature, VkBool32 *ready);
+
+// Gives the live feature that `fw_feature_create` would adopt, or 0.
+//
+// Ownership: nothing is kept.
+// Threading: one thread at a time.
+FwResult fw_feature_find(struct FwRenderer *renderer, const char *name, FwFeature *feature);
+
+// Passes the settings that a feature declares to `write`, live or not, as JSON with no terminating zero. Each name has
+// a `type`, `default`, `min`, `max`, `options` and `description`.
+//
+// Ownership: nothing is kept.
+// Threading: one thread at a time. `write` runs on this one.
+FwResult fw_feature_schema(struct FwRenderer *renderer, const char *name, FwWriteFn write, void *user);
+
+// Visits the live features, in the order that their passes take effect.
+//
+// Ownership: nothing is kept.
+// Threading: one thread at a time. `visit` runs on this one.
+FwResult fw_visit_features(struct FwRenderer *renderer, FwFeatureFn visit, void *user);
 
 // Runs every feature's hooks, and compiles their passes with the host's. A mistake in a feature is a diagnostic, and
 // does not fail the frame.
@@ -671,6 +795,18 @@ FwResult fw_mesh_upload(struct FwRenderer *renderer, const struct FwMeshData *da
 // Threading: one thread at a time.
 FwResult fw_mesh_remove(struct FwRenderer *renderer, FwMesh mesh);
 
+// Gives a mesh that is one unit across and centred: "cube", "sphere", "plane" or "quad".
+//
+// Ownership: the renderer's.
+// Threading: one thread at a time.
+FwResult fw_mesh_builtin(struct FwRenderer *renderer, const char *name, FwMesh *mesh);
+
+// Gives the box around a mesh, in object space. It is an error if the mesh has none.
+//
+// Ownership: nothing is kept.
+// Threading: one thread at a time.
+FwResult fw_mesh_bounds(struct FwRenderer *renderer, FwMesh mesh, FwBox *bounds);
+
 // Makes a renderer. It has no features or cameras, and no channels until `fw_set_channels`.
 //
 // Ownership: the caller destroys `*renderer`, which keeps the device borrowed. `user` must outlive it.
@@ -718,6 +854,12 @@ FwResult fw_visit_timed_passes(struct FwRenderer *renderer, FwPassFn visit, void
 // Threading: one thread at a time. `write` runs on this one.
 FwResult fw_dump(struct FwRenderer *renderer, FwWriteFn write, void *user);
 
+// Says where the CPU time of the frame that was begun last went. Set `times->size` first.
+//
+// Ownership: nothing is kept.
+// Threading: one thread at a time.
+FwResult fw_cpu_times(struct FwRenderer *renderer, struct FwCpuTimes *times);
+
 // Has `record` record the whole frame, segment by segment, on whichever threads it likes. It is an error to leave out
 // one that is not idle. After any error, submit none of the frame.
 //
@@ -732,11 +874,50 @@ FwResult fw_record_segments(struct FwRenderer *renderer, FwSegmentsFn record, vo
 // Threading: one thread at a time, between frames.
 FwResult fw_set_shader_passes(struct FwRenderer *renderer, const char *yaml);
 
+// Lets shader passes name a resource of the host's own passes. Call it ahead of `fw_set_shader_passes`. In each frame,
+// declare the resource with the same name and shape, ahead of the phase of those passes.
+//
+// Ownership: `desc` is copied.
+// Threading: one thread at a time, between frames.
+FwResult fw_name_resource(struct FwRenderer *renderer, const FwResourceDesc *desc);
+
+// Lets shader passes name a texture. Call it ahead of `fw_set_shader_passes`.
+//
+// Ownership: `name` is copied. The texture reads white once it is released.
+// Threading: one thread at a time, between frames.
+FwResult fw_name_texture(struct FwRenderer *renderer, const char *name, FwTexture texture);
+
 // Sets the shadow, or with null removes it. Call it again after `fw_set_shader_passes` changes its map.
 //
 // Ownership: it is copied.
 // Threading: one thread at a time, between frames.
 FwResult fw_set_shadow(struct FwRenderer *renderer, const struct FwShadow *shadow);
+
+// Loads a PNG, JPEG, HDR or EXR file of the project.
+//
+// Ownership: the renderer's, until `fw_texture_release`.
+// Threading: one thread at a time.
+FwResult fw_texture_load(struct FwRenderer *renderer, const char *path, FwTexture *texture);
+
+// Makes a texture from texels. They are uploaded in the first frame that uses it.
+//
+// Ownership: the texels are copied. It is the renderer's, until `fw_texture_release`.
+// Threading: one thread at a time.
+FwResult fw_texture_create(struct FwRenderer *renderer, const struct FwTextureDesc *desc, FwTexture *texture);
+
+// Registers a texture that stays in the host's memory. If `*texture` is 0 it gets a new id. Otherwise this takes the
+// place of that one wherever it is bound, as when mips have streamed in.
+//
+// Ownership: the view stays the host's, and must live until every frame that was begun with it has finished. The host
+// makes its writes visible to the shaders of each queue that reads it.
+// Threading: one thread at a time.
+FwResult fw_texture_import(struct FwRenderer *renderer, const struct FwHostTexture *desc, FwTexture *texture);
+
+// Undoes one `fw_texture_load`, `fw_texture_create` or `fw_texture_import`.
+//
+// Ownership: frees it once no frame in flight uses it.
+// Threading: one thread at a time.
+FwResult fw_texture_release(struct FwRenderer *renderer, FwTexture texture);
 
 // Replaces the objects that geometry passes draw.
 //

@@ -1,47 +1,16 @@
-//! Files, features, materials and textures.
+//! Files, shaders and materials.
 
 use std::ffi::{c_char, c_void};
 
 use framewright::{
-    assets::{Assets, ImageKind, MaterialDesc, MaterialId, TextureData},
-    feature::{FeatureHandle, FeatureRef},
-    schema::{MaterialFile, TextureId, Value, yaml},
+    assets::{MaterialDesc, MaterialId},
+    schema::{MaterialFile, TextureId, Value},
 };
 
-use crate::{boundary::*, vulkan_names::*, *};
+use crate::{boundary::*, json, vulkan_names::*, *};
 
-/// A feature of one renderer.
-pub type FwFeature = u32;
 /// A material of one renderer.
 pub type FwMaterial = u32;
-/// A texture of one renderer.
-pub type FwTexture = u32;
-
-/// A flat texture or a cube, from texels in memory.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct FwTextureDesc {
-    /// `sizeof(FwTextureDesc)`.
-    pub size: usize,
-    /// For messages and debuggers.
-    pub name: *const c_char,
-    /// Of each texel.
-    pub format: VkFormat,
-    /// Of mip 0.
-    pub width: u32,
-    /// Of mip 0.
-    pub height: u32,
-    /// Set for six faces, in Vulkan's order.
-    pub cube: VkBool32,
-    /// How many mips `texels` holds. With 0 it holds one, and the rest are made from it.
-    pub mips: u32,
-    /// Mip after mip, each with all its faces, packed tightly.
-    pub texels: *const c_void,
-    /// Their size.
-    pub texel_bytes: usize,
-}
-
-versioned!(FwTextureDesc);
 
 /// Adds or replaces a file of the project, which hides any on disk, and reloads what depends on it.
 ///
@@ -99,77 +68,6 @@ pub unsafe extern "C" fn fw_hot_reload(renderer: *mut FwRenderer, reloaded: *mut
             if !reloaded.is_null() {
                 reloaded.write(any.into());
             }
-            Ok(())
-        })
-    }
-}
-
-unsafe fn read_settings(assets: &Assets, settings: *const c_char) -> Outcome<yaml::Entries<Value>> {
-    // SAFETY: the caller's pointer is null or to a terminated string.
-    let text = unsafe { optional_text(settings, "settings") }?;
-    Ok(yaml::read("settings", text.unwrap_or_default(), &assets.limits)?)
-}
-
-fn pairs(settings: &yaml::Entries<Value>) -> Vec<(&str, Value)> {
-    settings.iter().map(|(name, value)| (name.as_str(), value.clone())).collect()
-}
-
-/// Brings a feature up, or adopts it if it is live. `name` is its folder from the project's root, without
-/// ".renderFeature". `settings` is a YAML or JSON map such as "{ width: 3 }". It and `feature` may be null.
-///
-/// Ownership: the renderer's, until `fw_feature_destroy`.
-/// Threading: one thread at a time.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn fw_feature_create(
-    renderer: *mut FwRenderer,
-    name: *const c_char,
-    settings: *const c_char,
-    feature: *mut FwFeature,
-) -> FwResult {
-    // SAFETY: the caller keeps the header's rules.
-    unsafe {
-        with(renderer, |host| {
-            let runtime = &mut host.renderer.runtime;
-            let (name, settings) = (text(name, "name")?, read_settings(&runtime.assets, settings)?);
-            let handle = runtime.create_feature(&FeatureRef::Name(name.into()), &pairs(&settings))?;
-            if !feature.is_null() {
-                feature.write(handle.0 + 1);
-            }
-            Ok(())
-        })
-    }
-}
-
-/// Changes the settings that a YAML or JSON map names: all of them or, on an error, none.
-///
-/// Ownership: nothing is kept.
-/// Threading: one thread at a time.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn fw_feature_configure(
-    renderer: *mut FwRenderer,
-    feature: FwFeature,
-    settings: *const c_char,
-) -> FwResult {
-    // SAFETY: the caller keeps the header's rules.
-    unsafe {
-        with(renderer, |host| {
-            let runtime = &mut host.renderer.runtime;
-            let settings = read_settings(&runtime.assets, settings)?;
-            Ok(runtime.configure(FeatureHandle(index(feature, "feature")?), &pairs(&settings))?)
-        })
-    }
-}
-
-/// Takes a feature down. Its `teardown` runs in the next frame.
-///
-/// Ownership: frees all that the feature made.
-/// Threading: one thread at a time.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn fw_feature_destroy(renderer: *mut FwRenderer, feature: FwFeature) -> FwResult {
-    // SAFETY: the caller keeps the header's rules.
-    unsafe {
-        with(renderer, |host| {
-            host.renderer.runtime.destroy_feature(FeatureHandle(index(feature, "feature")?));
             Ok(())
         })
     }
@@ -287,66 +185,64 @@ pub unsafe extern "C" fn fw_material_destroy(renderer: *mut FwRenderer, material
     }
 }
 
-/// Loads a PNG, JPEG, HDR or EXR file of the project.
+/// Passes the value that a material's shader reads under `name` to `write`, as JSON with no terminating zero. It is
+/// `null` if the shader declares no such property.
 ///
-/// Ownership: the renderer's, until `fw_texture_release`.
-/// Threading: one thread at a time.
+/// Ownership: nothing is kept.
+/// Threading: one thread at a time. `write` runs on this one.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn fw_texture_load(
+pub unsafe extern "C" fn fw_material_get_property(
     renderer: *mut FwRenderer,
-    path: *const c_char,
-    texture: *mut FwTexture,
+    material: FwMaterial,
+    name: *const c_char,
+    write: FwWriteFn,
+    user: *mut c_void,
 ) -> FwResult {
     // SAFETY: the caller keeps the header's rules.
     unsafe {
         with(renderer, |host| {
-            let assets = &mut host.renderer.runtime.assets;
-            output(texture, "texture")?.write(assets.load_texture(text(path, "path")?, None)?.0 + 1);
-            Ok(())
+            let id = MaterialId(index(material, "material")?);
+            let value = host.renderer.runtime.assets.get_property(id, text(name, "name")?).unwrap_or_default();
+            deliver(write, user, json::value(&value).to_string().as_bytes())
         })
     }
 }
 
-/// Makes a texture from texels. They are uploaded in the first frame that uses it.
+/// Saves a texture that was loaded from a file into the mat.yaml of a material asset, and leaves the rest of it as typed.
 ///
-/// Ownership: the texels are copied. It is the renderer's, until `fw_texture_release`.
+/// Ownership: nothing is kept.
 /// Threading: one thread at a time.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn fw_texture_create(
+pub unsafe extern "C" fn fw_material_save_texture(
     renderer: *mut FwRenderer,
-    desc: *const FwTextureDesc,
-    texture: *mut FwTexture,
+    material: FwMaterial,
+    slot: *const c_char,
+    texture: FwTexture,
 ) -> FwResult {
     // SAFETY: the caller keeps the header's rules.
     unsafe {
         with(renderer, |host| {
-            let (desc, texture) = (read(desc)?, output(texture, "texture")?);
-            let (kind, layers) = if desc.cube != 0 { (ImageKind::Cube, 6) } else { (ImageKind::D2, 1) };
-            let data = TextureData {
-                format: format(desc.format)?,
-                size: [desc.width, desc.height, layers],
-                kind,
-                mips: desc.mips.max(1),
-                pixels: array(desc.texels.cast::<u8>(), desc.texel_bytes, "texels")?.to_vec(),
-                sampler: None,
-            };
-            let data = if desc.mips == 0 { data.with_mips() } else { data };
-            texture.write(host.renderer.runtime.assets.add_texture(text(desc.name, "name")?, data)?.0 + 1);
-            Ok(())
+            let (material, texture) = (MaterialId(index(material, "material")?), TextureId(index(texture, "texture")?));
+            Ok(host.renderer.runtime.assets.save_texture(material, text(slot, "slot")?, texture)?)
         })
     }
 }
 
-/// Undoes one `fw_texture_load` or `fw_texture_create`.
+/// Compiles shaders in parallel, ahead of their use. Nothing is reported until each is used.
 ///
-/// Ownership: frees it once no frame in flight uses it.
+/// Ownership: nothing of `identities` is kept.
 /// Threading: one thread at a time.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn fw_texture_release(renderer: *mut FwRenderer, texture: FwTexture) -> FwResult {
+pub unsafe extern "C" fn fw_compile_shaders(
+    renderer: *mut FwRenderer,
+    identities: *const *const c_char,
+    count: usize,
+) -> FwResult {
     // SAFETY: the caller keeps the header's rules.
     unsafe {
         with(renderer, |host| {
-            host.renderer.runtime.assets.release_texture(TextureId(index(texture, "texture")?));
+            let names = array(identities, count, "identities")?.iter().map(|&name| text(name, "identities"));
+            host.renderer.runtime.assets.compile_shaders(&names.collect::<Outcome<Vec<_>>>()?);
             Ok(())
         })
     }

@@ -139,6 +139,8 @@ pub struct FwCamera {
     pub images: *const FwChannelImage,
     /// How many.
     pub image_count: usize,
+    /// The eye's three coordinates, exactly. With null they are worked out from `view`, which has already rounded them.
+    pub position: *const f32,
 }
 
 /// What features draw a camera with this frame.
@@ -153,7 +155,7 @@ pub struct FwCameraState {
     pub jitter: [f32; 2],
 }
 
-versioned!(FwChannelDesc, FwChannelImage grew at concurrent, FwCamera, FwCameraState);
+versioned!(FwChannelDesc, FwChannelImage grew at concurrent, FwCamera grew at position, FwCameraState);
 
 /// Converts between the host's clip space and the library's, either way.
 pub(crate) fn oriented(proj: Mat4, y_up: bool) -> Mat4 {
@@ -217,6 +219,7 @@ unsafe fn camera(given: &FwCamera) -> Outcome<Camera> {
         let (name, size) = (text(given.name, "name")?, [given.width, given.height]);
         let mut camera = Camera::new(name, size, view, oriented(proj, given.y_up != 0));
         camera.jitter = (given.features_jitter == 0).then_some(Vec2::from(given.jitter));
+        camera.position = given.position.cast::<[f32; 3]>().as_ref().map(|&eye| eye.into());
         read_each(given.images, given.image_count, |one| {
             let samples = or_default(one.samples, VkSampleCountFlags::TYPE_1);
             let (identity, concurrent) = (one.identity, one.concurrent != 0);

@@ -40,10 +40,11 @@ pub unsafe extern "C" fn fw_begin_frame(renderer: *mut FwRenderer, frame: *const
     unsafe {
         with(renderer, |host| {
             let FwFrame { index, time, delta, declare, user, native_only, .. } = read(frame)?;
-            let mut frame = RenderersFrame(match native_only {
+            let frame = match native_only {
                 0 => host.renderer.begin_frame(Clock { index, time, delta }, &host.shader_passes)?,
                 _ => host.renderer.begin_native_frame()?,
-            });
+            };
+            let mut frame = RenderersFrame(frame, &host.named_resources);
             host.begun_y_up.clone_from(&host.y_up);
             declare_with(declare, user, &mut frame, &mut host.native_passes)?;
             Ok(frame.0.compile()?)

@@ -1,15 +1,21 @@
 //! What a renderer's frame adds to the `fw_graph_` calls: channels and phases.
 
-use std::ffi::c_void;
+use std::{collections::HashMap, ffi::c_void};
 
-use framewright::{Frame, Readback, graph::Declarations, vulkan::Bind};
+use framewright::{
+    Frame, Readback,
+    graph::{Declarations, Resource, ResourceId},
+    pass::View,
+    vulkan::Bind,
+};
 
 use crate::{boundary::*, *};
 
 /// A request for a channel's pixels.
 pub type FwTicket = u64;
 
-pub(crate) struct RenderersFrame<'a>(pub Frame<'a>);
+/// With the resources of `fw_name_resource`, each under its id.
+pub(crate) struct RenderersFrame<'a>(pub Frame<'a>, pub &'a HashMap<String, (u32, View)>);
 
 impl Declaring for RenderersFrame<'_> {
     fn graph(&mut self) -> &mut Declarations {
@@ -19,6 +25,16 @@ impl Declaring for RenderersFrame<'_> {
     unsafe fn bind(&mut self, bind: Bind) {
         // SAFETY: the caller's promise is the same.
         unsafe { self.0.bind(bind) };
+    }
+
+    fn expect(&mut self, name: &str, resource: &Resource) -> Outcome {
+        let Some(&(id, view)) = self.1.get(name) else { return Ok(()) };
+        if view != View::host(id, *resource) {
+            return Err(invalid(format!("`{name}` is not what `fw_name_resource` described")));
+        }
+        let next = ResourceId(self.0.graph().resources().len() as u32);
+        self.0.name_host_resource(id, next);
+        Ok(())
     }
 
     fn renderers(&mut self) -> *mut c_void {

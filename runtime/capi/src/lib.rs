@@ -5,18 +5,22 @@
 
 mod assets;
 mod cameras;
+mod features;
 mod formats;
 mod frame;
 mod graph;
+mod json;
 mod meshes;
 mod renderer;
 mod reports;
 mod segments;
 mod shader_passes;
+mod textures;
 mod world;
 
 pub use assets::*;
 pub use cameras::*;
+pub use features::*;
 use formats::format;
 pub use frame::*;
 pub use framewright_native::*;
@@ -26,4 +30,5 @@ pub use renderer::*;
 pub use reports::*;
 pub use segments::*;
 pub use shader_passes::*;
+pub use textures::*;
 pub use world::*;

@@ -1,6 +1,13 @@
 //! Meshes, in the host's buffers or copied from its memory.
 
-use framewright::{HostIndices, HostMesh, MeshData, MeshId, Topology, VertexStream, ash::vk::Handle, graph::Aabb};
+use std::ffi::c_char;
+
+use framewright::{
+    HostIndices, HostMesh, MeshData, MeshId, Topology, VertexStream,
+    ash::vk::Handle,
+    graph::Aabb,
+    schema::{BuiltinMesh, Keyword, unknown_name},
+};
 
 use crate::{boundary::*, vulkan_names::*, *};
 
@@ -205,6 +212,44 @@ pub unsafe extern "C" fn fw_mesh_remove(renderer: *mut FwRenderer, mesh: FwMesh)
     unsafe {
         with(renderer, |host| {
             host.renderer.remove_mesh(MeshId(mesh));
+            Ok(())
+        })
+    }
+}
+
+/// Gives a mesh that is one unit across and centred: "cube", "sphere", "plane" or "quad".
+///
+/// Ownership: the renderer's.
+/// Threading: one thread at a time.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fw_mesh_builtin(
+    renderer: *mut FwRenderer,
+    name: *const c_char,
+    mesh: *mut FwMesh,
+) -> FwResult {
+    // SAFETY: the caller keeps the header's rules.
+    unsafe {
+        with(renderer, |host| {
+            let (name, known) = (text(name, "name")?, BuiltinMesh::ALL.iter().map(|kind| kind.name()));
+            let kind = BuiltinMesh::from_name(name).ok_or_else(|| invalid(unknown_name("mesh", name, known)))?;
+            output(mesh, "mesh")?.write(host.renderer.builtin_mesh(kind)?.0);
+            Ok(())
+        })
+    }
+}
+
+/// Gives the box around a mesh, in object space. It is an error if the mesh has none.
+///
+/// Ownership: nothing is kept.
+/// Threading: one thread at a time.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fw_mesh_bounds(renderer: *mut FwRenderer, mesh: FwMesh, bounds: *mut FwBox) -> FwResult {
+    // SAFETY: the caller keeps the header's rules.
+    unsafe {
+        with(renderer, |host| {
+            let found =
+                host.renderer.mesh_bounds(MeshId(mesh)).ok_or_else(|| invalid(format!("mesh {mesh} has no bounds")))?;
+            output(bounds, "bounds")?.write(FwBox { min: found.min.into(), max: found.max.into() });
             Ok(())
         })
     }

@@ -76,6 +76,18 @@ pub struct FwRendererDesc {
     /// The most threads that the renderer may start: one to time hooks, and the rest to work in parallel. If it points
     /// at 0, all work is done on the calling thread. With null, there is a worker for each processor.
     pub threads: *const u32,
+    /// How many targets and buffers one feature may hold, and as many materials and as many textures.
+    pub feature_objects: usize,
+    /// What one hook may print.
+    pub print_bytes: usize,
+    /// The size of a Luau file.
+    pub script_bytes: usize,
+    /// The size of a shader with its imports.
+    pub shader_bytes: usize,
+    /// The size of a YAML file.
+    pub yaml_bytes: usize,
+    /// How deeply one may nest.
+    pub yaml_depth: usize,
 }
 
 versioned!(FwDiagnostic, FwRendererDesc grew at threads);
@@ -97,6 +109,8 @@ pub(crate) struct Host {
     pub shader_passes: Vec<Pass>,
     /// Those of the shader passes, by name.
     pub targets: HashMap<String, View>,
+    /// The host's resources that shader passes can name, each with its id.
+    pub named_resources: HashMap<String, (u32, View)>,
     /// This frame's, by tag.
     pub native_passes: Vec<Recorder>,
     /// It comes after the renderer, and so is dropped after it.
@@ -157,7 +171,12 @@ pub unsafe extern "C" fn fw_renderer_create(desc: *const FwRendererDesc, rendere
             feature_gpu_bytes: or_default(desc.feature_gpu_bytes, usual.feature_gpu_bytes),
             image_side: or_default(desc.image_side, usual.image_side),
             threads: desc.threads.as_ref().map(|&threads| threads as usize),
-            ..usual
+            feature_objects: or_default(desc.feature_objects, usual.feature_objects),
+            print_bytes: or_default(desc.print_bytes, usual.print_bytes),
+            script_bytes: or_default(desc.script_bytes, usual.script_bytes),
+            shader_bytes: or_default(desc.shader_bytes, usual.shader_bytes),
+            yaml_bytes: or_default(desc.yaml_bytes, usual.yaml_bytes),
+            yaml_depth: or_default(desc.yaml_depth, usual.yaml_depth),
         };
         let mut runtime = Runtime::new(project, limits);
         let (on_diagnostic, user) = (desc.on_diagnostic, User(desc.user));
@@ -171,8 +190,18 @@ pub unsafe extern "C" fn fw_renderer_create(desc: *const FwRendererDesc, rendere
             None => Renderer::new(runtime),
         };
         renderer.channels = framewright::Channels::none();
-        let (watcher, y_up, begun_y_up, shader_passes, targets, native_passes) = Default::default();
-        let host = Host { renderer, watcher, y_up, begun_y_up, shader_passes, targets, native_passes, _loan: loan };
+        let (watcher, y_up, begun_y_up, shader_passes, targets, named_resources, native_passes) = Default::default();
+        let host = Host {
+            renderer,
+            watcher,
+            y_up,
+            begun_y_up,
+            shader_passes,
+            targets,
+            named_resources,
+            native_passes,
+            _loan: loan,
+        };
         made.write(Box::into_raw(Box::new(FwRenderer(Mutex::new(host), OnceLock::new()))));
         Ok(())
     })
@@ -211,6 +240,7 @@ pub unsafe extern "C" fn fw_set_options(renderer: *mut FwRenderer, options: *con
             let (given, options) = (read(options)?, &mut host.renderer.options);
             (options.time_passes, options.count_pixels) = (given.time_passes != 0, given.count_pixels != 0);
             (options.graph, options.recording_threads) = (given.for_the_compiler(), given.recording_threads);
+            options.background_builds = given.background_builds != 0;
             Ok(())
         })
     }

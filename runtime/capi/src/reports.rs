@@ -2,9 +2,9 @@
 
 use std::ffi::{c_char, c_void};
 
-use framewright::PassReport;
+use framewright::{CpuTimes, PassReport, vulkan::convert};
 
-use crate::{boundary::*, *};
+use crate::{boundary::*, vulkan_names::*, *};
 
 /// One of the driver's figures for a shader.
 #[derive(Clone, Copy)]
@@ -30,7 +30,7 @@ pub struct FwPassReport {
     pub feature: *const c_char,
     /// Its camera, or -1 if it runs once a frame.
     pub camera: i32,
-    /// "ran", "filtered", "offscreen", "idle", "empty", "unused" or "failed".
+    /// "ran", "filtered", "offscreen", "idle", "empty", "unused", "cached" or "failed".
     pub status: *const c_char,
     /// The scissor's area, the samples drawn or the invocations; 0 if it was skipped or is not counted yet.
     pub shaded: u64,
@@ -41,9 +41,33 @@ pub struct FwPassReport {
     pub statistics: *const FwStatistic,
     /// How many there are.
     pub statistic_count: usize,
+    /// The part of its attachments that a graphics pass was confined to.
+    pub scissor: VkRect2D,
+    /// Set if it had bounds.
+    pub bounded: VkBool32,
+    /// The file that enqueued it, or "".
+    pub file: *const c_char,
+    /// The line there, or 0.
+    pub line: u32,
 }
 
-versioned!(FwPassReport grew at statistics);
+/// Where a frame's CPU time went, in milliseconds.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct FwCpuTimes {
+    /// `sizeof(FwCpuTimes)`.
+    pub size: usize,
+    /// Running all hooks and checking their passes.
+    pub hooks: f64,
+    /// Declaring passes, which includes making new pipelines.
+    pub declare: f64,
+    /// Compiling the graph.
+    pub compile: f64,
+    /// Recording commands.
+    pub record: f64,
+}
+
+versioned!(FwPassReport grew at statistics, FwCpuTimes);
 
 /// Receives one pass.
 pub type FwPassFn = Option<unsafe extern "C" fn(user: *mut c_void, pass: *const FwPassReport)>;
@@ -51,8 +75,9 @@ pub type FwPassFn = Option<unsafe extern "C" fn(user: *mut c_void, pass: *const 
 unsafe fn visit_all(visit: FwPassFn, user: *mut c_void, (frame, passes): (u64, Vec<PassReport>)) -> Outcome {
     let visit = required(visit, "visit")?;
     for pass in passes {
-        let texts = [&pass.name, pass.feature.as_deref().unwrap_or_default(), pass.status.name()].map(c_text);
-        let [name, feature, status] = texts.each_ref().map(|text| text.as_ptr());
+        let (file, line) = pass.location.as_ref().map_or(("", 0), |at| (&*at.file, at.line));
+        let texts = [&pass.name, pass.feature.as_deref().unwrap_or_default(), pass.status.name(), file].map(c_text);
+        let [name, feature, status, file] = texts.each_ref().map(|text| text.as_ptr());
         let figures = pass.statistics.as_deref().unwrap_or_default();
         let figures: Vec<_> = figures.iter().map(|(name, value)| (c_text(name), *value)).collect();
         let statistics: Vec<_> =
@@ -64,9 +89,13 @@ unsafe fn visit_all(visit: FwPassFn, user: *mut c_void, (frame, passes): (u64, V
             camera: pass.camera.map_or(-1, |camera| camera as i32),
             status,
             shaded: pass.shaded,
-            gpu_milliseconds: pass.gpu_time.map_or(-1.0, |time| time.as_secs_f64() * 1e3),
+            gpu_milliseconds: pass.gpu_time.map_or(-1.0, milliseconds),
             statistics: statistics.as_ptr(),
             statistic_count: statistics.len(),
+            scissor: convert::rect(pass.scissor),
+            bounded: pass.bounded.into(),
+            file,
+            line,
             ..Default::default()
         };
         // SAFETY: the host's callback, with pointers that last for the call.
@@ -114,4 +143,20 @@ pub unsafe extern "C" fn fw_visit_timed_passes(
 pub unsafe extern "C" fn fw_dump(renderer: *mut FwRenderer, write: FwWriteFn, user: *mut c_void) -> FwResult {
     // SAFETY: the caller keeps the header's rules.
     unsafe { with(renderer, |host| deliver(write, user, host.renderer.dump().to_json().as_bytes())) }
+}
+
+/// Says where the CPU time of the frame that was begun last went. Set `times->size` first.
+///
+/// Ownership: nothing is kept.
+/// Threading: one thread at a time.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fw_cpu_times(renderer: *mut FwRenderer, times: *mut FwCpuTimes) -> FwResult {
+    // SAFETY: the caller keeps the header's rules.
+    unsafe {
+        with(renderer, |host| {
+            let CpuTimes { hooks, declare, compile, record } = host.renderer.cpu_times();
+            let [hooks, declare, compile, record] = [hooks, declare, compile, record].map(milliseconds);
+            write(times, FwCpuTimes { hooks, declare, compile, record, ..Default::default() })
+        })
+    }
 }

@@ -6,7 +6,7 @@ use framewright::{
     SunShadow,
     glam::Mat4,
     pass::{HostPasses, View},
-    schema::{Channel, Keyword, unknown_name},
+    schema::{Channel, Keyword, TextureId, unknown_name},
     shader,
 };
 
@@ -52,6 +52,48 @@ pub unsafe extern "C" fn fw_set_shader_passes(renderer: *mut FwRenderer, yaml: *
         between_frames(renderer, |host| {
             let HostPasses { passes, targets } = host.renderer.read_passes(text(yaml, "yaml")?)?;
             (host.shader_passes, host.targets) = (passes, targets);
+            Ok(())
+        })
+    }
+}
+
+/// Lets shader passes name a resource of the host's own passes. Call it ahead of `fw_set_shader_passes`. In each frame,
+/// declare the resource with the same name and shape, ahead of the phase of those passes.
+///
+/// Ownership: `desc` is copied.
+/// Threading: one thread at a time, between frames.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fw_name_resource(renderer: *mut FwRenderer, desc: *const FwResourceDesc) -> FwResult {
+    // SAFETY: the caller keeps the header's rules.
+    unsafe {
+        between_frames(renderer, |host| {
+            let desc = read(desc)?;
+            let (name, named) = (text(desc.name, "name")?, &mut host.named_resources);
+            let id = named.get(name).map_or(named.len() as u32, |&(id, _)| id);
+            let view = View::host(id, describe_resource(&desc)?);
+            named.insert(name.into(), (id, view));
+            host.renderer.name_view(name, view);
+            Ok(())
+        })
+    }
+}
+
+/// Lets shader passes name a texture. Call it ahead of `fw_set_shader_passes`.
+///
+/// Ownership: `name` is copied. The texture reads white once it is released.
+/// Threading: one thread at a time, between frames.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fw_name_texture(
+    renderer: *mut FwRenderer,
+    name: *const c_char,
+    texture: FwTexture,
+) -> FwResult {
+    // SAFETY: the caller keeps the header's rules.
+    unsafe {
+        between_frames(renderer, |host| {
+            let found = host.renderer.runtime.assets.texture(TextureId(index(texture, "texture")?)).map(View::from);
+            let view = found.ok_or_else(|| invalid(format!("there is no texture {texture}")))?;
+            host.renderer.name_view(text(name, "name")?, view);
             Ok(())
         })
     }

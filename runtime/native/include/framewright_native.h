@@ -192,6 +192,9 @@ typedef struct FwResourceDesc {
   VkBool32 camera_layers;
   // In place of `clear`: the four words of a `VkClearValue`, or null. A buffer is filled with the first.
   const uint32_t *clear_words;
+  // Bit n says that nobody needs camera n's import after this frame. Passes that only feed it are then culled, and it
+  // ends the frame undefined. One for the whole frame counts as camera 0's.
+  uint64_t unwanted_cameras;
 } FwResourceDesc;
 
 // A set of Vulkan features and device extensions. Combine sets with `|` and `&`. What only native passes use, such
@@ -288,7 +291,7 @@ typedef struct FwDeviceDesc {
 // Receives some bytes, all in one call. They last for the callback.
 typedef void (*FwWriteFn)(void *user, const void *bytes, size_t count);
 
-// How frames are compiled and measured. None of it changes a pixel.
+// How frames are compiled and measured. None of it changes a pixel, though one delays new features.
 typedef struct FwOptions {
   // `sizeof(FwOptions)`.
   size_t size;
@@ -304,6 +307,11 @@ typedef struct FwOptions {
   uint64_t shuffle;
   // Splits each frame into segments for this many threads to record.
   size_t recording_threads;
+  // Compiles every frame afresh.
+  VkBool32 uncached;
+  // Has a renderer build a new feature's shaders and pipelines on its own threads, and leave the feature out of each
+  // frame until `fw_feature_is_ready`. Without this, the feature's first frame waits for them.
+  VkBool32 background_builds;
 } FwOptions;
 
 // Adds the host's resources and native passes to a frame with the `fw_graph_` calls. Returning `VK_FALSE` fails it.
@@ -323,25 +331,6 @@ typedef struct FwProgress {
 
 // Records a frame's `count` segments, and returns once all are recorded. Returning `VK_FALSE` fails the frame.
 typedef VkBool32 (*FwSegmentsFn)(void *user, const struct FwSegments *segments, size_t count);
-
-// What one pass cost for one camera.
-typedef struct FwMeasurement {
-  // `sizeof(FwMeasurement)`.
-  size_t size;
-  // The number of its frame.
-  uint64_t frame;
-  // Its place among the passes and cuts that the frame declared, from 0.
-  size_t pass;
-  // Its camera, or 0 if it ran once a frame.
-  size_t camera;
-  // Its time on the GPU, or -1 if that is not known.
-  double gpu_milliseconds;
-  // What `fw_pass_count_samples` counted, or -1.
-  int64_t samples;
-} FwMeasurement;
-
-// Receives one measurement, which lasts for the callback.
-typedef void (*FwMeasurementFn)(void *user, const struct FwMeasurement *measurement);
 
 // What to create an instance and a device with.
 typedef struct FwRequirements {
@@ -503,6 +492,10 @@ typedef struct FwUse {
   VkFlags raw_flags;
   // The shaders that use it. 0 stands for the fragment shader, or for all those of another kind of pass.
   VkShaderStageFlags shaders;
+  // Set to promise that each pixel of the pass uses only the texels within `reach` of its own place in the image.
+  VkBool32 has_reach;
+  // That many texels. Filtering counts.
+  uint16_t reach;
 } FwUse;
 
 // An axis-aligned box.
@@ -559,6 +552,13 @@ typedef struct FwNativePass {
   uint64_t failed_cameras;
   // Set if each layer of a graphics pass's attachments is a view.
   VkBool32 multiview;
+  // Pixels that are added to each side of the rectangle of its bounds.
+  uint16_t margin;
+  // Unless 0, its work on a pixel changes only that pixel of what it writes, so its scissor shrinks to what its readers
+  // need. It works in squares of this many pixels a side. A compute pass then covers its scissor.
+  uint16_t grain;
+  // Set if the imports that it writes still hold its result from an earlier frame, so that it need not run.
+  VkBool32 cached;
 } FwNativePass;
 
 // An import that the host uses at a cut. A state that names no stage stands for any use at all.
@@ -592,6 +592,25 @@ typedef struct FwCut {
   // Given back in `FwProgress`.
   void *user;
 } FwCut;
+
+// What one pass cost for one camera.
+typedef struct FwMeasurement {
+  // `sizeof(FwMeasurement)`.
+  size_t size;
+  // The number of its frame.
+  uint64_t frame;
+  // Its place among the passes and cuts that the frame declared, from 0.
+  size_t pass;
+  // Its camera, or 0 if it ran once a frame.
+  size_t camera;
+  // Its time on the GPU, or -1 if that is not known.
+  double gpu_milliseconds;
+  // What `fw_pass_count_samples` counted, or -1.
+  int64_t samples;
+} FwMeasurement;
+
+// Receives one measurement, which lasts for the callback.
+typedef void (*FwMeasurementFn)(void *user, const struct FwMeasurement *measurement);
 
 // A value of a timeline semaphore of the library's. Wait for it or signal it at `VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT`.
 typedef struct FwSignal {
@@ -728,6 +747,16 @@ FwResult fw_pass_blit(const struct FwPassContext *pass, size_t from, size_t to, 
 // Threading: only inside the pass's `record` callback, on its thread.
 FwResult fw_pass_count_samples(const struct FwPassContext *pass);
 
+// Copies a rectangle between two images of a transfer pass, which have one format, to a place in the second.
+//
+// Ownership: nothing is kept.
+// Threading: only inside the pass's `record` callback, on its thread.
+FwResult fw_pass_copy_region(const struct FwPassContext *pass,
+                             size_t from,
+                             size_t to,
+                             VkRect2D rectangle,
+                             VkOffset2D place);
+
 // Declares an image, a buffer or an acceleration structure.
 //
 // Ownership: `desc` is copied. The id lasts for this frame.
@@ -851,25 +880,6 @@ FwResult fw_executor_finish_frame(struct FwExecutor *executor,
 // Ownership: nothing is kept.
 // Threading: one thread at a time.
 FwResult fw_executor_discard_frame(struct FwExecutor *executor);
-
-// Says whether a pass of the frame that was begun last runs for a camera: "ran", "filtered", "offscreen", "idle",
-// "empty", "unused" or "failed". Passes and cuts are numbered from 0, in the order declared.
-//
-// Ownership: the text is the library's, for good.
-// Threading: one thread at a time.
-FwResult fw_executor_status(struct FwExecutor *executor, size_t pass, size_t camera, const char **status);
-
-// Visits what the newest finished frame measured, as `FwOptions` asked. It never waits.
-//
-// Ownership: nothing is kept.
-// Threading: one thread at a time. `visit` runs on this one.
-FwResult fw_executor_visit_measurements(struct FwExecutor *executor, FwMeasurementFn visit, void *user);
-
-// Passes the dump of the frame that was begun last to `write`, as JSON with no terminating zero.
-//
-// Ownership: nothing is kept.
-// Threading: one thread at a time. `write` runs on this one.
-FwResult fw_executor_dump(struct FwExecutor *executor, FwWriteFn write, void *user);
 
 // Says what to create an instance and a device with. Set `requirements->size` first.
 //
@@ -1048,6 +1058,25 @@ FwResult fw_graph_pass(struct FwGraph *graph, const struct FwNativePass *pass);
 // Ownership: `cut` is copied.
 // Threading: only inside the `declare` callback, on its thread.
 FwResult fw_graph_cut(struct FwGraph *graph, const struct FwCut *cut);
+
+// Says whether a pass of the frame that was begun last runs for a camera: "ran", "filtered", "offscreen", "idle",
+// "empty", "unused", "cached" or "failed". Passes and cuts are numbered from 0, in the order declared.
+//
+// Ownership: the text is the library's, for good.
+// Threading: one thread at a time.
+FwResult fw_executor_status(struct FwExecutor *executor, size_t pass, size_t camera, const char **status);
+
+// Visits what the newest finished frame measured, as `FwOptions` asked. It never waits.
+//
+// Ownership: nothing is kept.
+// Threading: one thread at a time. `visit` runs on this one.
+FwResult fw_executor_visit_measurements(struct FwExecutor *executor, FwMeasurementFn visit, void *user);
+
+// Passes the dump of the frame that was begun last to `write`, as JSON with no terminating zero.
+//
+// Ownership: nothing is kept.
+// Threading: one thread at a time. `write` runs on this one.
+FwResult fw_executor_dump(struct FwExecutor *executor, FwWriteFn write, void *user);
 
 // Why the last call that failed on this thread did. It is empty before the first.
 //

@@ -253,3 +253,25 @@ pub unsafe extern "C" fn fw_pass_count_samples(pass: *const FwPassContext) -> Fw
         })
     }
 }
+
+/// Copies a rectangle between two images of a transfer pass, which have one format, to a place in the second.
+///
+/// Ownership: nothing is kept.
+/// Threading: only inside the pass's `record` callback, on its thread.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fw_pass_copy_region(
+    pass: *const FwPassContext,
+    from: usize,
+    to: usize,
+    rectangle: VkRect2D,
+    place: VkOffset2D,
+) -> FwResult {
+    // SAFETY: the caller keeps the header's rules.
+    unsafe {
+        with_pass(pass, |pass| {
+            let corner = |VkOffset2D { x, y }| [x, y].map(i32::cast_unsigned);
+            let size = [rectangle.extent.width, rectangle.extent.height];
+            Ok(pass.copy_region(from, to, corner(rectangle.offset), corner(place), size)?)
+        })
+    }
+}

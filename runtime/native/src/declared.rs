@@ -69,6 +69,9 @@ pub struct FwResourceDesc {
     pub camera_layers: VkBool32,
     /// In place of `clear`: the four words of a `VkClearValue`, or null. A buffer is filled with the first.
     pub clear_words: *const u32,
+    /// Bit n says that nobody needs camera n's import after this frame. Passes that only feed it are then culled, and it
+    /// ends the frame undefined. One for the whole frame counts as camera 0's.
+    pub unwanted_cameras: u64,
 }
 
 versioned!(FwResourceDesc grew at concurrent);
@@ -83,7 +86,8 @@ fn clear_value(format: Format, clear: [f32; 4]) -> ClearValue {
     }
 }
 
-pub(crate) unsafe fn describe(desc: &FwResourceDesc) -> Outcome<Resource> {
+#[doc(hidden)]
+pub unsafe fn describe_resource(desc: &FwResourceDesc) -> Outcome<Resource> {
     let level = choice::<FwStructure, _>(desc.structure.0, &[None, Some(Level::Bottom), Some(Level::Top)])?;
     let (shape, clear) = match (desc.format != VkFormat::UNDEFINED, desc.bytes != 0) {
         (false, true) => (
@@ -149,7 +153,13 @@ pub unsafe extern "C" fn fw_graph_resource(
     unsafe {
         with_graph(graph, |graph| {
             let (desc, resource) = (read(desc)?, output(resource, "resource")?);
-            let id = graph.frame.graph().resource(text(desc.name, "name")?, describe(&desc)?).0 + 1;
+            let (name, described) = (text(desc.name, "name")?, describe_resource(&desc)?);
+            graph.frame.expect(name, &described)?;
+            let id = graph.frame.graph().resource(name, described);
+            if desc.unwanted_cameras != 0 {
+                graph.frame.graph().set_unwanted(id, desc.unwanted_cameras);
+            }
+            let id = id.0 + 1;
             graph.concurrent.extend((desc.concurrent != 0).then_some(id));
             resource.write(id);
             Ok(())
@@ -175,10 +185,12 @@ pub unsafe extern "C" fn fw_graph_history(
     unsafe {
         with_graph(graph, |FwGraph { frame, .. }| {
             let (desc, current, previous) = (read(desc)?, output(current, "current")?, output(previous, "previous")?);
-            if desc.imported != 0 {
-                return Err(invalid("a history is the library's, so it cannot be `imported`"));
+            if desc.imported != 0 || desc.unwanted_cameras != 0 {
+                return Err(invalid("a history is the library's, so it has no `imported` or `unwanted_cameras`"));
             }
-            let history = frame.graph().history(text(desc.name, "name")?, describe(&desc)?);
+            let (name, described) = (text(desc.name, "name")?, describe_resource(&desc)?);
+            frame.expect(name, &described)?;
+            let history = frame.graph().history(name, described);
             if reset != 0 {
                 frame.graph().reset_history(history);
             }

@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_void};
 
 use framewright_vulkan::{
     Bind,
-    graph::{Camera, Declarations},
+    graph::{Camera, Declarations, Resource},
 };
 use glam::{Mat4, Vec3};
 
@@ -18,6 +18,11 @@ pub trait Declaring {
     /// # Safety
     /// The host's handles are as [`Executor::begin`](framewright_vulkan::Executor::begin) asks.
     unsafe fn bind(&mut self, bind: Bind);
+
+    /// Hears of the resource that the host is about to declare.
+    fn expect(&mut self, _name: &str, _resource: &Resource) -> Outcome {
+        Ok(())
+    }
 
     /// The renderer's frame, which this crate has no type for, or null if it is an executor's.
     fn renderers(&mut self) -> *mut c_void;

@@ -7,7 +7,7 @@ use framewright_vulkan::{
     graph::{ClearValue, Shape, Size},
 };
 
-use crate::{boundary::*, declared::describe, vulkan_names::*, *};
+use crate::{boundary::*, vulkan_names::*, *};
 
 /// An image of some `FwResources`.
 pub type FwImage = u64;
@@ -63,7 +63,7 @@ pub unsafe extern "C" fn fw_image_create(
     unsafe {
         with(resources, |resources| {
             let (desc, image) = (read(desc)?, output(image, "image")?);
-            let described = describe(&desc)?;
+            let described = describe_resource(&desc)?;
             let info = match described.shape {
                 Shape::Image(image) if matches!(image.size, Size::Fixed(_)) && desc.imported == 0 => {
                     image.resolve([1, 1])

@@ -82,6 +82,13 @@ pub struct FwNativePass {
     pub failed_cameras: u64,
     /// Set if each layer of a graphics pass's attachments is a view.
     pub multiview: VkBool32,
+    /// Pixels that are added to each side of the rectangle of its bounds.
+    pub margin: u16,
+    /// Unless 0, its work on a pixel changes only that pixel of what it writes, so its scissor shrinks to what its readers
+    /// need. It works in squares of this many pixels a side. A compute pass then covers its scissor.
+    pub grain: u16,
+    /// Set if the imports that it writes still hold its result from an earlier frame, so that it need not run.
+    pub cached: VkBool32,
 }
 
 /// An import that the host uses at a cut. A state that names no stage stands for any use at all.
@@ -163,11 +170,16 @@ pub unsafe extern "C" fn fw_graph_pass(graph: *mut FwGraph<'_>, pass: *const FwN
             let declared = frame.graph().pass(name, kind).scope(scope).queue(queue).tag(recorders.len() as u64);
             let declared = declared.cameras(!pass.skipped_cameras).idle(pass.idle_cameras).empty(pass.empty_cameras);
             let declared = declared.failed(pass.failed_cameras).bounds(pass.bounds.as_ref().map(Aabb::from));
+            let declared = declared.margin(pass.margin).pixelwise(pass.grain);
             let declared = if pass.keep != 0 { declared.keep() } else { declared };
             let declared = if pass.secondary != 0 { declared.secondary() } else { declared };
             let mut declared = if pass.multiview != 0 { declared.multiview() } else { declared };
             for (used, raw) in uses {
                 declared = if used.usage.is_raw() { declared.uses_raw(used, raw) } else { declared.uses(used) };
+            }
+            let id = declared.id();
+            if pass.cached != 0 {
+                frame.graph().cache(id);
             }
             recorders.push(Recorder { record: pass.record, user: User(pass.user) });
             Ok(())

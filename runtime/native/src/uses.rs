@@ -102,6 +102,10 @@ pub struct FwUse {
     pub raw_flags: VkFlags,
     /// The shaders that use it. 0 stands for the fragment shader, or for all those of another kind of pass.
     pub shaders: VkShaderStageFlags,
+    /// Set to promise that each pixel of the pass uses only the texels within `reach` of its own place in the image.
+    pub has_reach: VkBool32,
+    /// That many texels. Filtering counts.
+    pub reach: u16,
 }
 
 versioned!(FwUse grew at raw);
@@ -123,6 +127,11 @@ pub(crate) fn declared_use(given: FwUse) -> Outcome<(Use, Raw)> {
     }
     (used.range.mip, used.range.mips) = (given.mip, or_default(given.mips, used.range.mips));
     (used.range.layer, used.range.layers) = (given.layer, or_default(given.layers, used.range.layers));
+    match (given.has_reach, given.reach) {
+        (0, 0) => {}
+        (0, _) => return Err(invalid("`reach` needs `has_reach`")),
+        (_, reach) => used = used.within(reach),
+    }
     let raw = Raw { state: given.raw.into(), flags: given.raw_flags };
     if raw != Raw::default() && !used.usage.is_raw() {
         return Err(invalid("only `FW_USAGE_RAW_READ` and `FW_USAGE_RAW_WRITE` take `raw` and `raw_flags`"));

@@ -1,6 +1,6 @@
 //! Small values that several calls share.
 
-use std::ffi::c_void;
+use std::{ffi::c_void, time::Duration};
 
 use framewright_vulkan::{
     convert,
@@ -69,7 +69,7 @@ impl FwQueue {
     }
 }
 
-/// How frames are compiled and measured. None of it changes a pixel.
+/// How frames are compiled and measured. None of it changes a pixel, though one delays new features.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct FwOptions {
@@ -87,6 +87,11 @@ pub struct FwOptions {
     pub shuffle: u64,
     /// Splits each frame into segments for this many threads to record.
     pub recording_threads: usize,
+    /// Compiles every frame afresh.
+    pub uncached: VkBool32,
+    /// Has a renderer build a new feature's shaders and pipelines on its own threads, and leave the feature out of each
+    /// frame until `fw_feature_is_ready`. Without this, the feature's first frame waits for them.
+    pub background_builds: VkBool32,
 }
 
 versioned!(FwOptions grew at recording_threads);
@@ -95,7 +100,7 @@ impl FwOptions {
     #[doc(hidden)]
     pub fn for_the_compiler(&self) -> Options {
         let shuffle = (self.shuffle != 0).then_some(self.shuffle);
-        Options { reference: self.reference != 0, poison: self.poison != 0, shuffle, uncached: false }
+        Options { reference: self.reference != 0, poison: self.poison != 0, shuffle, uncached: self.uncached != 0 }
     }
 }
 
@@ -107,4 +112,9 @@ pub unsafe fn deliver(write: FwWriteFn, user: *mut c_void, bytes: &[u8]) -> Outc
     // SAFETY: the host's callback, with a pointer that lasts for the call.
     unsafe { required(write, "write")?(user, bytes.as_ptr().cast(), bytes.len()) };
     Ok(())
+}
+
+#[doc(hidden)]
+pub fn milliseconds(time: Duration) -> f64 {
+    time.as_secs_f64() * 1e3
 }

@@ -8,10 +8,11 @@ pub use vk::{
     Filter as VkFilter, Flags as VkFlags, Format as VkFormat, Image as VkImage, ImageLayout as VkImageLayout,
     ImageUsageFlags as VkImageUsageFlags, ImageView as VkImageView, ImageViewType as VkImageViewType,
     IndexType as VkIndexType, Instance as VkInstance, MemoryRequirements as VkMemoryRequirements,
-    PhysicalDevice as VkPhysicalDevice, PhysicalDeviceFeatures as VkPhysicalDeviceFeatures,
+    Offset2D as VkOffset2D, PhysicalDevice as VkPhysicalDevice, PhysicalDeviceFeatures as VkPhysicalDeviceFeatures,
     PhysicalDeviceVulkan12Features as VkPhysicalDeviceVulkan12Features,
     PhysicalDeviceVulkan13Features as VkPhysicalDeviceVulkan13Features, PipelineStageFlags2 as VkPipelineStageFlags2,
-    Rect2D as VkRect2D, Result as VkResult, SampleCountFlags as VkSampleCountFlags, Semaphore as VkSemaphore,
+    Rect2D as VkRect2D, Result as VkResult, SampleCountFlags as VkSampleCountFlags,
+    SamplerAddressMode as VkSamplerAddressMode, SamplerCreateInfo as VkSamplerCreateInfo, Semaphore as VkSemaphore,
     ShaderStageFlags as VkShaderStageFlags,
 };
 

@@ -30,7 +30,10 @@ fn null_is_refused_everywhere_that_it_is_not_allowed() {
                 fw_texture_load(_ _) fw_texture_create(_ _) fw_texture_release(_) fw_camera_state(_ _)
                 fw_reset_history(_) fw_mesh_import(_ _) fw_mesh_upload(_ _) fw_name_entity(_ _) fw_set_environment(_)
                 fw_begin_frame(_) fw_record_phase(_ _ _) fw_record(_) fw_frame_number(_) fw_visit_passes(_ _)
-                fw_visit_timed_passes(_ _) fw_dump(_ _) fw_set_shader_passes(_)
+                fw_visit_timed_passes(_ _) fw_dump(_ _) fw_set_shader_passes(_) fw_texture_import(_ _) fw_name_texture(_ _)
+                fw_name_resource(_) fw_feature_is_ready(_ _) fw_feature_find(_ _) fw_feature_schema(_ _ _)
+                fw_visit_features(_ _) fw_material_get_property(_ _ _ _) fw_material_save_texture(_ _ _) fw_cpu_times(_)
+                fw_mesh_builtin(_ _) fw_mesh_bounds(_ _) fw_take_pixels(_ _ _ _ _) fw_record_to_cut(_ _)
             );
             results.iter().for_each(|(call, result)| assert_eq!(*result, FW_ERROR_INVALID, "{call}"));
             let allowed = with_zeros!(renderer,
@@ -44,7 +47,10 @@ fn null_is_refused_everywhere_that_it_is_not_allowed() {
             fw_requirements() fw_supported_features(_ _ _) fw_enable_features(_ _ _) fw_enabled_features(_)
             fw_device_borrow(_) fw_save_pipeline_cache(_ _) fw_load_pipeline_cache(_ _ _) fw_renderer_create(_)
             fw_graph_channel(_ _) fw_graph_resource(_ _) fw_graph_bind_image(_ _ _ _ _) fw_graph_bind_buffer(_ _ _ _ _)
-            fw_graph_pass(_) fw_graph_phase(_)
+            fw_graph_pass(_) fw_graph_phase(_) fw_graph_cut(_) fw_graph_bind(_) fw_graph_history(_ _ _ _)
+            fw_graph_camera(_) fw_graph_output(_ _ _) fw_executor_create(_) fw_executor_begin(_ _ _)
+            fw_executor_record(_ _) fw_executor_resources(_) fw_image_create(_ _ _) fw_buffer_create(_ _ _)
+            fw_readback_read(_ _ _ _) fw_pass_address(_ _) fw_pass_copy(_ _) fw_segments_view(_ _ _ _)
         );
         others.iter().for_each(|(call, result)| assert_eq!(*result, FW_ERROR_INVALID, "{call}"));
         assert_eq!([fw_renderer_destroy(null_mut()), fw_device_release(null_mut())], [FW_OK; 2]);

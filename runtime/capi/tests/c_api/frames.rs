@@ -17,15 +17,11 @@ pub unsafe fn begin(
     session: &Session,
     declare: impl Fn(&Engine, *mut FwGraph),
 ) -> vk::CommandBuffer {
-    unsafe extern "C" fn call(closure: *mut c_void, graph: *mut FwGraph) -> u32 {
-        (*closure.cast::<&dyn Fn(*mut FwGraph)>())(graph);
-        1
-    }
     let commands = engine.gpu.begin().unwrap();
     let mut closure: &dyn Fn(*mut FwGraph) = &|graph| declare(engine, graph);
     ok(fw_begin_frame(
         session.renderer,
-        &FwFrame { declare: Some(call), user: user(&mut closure), ..Default::default() },
+        &FwFrame { declare: Some(call_closure), user: user(&mut closure), ..Default::default() },
     ));
     commands
 }
@@ -70,7 +66,7 @@ pub unsafe fn add_square(session: &Session, material: &CStr) -> FwMaterial {
     object.material
 }
 
-fn in_the_square(inside: [f32; 4]) -> [[f32; 4]; 16] {
+pub fn in_the_square(inside: [f32; 4]) -> [[f32; 4]; 16] {
     std::array::from_fn(|pixel| if [0, 1, 4, 5].contains(&pixel) { inside } else { [1.0, 0.0, 0.0, 0.0] })
 }
 

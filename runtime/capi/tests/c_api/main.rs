@@ -4,12 +4,16 @@
 
 mod arguments;
 mod engine;
+mod executor;
 mod frames;
 mod header;
+mod inputs;
 mod order;
+mod parity;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod process;
 mod project;
+mod released;
 mod segments;
 #[path = "../../../../vulkan/tests/executor/turn.rs"]
 mod turn;
@@ -40,6 +44,11 @@ fn user<T>(value: &mut T) -> *mut c_void {
 
 unsafe extern "C" fn collect_bytes(list: *mut c_void, bytes: *const c_void, count: usize) {
     (*list.cast::<Vec<u8>>()).extend(std::slice::from_raw_parts(bytes.cast::<u8>(), count));
+}
+
+unsafe extern "C" fn call_closure(closure: *mut c_void, graph: *mut FwGraph) -> u32 {
+    (*closure.cast::<&dyn Fn(*mut FwGraph)>())(graph);
+    1
 }
 
 /// A renderer, and the lines that its callbacks have received.
