@@ -15,7 +15,8 @@ usage: ./x TASK [ARGUMENTS]
   test     run the tests; arguments go to cargo test
   lint     run rustfmt, clippy, rustdoc, the Luau, JavaScript, Python and shell checkers, and .ci/circles
   bench    run the benchmarks; see ./x bench --help
-  hosts    build and run the Rust and C++ sample hosts
+  hosts    build and run the Rust and C++ sample hosts; under ./x newer, also the modern one
+  modern   build and run the modern host alone: ./x newer modern, or ./x amd navi21 modern
   capi     build the C libraries and install them: ./x capi PREFIX
   package  package the crates, then install and run the binary from them and from git
   frames   compare 2,000 random frames with the reference, under validation
@@ -91,7 +92,7 @@ task_lint() {
   RUSTDOCFLAGS='-D warnings' cargo doc --release --locked --workspace --no-deps
   mypy --strict --cache-dir "$target/mypy" .ci/circles
   .ci/circles
-  shellcheck x .ci/run .ci/windows samples/hosts/check
+  shellcheck x .ci/run .ci/windows samples/hosts/{check,checks.sh,modern/check}
   npx --yes --package typescript@5.9 tsc --allowJs --checkJs --noEmit --strict --target es2024 \
     --lib es2024,dom,dom.iterable compiler/src/dump/draw/viewer/*.js
 
@@ -158,15 +159,58 @@ task_hosts() {
   c++ -std=c++20 -I"$out/cpp" samples/hosts/cpp/*.cpp "${flags[@]}" -Wl,-rpath,"$out/prefix/lib" -o "$out/host"
   samples/hosts/check "$out/cpp-pkg-config.ppm" "$out/host"
 
-  local archive=$out/prefix/lib/libframewright_capi.a
-  if nm --extern-only --defined-only --print-file-name "$archive" | grep -v ' fw_[a-z_]*$'; then
-    echo "The static library must export nothing but fw_*." >&2
+  check_libraries "$out"
+  [[ ${VK_ICD_FILENAMES:-} != "$tools"/vulkan/* ]] || check_modern_host "$out"
+}
+
+check_libraries() {
+  local out=$1 flags name headers library archive=$1/prefix/lib/libframewright_capi.a
+  for name in native capi; do
+    headers=("$out"/prefix/include/framewright*.h)
+    [[ $name == capi ]] || headers=("$out/prefix/include/framewright_native.h")
+    for library in "$out/prefix/lib/libframewright_$name".{a,so}; do
+      [[ $library == *.a ]] && flags=(--extern-only) || flags=(--dynamic)
+      diff <(grep -hv '^ *//' "${headers[@]}" | grep -o '\bfw_[a-z_]*' | sort) \
+        <(nm "${flags[@]}" --defined-only --print-file-name "$library" | sed 's/.* //' | sort) ||
+        { echo "$library must export its headers' functions and nothing else." >&2; exit 1; }
+    done
+  done
+  if nm --demangle "$out"/prefix/lib/libframewright_native.{a,so} | grep -E '\b(naga::|Luau::|lua_)'; then
+    echo "The lower level must hold no Luau or naga." >&2
     exit 1
   fi
+  cmake -S runtime/native/tests/link -B "$out/alone" -DCMAKE_PREFIX_PATH="$out/prefix" >/dev/null
+  cmake --build "$out/alone" >/dev/null
+  read -ra flags < <(PKG_CONFIG_PATH=$out/prefix/lib/pkgconfig pkg-config --cflags --libs framewright-native)
+  cc runtime/native/tests/link/alone.c "${flags[@]}" -Wl,-rpath,"$out/prefix/lib" -o "$out/alone/pkg-config"
+  for name in native native_static pkg-config; do
+    "$out/alone/$name"
+  done
+
   read -ra flags < <(pkg-config --cflags --libs lua5.4)
   cc -Wall -Werror -I"$out/prefix/include" runtime/capi/tests/beside_lua.c "$archive" "${flags[@]}" -lstdc++ -lm \
     -o "$out/beside-lua"
   "$out/beside-lua"
+}
+
+check_modern_host() {
+  local vma=$tools/vma
+  if [[ ! -e $vma/include/vma/vk_mem_alloc.h ]]; then
+    echo "Installing with micromamba, into $vma: vulkan-memory-allocator" >&2
+    micromamba create --yes --quiet --prefix "$vma" --channel conda-forge vulkan-memory-allocator
+  fi
+  cmake -S samples/hosts/modern -B "$1/modern" -DCMAKE_PREFIX_PATH="$1/prefix;$vma" -DCMAKE_CXX_FLAGS='-Wall -Werror' >/dev/null
+  cmake --build "$1/modern" --parallel "$(nproc)" >/dev/null
+  samples/hosts/modern/check "$1/modern.ppm" "$1/modern/modern"
+}
+
+task_modern() {
+  need_vulkan libvulkan-dev cmake make glslang-tools imagemagick
+  local out
+  out=$(realpath -m "$target/hosts")
+  build --lib
+  install_capi "$out/prefix" >/dev/null
+  check_modern_host "$out"
 }
 
 # Makes a project in a new folder and renders it, with the binary that is installed there.
@@ -270,6 +314,10 @@ task_validate() {
   if sed -n 's/^test \(.*\) \.\.\. ok$/\1/p' "$log" | grep -vxFf - .ci/without-pixels; then
     echo "These tests of .ci/without-pixels no longer exist." >&2
     exit 1
+  fi
+  # Older chips have no mesh shaders or ray queries.
+  if [[ $AMDGPU_GPU_ID =~ ^(navi21|vangogh|navi31|gfx1150)$ ]] && command -v micromamba >/dev/null; then
+    task_modern
   fi
 }
 

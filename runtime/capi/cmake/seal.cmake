@@ -31,7 +31,8 @@ function(run)
 endfunction()
 
 # Left in their groups, C++'s inline functions would be dropped in favour of a host's, which local names cannot reach.
-run("${LINKER}" --relocatable --force-group-allocation ${wanted} "${FROM}" -o "${TO}.o")
+# Collecting sections drops naga from the lower level, where cargo has built one compiler for both libraries.
+run("${LINKER}" --relocatable --gc-sections --force-group-allocation ${wanted} "${FROM}" -o "${TO}.o")
 # The static variables of inline functions are "unique" symbols, which can be made local only once they are weak.
 run("${OBJCOPY}" --wildcard "--weaken-symbol=_Z*" --remove-section=.llvmbc --remove-section=.llvmcmd "${TO}.o")
 run("${OBJCOPY}" ${kept} "${TO}.o")

@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.20)
+project(Alone LANGUAGES C)
+find_package(Framewright 0.1 REQUIRED)
+foreach(library native native_static)
+  add_executable(${library} alone.c)
+  target_link_libraries(${library} PRIVATE Framewright::${library})
+endforeach()
