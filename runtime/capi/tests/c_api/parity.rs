@@ -30,7 +30,7 @@ fn names_in_c() -> BTreeSet<String> {
 fn sources(path: PathBuf) -> String {
     match fs::read_dir(&path) {
         Ok(entries) => entries.map(|entry| sources(entry.unwrap().path())).collect(),
-        Err(_) => fs::read_to_string(&path).unwrap_or_else(|_| panic!("cannot read {}", path.display())),
+        Err(_) => fs::read_to_string(&path).unwrap(),
     }
 }
 
