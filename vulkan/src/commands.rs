@@ -179,6 +179,11 @@ impl Commands<'_> {
         }
     }
 
+    pub fn resolve(self, from: vk::Image, to: vk::Image, region: vk::ImageResolve) {
+        // SAFETY: see `Commands`.
+        unsafe { self.device.cmd_resolve_image(self.raw, from, SOURCE, to, DESTINATION, &[region]) };
+    }
+
     pub fn blit(self, from: vk::Image, to: vk::Image, region: vk::ImageBlit, filter: vk::Filter) {
         // SAFETY: see `Commands`.
         unsafe { self.device.cmd_blit_image(self.raw, from, SOURCE, to, DESTINATION, &[region], filter) };

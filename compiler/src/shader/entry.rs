@@ -22,6 +22,8 @@ pub struct Entry {
     result: Returns,
     vertex: Option<Location>,
     vertex_clip: Option<Location>,
+    /// Where the function is that the colour goes through, and what that returns.
+    finish: Option<(Location, String)>,
 }
 
 #[derive(PartialEq)]
@@ -48,7 +50,8 @@ pub fn guess_kind(text: &str) -> Option<ShaderKind> {
 impl Entry {
     pub fn find(linker: &Linker) -> Result<Self, Diagnostic> {
         let root = &linker.units[ROOT];
-        let new = |kind, location, result| Self { kind, location, result, vertex: None, vertex_clip: None };
+        let new =
+            |kind, location, result| Self { kind, location, result, vertex: None, vertex_clip: None, finish: None };
         if let Some(location) = compute_entry(root)? {
             return Ok(new(ShaderKind::Compute, location, Returns::Nothing));
         }
@@ -83,6 +86,28 @@ impl Entry {
             vertex_clip: vertex_clip.map(|hook| hook.expect("VertexData", "vec4<f32>")).transpose()?,
             ..entry
         })
+    }
+
+    /// Sends the colour of a surface shader through the `finish` function of `unit`.
+    pub fn finish_with(&mut self, linker: &Linker, unit: usize) -> Result<(), Diagnostic> {
+        const FORM: &str = "`fn finish(color: vec4<f32>, in: FragmentData)`, which returns what the outputs get";
+        let missing = || linker.units[unit].file.error(0, format!("this file needs {FORM}"));
+        let finish = Signature::find_in(linker, unit, "finish").ok_or_else(missing)?;
+        let (name, is_struct) = resolve_type(linker, finish.unit, finish.result.clone());
+        if name.is_empty() || finish.unit != unit {
+            return Err(error(finish.location, format!("write {FORM}, in the file that the pass names")));
+        }
+        if self.kind != ShaderKind::Surface || !matches!(self.result, Returns::Color | Returns::Surface) {
+            return Err(error(self.location.clone(), "`finish` needs a shader that gives a colour or a `Surface`"));
+        }
+        let spelt = linker.units[unit].file.token(finish.result.start);
+        let result = if is_struct { format!("finish::{spelt}") } else { format!("@location(0) {name}") };
+        self.finish = Some((finish.location, result));
+        Ok(())
+    }
+
+    pub fn has_result(&self) -> bool {
+        self.result != Returns::Nothing
     }
 
     pub fn moves_vertices(&self) -> bool {
@@ -141,7 +166,7 @@ impl Entry {
     fn generate_fragment_stages(&self, code: &mut Generated, result: &str, call: &str) {
         let mut stage = |name: &str, result: &str, body: &str| {
             code.add(
-                &self.location,
+                self.finish.as_ref().map_or(&self.location, |(location, _)| location),
                 &format!(
                     "@fragment fn {name}(v: zero::stages::Varyings, @builtin(front_facing) front: bool) {result} {{
                         let in = zero::stages::fragment_data(v, front);
@@ -150,6 +175,13 @@ impl Entry {
                 ),
             );
         };
+        if let Some((_, result)) = &self.finish {
+            let color = match self.result {
+                Returns::Surface => "zero::stages::lit_color(shader::surface(in), in)",
+                _ => "shader::fragment(in)",
+            };
+            return stage("forward·", &format!("-> {result}"), &format!("return finish::finish({color}, in)"));
+        }
         let gbuffer = "-> zero::stages::GBuffer";
         if self.result == Returns::Surface {
             stage("forward·", result, "return zero::stages::lit_color(shader::surface(in), in)");
@@ -223,7 +255,11 @@ struct Signature<'l, 'a, 'r> {
 
 impl<'l, 'a, 'r> Signature<'l, 'a, 'r> {
     fn find(linker: &'l Linker<'a, 'r>, name: &'static str) -> Option<Self> {
-        let item = linker.lookup(ROOT, name, true)?;
+        Self::find_in(linker, ROOT, name)
+    }
+
+    fn find_in(linker: &'l Linker<'a, 'r>, unit: usize, name: &'static str) -> Option<Self> {
+        let item = linker.lookup(unit, name, true)?;
         let Unit { file, declarations, .. } = &linker.units[item.unit];
         let Declaration { keyword, tokens, .. } = &declarations[item.declaration];
         if file.token(*keyword) != "fn" {

@@ -26,13 +26,14 @@ use framewright_schema::{Constants, Diagnostic, Limits, ShaderSchema};
 
 pub use idle::{IdleInputs, IdleOutput, IdleProof, Verdict};
 pub use lighting::{Light, LightingUniform, Shadow, sh_basis};
+pub use link::FINISH_FOLDER;
 pub use lint::{StandIn, lint_spirv, lint_wgsl, translate_wgsl};
 pub use material::MaterialLayout;
 pub use program::{
     Binding, Descriptor, GBUFFER, MAX_BINDINGS, Output, Program, Programs, Resource, ShaderKind, Stages, VertexInput,
 };
 pub use source::{ReadFile, Source};
-pub use spirv::{Identity, Variant};
+pub use spirv::{Extras, ExtrasUniform, Identity, Variant};
 pub use uniforms::{CameraUniform, DrawConstants, FrameUniform, View};
 
 use checked::Checked;
@@ -105,8 +106,21 @@ pub fn compile_variant(
     read: &mut ReadFile,
     limits: &Limits,
 ) -> Compilation {
+    compile_finished(source, schema, constants, None, read, limits)
+}
+
+/// [Compiles](compile_variant) a surface shader whose colour goes through the `finish` function of another file. That
+/// file may be of another project, so its name and those of its imports start with [`FINISH_FOLDER`].
+pub fn compile_finished(
+    source: Source,
+    schema: &ShaderSchema,
+    constants: &Constants,
+    finish: Option<Source>,
+    read: &mut ReadFile,
+    limits: &Limits,
+) -> Compilation {
     let mut linker = Linker::new(read, constants, limits);
-    let linked = link(&mut linker, source, schema);
+    let linked = link(&mut linker, source, finish, schema);
     let (files, misfits) = linker.finish(linked.is_ok());
     match linked.and_then(|(entry, linked)| ir::on_deep_stack(source.file, || build(&entry, &linked, schema))) {
         Ok((shader, diagnostics)) => {
@@ -118,9 +132,18 @@ pub fn compile_variant(
     }
 }
 
-fn link(linker: &mut Linker, source: Source, schema: &ShaderSchema) -> Result<(Entry, Linked), Diagnostic> {
+fn link(
+    linker: &mut Linker,
+    source: Source,
+    finish: Option<Source>,
+    schema: &ShaderSchema,
+) -> Result<(Entry, Linked), Diagnostic> {
     linker.load_root(source)?;
-    let entry = Entry::find(linker)?;
+    let mut entry = Entry::find(linker)?;
+    if let Some(finish) = finish {
+        let unit = linker.load_finish(finish)?;
+        entry.finish_with(linker, unit)?;
+    }
     let interface = interface::generate(schema, linker)?;
     let linked = linker.link(interface, entry.generate())?;
     Ok((entry, linked))

@@ -225,7 +225,9 @@ unsafe fn camera(given: &FwCamera) -> Outcome<Camera> {
             let (identity, concurrent) = (one.identity, one.concurrent != 0);
             let image = HostImage { samples, identity, concurrent, ..HostImage::new(one.image, one.usage) };
             let size = [or_default(one.width, given.width), or_default(one.height, given.height)];
-            camera.images.set(one.channel.get()?, ChannelImage { image, size, origin: [one.x, one.y] });
+            camera
+                .images
+                .set(one.channel.get()?, ChannelImage { image, size, origin: [one.x, one.y], layers: 1, layer: 0 });
             Ok(())
         })?;
         Ok(camera)

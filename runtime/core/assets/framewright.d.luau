@@ -48,6 +48,7 @@ export type Format =
 declare extern type Target with end
 declare extern type Buffer with end
 declare extern type Texture with end
+declare extern type View with end
 declare extern type FeatureHandle with end
 declare extern type ShaderSchema with end
 
@@ -112,7 +113,7 @@ export type Pass = {
 	phase: Phase,
 	order: number?,
 	name: string?,
-	--- Give either a shader's identity or a material's key.
+	--- Give either a shader's identity or a material's key. The material "@own" stands for each object's own.
 	shader: string?,
 	material: string?,
 	constants: Constants?,
@@ -122,6 +123,8 @@ export type Pass = {
 	outputs: { [any]: Output | Target | Buffer | string }?,
 	cameras: { string | CameraInfo }?,
 	once: boolean?,
+	--- Stands in for the camera.
+	view: View?,
 	bounds: Bounds?,
 	stencil: Stencil?,
 	--- False for no depth test, or a depth target in place of the scene's.
@@ -132,7 +135,13 @@ export type Pass = {
 	queue: ("graphics" | "async")?,
 	geometry: GeometryGroup?,
 	select: { Entity | string }?,
-	mesh: Mesh?,
+	exclude: { Entity | string }?,
+	--- Leaves what this pass draws out of the host's own passes, though not out of its shadows.
+	claim: boolean?,
+	--- With `material = "@own"`: a WGSL module whose `fn finish(color: vec4f, in: FragmentData)` gives the outputs.
+	finish: string?,
+	--- A built-in mesh, or the path of a model.
+	mesh: (Mesh | string)?,
 	instances: (number | Indirect)?,
 }
 
@@ -152,6 +161,12 @@ export type TargetDesc = {
 	--- { width, height }, or { width, height, depth } for a 3D target.
 	size: { number }?,
 	layers: number?,
+	--- A cube has a square `size`, and its faces are layers 0 to 5.
+	dimension: ("2d" | "3d" | "cube")?,
+	--- A slot that is not `multisampled` reads them resolved.
+	samples: number?,
+	--- Keeps the camera's whole size under a render scale.
+	fullSize: boolean?,
 	--- A small camera gets as many as fit. Reading one that does not gives the last, and writing it does nothing.
 	mips: (number | "all")?,
 	clear: (number | { number })?,
@@ -183,6 +198,40 @@ export type Device = {
 	subgroups: boolean,
 }
 
+--- A scene camera's keys, or else `reflect` or `transform`. A plane is { a, b, c, d }, for ax + by + cz + d = 0.
+export type ViewDesc = {
+	name: string,
+	position: Point?,
+	target: Point?,
+	up: Point?,
+	fov: number?,
+	orthographic: number?,
+	near: number?,
+	far: number?,
+	--- Looks from `position` through this layer of a cube.
+	face: number?,
+	--- Mirrors each camera in this plane, and clips what is behind it.
+	reflect: { number }?,
+	--- Moves each camera by this matrix, as a portal does.
+	transform: { number }?,
+	--- Only what is on this plane's positive side is drawn.
+	clip: { number }?,
+}
+
+--- Where a camera is in this frame, without jitter. Matrices are flat, column by column.
+export type CameraPose = {
+	view: { number },
+	proj: { number },
+	viewProj: { number },
+	invView: { number },
+	invViewProj: { number },
+	position: { number },
+	near: number,
+	far: number,
+	--- The pixels that it draws under its render scale.
+	renderSize: { number },
+}
+
 --- What a feature's hooks are given.
 export type Context = {
 	--- A name that is not declared reads nil, with a warning.
@@ -197,6 +246,15 @@ export type Context = {
 	pass: (pass: Pass) -> KeptPass,
 	target: (target: TargetDesc) -> Target,
 	buffer: (buffer: BufferDesc) -> Buffer,
+	--- As the value of a `mat4` property, a view is its `view_proj`.
+	view: (view: ViewDesc) -> View,
+	camera: (camera: string | CameraInfo) -> CameraPose,
+	--- Has this `fullSize` target be `@scene.shaded` from tone mapping on, for this frame.
+	upscale: (target: Target) -> (),
+	--- Whether the host has a channel, or lists any objects to draw.
+	has: (what: Channel | "@geometry.all") -> boolean,
+	--- What `@scene.entity` holds where this entity is seen.
+	entityValue: (entity: Entity | string) -> number?,
 	--- The newest finished contents of a `readback` buffer. It never waits.
 	read: (buffer: Buffer) -> buffer?,
 	--- Shifts this frame's projection by pixels, for one camera or all of them.
@@ -258,14 +316,14 @@ export type MaterialDesc = {
 	constants: Constants?,
 	render: RenderState?,
 	properties: { [string]: any }?,
-	textures: { [string]: Texture | string }?,
+	textures: { [string]: Texture | Target | Part | string }?,
 }
 
 export type MaterialAsset = {
 	key: string,
 	getProperty: (self: MaterialAsset, name: string) -> any,
 	setProperty: (self: MaterialAsset, name: string, value: any) -> boolean,
-	setTexture: (self: MaterialAsset, slot: string, texture: (Texture | string)?) -> boolean,
+	setTexture: (self: MaterialAsset, slot: string, texture: (Texture | Target | Part | string)?) -> boolean,
 	--- Also saves the assignment into mat.yaml. Scene scripts only.
 	writeTexture: (self: MaterialAsset, slot: string, texture: Texture | string) -> boolean,
 }
@@ -275,7 +333,7 @@ export type MaterialApi = {
 	create: (material: MaterialDesc, key: string?) -> string,
 	setProperty: (key: string, name: string, value: any) -> boolean,
 	getProperty: (key: string, name: string) -> any,
-	setTexture: (key: string, slot: string, texture: (Texture | string)?) -> boolean,
+	setTexture: (key: string, slot: string, texture: (Texture | Target | Part | string)?) -> boolean,
 	destroy: (key: string) -> boolean,
 	asset: (identity: string) -> MaterialAsset,
 }
@@ -322,6 +380,8 @@ export type Camera = {
 	setPosition: (self: Camera, x: number | Point, y: number?, z: number?) -> (),
 	setTarget: (self: Camera, x: number | Point, y: number?, z: number?) -> (),
 	setSize: (self: Camera, width: number, height: number) -> (),
+	--- Draws this share of each side, above 0 and up to 1, and scales the picture up.
+	setRenderScale: (self: Camera, scale: number) -> (),
 	resetHistory: (self: Camera) -> (),
 }
 

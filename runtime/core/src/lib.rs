@@ -79,6 +79,6 @@ pub use host::{
     Camera, ChannelImage, ChannelImages, ChannelSource, Channels, Clock, Environment, Options, RenderObject, Scene,
     SunShadow,
 };
-pub use renderer::{CpuTimes, Frame, PassReport, Pixels, Readback, Renderer, Segments};
+pub use renderer::{CpuTimes, Frame, ModelLoader, PassReport, Pixels, Readback, Renderer, Segments};
 pub use system::with_enough_stack;
 pub use workers::Workers;

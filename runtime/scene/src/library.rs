@@ -11,11 +11,16 @@ use framewright::{
     schema::{Code, Diagnostic, Location, TextureId},
 };
 
+use glam::{Mat3, Mat4, Vec3, Vec4};
+
 use crate::{
     Error, bad_file,
     bounds::Bounds,
     model::{Material, Model, Shape, Vertex},
 };
+
+/// Instances multiply a small file.
+const MOST_MERGED: usize = 1 << 24;
 
 /// What every entity that shows one model shares.
 pub struct LoadedModel {
@@ -122,4 +127,40 @@ pub fn with_mesh_data<R>(
         indices,
         topology,
     })
+}
+
+/// Reads a model as one mesh, for a pass that names it: all its triangles, in the rest pose.
+pub fn load_mesh(renderer: &mut Renderer, path: &Path, files: &mut Vec<PathBuf>) -> Result<MeshId, String> {
+    let assets = &renderer.runtime.assets;
+    let project = assets.project.folders().into_iter().find(|folder| path.starts_with(folder));
+    let model = Model::load(path, project.as_deref(), assets, files).map_err(|error| error.message)?;
+    let (pose, mut vertices, mut indices) = (model.pose(None, 0.0), Vec::new(), Vec::new());
+    for (node, primitive) in model.shown_primitives() {
+        if model.geometries[primitive.geometry].topology != Topology::Triangles {
+            continue;
+        }
+        let shape = pose.shape(&model, node, primitive.geometry);
+        for &instance in &model.nodes[node].instances {
+            let (transform, first) = (pose.mesh_transform(&model, node) * instance, vertices.len() as u32);
+            if vertices.len() + indices.len() > MOST_MERGED {
+                return Err(format!("as one mesh, it has more than {MOST_MERGED} vertices and indices"));
+            }
+            vertices.extend(shape.vertices.iter().map(|vertex| moved(vertex, transform)));
+            let corners = if transform.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
+            indices.extend(shape.indices.as_chunks::<3>().0.iter().flat_map(|face| corners.map(|at| first + face[at])));
+        }
+    }
+    let shape = Shape { vertices: vertices.into(), indices: indices.into() };
+    with_mesh_data(&shape, Topology::Triangles, &[], |data| renderer.add_mesh(data)).map_err(|error| error.to_string())
+}
+
+fn moved(vertex: &Vertex, transform: Mat4) -> Vertex {
+    let (linear, tangent) = (Mat3::from_mat4(transform), Vec4::from(vertex.tangent));
+    let along = (linear * tangent.truncate()).normalize_or_zero();
+    Vertex {
+        position: transform.transform_point3(vertex.position.into()).into(),
+        normal: (linear.inverse().transpose() * Vec3::from(vertex.normal)).normalize_or(Vec3::Z).into(),
+        tangent: along.extend(tangent.w * linear.determinant().signum()).into(),
+        ..*vertex
+    }
 }

@@ -54,3 +54,9 @@ pub fn per_camera(assets: &mut Assets, sky: TextureId, sky_turn: f32, curve: Ton
             .property("curve", curve as u32),
     ])
 }
+
+/// Has tone mapping, which is the last of [`per_camera`], stretch what was drawn over the display.
+pub fn scale_up(passes: &mut Vec<Pass>) {
+    let tonemap = passes.pop();
+    passes.extend(tonemap.map(|pass| pass.constant("SCALES", true)));
+}

@@ -1,6 +1,6 @@
 //! A camera as a scene keeps it.
 
-use framewright::Camera;
+use framewright::{Camera, graph::ImageDesc, schema::Format};
 
 use crate::{Orbit, camera::Viewpoint, entity::Entity};
 
@@ -11,6 +11,8 @@ pub struct SceneCamera {
     pub name: String,
     /// In pixels; `None` follows the scene's size.
     pub size: Option<[u32; 2]>,
+    /// The share of each side that is drawn, and then scaled up.
+    pub render_scale: Option<f32>,
     /// While it is set, the camera is drawn from here, wherever the file, a script or a model puts it.
     pub orbit: Option<Orbit>,
     pub(crate) viewpoint: Viewpoint,
@@ -45,7 +47,9 @@ impl SceneCamera {
     pub(crate) fn for_renderer(&self, scene_size: [u32; 2]) -> Camera {
         let (size, viewpoint) = (self.size.unwrap_or(scene_size), self.drawn_viewpoint());
         let camera = Camera::new(self.name.as_str(), size, viewpoint.view(), viewpoint.lens.projection(aspect(size)));
-        Camera { position: Some(viewpoint.position), ..camera }
+        let drawn = |scale: f32| ImageDesc::scaled(Format::R8Unorm, scale.min(1.0)).resolve(size).size;
+        let render_size = self.render_scale.map(drawn).map(|[width, height, _]| [width, height]);
+        Camera { position: Some(viewpoint.position), render_size, ..camera }
     }
 }
 

@@ -107,6 +107,25 @@ impl PassContext<'_> {
         Ok(())
     }
 
+    /// Averages the samples of a colour image into another of the same format and size. Of integers it takes one.
+    /// A [`Usage::Resolve`] in the pass that draws them is cheaper.
+    pub fn resolve(&mut self, from: usize, to: usize) -> Result<()> {
+        let queue = self.declared_queue();
+        ensure!(queue == Queue::Graphics, "the {queue} queue cannot resolve");
+        let [(info, source), (other, destination)] = self.image_ends(from, to)?;
+        ensure!(
+            (info.format, info.size) == (other.format, other.mip_size(destination.mip))
+                && (info.samples > 1 && other.samples == 1 && !info.format.is_depth()),
+            "a resolve goes from a multisampled colour image to one of the same format and size with one sample"
+        );
+        let region = vk::ImageResolve::default()
+            .src_subresource(convert::layers(source, 0, vk::ImageAspectFlags::COLOR))
+            .dst_subresource(convert::layers(destination, destination.mip, vk::ImageAspectFlags::COLOR))
+            .extent(convert::extent(info.size));
+        self.commands.resolve(self.image(from)?, self.image(to)?, region);
+        Ok(())
+    }
+
     /// Not the one that it runs on, so that a pass which works on one device works on all.
     fn declared_queue(&self) -> Queue {
         self.shared.frame.passes()[self.pass.index()].queue

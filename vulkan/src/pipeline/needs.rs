@@ -12,6 +12,7 @@ const OP_VARIABLE: u32 = 59;
 const OP_DECORATE: u32 = 71;
 const OP_MEMBER_DECORATE: u32 = 72;
 
+const CLIP_DISTANCE: u32 = 32;
 const SAMPLED_CUBE_ARRAY: u32 = 45;
 const IMAGE_CUBE_ARRAY: u32 = 34;
 const STORAGE_IMAGE_WRITE_WITHOUT_FORMAT: u32 = 56;
@@ -35,6 +36,7 @@ pub(super) fn of_shader(
     for instruction in instructions(code) {
         match instruction {
             (OP_CAPABILITY, &[SAMPLED_CUBE_ARRAY | IMAGE_CUBE_ARRAY]) => needs |= Features::IMAGE_CUBE_ARRAY,
+            (OP_CAPABILITY, &[CLIP_DISTANCE]) => needs |= Features::CLIP_DISTANCE,
             (OP_CAPABILITY, &[DEMOTE_TO_HELPER_INVOCATION]) => needs |= Features::DEMOTE_TO_HELPER_INVOCATION,
             // From Vulkan 1.3 on, each format says whether it can be written this way.
             (OP_CAPABILITY, &[STORAGE_IMAGE_WRITE_WITHOUT_FORMAT]) if api_version < API_VERSION => {

@@ -36,6 +36,8 @@ pub const BUILT_IN: [(&str, &str); 6] = [
     ("stages", include_str!("../zero/stages.wgsl")),
     ("view", include_str!("../zero/view.wgsl")),
 ];
+/// Stands for the root of the project that a `finish` function is in.
+pub const FINISH_FOLDER: &str = "@finish";
 const MAX_IMPORT_DEPTH: usize = 64;
 const MAX_FILES: usize = 4096;
 
@@ -76,13 +78,15 @@ pub struct Linker<'a, 'r> {
     loading: Vec<usize>,
     prelude: Option<usize>,
     interface: Option<usize>,
+    finish: Option<usize>,
 }
 
 impl<'a, 'r> Linker<'a, 'r> {
     pub fn new(read: &'a mut ReadFile<'r>, constants: &'a Constants, limits: &'a Limits) -> Self {
         let (files, units, modules, loading) = Default::default();
         let specialiser = Specialiser::new(constants);
-        Self { read, limits, specialiser, bytes: 0, files, units, modules, loading, prelude: None, interface: None }
+        let (prelude, interface, finish) = Default::default();
+        Self { read, limits, specialiser, bytes: 0, files, units, modules, loading, prelude, interface, finish }
     }
 
     /// The files that it looked for, and what is wrong with the constants. `is_whole` says that linking succeeded.
@@ -92,13 +96,22 @@ impl<'a, 'r> Linker<'a, 'r> {
 
     /// Loads the shader's own file and all that it imports.
     pub fn load_root(&mut self, source: Source) -> Result<(), Diagnostic> {
-        let stem = source.file.rsplit_once('.').map_or(source.file, |(stem, _)| stem);
-        let path = std::iter::once("package").chain(stem.split('/')).map(String::from).collect();
-        self.bytes = source.text.len();
-        let file = self.specialiser.apply(File::authored(source, self.bytes, self.limits)?)?;
-        self.add(file, path)?;
+        self.load(source)?;
         self.prelude = self.module(&["zero".into(), "prelude".into()], ROOT, 0)?;
         Ok(())
+    }
+
+    /// Loads the file whose names generated code reaches as `finish::name`, and gives its unit.
+    pub fn load_finish(&mut self, source: Source) -> Result<usize, Diagnostic> {
+        self.load(source).inspect(|&unit| self.finish = Some(unit))
+    }
+
+    fn load(&mut self, source: Source) -> Result<usize, Diagnostic> {
+        let stem = source.file.rsplit_once('.').map_or(source.file, |(stem, _)| stem);
+        let path = std::iter::once("package").chain(stem.split('/')).map(String::from).collect();
+        self.bytes += source.text.len();
+        let file = self.specialiser.apply(File::authored(source, self.bytes, self.limits)?)?;
+        self.add(file, path)
     }
 
     /// What a bare word of `unit` refers to. A slot cannot be called, so it never hides a function of WGSL's.
@@ -193,8 +206,12 @@ impl<'a, 'r> Linker<'a, 'r> {
         let is_generated = matches!(self.units[unit].file.origin, Origin::Generated(_));
         if let [head, name] = path
             && is_generated
-            && (head == "shader" || head == "previous")
-            && let Some(item) = self.lookup(ROOT, name, false)
+            && let Some(from) = match head.as_str() {
+                "shader" | "previous" => Some(ROOT),
+                "finish" => self.finish,
+                _ => None,
+            }
+            && let Some(item) = self.lookup(from, name, false)
         {
             return Ok(Target::Item(item));
         }
@@ -226,6 +243,9 @@ impl<'a, 'r> Linker<'a, 'r> {
         match own.scope.get(head) {
             _ if supers >= own.path.len() => Err("this path leaves the project".into()),
             _ if supers > 0 => Ok([&own.path[..own.path.len() - supers], &path[supers..]].concat()),
+            _ if head == "package" && own.path.get(1).is_some_and(|folder| folder == FINISH_FOLDER) => {
+                Ok([&own.path[..2], &path[1..]].concat())
+            }
             _ if head == "package" || head == "zero" => Ok(path.to_vec()),
             Some(Target::Module(module)) => Ok([&self.units[*module].path, &path[1..]].concat()),
             _ => Err(format!(

@@ -108,7 +108,8 @@ impl<'a> Editor<'a> {
         self.module.annotations.iter().filter(move |it| it.operands.ends_with(&wanted)).filter_map(|it| id(it, 0))
     }
 
-    fn define(&mut self, op: Op, ty: Option<Word>, operands: Vec<Operand>) -> (Word, Instruction) {
+    /// An instruction with a new result, for the caller to put in its place.
+    pub fn define(&mut self, op: Op, ty: Option<Word>, operands: Vec<Operand>) -> (Word, Instruction) {
         let id = self.module.header.as_mut().map_or(0, |header| {
             header.bound += 1;
             header.bound - 1
@@ -183,6 +184,10 @@ impl<'a> Editor<'a> {
 
     pub fn load(&mut self, pointer: Word) -> Option<Word> {
         Some(self.emit(Op::Load, self.pointee(pointer)?.1, &[pointer]))
+    }
+
+    pub fn store(&mut self, pointer: Word, value: Word) {
+        self.emitted.push(statement(Op::Store, refs(&[pointer, value])));
     }
 
     /// One component of a vector. A scalar is its own first component.

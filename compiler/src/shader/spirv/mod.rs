@@ -4,10 +4,12 @@ mod clamp;
 mod copies;
 mod device;
 mod edit;
+mod extras;
 mod identity;
 mod loops;
 mod own_pixel;
 mod patch;
+mod scaled;
 mod variant;
 mod workgroup;
 
@@ -22,6 +24,7 @@ use naga::{
 };
 use rspirv::binary::Assemble;
 
+pub use extras::{Extras, ExtrasUniform};
 pub use identity::Identity;
 pub use variant::Variant;
 
@@ -56,12 +59,18 @@ pub fn programs(checked: &Checked, entry: &Entry) -> Result<Programs, Diagnostic
     let program = |stages: [Option<Stage>; 2]| assemble(checked, entry, stages.into_iter().flatten().collect());
     Ok(match entry.kind {
         ShaderKind::PostProcess => Programs::PostProcess(program([stage("vertex"), stage("forward")])?),
-        ShaderKind::Surface => Programs::Surface {
-            forward: program([stage("vertex"), stage("forward")])?,
-            gbuffer: stage("gbuffer").map(|fragment| program([stage("motion"), Some(fragment)])).transpose()?,
-            depth: program([stage("vertex"), stage("depth").filter(|fragment| fragment.discards)])?,
-            moves_vertices: entry.moves_vertices(),
-        },
+        ShaderKind::Surface => {
+            let forward = program([stage("vertex"), stage("forward")])?;
+            // A result with no colour in it is the depth itself.
+            let gives_depth = entry.has_result() && forward.outputs.is_empty();
+            let fragment = if gives_depth { stage("forward") } else { stage("depth").filter(|it| it.discards) };
+            Programs::Surface {
+                forward,
+                gbuffer: stage("gbuffer").map(|fragment| program([stage("motion"), Some(fragment)])).transpose()?,
+                depth: program([stage("vertex"), fragment])?,
+                moves_vertices: entry.moves_vertices(),
+            }
+        }
         ShaderKind::Compute => {
             let compute = stage("compute");
             let (workgroup_size, shared_bytes) = compute.as_ref().map(Stage::workgroup).unwrap_or_default();
@@ -256,6 +265,9 @@ fn outputs(module: &Module) -> Result<Vec<Output>, String> {
         TypeInner::Struct { members, .. } => members.iter().map(|member| (&member.binding, member.ty)).collect(),
         _ => vec![(&result.binding, result.ty)],
     };
+    if fields.iter().all(|(binding, _)| matches!(binding, Some(naga::Binding::BuiltIn(_)))) {
+        return Ok(Vec::new());
+    }
     let mut outputs = vec![None; fields.len().min(MAX_OUTPUTS)];
     for (binding, ty) in fields {
         let output = match binding {

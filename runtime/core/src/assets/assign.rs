@@ -6,11 +6,15 @@
 use std::sync::Arc;
 
 use framewright_schema::{
-    Authored, Code, Diagnostic, ShaderSchema, Surface, TextureId, TextureSlot, Value, accepts_slot, route,
+    Authored, Code, Diagnostic, Location, PropertyType, ShaderSchema, Surface, TextureId, TextureSlot, Value,
+    accepts_slot, route,
 };
 use rustc_hash::FxHashMap;
 
-use super::{Assets, Assignment, Material, MaterialSource, bad_declaration, check_slot, require};
+use super::{
+    Assets, Assignment, Link, Linked, LinkedImage, Material, MaterialSource, Part, UNKNOWN_MATRIX, bad_declaration,
+    check_slot, require,
+};
 
 /// Until its shader resolves a material takes any name, but no more of them than a shader can declare.
 const MOST_ASSIGNMENTS: usize = 1024;
@@ -34,6 +38,7 @@ impl Material {
             drawn_with: drawn.id,
             uniform: drawn.default_uniform().to_vec(),
             textures: vec![None; drawn.schema.as_ref().map_or(0, |schema| schema.textures.len())],
+            links: Vec::new(),
             past: None,
             own_shader,
         };
@@ -60,16 +65,18 @@ impl Material {
     pub(crate) fn assign(&mut self, assets: &mut Assets, mut assignment: Assignment) -> Result<bool, Diagnostic> {
         let shader = self.own_shader.clone();
         let schema = shader.as_ref().and_then(|shader| shader.schema.as_deref());
-        let is_texture = assignment.to_slot || matches!(assignment.value, Value::Texture(_));
+        let is_texture = assignment.to_slot
+            || matches!(assignment.value, Value::Texture(_))
+            || matches!(assignment.link, Some(Link::Image(..)));
         let (surface, name) = route(schema, &assignment.key, is_texture);
         assignment.key = name.to_owned();
-        let Assignment { key: name, value, location, .. } = &assignment;
+        let Assignment { key: name, location, .. } = &assignment;
         let unread = surface == Surface::Unknown || (surface == Surface::Texture && !accepts_slot(schema, name));
         if let Some(shader) = shader.as_ref().filter(|_| unread) {
             assets.diagnostics.report(shader.undeclared(&self.key, name, surface).at(location.clone()));
             return Ok(false);
         }
-        self.apply(assets, schema, name, value).map_err(|error| error.at(location.clone()))?;
+        self.apply(assets, schema, &assignment).map_err(|error| error.at(location.clone()))?;
         self.keep(assignment);
         Ok(true)
     }
@@ -90,25 +97,49 @@ impl Material {
         &mut self,
         assets: &mut Assets,
         schema: Option<&ShaderSchema>,
-        name: &str,
-        value: &Value,
+        Assignment { key: name, value, link, location, .. }: &Assignment,
     ) -> Result<(), Diagnostic> {
         let compiled = self.own_shader.as_ref().and_then(|shader| shader.compiled.as_ref());
         if let Some((schema, index)) = schema.and_then(|schema| Some((schema, schema.property(name)?))) {
             let mut words = schema.properties[index].default.clone();
-            schema.properties[index].encode(value, &mut words).map_err(bad_declaration)?;
+            match link {
+                Some(Link::View(_)) if schema.properties[index].ty == PropertyType::Mat4 && words.len() == 16 => {
+                    words = UNKNOWN_MATRIX.map(f32::to_bits).into();
+                }
+                Some(_) => return Err(bad_declaration(format!("`{name}` is no single `mat4`, so it takes no view"))),
+                None => schema.properties[index].encode(value, &mut words).map_err(bad_declaration)?,
+            }
             compiled.inspect(|shader| shader.material.write(&mut self.uniform, index, &words));
+            self.relink(index, false, link.clone(), location);
         } else if let Some((schema, index)) = schema.and_then(|schema| Some((schema, schema.texture(name)?))) {
-            let texture = self.texture_for(assets, &schema.textures[index], value)?;
+            require!(
+                schema.textures[index].format.is_none() || (*value == Value::Nil && link.is_none()),
+                "the shader writes `{name}`, so it takes a target from a pass's `inputs`"
+            );
+            require!(!matches!(link, Some(Link::View(_))), "the slot `{name}` takes a texture, but got a view");
+            let (texture, link) = match value {
+                Value::String(name) if name.starts_with('@') => {
+                    (None, Some(Link::Image(LinkedImage::named(name)?, Part::default())))
+                }
+                _ => (self.texture_for(assets, &schema.textures[index], value)?, link.clone()),
+            };
             if compiled.is_some() && self.textures[index] != texture {
                 self.textures[index] = texture;
                 assets.textures.needs_sweep = true;
             }
+            self.relink(index, true, link, location);
         } else {
             let has_room = self.assigned.len() < MOST_ASSIGNMENTS || self.assigned.contains_key(name);
             require!(has_room, "a material may set {MOST_ASSIGNMENTS} names");
         }
         Ok(())
+    }
+
+    /// Replaces the link of a slot or a property, or removes it.
+    fn relink(&mut self, index: usize, is_slot: bool, link: Option<Link>, location: &Option<Location>) {
+        self.links.retain(|old| (old.index, matches!(old.link, Link::Image(..))) != (index, is_slot));
+        let link = link.filter(|_| self.own_shader.as_ref().is_some_and(|shader| shader.compiled.is_some()));
+        self.links.extend(link.map(|link| Linked { link, index, location: location.clone() }));
     }
 
     fn texture_for(
@@ -126,11 +157,6 @@ impl Material {
                 return Err(bad_declaration(format!("the slot `{name}` takes a texture or its path, but got {found}")));
             }
         };
-        require!(
-            slot.format.is_none(),
-            "the shader writes `{}`, so it takes a target from a pass's `inputs`",
-            slot.name
-        );
         let texture = assets.texture_for_slot(id, slot)?;
         check_slot(slot, texture.data.format, texture.data.kind)
             .map_err(|problem| bad_declaration(format!("the texture `{}` {problem}", texture.name)))?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use framewright_schema::{Constant, Constants, Location, RenderState, ShaderSchema, Surface, TextureId, Value, route};
 use rustc_hash::FxHashMap;
 
-use super::{ShaderAsset, ShaderId};
+use super::{Link, Linked, ShaderAsset, ShaderId};
 use crate::project::Place;
 
 /// Names a material until it is destroyed. Creating its key again while it lives keeps the id.
@@ -61,7 +61,8 @@ impl MaterialDesc {
     }
 
     pub(crate) fn into_source(self, folder: Place, location: Option<Location>) -> MaterialSource {
-        let assignment = |to_slot, (key, value)| Assignment { key, value, to_slot, location: location.clone() };
+        let assignment =
+            |to_slot, (key, value)| Assignment { key, value, link: None, to_slot, location: location.clone() };
         let properties = self.properties.into_iter().map(|entry| assignment(false, entry));
         let assignments = properties.chain(self.textures.into_iter().map(|entry| assignment(true, entry))).collect();
         MaterialSource {
@@ -80,6 +81,8 @@ impl MaterialDesc {
 pub(crate) struct Assignment {
     pub key: String,
     pub value: Value,
+    /// What was given in place of a value.
+    pub link: Option<Link>,
     /// Whether it was given as a texture, whatever the key.
     pub to_slot: bool,
     pub location: Option<Location>,
@@ -112,6 +115,7 @@ pub struct Material {
     pub(super) drawn_with: ShaderId,
     pub(super) uniform: Vec<u8>,
     pub(super) textures: Vec<Option<TextureId>>,
+    pub(crate) links: Vec<Linked>,
     /// The uniform in the last two frames, newest first, once there has been one.
     pub(super) past: Option<[Vec<u8>; 2]>,
 }

@@ -42,6 +42,7 @@ impl Assets {
             self.read_material(id);
         } else if let Some(material) = self.materials.all.remove(&id) {
             self.materials.ids.remove(material.key());
+            self.materials.linked.remove(&id);
             self.textures.needs_sweep = true;
         }
     }
@@ -53,13 +54,20 @@ impl Assets {
 
     /// Sets a property. If nothing reads it, a warning is reported and the result is false.
     pub fn set_property(&mut self, id: MaterialId, name: &str, value: impl Into<Value>) -> Result<bool, Diagnostic> {
-        self.assign(id, Assignment { key: name.into(), value: value.into(), to_slot: false, location: None })
+        self.assign(
+            id,
+            Assignment { key: name.into(), value: value.into(), link: None, to_slot: false, location: None },
+        )
     }
 
-    /// Binds a texture or the path of an image file; [`Value::Nil`] unbinds. If the shader has no such slot, a warning
+    /// Binds a texture, an image file, a channel or `@shared.<name>`;
+    /// [`Value::Nil`] unbinds. If the shader has no such slot, a warning
     /// is reported and the result is false.
     pub fn set_texture(&mut self, id: MaterialId, slot: &str, texture: impl Into<Value>) -> Result<bool, Diagnostic> {
-        self.assign(id, Assignment { key: slot.into(), value: texture.into(), to_slot: true, location: None })
+        self.assign(
+            id,
+            Assignment { key: slot.into(), value: texture.into(), link: None, to_slot: true, location: None },
+        )
     }
 
     /// As [`Material::property`].
@@ -89,8 +97,7 @@ impl Assets {
         let material = self.materials.all.remove(&id);
         let mut material = material.ok_or_else(|| bad_declaration("this material was destroyed".into()))?;
         let taken = Arc::make_mut(&mut material).assign(self, assignment);
-        self.materials.all.insert(id, material);
-        self.materials.moving.insert(id);
+        self.materials.store(id, material);
         taken
     }
 
@@ -139,8 +146,12 @@ impl Assets {
             self.textures.needs_sweep |= old.textures() != material.textures();
         }
         self.materials.ids.insert(material.key.clone(), id);
-        self.materials.all.insert(id, material);
-        self.materials.moving.insert(id);
+        self.materials.store(id, material);
+    }
+
+    /// The materials that are linked to targets, channels or views.
+    pub(crate) fn linked_materials(&self) -> impl Iterator<Item = (MaterialId, &Arc<Material>)> {
+        self.materials.linked.iter().filter_map(|&id| Some((id, self.material(id)?)))
     }
 
     /// Fixes each material's values for this frame.
@@ -215,7 +226,9 @@ impl Assets {
             material.schema()?.texture(slot).filter(|&index| material.textures().get(index) == Some(&None))
         };
         now.as_ref().map(Arc::as_ptr) != material.own_shader.as_ref().map(Arc::as_ptr)
-            || assignments.iter().any(|given| matches!(given.value, Value::String(_)) && unbound(&given.key).is_some())
+            || assignments.iter().any(|given| {
+                matches!(&given.value, Value::String(path) if !path.starts_with('@')) && unbound(&given.key).is_some()
+            })
     }
 }
 
@@ -224,6 +237,7 @@ fn source_of(parsed: &MaterialFile, file: &str, folder: Place) -> MaterialSource
     let assignment = |key: &Spanned<String>, value, to_slot| Assignment {
         key: key.value.clone(),
         value,
+        link: None,
         to_slot,
         location: at(key),
     };

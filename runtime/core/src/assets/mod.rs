@@ -8,9 +8,12 @@ mod assign;
 mod background;
 mod diagnostics;
 mod errors;
+mod finish;
 mod host_texture;
+mod link;
 mod material;
 mod materials;
+mod models;
 mod module;
 mod pixels;
 mod shader;
@@ -31,8 +34,10 @@ use framewright_schema::Limits;
 pub use diagnostics::Diagnostics;
 pub(crate) use errors::{bad_declaration, bad_file, require, worded};
 pub use host_texture::HostTexture;
+pub(crate) use link::{Link, Linked, LinkedImage, Owned, Part, UNKNOWN_MATRIX};
 pub(crate) use material::{Assignment, MaterialSource};
 pub use material::{Material, MaterialDesc, MaterialId};
+pub(crate) use models::ModelId;
 pub use shader::{ShaderAsset, ShaderId};
 pub use texture::Texture;
 pub(crate) use texture_data::check_slot;
@@ -57,6 +62,8 @@ pub struct Assets {
     shaders: tables::Shaders,
     textures: tables::Textures,
     materials: tables::Materials,
+    /// By [`ModelId`].
+    pub(crate) models: Vec<models::ModelFile>,
     /// The total spent compiling shaders and decoding images, which no hook is charged for.
     pub(crate) loading_time: Duration,
     /// [`Options::background_builds`](crate::Options::background_builds).
@@ -74,6 +81,7 @@ impl Assets {
             diagnostics: Diagnostics::default(),
             textures: tables::Textures::default(),
             materials: tables::Materials::default(),
+            models: Vec::new(),
             loading_time: Duration::ZERO,
             in_background: false,
         }
@@ -84,7 +92,10 @@ impl Assets {
         // Those under way may have read the old files.
         self.collect_shaders(true);
         with_enough_stack(|| {
-            self.reload_shaders(changes) | self.reload_textures(changes) | self.reload_materials(changes)
+            self.reload_shaders(changes)
+                | self.reload_textures(changes)
+                | self.reload_materials(changes)
+                | self.reload_models(changes)
         })
     }
 

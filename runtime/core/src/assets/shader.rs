@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use framewright_compiler::shader::{self, Shader, ShaderKind, Source};
+use framewright_compiler::shader::{self, FINISH_FOLDER, Shader, ShaderKind, Source};
 use framewright_schema::{Code, Constants, Diagnostic, Limits, Location, Property, ShaderSchema, Surface};
 
 use super::bad_file;
@@ -37,6 +37,8 @@ pub struct ShaderAsset {
     /// The result, unless there were errors.
     pub compiled: Option<Shader>,
     pub(super) folder: Place,
+    /// The module whose `finish` function its colour goes through.
+    pub(super) finish: Option<Place>,
     /// Every file that it read or looked for.
     pub(super) files: Vec<String>,
     pub(super) diagnostics: Vec<Diagnostic>,
@@ -61,13 +63,14 @@ impl ShaderAsset {
             diagnostics: Vec::new(),
             misfits: Vec::new(),
             folder,
+            finish: None,
         }
     }
 
     /// The blank that is to take this one's place.
     pub(super) fn successor(&self) -> Self {
         let (base, constants, generation) = (self.base, self.constants.clone(), self.generation + 1);
-        Self { base, constants, generation, ..Self::blank(self.folder.clone(), self.id) }
+        Self { base, constants, generation, finish: self.finish.clone(), ..Self::blank(self.folder.clone(), self.id) }
     }
 
     /// Fills in a blank.
@@ -97,22 +100,45 @@ impl ShaderAsset {
     fn compile(&mut self, project: &Project, limits: &Limits, source: Source<'_>) {
         let root = Place::root_of(&self.folder.root);
         let schema = self.schema.clone().unwrap_or_default();
-        let mut read = |path: &str| read_import(project, &root, path, limits);
-        let compilation = shader::compile_variant(source, &schema, &self.constants, &mut read, limits);
+        self.files.extend(self.finish.iter().map(Place::name));
+        let finish = match self.finish.as_ref().map(|file| (file, project.required_text(file, limits.shader_bytes))) {
+            Some((file, Ok(text))) => Some((format!("{FINISH_FOLDER}/{}", file.path), text)),
+            Some((_, Err(error))) => return self.diagnostics.push(error),
+            None => None,
+        };
+        let finish = finish.as_ref().map(|(file, text)| Source { file, text });
+        let mut read = |path: &str| {
+            let (root, path) = self.rooted(path);
+            read_import(project, &root, path, limits)
+        };
+        let compilation = shader::compile_finished(source, &schema, &self.constants, finish, &mut read, limits);
         self.kind = compilation.kind.or(self.kind);
         // Without its schema only the kind means anything: each use of `material` would be an error.
         if self.schema.is_some() {
             (self.compiled, self.misfits) = (compilation.shader, compilation.misfits);
             self.compiled.iter_mut().for_each(|shader| shader.idle.prefix_files(&root.name()));
-            self.files.extend(compilation.files.iter().map(|path| root.child(path).name()));
+            let imports: Vec<_> = compilation.files.iter().map(|path| self.name_of(path)).collect();
+            self.files.extend(imports);
             compilation.diagnostics.into_iter().for_each(|diagnostic| self.add_diagnostic(diagnostic));
         }
+    }
+
+    /// The root that a path of the compiler's starts at, and the rest of it.
+    fn rooted<'p>(&self, path: &'p str) -> (Place, &'p str) {
+        let of_finish = path.strip_prefix(FINISH_FOLDER).and_then(|rest| rest.strip_prefix('/'));
+        let (file, path) = self.finish.as_ref().zip(of_finish).unwrap_or((&self.folder, path));
+        (Place::root_of(&file.root), path)
+    }
+
+    fn name_of(&self, path: &str) -> String {
+        let (root, path) = self.rooted(path);
+        root.child(path).name()
     }
 
     /// Adds a diagnostic whose path starts at this shader's own root.
     fn add_diagnostic(&mut self, mut diagnostic: Diagnostic) {
         if let Some(at) = &mut diagnostic.location {
-            at.file = format!("{}{}", self.folder.root.prefix, at.file).into();
+            at.file = self.name_of(&at.file).into();
         }
         self.diagnostics.push(diagnostic);
     }

@@ -18,6 +18,8 @@ pub(super) struct Shaders {
     pub variants: FxHashMap<ShaderId, Vec<ShaderId>>,
     /// Those that were compiled ahead of need report nothing until they are asked for.
     pub used: FxHashSet<ShaderId>,
+    /// For each module with a `finish` function, the copy of each shader that ends in it.
+    pub finished: FxHashMap<Place, FxHashMap<ShaderId, ShaderId>>,
     /// Those that are being compiled in the background, and have no ids yet.
     pub compiling: Vec<Task<Vec<ShaderAsset>>>,
 }
@@ -27,8 +29,8 @@ impl Shaders {
         let folder = project.builtins().child("error.shader");
         let error = ShaderAsset::blank(folder.clone(), ShaderId::ERROR).load(project, &Limits::default());
         let ids = FxHashMap::from_iter([(folder, ShaderId::ERROR)]);
-        let (variants, used, compiling) = Default::default();
-        Self { all: vec![Arc::new(error)], ids, variants, used, compiling }
+        let (variants, used, finished, compiling) = Default::default();
+        Self { all: vec![Arc::new(error)], ids, variants, used, finished, compiling }
     }
 
     pub fn add(&mut self, shader: ShaderAsset) {
@@ -70,10 +72,19 @@ pub(super) struct Materials {
     pub folders: FxHashMap<MaterialId, Place>,
     /// Those whose uniform may differ from an earlier frame's.
     pub moving: FxHashSet<MaterialId>,
+    /// Those that may have [links](super::Link).
+    pub linked: FxHashSet<MaterialId>,
     pub next_id: u32,
 }
 
 impl Materials {
+    pub fn store(&mut self, id: MaterialId, material: Arc<Material>) {
+        self.linked.remove(&id);
+        self.linked.extend(Some(id).filter(|_| !material.links.is_empty()));
+        self.all.insert(id, material);
+        self.moving.insert(id);
+    }
+
     pub fn bound_textures(&self) -> impl Iterator<Item = TextureId> {
         self.all.values().flat_map(|material| {
             let given = material.source.assignments.iter().filter_map(|assignment| match assignment.value {

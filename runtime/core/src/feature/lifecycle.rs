@@ -13,6 +13,7 @@ use super::{
 };
 use crate::{
     assets::Assets,
+    pass::{Owners, PassList},
     roster::{Member, Roster},
     script::{Hook, Script, Watchdog, World},
 };
@@ -35,6 +36,16 @@ pub(super) struct Live {
     /// What its last `render` raised.
     pub error: Option<Diagnostic>,
     pub warmth: Warmth,
+}
+
+pub(super) fn lists(live: &mut [Live]) -> impl Iterator<Item = &mut PassList> {
+    live.iter_mut().flat_map(|live| &mut live.script).map(Script::list_mut)
+}
+
+impl Owners for Vec<Live> {
+    fn list_of(&mut self, owner: u64) -> Option<&mut PassList> {
+        lists(self).find(|list| list.owner == owner)
+    }
 }
 
 /// The state that scripts act on, apart from the scripts themselves.

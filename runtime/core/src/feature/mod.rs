@@ -7,6 +7,7 @@ mod lifecycle;
 mod listing;
 mod reload;
 mod runtime;
+mod supplies;
 mod warming;
 
 pub use control::FeatureInfo;
@@ -14,7 +15,7 @@ pub use listing::{FeatureEntry, FeatureRef, RenderFeatures, SettingValue};
 pub use runtime::Runtime;
 
 pub use crate::{
-    pass::frame::{CameraInfo, DeviceInfo, FormatSupport, FrameInfo, FrameResults, ShadedRow},
+    pass::frame::{CameraInfo, CameraPose, DeviceInfo, FormatSupport, FrameInfo, FrameResults, HostInfo, ShadedRow},
     roster::FeatureHandle,
     script::{Capture, CaptureSource, SceneCommand},
 };

@@ -12,11 +12,14 @@ use super::{
     FrameInfo, FrameResults, RenderFeatures, SceneCommand,
     camera_names::CameraNames,
     catalog::Catalog,
-    lifecycle::{Halt, Live, Moment, Shared, Slot},
+    lifecycle::{Halt, Live, Moment, Shared, Slot, lists},
+    supplies::{self, Supplies},
 };
 use crate::{
     assets::{Assets, bad_declaration},
-    pass::{Budget, Desk, HostPasses, Lists, Pass, PassList, Passes, ResourceDesc, Schedule, SharedResources, View},
+    pass::{
+        Budget, Desk, HostPasses, Links, Lists, Pass, PassList, Passes, ResourceDesc, Schedule, SharedResources, View,
+    },
     project::{Place, Project},
     roster::Roster,
     script::{Hook, Role, Script, Watchdog},
@@ -68,7 +71,9 @@ pub struct Runtime {
     /// What was wrong with that list when it was last applied.
     pub(super) list_errors: Vec<Diagnostic>,
     pub(super) host: PassList,
+    supplies: Supplies,
     shared_resources: SharedResources,
+    pub(crate) links: Links,
     camera_names: CameraNames,
     /// Set when a feature starts or a file is reloaded, until the renderer has looked the passes over.
     pub(crate) rewritten: bool,
@@ -77,13 +82,14 @@ pub struct Runtime {
 
 impl Lists for Runtime {
     fn count(&self) -> usize {
-        1 + self.live.len()
+        2 + self.live.len()
     }
 
     fn list(&self, index: usize) -> Option<&PassList> {
-        match index.checked_sub(1) {
-            None => Some(&self.host),
-            Some(feature) => self.live.get(feature)?.script.as_ref().ok().map(Script::list),
+        match index {
+            0 => Some(&self.host),
+            1 => Some(&self.supplies.list),
+            _ => self.live.get(index - 2)?.script.as_ref().ok().map(Script::list),
         }
     }
 }
@@ -102,7 +108,9 @@ impl Runtime {
             render_features: RenderFeatures::default(),
             list_errors: Vec::new(),
             host: PassList::default(),
+            supplies: Supplies::default(),
             shared_resources: SharedResources::default(),
+            links: Links::default(),
             camera_names: CameraNames::default(),
             rewritten: false,
             schedule: Schedule::default(),
@@ -183,14 +191,20 @@ impl Runtime {
         self.run_hooks(moment);
         self.assets.advance_materials();
         self.write_host_passes(frame, host_passes);
-        let Self { assets, live, host, shared_resources, camera_names, script, .. } = self;
+        let Self { assets, live, host, supplies, shared_resources, links, camera_names, script, .. } = self;
         camera_names.see(frame, &mut assets.diagnostics);
         let scripts = live.iter().flat_map(|live| &live.script);
         shared_resources.collect([&*host].into_iter().chain(scripts.map(Script::list)), assets);
-        for list in [host].into_iter().chain(live.iter_mut().flat_map(|live| &mut live.script).map(Script::list_mut)) {
+        let (limits, mut errors) = (&assets.limits.clone(), Vec::new());
+        links.resolve(assets, (live, shared_resources), Budget { frame, limits }, |error| errors.push(error));
+        // A feature that is not set up yet may be the one to share what a material names.
+        errors.retain(|_| !live.iter().any(|live| live.warmth.is_compiling()));
+        for list in [&mut *host].into_iter().chain(lists(live)) {
             camera_names.judge(list, frame, script.as_ref().and_then(SceneScript::running));
-            list.resolve(shared_resources, frame, assets);
+            list.resolve(shared_resources, links, frame, assets);
         }
+        errors.extend(supplies.write((host, live), links, assets, Budget { frame, limits }).err());
+        errors.into_iter().for_each(|error| assets.diagnostics.report(error));
         let mut schedule = std::mem::take(&mut self.schedule);
         schedule.sort(self);
         self.schedule = schedule;
@@ -199,7 +213,7 @@ impl Runtime {
     /// Gives the passes that follow entities their bounds. `place` has an entity's box, or `None` if that is not known.
     pub(crate) fn place_passes(&mut self, mut place: impl FnMut(&Assets, u32) -> Option<Aabb>) {
         let Self { assets, live, host, .. } = self;
-        for list in [host].into_iter().chain(live.iter_mut().flat_map(|live| &mut live.script).map(Script::list_mut)) {
+        for list in [host].into_iter().chain(lists(live)) {
             list.place_passes(|entity| place(assets, entity));
         }
     }
@@ -263,6 +277,9 @@ impl Runtime {
         if self.shared.roster.changed {
             self.schedule.clear();
             self.rewritten |= self.shared.reconcile(&mut self.live, &mut self.assets, moment);
+            if self.live.iter().any(|live| live.warmth.is_compiling()) {
+                supplies::compile_in_background(&mut self.assets, &moment.frame.host.supplied);
+            }
         }
     }
 

@@ -6,7 +6,7 @@
 
 use framewright_schema::{Channel, Format};
 
-use super::{CameraInfo, FrameInfo};
+use super::{CameraInfo, FrameInfo, HostInfo};
 
 /// How far a feature is from running as usual.
 #[derive(Default)]
@@ -14,7 +14,7 @@ pub(super) enum Warmth {
     /// Its `setup` has yet to run.
     Compiling,
     /// Its list has yet to be drawn. That holds while the frame has these cameras and channels.
-    Enqueued(Vec<CameraInfo>, Box<[Option<Format>; Channel::COUNT]>),
+    Enqueued(Vec<CameraInfo>, Box<[Option<Format>; Channel::COUNT]>, HostInfo),
     #[default]
     Warm,
 }
@@ -28,13 +28,15 @@ impl Warmth {
     pub fn advance(&mut self, frame: &FrameInfo, is_held: bool) -> bool {
         let runs = match self {
             Self::Compiling => return false,
-            Self::Enqueued(cameras, channels) => (&*cameras, &**channels) != (&frame.cameras, &frame.channels),
+            Self::Enqueued(cameras, channels, host) => {
+                (&*cameras, &**channels, *host) != (&frame.cameras, &frame.channels, frame.host)
+            }
             Self::Warm => true,
         };
         if !is_held {
             *self = Self::Warm;
         } else if runs {
-            *self = Self::Enqueued(frame.cameras.clone(), frame.channels.into());
+            *self = Self::Enqueued(frame.cameras.clone(), frame.channels.into(), frame.host);
         }
         runs
     }

@@ -1,7 +1,7 @@
 //! What tells one pipeline from another, and how it is made from its shader.
 
 use ash::vk;
-use framewright_compiler::shader::{DrawConstants, Identity, Program, Programs, Shader, Variant};
+use framewright_compiler::shader::{DrawConstants, Extras, Identity, Program, Programs, Shader, Variant};
 use framewright_schema::{Blend, Format, Polygon};
 use framewright_vulkan::{ColorTarget, Device, Error, Features, GraphicsDesc, Pipeline, PipelineLayout};
 
@@ -21,6 +21,8 @@ pub(crate) struct PipelineKey {
     pub program: SurfaceProgram,
     pub colors: [Option<(Format, Blend)>; MOST_COLORS],
     pub depth: Option<Format>,
+    pub samples: u8,
+    pub extras: Extras,
     pub polygon: Polygon,
     pub vertices: Option<LayoutId>,
     /// Whether the shader gets the rewrites that are only for speed.
@@ -40,6 +42,8 @@ impl PipelineKey {
             program: SurfaceProgram::Forward,
             colors: [None; MOST_COLORS],
             depth: None,
+            samples: 1,
+            extras: Extras::default(),
             polygon: Polygon::Fill,
             vertices: None,
             optimised: true,
@@ -87,7 +91,8 @@ pub(super) fn build(
     let (name, found) = (&asset.name, asset.compiled.as_ref().and_then(|shader| program(shader, key.program)));
     let program = found.ok_or_else(|| Error::Invalid(format!("`{name}` has no program for this pass")))?;
     super::needs::require(device, program)?;
-    let program = &variant(device, key, program);
+    let program = &variant(device, key, program).with_extras(key.extras);
+    let stages = vk::ShaderStageFlags::from_raw(Extras::stages(program).bits());
     let bindings: Vec<_> = program
         .bindings
         .iter()
@@ -97,6 +102,7 @@ pub(super) fn build(
                 vk::ShaderStageFlags::from_raw(binding.stages.bits()),
             )
         })
+        .chain((!key.extras.is_empty()).then_some((vk::DescriptorType::UNIFORM_BUFFER, stages)))
         .collect();
     let push_constants = key.vertices.map(|_| (vk::ShaderStageFlags::VERTEX, size_of::<DrawConstants>() as u32));
     let layout = PipelineLayout { bindings: &bindings, push_constants };
@@ -117,6 +123,7 @@ pub(super) fn build(
         vertex_attributes: &vertex_attributes,
         colors: &colors,
         depth: key.depth,
+        samples: key.samples,
         polygon: key.polygon,
         topology: vertices.map(|layout| layout.topology).unwrap_or_default(),
         ..Default::default()

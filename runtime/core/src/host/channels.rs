@@ -11,7 +11,8 @@ const PHASES: usize = Phase::AfterTonemap as usize + 1;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(clippy::large_enum_variant, reason = "there is one for each channel, and they are `Copy`")]
 pub enum ChannelSource {
-    /// The host has no such channel. A feature that needs it gets an error.
+    /// The host has no such channel. Normals and the camera's motion are then worked out from depth, and
+    /// `@scene.display` is `@scene.shaded`. A feature that needs any other gets an error.
     Absent,
     /// The graph owns it, and the host's passes in the graph fill it.
     Transient(Format),
@@ -76,16 +77,21 @@ pub struct Channels {
     ///
     /// A channel is handed over at each stop from [`Channel::valid_from`] on, and always at the last.
     pub stops: Vec<Phase>,
+    /// Makes each transient channel one image with a layer for each camera, so that a multiview pass can draw both
+    /// eyes. The cameras must then be of one size, and of one render size.
+    pub layered: bool,
+    /// Of the transient ones. An imported image says how many it has.
+    samples: [u8; Channel::COUNT],
 }
 
 impl Clone for Channels {
     fn clone(&self) -> Self {
-        Self { sources: self.sources, stops: self.stops.clone() }
+        Self { stops: self.stops.clone(), ..*self }
     }
 
     /// Each frame keeps a copy, and must not allocate.
     fn clone_from(&mut self, other: &Self) {
-        self.sources = other.sources;
+        (self.sources, self.layered, self.samples) = (other.sources, other.layered, other.samples);
         self.stops.clone_from(&other.stops);
     }
 }
@@ -93,14 +99,14 @@ impl Clone for Channels {
 impl Default for Channels {
     fn default() -> Self {
         let sources = std::array::from_fn(|index| ChannelSource::Transient(Channel::ALL[index].default_format()));
-        Self { sources, stops: Vec::new() }
+        Self { sources, ..Self::none() }
     }
 }
 
 impl Channels {
     /// No channels, for a host that adds those it has.
     pub fn none() -> Self {
-        Self { sources: [ChannelSource::Absent; Channel::COUNT], stops: Vec::new() }
+        Self { sources: [ChannelSource::Absent; Channel::COUNT], stops: Vec::new(), layered: false, samples: [1; _] }
     }
 
     /// No channels, and these [`Channels::stops`].
@@ -115,17 +121,50 @@ impl Channels {
         self
     }
 
-    /// Every host has an environment, if only a black one.
-    pub(crate) fn formats(&self) -> [Option<Format>; Channel::COUNT] {
-        let mut formats = self.sources.each_ref().map(ChannelSource::format);
-        formats[Channel::Environment as usize] = Some(Channel::Environment.default_format());
-        formats
+    /// Gives a transient channel this many samples in each pixel.
+    #[must_use]
+    pub fn multisampled(mut self, channel: Channel, samples: u8) -> Self {
+        self.samples[channel as usize] = samples.max(1);
+        self
     }
 
-    /// The channels that are images in the graph. The environment is [`Scene::environment`](super::Scene).
-    pub(crate) fn images(&self) -> impl Iterator<Item = (Channel, &ChannelSource)> {
-        let all = Channel::ALL.iter().copied().zip(&self.sources);
-        all.filter(|&(channel, source)| channel != Channel::Environment && *source != ChannelSource::Absent)
+    /// A channel's samples. Every camera's image has as many as the first's.
+    pub(crate) fn samples(&self, channel: Channel, first: Option<&ChannelImages>) -> u8 {
+        match (&self[channel], first.and_then(|images| images.get(channel))) {
+            (ChannelSource::Transient(_), _) => self.samples[channel as usize],
+            (ChannelSource::Imported { .. }, Some(given)) => given.image.samples.as_raw().clamp(1, 64) as u8,
+            _ => 1,
+        }
+    }
+
+    /// Whether the renderer makes up for a channel that is absent, or for the stencil that depth lacks.
+    pub(crate) fn supplies(&self, channel: Channel) -> bool {
+        match (channel, self[channel].format()) {
+            (Channel::Depth, format) => format.is_some_and(|format| !format.has_stencil()),
+            (Channel::Normal | Channel::Motion, None) => self[Channel::Depth].format().is_some(),
+            (Channel::Display, None) => self[Channel::Shaded].format().is_some(),
+            _ => false,
+        }
+    }
+
+    /// The format in which features get a channel. Every host has an environment, if only a black one.
+    pub(crate) fn format(&self, channel: Channel) -> Option<Format> {
+        match (channel, self[channel].format()) {
+            (Channel::Environment, _) => Some(channel.default_format()),
+            (Channel::Display, None) => self[Channel::Shaded].format(),
+            (_, own) => own.or(self.supplies(channel).then(|| channel.default_format())),
+        }
+    }
+
+    /// The channels that have an image of their own in the graph. The environment is
+    /// [`Scene::environment`](super::Scene).
+    pub(crate) fn images(&self) -> impl Iterator<Item = (Channel, Format)> {
+        let is_image = |&channel: &Channel| match channel {
+            Channel::Environment => false,
+            Channel::Display => !self.supplies(channel),
+            _ => true,
+        };
+        Channel::ALL.iter().copied().filter(is_image).filter_map(|channel| Some((channel, self.format(channel)?)))
     }
 
     /// The stop at which the passes of `phase` are recorded.
@@ -160,19 +199,24 @@ impl std::ops::IndexMut<Channel> for Channels {
 /// A host's image behind one camera's channel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ChannelImage {
-    /// A single-sampled 2D image, of which mip 0 and layer 0 are used.
+    /// A 2D image, of which mip 0 is used. If it is multisampled, passes draw into its samples and read them resolved.
     pub image: HostImage,
     /// Its width and height.
     pub size: [u32; 2],
     /// The top left of the camera's viewport. If any camera's is not its whole image, features work on copies of that
     /// channel, and its images need both transfer usages.
     pub origin: [u32; 2],
+    /// How many layers it has.
+    pub layers: u16,
+    /// The camera's layer. If each camera has the layer of its own number in one image, they are used in place, and a
+    /// stop hands over only that camera's. Other layers are copied, as viewports are.
+    pub layer: u16,
 }
 
 impl ChannelImage {
     /// An image that was created with this usage and size, with the viewport at its top left.
     pub const fn new(image: vk::Image, usage: vk::ImageUsageFlags, size: [u32; 2]) -> Self {
-        Self { image: HostImage::new(image, usage), size, origin: [0, 0] }
+        Self { image: HostImage::new(image, usage), size, origin: [0, 0], layers: 1, layer: 0 }
     }
 }
 

@@ -55,6 +55,9 @@ pub struct Camera {
     pub name: String,
     /// Its width and height in pixels.
     pub size: [u32; 2],
+    /// How much of that it draws until tone mapping: the top left of each channel but `@scene.display`. It can change in
+    /// every frame, with no new plan or memory, and histories carry on. `None` costs shaders less than the whole size.
+    pub render_size: Option<[u32; 2]>,
     /// World to view space, which looks down −Z.
     pub view: Mat4,
     /// View to clip space, without jitter. Y is up; depth runs from 0 to 1 in either direction.
@@ -70,7 +73,8 @@ pub struct Camera {
 impl Camera {
     /// A camera with no imported channels.
     pub fn new(name: impl Into<String>, size: [u32; 2], view: Mat4, proj: Mat4) -> Self {
-        Self { name: name.into(), size, view, proj, position: None, jitter: None, images: ChannelImages::default() }
+        let (render_size, position, jitter, images) = Default::default();
+        Self { name: name.into(), size, render_size, view, proj, position, jitter, images }
     }
 
     /// Converts a projection whose clip space has Y down, as Vulkan's own does, to the form of [`Camera::proj`].
@@ -84,7 +88,7 @@ impl Camera {
 pub struct RenderObject {
     /// Its shape.
     pub mesh: MeshId,
-    /// What the host's passes draw it with. Features' passes bring their own.
+    /// What the host's passes draw it with, and features' that ask for `@own`.
     pub material: Option<MaterialId>,
     /// Object to world space.
     pub transform: Mat4,

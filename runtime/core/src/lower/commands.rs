@@ -92,6 +92,8 @@ pub(crate) enum Action {
     },
     /// All of use 0 to use 1.
     Copy,
+    /// The samples of use 0, averaged, to use 1.
+    Resolve,
     /// A block of use 0 to use 1.
     CopyRegion {
         from: [u32; 2],
@@ -254,7 +256,7 @@ impl Commands {
         match *action {
             Action::Fullscreen { pipeline: own, .. } | Action::Dispatch { pipeline: own, .. } => own == pipeline,
             Action::Geometry { draws, .. } => draws.of(&self.draws).iter().any(|draw| draw.pipeline == pipeline),
-            Action::Nothing | Action::Copy | Action::CopyRegion { .. } => false,
+            Action::Nothing | Action::Resolve | Action::Copy | Action::CopyRegion { .. } => false,
         }
     }
 }

@@ -31,8 +31,8 @@ impl<'a> Lowering<'a> {
             }
             Dispatch::Over(target) => {
                 let target = self.use_of(target, Usage::StorageWrite)?;
-                for (_, camera) in self.columns(subject.form) {
-                    let size = self.size(&target, camera);
+                for camera in self.columns(subject.form) {
+                    let size = self.area(&target, camera);
                     self.out
                         .commands
                         .groups

@@ -20,7 +20,7 @@ use crate::{
     assets::{Assets, ShaderAsset, ShaderId},
     gpu::{PipelineId, PipelineKey, Store},
     host::{Channels, Options, Scene},
-    pass::{CheckedPass, Form, PassList, Passes, Source, View, frame::DeviceInfo},
+    pass::{CheckedPass, Form, Links, PassList, Passes, Source, View, frame::DeviceInfo},
 };
 
 /// All that a frame is lowered from.
@@ -28,6 +28,7 @@ use crate::{
 pub(crate) struct Input<'a> {
     pub passes: Passes<'a>,
     pub assets: &'a Assets,
+    pub links: &'a Links,
     pub scene: &'a Scene,
     pub cameras: &'a Cameras,
     pub channels: &'a Channels,
@@ -137,7 +138,14 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn pipeline(&mut self, subject: Subject<'_>, key: &PipelineKey) -> PipelineId {
-        let key = PipelineKey { optimised: !subject.plain, ..*key };
+        let mut key = PipelineKey { optimised: !subject.plain, ..*key };
+        // A geometry pass has a program for each material, and keeps their extras itself.
+        if key.vertices.is_none() {
+            key.extras = self.state.scratch.aim.extras;
+        }
+        if key.colors[0].is_some() || key.depth.is_some() {
+            key.samples = self.state.scratch.uses.first().map_or(1, |used| self.samples(used.resource));
+        }
         match &mut self.store.backend {
             Some(backend) if subject.list.held => backend.pipelines.await_in_background(&key),
             Some(backend) => backend.pipelines.request(&key),
@@ -151,7 +159,7 @@ impl<'a> Lowering<'a> {
             Source::Nothing | Source::Lights | Source::Texture(_) | Source::Channel(Channel::Environment) => {
                 return Ok(None);
             }
-            Source::Channel(channel) => self.state.scratch.channel(channel),
+            Source::Channel(channel) => self.state.scratch.current(channel),
             Source::Resource(id) => self
                 .state
                 .targets
@@ -184,8 +192,16 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn format(&self, resource: graph::ResourceId) -> Option<Format> {
+        self.image(resource).map(|desc| desc.format)
+    }
+
+    pub(super) fn samples(&self, resource: graph::ResourceId) -> u8 {
+        self.image(resource).map_or(1, |desc| desc.samples)
+    }
+
+    pub(super) fn image(&self, resource: graph::ResourceId) -> Option<graph::ImageDesc> {
         match self.out.graph.resources()[resource.index()].shape {
-            graph::Shape::Image(desc) => Some(desc.format),
+            graph::Shape::Image(desc) => Some(desc),
             graph::Shape::Buffer(_) | graph::Shape::Structure(..) => None,
         }
     }
@@ -196,6 +212,14 @@ impl<'a> Lowering<'a> {
         let range = used.range.clamp(&extent);
         let [width, height, depth] = extent.image().map_or([0; 3], |info| info.mip_size(range.mip));
         [width, height, depth * u32::from(range.layers)]
+    }
+
+    /// As [`Lowering::size`], of the part that holds this camera's picture.
+    pub(super) fn area(&self, used: &Use, (index, size): (usize, [u32; 2])) -> [u32; 3] {
+        let whole = self.size(used, size);
+        let area = self.out.graph.area(used.resource, index, used.range.mip);
+        let is_layered = self.image(used.resource).is_some_and(|desc| desc.kind == graph::ImageKind::CameraLayers);
+        area.map_or(whole, |[width, height, _]| [width, height, if is_layered { 1 } else { whole[2] }])
     }
 
     /// Adds the pass's colour outputs as its first uses, and their formats to `key`.
@@ -212,8 +236,8 @@ impl<'a> Lowering<'a> {
     pub(super) fn mismatched(&self, form: &Form) -> graph::CameraMask {
         let mut attachments = self.state.scratch.uses.iter().filter(|used| used.usage.is_attachment());
         let Some(first) = attachments.next() else { return 0 };
-        let differs = |size| attachments.clone().any(|other| self.size(other, size) != self.size(first, size));
-        self.columns(form).fold(0, |mask, (camera, size)| mask | graph::CameraMask::from(differs(size)) << camera)
+        let differs = |camera| attachments.clone().any(|other| self.area(other, camera) != self.area(first, camera));
+        self.columns(form).fold(0, |mask, camera| mask | graph::CameraMask::from(differs(camera)) << camera.0)
     }
 
     /// A number that the same pass gets in every frame, under which the GPU's counts for it are kept.

@@ -4,34 +4,35 @@
 //! gets the indices of those that it can see, in its own order.
 
 use framewright_compiler::{
-    graph::{self, Aabb, CameraMask, Frustum, PassKind, Span, Usage},
-    shader::{CameraUniform, DrawConstants, Programs},
+    graph::{Aabb, CameraMask, Frustum, PassKind, Span, Usage},
+    shader::{CameraUniform, DrawConstants, Programs, Shader},
 };
-use framewright_schema::{Blend, Code, Diagnostic, RenderState};
-use framewright_vulkan::{Descriptor, DrawState};
-use glam::{Mat3, Mat4, Vec2};
+use framewright_schema::{Blend, Code, Diagnostic};
+use framewright_vulkan::DrawState;
+use glam::{Mat3, Mat4, Vec4};
 
 use super::{
+    cameras::Cameras,
+    claims::drawn,
     commands::{Action, Draw, Repeat},
     context::{Lowered, Lowering, Subject, Trouble},
     inputs::Inputs,
     places::{around, transformed},
-    scratch::{Drawing, Place, Style},
+    scratch::{Aim, Drawing, Place, Style},
 };
 use crate::{
     assets::{Assets, MaterialId},
     gpu::{PipelineKey, program},
     host::RenderObject,
-    pass::{self, Geometry, GeometryGroup, Instances, SurfaceProgram},
+    pass::{self, Geometry, Instances, MeshName, SurfaceProgram},
 };
 
 /// What all the draws of a pass share.
 struct Setting<'a> {
     subject: Subject<'a>,
-    program: SurfaceProgram,
+    geometry: Geometry,
     /// With the pass's targets, and no shader yet.
     targets: PipelineKey,
-    view: Option<Descriptor>,
     writes_depth: bool,
 }
 
@@ -44,19 +45,14 @@ impl<'a> Lowering<'a> {
         let depth = form.depth.as_ref().map(|depth| self.use_of(depth, Usage::DepthRead)).transpose()?;
         targets.depth = depth.and_then(|depth| self.format(depth.resource));
         let depth = depth.map(|depth| self.add_use(depth));
-        let eye = geometry.view.map(|index| self.point_of_view(index)).transpose()?;
-        let view = match eye.filter(|_| self.store.backend.is_some()) {
-            Some((_, uniform)) => Some(self.uniform(uniform.as_bytes())?),
-            None => None,
-        };
 
-        let mut setting = Setting { subject, program: geometry.program, targets, view, writes_depth: false };
+        let mut setting = Setting { subject, geometry: *geometry, targets, writes_depth: false };
         let first = self.out.commands.draws.len();
         self.state.scratch.geometry.styles.clear();
         self.state.scratch.geometry.places.clear();
         let repeat = match &geometry.draw {
-            pass::Draw::Scene(group) => {
-                self.draw_scene(&mut setting, *group)?;
+            pass::Draw::Scene(_) => {
+                self.draw_scene(&mut setting, geometry)?;
                 Repeat::Times(1)
             }
             pass::Draw::Mesh { mesh, instances } => self.draw_instances(&mut setting, *mesh, instances)?,
@@ -67,15 +63,11 @@ impl<'a> Lowering<'a> {
 
         let draws = Span::between(first, self.out.commands.draws.len());
         let lists = self.out.commands.draw_lists.len() as u32;
-        let fixed_view = eye.as_ref().map(|(_, uniform)| mirrors(uniform));
-        let eye = eye.map(|(camera, _)| (camera.view, Frustum::new(&camera)));
         let (mut empty, mut mirrored) = (0, 0);
         for (camera, _) in self.columns(form) {
-            let own_view = || !form.once && mirrors(&self.input.cameras.states[camera].uniform);
-            mirrored |= CameraMask::from(fixed_view.unwrap_or_else(own_view)) << camera;
-            let state = self.input.cameras.states.get(camera).map(|state| (state.view_matrix(), &state.frustum));
-            let eye = eye.as_ref().map(|(view, frustum)| (*view, frustum)).or(state.filter(|_| !form.once));
-            let visible = self.list_visible(draws, eye, geometry.back_to_front);
+            let eye = eye(self.input.cameras, &self.state.scratch.aim, camera);
+            mirrored |= CameraMask::from(eye.is_some_and(|(uniform, _)| mirrors(uniform))) << camera;
+            let visible = self.list_visible(draws, camera, geometry.back_to_front);
             empty |= CameraMask::from(visible.len == 0) << camera;
             self.out.commands.draw_lists.push(visible);
         }
@@ -86,7 +78,7 @@ impl<'a> Lowering<'a> {
         let lowered = Lowered::new(PassKind::Graphics, action);
         let mut places = self.state.scratch.geometry.places.iter();
         let covers = places.try_fold(Aabb::EMPTY, |all, place| around(Some(all), place.bounds));
-        let covers = covers.filter(|_| geometry.view.is_none());
+        let covers = covers.filter(|_| form.view.is_none());
         Ok(Lowered {
             is_shared: false,
             empty,
@@ -97,35 +89,12 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    /// One of the host's own views, at the size of the pass's attachments.
-    fn point_of_view(&self, index: u32) -> Result<(graph::Camera, CameraUniform), Trouble> {
-        let view = *self
-            .input
-            .scene
-            .views
-            .get(index as usize)
-            .ok_or_else(|| Trouble::Pass(format!("the scene has no view {index}")))?;
-        let camera = self.input.cameras.states.first().map_or([1, 1], |state| state.size);
-        let [width, height, _] = self.state.scratch.uses.first().map_or([1; 3], |target| self.size(target, camera));
-        let uniform = CameraUniform::new(view, view, [width, height], Vec2::ZERO);
-        if uniform.reversed_depth() != self.input.cameras.reversed_depth {
-            return Err(Trouble::Pass(format!("the depth of view {index} runs the other way from the cameras'")));
-        }
-        Ok((graph::Camera { size: [width, height], view: view.view, proj: view.proj }, uniform))
-    }
-
-    fn draw_scene(&mut self, setting: &mut Setting<'a>, group: GeometryGroup) -> Result<(), Trouble> {
-        let selection = setting.subject.list.selection(setting.subject.form);
-        for object in &self.input.scene.objects {
-            if selection.is_some_and(|selection| selection.binary_search(&object.entity).is_err()) {
-                continue;
-            }
-            let material = object.material.and_then(|material| self.input.assets.material(material));
-            let transparent =
-                object.transparent || material.is_some_and(|material| material.render().blend != Blend::Replace);
-            if group == GeometryGroup::All || transparent == (group == GeometryGroup::Transparent) {
-                self.draw(setting, &RenderObject { transparent, ..*object })?;
-            }
+    fn draw_scene(&mut self, setting: &mut Setting<'a>, geometry: &Geometry) -> Result<(), Trouble> {
+        let Subject { list, form, .. } = setting.subject;
+        // The host goes on drawing a claimed object from any other point of view, such as the sun's.
+        let yields = list.feature().is_none() && form.view.is_none() && !geometry.claims;
+        for (index, object) in drawn((list, form, geometry), &self.input.scene.objects, self.input.assets) {
+            self.draw(setting, &object, if yields { self.state.claims(index) } else { 0 })?;
         }
         Ok(())
     }
@@ -133,11 +102,17 @@ impl<'a> Lowering<'a> {
     fn draw_instances(
         &mut self,
         setting: &mut Setting<'a>,
-        mesh: pass::BuiltinMesh,
+        mesh: MeshName,
         instances: &Instances,
     ) -> Result<Repeat, Trouble> {
         let (meshes, resources) = self.store.meshes_and_resources();
-        let mesh = meshes.builtin(mesh, resources)?;
+        let mesh = match mesh {
+            MeshName::Builtin(mesh) => meshes.builtin(mesh, resources)?,
+            MeshName::Model(model) => meshes.models[model.0 as usize].clone().map_err(Trouble::Pass)?,
+        };
+        if !matches!(instances, Instances::Count(0 | 1)) && !meshes.can_repeat(mesh) {
+            return Err(Trouble::Pass("to have `instances`, its mesh needs indices and every attribute".into()));
+        }
         let repeat = match instances {
             Instances::Count(0) => return Ok(Repeat::Times(0)),
             Instances::Count(count) => Repeat::Times(*count),
@@ -146,15 +121,37 @@ impl<'a> Lowering<'a> {
                 Repeat::Indirect(self.check_arguments(setting.subject, arguments, indices, 0)?)
             }
         };
-        self.draw(setting, &RenderObject::new(mesh, Mat4::IDENTITY))?;
+        self.draw(setting, &RenderObject::new(mesh, Mat4::IDENTITY), 0)?;
         Ok(repeat)
     }
 
-    fn draw(&mut self, setting: &mut Setting<'a>, object: &RenderObject) -> Result<(), Trouble> {
+    /// Whether no camera sees an object whose material reads a target. It must then not keep that target's passes alive.
+    fn is_unseen_reader(&self, subject: Subject<'a>, material: Option<MaterialId>, bounds: Option<Aabb>) -> bool {
+        let reader = material.filter(|&id| !subject.plain && !self.input.links.images(id).is_empty());
+        let Some((material, bounds)) = reader.and_then(|id| self.input.assets.material(id)).zip(bounds) else {
+            return false;
+        };
+        let stays = matches!(
+            self.input.assets.shader(material.shader()).compiled,
+            Some(Shader { programs: Programs::Surface { moves_vertices: false, .. }, .. })
+        );
+        let sees =
+            |camera| eye(self.input.cameras, &self.state.scratch.aim, camera).is_none_or(|it| it.1.shows(&bounds));
+        stays && !self.columns(subject.form).any(|(camera, _)| sees(camera))
+    }
+
+    /// Adds a draw, which is left out for the `hidden` cameras.
+    fn draw(&mut self, setting: &mut Setting<'a>, object: &RenderObject, hidden: CameraMask) -> Result<(), Trouble> {
         let Some((layout, bounds)) = self.store.meshes.get(object.mesh).map(|mesh| (mesh.layout, mesh.bounds)) else {
             return Ok(());
         };
         let material = object.material.filter(|_| setting.subject.form.shader.is_none());
+        let bounds = bounds.map(|bounds| transformed(&bounds, object.transform));
+        if (hidden != 0 && self.input.cameras.all() & !hidden == 0)
+            || self.is_unseen_reader(setting.subject, material, bounds)
+        {
+            return Ok(());
+        }
         let style = match self.state.scratch.geometry.styles.get(&material) {
             Some(style) => *style,
             None => {
@@ -181,10 +178,13 @@ impl<'a> Lowering<'a> {
             state: DrawState::new(&style.render, self.input.cameras.reversed_depth, mirrored),
             constants: DrawConstants::new(object.transform, object.previous_transform, object.entity),
         });
-        let bounds = bounds.map(|bounds| transformed(&bounds, object.transform));
+        let culled_by = bounds.filter(|_| style.cullable && !setting.subject.plain);
+        let plane = setting.subject.list.eye(setting.subject.form).and_then(|eye| eye.clip);
+        let is_cut_off = plane.zip(culled_by).is_some_and(|(plane, bounds)| is_behind(&bounds, plane));
         self.state.scratch.geometry.places.push(Place {
             centre: bounds.map_or(object.transform.w_axis.truncate(), |bounds| bounds.min.midpoint(bounds.max)),
-            bounds: bounds.filter(|_| style.cullable && !setting.subject.plain),
+            bounds: culled_by,
+            hidden: if is_cut_off { CameraMask::MAX } else { hidden },
             transparent: object.transparent,
         });
         Ok(())
@@ -192,14 +192,15 @@ impl<'a> Lowering<'a> {
 
     fn style(&mut self, setting: &Setting<'a>, material: Option<MaterialId>) -> Result<Style, Trouble> {
         let form = setting.subject.form;
-        let material = material.and_then(|material| self.input.assets.material(material));
+        let material = material.and_then(|id| Some((id, &**self.input.assets.material(id)?)));
+        let Geometry { program: kind, finish, overrides, .. } = setting.geometry;
         let mut key = setting.targets;
         let (mut shader, mut inputs, mut render) = (form.shader, Inputs::of_pass(setting.subject), form.render);
-        if let Some(material) = material {
-            (shader, inputs) = (Some(material.shader()), Inputs::of_material(material));
-            render = RenderState { depth_bias: material.render().depth_bias + render.depth_bias, ..*material.render() };
+        if let Some(found @ (_, material)) = material {
+            (shader, inputs) = (Some(material.shader()), Inputs::of_material(setting.subject, found, self.input.links));
+            render = overrides.apply(&render, material.render());
             for (format, blend) in
-                key.colors.iter_mut().flatten().filter(|_| setting.program == SurfaceProgram::Forward)
+                key.colors.iter_mut().flatten().filter(|_| kind == SurfaceProgram::Forward && finish.is_none())
             {
                 *blend = if *blend == Blend::Replace && !format.is_integer() { render.blend } else { *blend };
             }
@@ -210,32 +211,35 @@ impl<'a> Lowering<'a> {
             matches!(programs, Some(Programs::Surface { gbuffer: Some(gbuffer), .. }) if !gbuffer.has_side_effects())
         };
         if form.shader.is_none() && !shader.is_some_and(draws_colour) {
-            (shader, inputs) = (Some(self.input.assets.error_shader()), Inputs::default());
+            (shader, inputs) = (Some(self.input.assets.error_shader()), Inputs::none(setting.subject));
+        }
+        if let Some(finish) = finish {
+            shader = shader.and_then(|shader| self.input.assets.finished(shader, finish));
         }
 
         let (asset, shader) = self.shader(shader)?;
-        let (Programs::Surface { moves_vertices, .. }, Some(program)) =
-            (&shader.programs, program(shader, setting.program))
+        let (Programs::Surface { moves_vertices, .. }, Some(program)) = (&shader.programs, program(shader, kind))
         else {
             return Err(Trouble::Pass("its shader cannot draw meshes in this kind of pass".into()));
         };
-        let inputs = Inputs { view: setting.view, once: form.once, ..inputs };
         let slots = self.slots(asset, program, &inputs)?;
         self.fill_slots(asset, program, &inputs, slots)?;
         render.stencil = render.stencil.filter(|_| key.depth.is_some_and(|format| format.has_stencil()));
+        key.extras = self.state.scratch.aim.extras;
         let key = PipelineKey { shader: asset.id, generation: asset.generation, polygon: render.polygon, ..key };
         Ok(Style { key, slots, render, cullable: !moves_vertices })
     }
 
     /// The draws that a camera sees: in the host's order, and then those that are sorted, from back to front.
-    fn list_visible(&mut self, draws: Span, eye: Option<(Mat4, &Frustum)>, sort_all: bool) -> Span {
+    fn list_visible(&mut self, draws: Span, camera: usize, sort_all: bool) -> Span {
+        let eye = eye(self.input.cameras, &self.state.scratch.aim, camera);
         let Drawing { places, order, .. } = &mut self.state.scratch.geometry;
         order.clear();
         for (draw, place) in (draws.start..).zip(places.iter()) {
             let outside = eye.zip(place.bounds).is_some_and(|((_, frustum), bounds)| !frustum.shows(&bounds));
             let sorted = sort_all || place.transparent;
-            let view_z = eye.filter(|_| sorted).map_or(0.0, |(view, _)| view.transform_point3(place.centre).z);
-            order.extend((!outside).then_some((sorted, view_z, draw)));
+            let view_z = eye.filter(|_| sorted).map_or(0.0, |(eye, _)| eye.view.transform_point3(place.centre).z);
+            order.extend((!outside && place.hidden >> camera & 1 == 0).then_some((sorted, view_z, draw)));
         }
         order.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)).then(a.2.cmp(&b.2)));
         let first = self.out.commands.visible.len();
@@ -248,6 +252,19 @@ impl<'a> Lowering<'a> {
 pub(crate) fn unusable_material(assets: &Assets, material: MaterialId, why: &str) -> Diagnostic {
     let key = assets.material(material).map_or("", |material| material.key());
     Diagnostic::new(Code::ShaderError, format!("the material `{key}` is drawn magenta: {why}"))
+}
+
+/// What a pass sees in one camera's turn: through its own view, or else the camera's.
+fn eye<'e>(cameras: &'e Cameras, aim: &'e Aim, camera: usize) -> Option<(&'e CameraUniform, &'e Frustum)> {
+    let own = aim.sightings.get(camera).map(|sighting| (&sighting.uniforms[0], &sighting.frustum));
+    own.or(cameras.states.get(camera).map(|state| (&state.uniform, &state.frustum)))
+}
+
+/// Whether all of a box is on the negative side of a plane, by more than a shader's rounding.
+fn is_behind(bounds: &Aabb, plane: Vec4) -> bool {
+    let normal = plane.truncate();
+    let nearest = (bounds.min * normal).max(bounds.max * normal);
+    nearest.element_sum() + plane.w < -1e-3 * (1.0 + nearest.abs().element_sum())
 }
 
 /// Whether a camera turns the picture over, as a reflection or a left-handed world does.

@@ -75,7 +75,7 @@ impl Lowering<'_> {
         let states = if form.once { &[][..] } else { &cameras.states };
         let inputs = IdleInputs {
             material: list.uniform(pass),
-            camera: states.first().map_or(&[], |state| state.uniform.as_bytes()),
+            camera: states.first().map_or(&[], |state| state.uniform_in(form.phase).as_bytes()),
             frame: cameras.frame.as_bytes(),
             outputs: proof.outputs.of(&self.state.scratch.idle_outputs),
             unit_slots: proof.unit_slots,
@@ -87,8 +87,9 @@ impl Lowering<'_> {
             remember(subject, proof, verdict);
             return Some(self.judge_all(verdict));
         }
-        let others =
-            states[1..].iter().map(|state| idle.evaluate(&IdleInputs { camera: state.uniform.as_bytes(), ..inputs }));
+        let others = states[1..]
+            .iter()
+            .map(|state| idle.evaluate(&IdleInputs { camera: state.uniform_in(form.phase).as_bytes(), ..inputs }));
         let verdicts = &mut self.out.commands.verdicts;
         let first = verdicts.len();
         verdicts.extend([verdict].into_iter().chain(others));

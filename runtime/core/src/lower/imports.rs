@@ -6,9 +6,10 @@
 
 use ash::vk;
 use framewright_compiler::graph::{
-    CameraMask, Handover, ImageDesc, Import, Layout, PassId, Rect, Resource, ResourceId, State, Usage, Usages, Use,
+    CameraMask, ClearValue, Handover, ImageDesc, Import, Layout, PassId, Rect, Resource, ResourceId, State, Usage,
+    Usages, Use,
 };
-use framewright_schema::{Channel, Format, Keyword, Phase};
+use framewright_schema::{Channel, Keyword, Phase};
 use framewright_vulkan::{Bind, convert};
 use glam::UVec2;
 
@@ -21,6 +22,7 @@ use super::{
 use crate::{
     Error,
     host::{Camera, ChannelImage, ChannelSource},
+    pass::ImageShape,
 };
 
 impl Lowering<'_> {
@@ -29,22 +31,29 @@ impl Lowering<'_> {
         self.state.scratch.channels.fill(None);
         self.state.scratch.imports.resources.clear();
         self.state.scratch.imports.open = None;
-        for (channel, source) in self.input.channels.images() {
-            let Some(format) = source.format() else { continue };
+        let (channels, cameras) = (self.input.channels, self.input.cameras);
+        for (channel, format) in channels.images() {
             if format.sample_type() != channel.default_format().sample_type() {
                 let like = channel.default_format();
                 return Err(Error::invalid(format!(
                     "{channel} cannot be {format}: shaders must read it as they do {like}"
                 )));
             }
-            let clear = clear_value(
-                format,
-                (channel == Channel::Occlusion).then_some([1.0; 4]),
-                self.input.cameras.reversed_depth,
-            );
-            let transient = Resource::image(ImageDesc::scaled(format, 1.0)).cleared_to(clear);
-            let resource = match source {
-                ChannelSource::Imported { states, .. } => self.import_channel(channel, format, transient, states)?,
+            let clear =
+                clear_value(format, (channel == Channel::Occlusion).then_some([1.0; 4]), cameras.reversed_depth);
+            let samples = channels.samples(channel, self.input.scene.cameras.first().map(|camera| &camera.images));
+            let shape = ImageShape::new(ImageDesc::scaled(format, 1.0).multisampled(samples), true);
+            let desc = cameras.fit(&ImageShape { full_size: channel == Channel::Display, ..shape });
+            let transient = Resource::image(desc).cleared_to(clear);
+            let resource = match &channels[channel] {
+                ChannelSource::Imported { states, .. } => self.import_channel(channel, (desc, clear), states)?,
+                ChannelSource::Transient(_) if channels.layered && !cameras.states.is_empty() => {
+                    if !cameras.are_alike() {
+                        return Err(Error::invalid("layered channels need cameras of one size and one render size"));
+                    }
+                    let layered = Resource::camera_layers(desc, cameras.states.len() as u16).cleared_to(clear);
+                    self.out.graph.resource(channel.name(), layered)
+                }
                 _ => self.out.graph.resource(channel.name(), transient),
             };
             self.state.scratch.channels[channel as usize] = Some(resource);
@@ -55,23 +64,27 @@ impl Lowering<'_> {
     fn import_channel(
         &mut self,
         channel: Channel,
-        format: Format,
-        transient: Resource,
+        (desc, clear): (ImageDesc, ClearValue),
         states: &[Import],
     ) -> Result<ResourceId, Error> {
         let Import { entry, exit } = self.frame_states(channel, states)?;
         let (cameras, name) = (&self.input.scene.cameras, channel.name());
+        let first = cameras.first().and_then(|camera| camera.images.get(channel));
         let (mut whole, mut usage) = (true, !vk::ImageUsageFlags::empty());
+        let mut layered = first.filter(|first| first.layers > 1 && self.input.cameras.are_alike());
         for (index, camera) in cameras.iter().enumerate() {
-            let ChannelImage { image, size, .. } = self.host_image(camera, channel)?;
+            let ChannelImage { image, size, layers, layer, .. } = self.host_image(camera, channel, desc.samples)?;
             let same = |other: &Camera| other.images.get(channel).is_some_and(|it| it.image.image == image.image);
             // With no stop between them, only one resource of the graph can order two cameras' uses of an image.
-            whole &=
-                size == camera.size && !(self.input.channels.stops.is_empty() && cameras[..index].iter().any(same));
+            let is_shared = self.input.channels.stops.is_empty() && cameras[..index].iter().any(same);
+            whole &= size == camera.size && layers == 1 && !is_shared;
+            layered = layered.filter(|_| same(&cameras[0]) && size == camera.size && usize::from(layer) == index);
             usage &= image.usage;
         }
-        let resource = self.out.graph.resource(name, if whole { transient.imported(entry, exit) } else { transient });
-        if whole {
+        let own = layered.map_or(Resource::image(desc), |first| Resource::camera_layers(desc, first.layers));
+        let (own, in_place) = (own.cleared_to(clear), whole || layered.is_some());
+        let resource = self.out.graph.resource(name, if in_place { own.imported(entry, exit) } else { own });
+        if in_place {
             let all = HostResource { channel, resource, larger: None, cameras: CameraMask::MAX, usage };
             self.state.scratch.imports.resources.push(all);
         } else if !usage.contains(vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST) {
@@ -80,16 +93,17 @@ impl Lowering<'_> {
             )));
         }
         let known = &mut self.state.scratch.imports.resources;
-        for (index, camera) in cameras.iter().enumerate() {
-            let Some(&ChannelImage { image, size, .. }) = camera.images.get(channel) else { continue };
-            if whole {
+        for (index, camera) in cameras.iter().enumerate().filter(|&(index, _)| index == 0 || layered.is_none()) {
+            let Some(&ChannelImage { image, size, layers, .. }) = camera.images.get(channel) else { continue };
+            if in_place {
                 self.out.commands.binds.push(Bind::new(resource, image).camera(index));
             } else if let Some(shared) =
                 known.iter_mut().find(|known| (known.channel, known.larger) == (channel, Some(image.image)))
             {
                 shared.cameras |= 1 << index;
             } else {
-                let larger = Resource::image(ImageDesc::fixed(format, size)).frame_wide().cleared_to(transient.clear);
+                let larger = ImageDesc { layers, ..ImageDesc::fixed(desc.format, size).multisampled(desc.samples) };
+                let larger = Resource::image(larger).frame_wide().cleared_to(clear);
                 let resource = self.out.graph.resource(name, larger.imported(entry, exit));
                 known.push(HostResource { channel, resource, larger: Some(image.image), cameras: 1 << index, usage });
                 self.out.commands.binds.push(Bind::new(resource, image));
@@ -117,12 +131,15 @@ impl Lowering<'_> {
         }
     }
 
-    fn host_image(&self, camera: &Camera, channel: Channel) -> Result<ChannelImage, Error> {
+    fn host_image(&self, camera: &Camera, channel: Channel, samples: u8) -> Result<ChannelImage, Error> {
         let refuse = |problem: &str| Error::invalid(format!("{channel} of camera `{}` {problem}", camera.name));
         let given = camera.images.get(channel).filter(|given| given.image.image != vk::Image::null());
         let given = *given.ok_or_else(|| refuse("is imported, but has no image"))?;
-        if given.image.samples != vk::SampleCountFlags::TYPE_1 {
-            return Err(refuse("is multisampled; resolve it and import the result"));
+        if given.image.samples.as_raw() != u32::from(samples) {
+            return Err(refuse(&format!("has {} samples, and must have {samples}", given.image.samples.as_raw())));
+        }
+        if given.layer >= given.layers {
+            return Err(refuse(&format!("has no layer {}: it has {}, counted from 0", given.layer, given.layers)));
         }
         if (0..2).any(|axis| given.origin[axis].saturating_add(camera.size[axis]) > given.size[axis]) {
             let ([width, height], [x, y], [most_x, most_y]) = (camera.size, given.origin, given.size);
@@ -132,6 +149,9 @@ impl Lowering<'_> {
             camera.images.get(known.channel).is_some_and(|other| other.image.image == given.image.image)
         };
         match self.state.scratch.imports.resources.iter().find(shares) {
+            Some(HostResource { channel: Channel::Shaded, .. }) if channel == Channel::Display => {
+                Err(refuse("is the same image as @scene.shaded; leave it out, and that serves for both"))
+            }
             Some(other) => Err(refuse(&format!("is the same image as {}; import it only once", other.channel))),
             None => Ok(given),
         }
@@ -139,8 +159,12 @@ impl Lowering<'_> {
 
     /// Fails the pass being lowered, and not the frame, if the host's images were not made for what it does.
     pub(super) fn check_host_usage(&self) -> Result<(), Trouble> {
+        self.check_uses(&self.state.scratch.uses)
+    }
+
+    pub(super) fn check_uses(&self, uses: &[Use]) -> Result<(), Trouble> {
         for import in self.state.scratch.imports.resources.iter().filter(|import| import.larger.is_none()) {
-            let uses = self.state.scratch.uses.iter().filter(|used| used.resource == import.resource);
+            let uses = uses.iter().filter(|used| used.resource == import.resource);
             let written = uses.clone().any(|used| used.usage.writes());
             let mut usages = Usages::default();
             // A pass that reads what it writes reads a copy.
@@ -236,40 +260,45 @@ impl Lowering<'_> {
             for (camera, host) in
                 self.input.scene.cameras.iter().enumerate().filter(|(camera, _)| cameras >> camera & 1 != 0)
             {
-                let origin = host.images.get(channel).map_or([0, 0], |image| image.origin);
+                let (origin, layer) = host.images.get(channel).map_or(([0, 0], 0), |image| (image.origin, image.layer));
+                let part = |usage| Use::new(larger, usage).layer(layer);
                 let (name, from, to, action) = match written_since.map(|first| self.written_part(own, camera, first)) {
                     None => {
-                        let action = Action::CopyRegion { from: origin, to: [0, 0], size: host.size };
-                        ("copy viewport in", larger, Use::new(own, Usage::TransferWrite).overwrite(), action)
+                        let action =
+                            Action::CopyRegion { from: origin, to: [0, 0], size: self.drawn_size(own, camera) };
+                        (
+                            "copy viewport in",
+                            part(Usage::TransferRead),
+                            Use::new(own, Usage::TransferWrite).overwrite(),
+                            action,
+                        )
                     }
                     Some(Some((start, end))) => {
                         let (to, size) = ((UVec2::from(origin) + start).into(), (end - start).into());
                         let action = Action::CopyRegion { from: start.into(), to, size };
-                        ("copy viewport out", own, Use::new(larger, Usage::TransferWrite), action)
+                        ("copy viewport out", Use::new(own, Usage::TransferRead), part(Usage::TransferWrite), action)
                     }
                     Some(None) => continue,
                 };
-                let pass = self
-                    .out
-                    .graph
-                    .transfer(name)
-                    .cameras(1 << camera)
-                    .uses(Use::new(from, Usage::TransferRead))
-                    .uses(to);
+                let pass = self.out.graph.transfer(name).cameras(1 << camera).uses(from).uses(to);
                 self.out.commands.add(pass.id(), action);
             }
         }
     }
 
+    fn drawn_size(&self, resource: ResourceId, camera: usize) -> [u32; 2] {
+        self.out.graph.area(resource, camera, 0).map_or([1, 1], |[width, height, _]| [width, height])
+    }
+
     /// The corners of the rectangle around what the passes from `first` on write to `resource` for this camera.
     fn written_part(&self, resource: ResourceId, camera: usize, first: usize) -> Option<(UVec2, UVec2)> {
-        let state = &self.input.cameras.states[camera];
+        let (state, size) = (&self.input.cameras.states[camera], self.drawn_size(resource, camera));
         let writers = self.out.graph.passes()[first..].iter().filter(|pass| {
             (pass.cameras & !(pass.idle | pass.empty | pass.failed)) >> camera & 1 != 0
                 && self.out.graph.uses(pass).iter().any(|used| used.resource == resource && used.usage.writes())
         });
         let parts = writers.filter_map(|pass| {
-            pass.bounds.map_or(Some(Rect::covering(state.size)), |bounds| state.frustum.scissor(&bounds, state.size))
+            pass.bounds.map_or(Some(Rect::covering(size)), |bounds| state.frustum.scissor(&bounds, size))
         });
         parts
             .map(|Rect { x, y, width, height }| (UVec2::new(x, y), UVec2::new(x + width, y + height)))

@@ -8,19 +8,21 @@ use framewright_compiler::{
     graph::{Shaders, Span, Usage},
     shader::{self, Binding, Program, Resource},
 };
-use framewright_schema::{Channel, Filter, Format, SampleType, ShaderSchema, TextureId, TextureSlot, Wrap};
+use framewright_schema::{
+    Channel, Code, Diagnostic, Filter, Format, Phase, SampleType, ShaderSchema, TextureId, TextureSlot, Wrap,
+};
 use framewright_vulkan::{Descriptor, Error};
 
 use super::{
     commands::Slot,
     context::{Lowering, Subject, Trouble},
-    scratch::Shared,
+    scratch::{Scaled, Shared},
 };
 use crate::{
-    assets::{ImageKind, Material, Sampler, ShaderAsset, Texture},
+    assets::{ImageKind, Material, MaterialId, Sampler, ShaderAsset, Texture},
     gpu::{Backend, sampler, view_type},
     host::{Environment, EnvironmentSource},
-    pass::{Source, View},
+    pass::{Links, Source, View},
 };
 
 const UNFILLED: Slot = Slot::Fixed(Descriptor::Sampler(vk::Sampler::null()));
@@ -28,40 +30,53 @@ const TRILINEAR: Sampler =
     Sampler { mag: Filter::Linear, min: Filter::Linear, mip: Some(Filter::Linear), wrap: [Wrap::Clamp; 2] };
 
 /// What a pass or a material gives its shader.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Inputs<'a> {
+    subject: Subject<'a>,
     /// This frame's and the last one's.
-    pub uniforms: Option<[&'a [u8]; 2]>,
-    /// By texture slot. A pass has these, and a material has `textures`.
-    pub images: &'a [View],
-    pub textures: &'a [Option<TextureId>],
-    pub buffers: &'a [View],
-    /// A uniform that stands in for every camera.
-    pub view: Option<Descriptor>,
-    pub once: bool,
+    uniforms: Option<[&'a [u8]; 2]>,
+    /// By texture slot. A material has only its links here, and the rest in `textures`.
+    images: &'a [View],
+    textures: &'a [Option<TextureId>],
+    buffers: &'a [View],
+    /// An object's own material, or else the pass's.
+    material: Option<MaterialId>,
+    is_objects: bool,
 }
 
 impl<'a> Inputs<'a> {
+    /// For a shader that takes nothing.
+    pub fn none(subject: Subject<'a>) -> Self {
+        Self { subject, uniforms: None, images: &[], textures: &[], buffers: &[], material: None, is_objects: true }
+    }
+
     /// For all the passes of a form, each of which brings its own uniform.
-    pub fn of_form(Subject { list, form, .. }: Subject<'a>) -> Self {
-        Self { images: list.textures(form), buffers: list.buffers(form), once: form.once, ..Self::default() }
+    pub fn of_form(subject @ Subject { list, form, .. }: Subject<'a>) -> Self {
+        let (images, buffers, material) = (list.textures(form), list.buffers(form), form.material());
+        Self { images, buffers, material, is_objects: false, ..Self::none(subject) }
     }
 
     pub fn of_pass(subject @ Subject { list, pass, .. }: Subject<'a>) -> Self {
         Self { uniforms: Some([list.uniform(pass), list.previous_uniform(pass)]), ..Self::of_form(subject) }
     }
 
-    pub fn of_material(material: &'a Material) -> Self {
+    pub fn of_material(subject: Subject<'a>, (id, material): (MaterialId, &'a Material), links: &'a Links) -> Self {
         Self {
             uniforms: Some([material.uniform(), material.previous_uniform()]),
+            images: links.images(id),
             textures: material.textures(),
-            ..Self::default()
+            material: Some(id),
+            ..Self::none(subject)
         }
+    }
+
+    fn image(&self, slot: usize) -> Option<&'a View> {
+        self.images.get(slot).filter(|view| !self.is_objects || self.subject.form.can_read(view))
     }
 
     fn image_source(&self, slot: usize) -> Source {
         let texture = || self.textures.get(slot).copied().flatten().map_or(Source::Nothing, Source::Texture);
-        self.images.get(slot).map_or_else(texture, |view| view.source)
+        self.image(slot).map_or_else(texture, |view| view.source)
     }
 }
 
@@ -71,13 +86,25 @@ impl<'a> Lowering<'a> {
         &mut self,
         asset: &ShaderAsset,
         program: &Program,
-        inputs: &Inputs<'_>,
+        inputs: &Inputs<'a>,
     ) -> Result<Span, Trouble> {
         let (schema, first) = (schema(asset)?, self.out.commands.slots.len());
+        let mut scaled = std::mem::take(&mut self.state.scratch.scaled);
+        scaled.clear();
         for binding in &program.bindings {
             let slot = self.tracked_slot(binding, schema, inputs)?;
             self.out.commands.slots.push(slot.unwrap_or(UNFILLED));
+            if let (Some(Slot::Image(used, _)), Resource::Texture(index)) = (slot, binding.resource)
+                && let (used, Some(view)) = (self.state.scratch.uses[used as usize], inputs.image(index as usize))
+                && self.is_scaled(view, &used)
+            {
+                scaled.resize(binding.binding as usize, None);
+                scaled.push(Some(Scaled { used, previous: view.previous, wrap: schema.textures[index as usize].wrap }));
+            }
         }
+        let extras = self.extras(inputs.subject, program, &scaled);
+        self.state.scratch.scaled = scaled;
+        self.out.commands.slots.extend(extras?);
         Ok(Span::between(first, self.out.commands.slots.len()))
     }
 
@@ -86,7 +113,7 @@ impl<'a> Lowering<'a> {
         &mut self,
         asset: &ShaderAsset,
         program: &Program,
-        inputs: &Inputs<'_>,
+        inputs: &Inputs<'a>,
         slots: Span,
     ) -> Result<(), Trouble> {
         let Some(shared) = self.state.scratch.shared else { return Ok(()) };
@@ -102,22 +129,29 @@ impl<'a> Lowering<'a> {
         &mut self,
         binding: &Binding,
         schema: &ShaderSchema,
-        inputs: &Inputs<'_>,
+        inputs: &Inputs<'a>,
     ) -> Result<Option<Slot>, Trouble> {
+        let Subject { form, .. } = inputs.subject;
+        let mut takes_samples = false;
         let (view, view_type) = match binding.resource {
-            Resource::Texture(slot) => {
-                (inputs.images.get(slot as usize), Some(view_type(&schema.textures[slot as usize])))
+            Resource::Texture(index) => {
+                let slot = &schema.textures[index as usize];
+                takes_samples = slot.multisampled;
+                self.warn_if_early(inputs, index as usize, slot);
+                (inputs.image(index as usize), Some(view_type(slot)))
             }
             Resource::Buffer(slot) => (inputs.buffers.get(slot as usize), None),
             Resource::ShadowMap => {
                 (self.input.scene.shadow.as_ref().map(|sun| &sun.map), Some(vk::ImageViewType::TYPE_2D))
             }
-            Resource::Camera | Resource::PreviousCamera
-                if inputs.once && inputs.view.is_none() && self.store.backend.is_some() =>
-            {
+            Resource::Camera | Resource::PreviousCamera if let Some(own) = self.state.scratch.aim.cameras => {
+                return Ok(Some(own[usize::from(binding.resource == Resource::PreviousCamera)]));
+            }
+            Resource::Camera | Resource::PreviousCamera if form.once && self.store.backend.is_some() => {
                 return Err(Trouble::Pass("it runs once a frame, so its shader cannot read `camera`".into()));
             }
-            Resource::Material if inputs.uniforms.is_none() => return Ok(Some(Slot::Values)),
+            Resource::Material => return self.values(inputs, 0),
+            Resource::PreviousMaterial => return self.values(inputs, 1),
             _ => return Ok(None),
         };
         let storage =
@@ -127,6 +161,9 @@ impl<'a> Lowering<'a> {
             _ if binding.writes || binding.descriptor == shader::Descriptor::StorageImage => {
                 return Err(Trouble::Pass("its shader writes a slot that has no target or buffer bound".into()));
             }
+            _ if takes_samples => {
+                return Err(Trouble::Pass("its shader has a `multisampled` slot with no target bound".into()));
+            }
             _ => return Ok(None),
         };
         let usage = match (storage, binding.writes) {
@@ -134,20 +171,57 @@ impl<'a> Lowering<'a> {
             (true, false) => Usage::StorageRead,
             (true, true) => Usage::StorageWrite,
         };
-        let used = self.add_use(self.use_of(view, usage)?.by(shaders(binding)));
+        let mut used = self.use_of(view, usage)?.by(shaders(binding));
+        if usage == Usage::Sampled && !takes_samples {
+            used.resource = self.resolved(used.resource, form.once)?;
+        }
+        let used = self.add_use(used);
         Ok(Some(view_type.map_or(Slot::Buffer(used), |view_type| Slot::Image(used, view_type))))
+    }
+
+    /// The slot of this frame's `material` uniform or the last one's, unless that is the same for every camera and is
+    /// not a pass's own.
+    fn values(&mut self, inputs: &Inputs<'a>, when: usize) -> Result<Option<Slot>, Trouble> {
+        let subject @ Subject { list, form, pass, .. } = inputs.subject;
+        let own = if inputs.is_objects { &[][..] } else { list.projections(form) };
+        let linked = inputs.material.map_or(&[][..], |id| self.input.links.matrices(id));
+        if own.is_empty() && linked.is_empty() {
+            return Ok((inputs.uniforms.is_none() && when == 0).then_some(Slot::Values));
+        }
+        let matrices = own.iter().map(|&own| (own, list.drawn_from(&own.eye))).chain(linked.iter().copied());
+        let values = inputs.uniforms.map_or(list.uniform(pass), |uniforms| uniforms[when]);
+        self.projected(subject, (values, when), matrices).map(Some)
+    }
+
+    /// Warns of a material that is drawn for the camera before the channel that it reads holds anything.
+    fn warn_if_early(&mut self, inputs: &Inputs<'a>, index: usize, slot: &TextureSlot) {
+        let form = inputs.subject.form;
+        if let Some(id) =
+            inputs.material.filter(|_| form.view.is_none() && inputs.image_source(index) == Source::Nothing)
+            && let Some(View { source: Source::Channel(channel), .. }) = self.input.links.images(id).get(index)
+            && let Some(material) = self.input.assets.material(id).filter(|_| !form.once)
+        {
+            let (key, name, phase) = (material.key(), &slot.name, form.phase);
+            let message = format!(
+                "the material `{key}` reads white in `{name}`: it is drawn in `{phase}`, when `{channel}` holds nothing \
+                 yet; give it a `blend`, so that it is drawn with what is transparent"
+            );
+            let warning = Diagnostic::new(Code::ReadBeforeWrite, message);
+            self.out.diagnostics.push(warning.at(material.source.location.clone()));
+        }
     }
 
     fn untracked_slot(
         &mut self,
         binding: &Binding,
         schema: &ShaderSchema,
-        inputs: &Inputs<'_>,
+        inputs: &Inputs<'a>,
         shared: &Shared,
     ) -> Result<Slot, Trouble> {
         let descriptor = match binding.resource {
-            Resource::Camera => return Ok(inputs.view.map_or(shared.camera, Slot::Fixed)),
-            Resource::PreviousCamera => return Ok(inputs.view.map_or(shared.previous_camera, Slot::Fixed)),
+            Resource::Camera if inputs.subject.form.phase == Phase::AfterTonemap => return Ok(shared.display_camera),
+            Resource::Camera => return Ok(shared.camera),
+            Resource::PreviousCamera => return Ok(shared.previous_camera),
             Resource::Frame => shared.frame,
             Resource::PreviousFrame => shared.previous_frame,
             Resource::Material => self.uniform(inputs.uniforms.unwrap_or_default()[0])?,
@@ -221,9 +295,9 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn slot_sampler(&mut self, slot: &TextureSlot, inputs: &Inputs<'_>, index: usize) -> Result<Descriptor, Trouble> {
+    fn slot_sampler(&mut self, slot: &TextureSlot, inputs: &Inputs<'a>, index: usize) -> Result<Descriptor, Trouble> {
         let of_slot = Sampler { mag: slot.filter, min: slot.filter, mip: Some(slot.filter), wrap: [slot.wrap; 2] };
-        let tracked = inputs.images.get(index).map(|view| self.tracked(view)).transpose()?.flatten();
+        let tracked = inputs.image(index).map(|view| self.tracked(view)).transpose()?.flatten();
         let (wanted, format) = match inputs.image_source(index) {
             Source::Channel(Channel::Environment) => return Ok(self.environment_sampler(of_slot, Some(slot))?),
             Source::Texture(id) if let Some(texture) = self.input.assets.texture(id) => {

@@ -4,11 +4,14 @@
 //! [`State::prepare`] and [`Lowering::begin`], then [`Lowering::phase`] for each phase, and [`Lowering::end`]. The host
 //! can declare native passes of its own between any two of those.
 
+mod aim;
 mod cameras;
+mod claims;
 mod commands;
 mod compute;
 mod context;
 mod counts;
+mod extras;
 mod flow;
 mod fragment;
 mod geometry;
@@ -18,14 +21,16 @@ mod indirect;
 mod inputs;
 mod passes;
 mod places;
+mod resolves;
 mod scratch;
 mod shared;
 mod targets;
 
 pub(crate) use cameras::{Cameras, describe as describe_cameras, validate as validate_cameras};
+pub(crate) use claims::unfinished;
 pub(crate) use commands::{Action, Commands, Groups, Repeat, Slot, Stop};
 pub(crate) use context::{Input, Lowering, Output, State};
-use framewright_compiler::graph::ResourceId;
+use framewright_compiler::graph::{CameraMask, ResourceId};
 use framewright_schema::{Channel, Phase};
 pub(crate) use geometry::unusable_material;
 pub(crate) use indirect::install_assets;
@@ -59,7 +64,12 @@ impl State {
 
     /// A channel as a resource of this frame's graph.
     pub fn channel(&self, channel: Channel) -> Option<ResourceId> {
-        self.scratch.channel(channel)
+        self.scratch.current(channel)
+    }
+
+    /// The cameras for which a feature draws one of the scene's objects in the host's place.
+    pub fn claims(&self, object: usize) -> CameraMask {
+        self.scratch.claims.get(object).copied().unwrap_or(0)
     }
 
     pub fn name_host_resource(&mut self, id: u32, resource: ResourceId) {
@@ -73,6 +83,8 @@ impl Lowering<'_> {
         let (Input { passes, cameras, .. }, Output { graph, commands, .. }) = (self.input, &mut *self.out);
         let State { targets, counts, failures, scratch, .. } = &mut *self.state;
         scratch.host_resources.clear();
+        scratch.upscaled = None;
+        scratch.resolves.clear();
         scratch.templates.clear();
         scratch.template_uses.clear();
         scratch.idle_outputs.clear();
@@ -84,6 +96,7 @@ impl Lowering<'_> {
         let live = passes.lists().flat_map(PassList::resources);
         targets.declare(live, &mut Destination { graph, commands, cameras, resources })?;
         failures.advance(targets, cameras);
+        self.gather_claims();
         self.declare_channels()?;
         Ok(self.write_shared()?)
     }

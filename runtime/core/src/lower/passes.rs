@@ -99,12 +99,13 @@ impl<'a> Lowering<'a> {
     #[inline(never)]
     fn lower(&mut self, subject: Subject<'a>, must_drop: bool) -> Result<(usize, bool), Error> {
         self.state.scratch.uses.clear();
-        let lowered = match (subject.list.failure(subject.form), &subject.form.work) {
+        let lowered = self.aim(subject).and_then(|()| match (subject.list.failure(subject.form), &subject.form.work) {
             (Some(why), _) => Err(Trouble::Pass(why.into())),
             (None, Work::Fragment) => self.fragment(subject, must_drop),
             (None, Work::Compute(dispatch)) => self.compute(subject, dispatch),
             (None, Work::Geometry(geometry)) => self.geometry(subject, geometry),
-        };
+        });
+        let lowered = lowered.and_then(|lowered| self.adapt(subject, lowered));
         let lowered = lowered
             .and_then(|lowered| self.check_host_usage().map(|()| self.fit(subject.form, subject.list.held, lowered)));
         let is_shared = lowered.as_ref().is_ok_and(|lowered| lowered.is_shared);

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use ash::vk;
 use framewright_compiler::{
-    graph::{Aabb, CameraMask, Handover, PassId, PassKind, Queue, ResourceId, Scope, Span, Use},
-    shader::{IdleOutput, Verdict},
+    graph::{Aabb, CameraMask, Frustum, Handover, PassId, PassKind, Queue, ResourceId, Scope, Span, Use},
+    shader::{CameraUniform, Extras, IdleOutput, Verdict},
 };
-use framewright_schema::{Channel, Phase, RenderState};
+use framewright_schema::{Channel, Phase, RenderState, Wrap};
 use framewright_vulkan::Descriptor;
 use glam::Vec3;
 use rustc_hash::FxHashMap;
@@ -23,6 +23,16 @@ pub(super) struct Scratch {
     pub shared: Option<Shared>,
     pub imports: Imports,
     pub geometry: Drawing,
+    /// What a feature has scaled `@scene.shaded` up into, once that has taken its place.
+    pub upscaled: Option<ResourceId>,
+    /// For each of the scene's objects, the cameras for which a feature draws it. It is empty if none does.
+    pub claims: Vec<CameraMask>,
+    pub resolves: Vec<Resolved>,
+    pub aim: Aim,
+    /// By binding, of the program whose slots are being listed.
+    pub scaled: Vec<Option<Scaled>>,
+    /// Room for a uniform that is being changed.
+    pub bytes: Vec<u8>,
     /// Of the form that is being lowered.
     pub uses: Vec<Use>,
     pub templates: Vec<Template>,
@@ -39,9 +49,52 @@ pub(super) struct Scratch {
 pub(super) type ProofNumbers = FxHashMap<(u64, bool), FxHashMap<Box<[IdleOutput]>, u32>>;
 
 impl Scratch {
+    /// The host's image, or ours in its place.
     pub fn channel(&self, channel: Channel) -> Option<ResourceId> {
         self.channels[channel as usize]
     }
+
+    /// What a pass that is declared now gets for a channel.
+    pub fn current(&self, channel: Channel) -> Option<ResourceId> {
+        self.upscaled.filter(|_| channel == Channel::Shaded).or(self.channel(channel))
+    }
+}
+
+/// A multisampled image's copy with one sample.
+pub(super) struct Resolved {
+    pub source: ResourceId,
+    pub scope: Scope,
+    pub copy: ResourceId,
+    /// No pass between the resolve and this one writes the source.
+    pub checked: usize,
+}
+
+/// What the form that is being lowered sees, and has found out about its bindings.
+#[derive(Default)]
+pub(super) struct Aim {
+    /// One for each camera, if it has a view of its own.
+    pub sightings: Vec<Sighting>,
+    /// Their uniforms: this frame's and the last one's.
+    pub cameras: Option<[Slot; 2]>,
+    /// Of the program whose slots were listed last.
+    pub extras: Extras,
+    /// Whether what it is lowered to holds for this one pass only.
+    pub is_unique: bool,
+}
+
+/// A binding of which only a part holds the picture.
+#[derive(Clone, Copy)]
+pub(super) struct Scaled {
+    pub used: Use,
+    /// Whether it is last frame's, and so has last frame's area.
+    pub previous: bool,
+    pub wrap: Wrap,
+}
+
+/// A view as it stands in for one camera.
+pub(super) struct Sighting {
+    pub uniforms: [CameraUniform; 2],
+    pub frustum: Frustum,
 }
 
 /// A form that has been lowered: all of a pass's declaration and command that does not depend on its values.
@@ -97,6 +150,7 @@ pub(super) struct Precedent {
 pub(super) struct Shared {
     pub camera: Slot,
     pub previous_camera: Slot,
+    pub display_camera: Slot,
     pub frame: Descriptor,
     pub previous_frame: Descriptor,
     pub lighting: Descriptor,
@@ -148,6 +202,8 @@ pub(super) struct Place {
     /// `None` if it is never culled.
     pub bounds: Option<Aabb>,
     pub transparent: bool,
+    /// The cameras for which it is left out.
+    pub hidden: CameraMask,
 }
 
 #[derive(Default)]

@@ -1,6 +1,7 @@
 //! Writes the uniforms that every pass of a frame shares.
 
 use framewright_compiler::shader::{Light, LightingUniform, Shadow};
+use framewright_schema::Phase;
 use framewright_vulkan::{Descriptor, Error};
 
 use super::{commands::Slot, context::Lowering, scratch::Shared};
@@ -29,6 +30,14 @@ impl Lowering<'_> {
             per_camera.push(uniform(state.previous_uniform.as_bytes())?);
         }
 
+        let mut display_camera = camera;
+        if self.input.cameras.is_scaled {
+            display_camera = Slot::PerCamera(per_camera.len() as u32);
+            for state in &self.input.cameras.states {
+                per_camera.push(uniform(state.uniform_in(Phase::AfterTonemap).as_bytes())?);
+            }
+        }
+
         let mips = match scene.environment {
             Some(Environment(EnvironmentSource::Texture(id))) => {
                 self.input.assets.texture(id).map_or(1, |texture| texture.data.mips)
@@ -40,6 +49,7 @@ impl Lowering<'_> {
         self.state.scratch.shared = Some(Shared {
             camera,
             previous_camera,
+            display_camera,
             frame: uniform(self.input.cameras.frame.as_bytes())?,
             previous_frame: uniform(self.input.cameras.previous_frame.as_bytes())?,
             lighting: uniform(LightingUniform::new(&scene.lights, scene.irradiance, mips, shadow).as_bytes())?,

@@ -95,7 +95,7 @@ impl Targets {
     }
 
     fn declare_one(&mut self, resource: &Resource, to: &mut Destination<'_>) -> Result<(), Error> {
-        let Some(transient) = describe(resource, to.cameras.reversed_depth) else { return Ok(()) };
+        let Some(transient) = describe(resource, to.cameras) else { return Ok(()) };
         let (rest, history) = match resource.shape {
             Shape::Image(image) => (resting(image.desc.format), image.history),
             _ => (State::readable(graph::Layout::UNDEFINED), false),
@@ -106,7 +106,10 @@ impl Targets {
             // This frame's half starts as the clear value, whatever it held two frames ago.
             declared.current = to.graph.resource(&resource.name, transient.imported(State::UNDEFINED, rest));
             self.back(resource, declared.current, self.half, true, to)?;
-            let previous = to.graph.resource(self.suffixed(resource, "previous"), transient.imported(rest, rest));
+            // Last frame's area is not this one's, so the graph is told of the whole image.
+            let shape = resource.view().image().map_or(transient.shape, |image| graph::Shape::Image(image.desc));
+            let whole = graph::Resource { shape, ..transient };
+            let previous = to.graph.resource(self.suffixed(resource, "previous"), whole.imported(rest, rest));
             self.back(resource, previous, !self.half, true, to)?;
             declared.previous = Some(previous);
         } else if resource.persistent {
@@ -233,13 +236,13 @@ fn free(resources: &mut Resources, memory: Memory) {
 }
 
 /// The resource as a transient.
-fn describe(resource: &Resource, reversed_depth: bool) -> Option<graph::Resource> {
+fn describe(resource: &Resource, cameras: &Cameras) -> Option<graph::Resource> {
     let (declared, per_camera) = match resource.shape {
         Shape::Unknown => return None,
         Shape::Buffer(buffer) => (graph::Resource::buffer(buffer.size.into()), buffer.per_camera),
         Shape::Image(image) => {
-            let clear = clear_value(image.desc.format, resource.clear, reversed_depth);
-            (graph::Resource::image(image.desc).cleared_to(clear), image.per_camera)
+            let clear = clear_value(image.desc.format, resource.clear, cameras.reversed_depth);
+            (graph::Resource::image(cameras.fit(&image)).cleared_to(clear), image.per_camera)
         }
     };
     Some(graph::Resource { per_camera, ..declared })

@@ -6,7 +6,7 @@ use framewright_schema::{
 };
 
 use super::{
-    Desk, Dispatch, Finder, Indirect, Instances, SurfaceProgram, View, Work, Writer,
+    Desk, Dispatch, Eye, Finder, Indirect, Instances, SurfaceProgram, View, Work, Writer,
     table::{Datum, Field, Object, Tree},
 };
 use crate::assets::{Assets, MaterialId, ShaderId, require};
@@ -27,9 +27,8 @@ use crate::assets::{Assets, MaterialId, ShaderId, require};
 #[must_use]
 pub struct Pass {
     table: Tree,
-    /// These three are for a geometry pass, and a script has no key for them.
+    /// These two are for a geometry pass, and a script has no key for them.
     program: Option<SurfaceProgram>,
-    view: Option<u32>,
     back_to_front: bool,
 }
 
@@ -48,7 +47,7 @@ fn indirect(Indirect { buffer, offset }: Indirect) -> Tree {
 impl Pass {
     /// Unless `table` has an `order`, the pass comes before the features' passes of its phase.
     pub(super) fn from_table(table: Tree) -> Self {
-        let pass = Self { table, program: None, view: None, back_to_front: false };
+        let pass = Self { table, program: None, back_to_front: false };
         if pass.table.get("order").is_nil() { pass.order(f64::NEG_INFINITY) } else { pass }
     }
 
@@ -207,7 +206,17 @@ impl Pass {
 
     /// Draws from one of the host's own views, and not from the camera.
     pub fn view(self, index: u32) -> Self {
-        Self { view: Some(index), ..self }
+        self.with("view", Object::Eye(Eye::of_host(index)))
+    }
+
+    /// Draws each camera's view mirrored in the plane ax + by + cz + d = 0, without what is behind that.
+    pub fn reflect(self, plane: [f32; 4]) -> Self {
+        self.with("view", Tree::map([("reflect", Value::from(plane).into())]))
+    }
+
+    /// Leaves these entities out.
+    pub fn exclude(self, entities: impl IntoIterator<Item = u32>) -> Self {
+        self.with("exclude", Object::Entities(entities.into_iter().collect()))
     }
 
     /// Draws far objects first.
@@ -232,13 +241,13 @@ impl Pass {
     fn complete(&self, writer: &mut Writer<'_>) -> Result<(), Diagnostic> {
         let kind = writer.form.kind();
         let Work::Geometry(geometry) = &mut writer.form.work else {
-            let given = [self.program.is_some(), self.view.is_some(), self.back_to_front];
-            for (name, is_given) in ["program", "view", "back_to_front"].into_iter().zip(given) {
+            let given = [self.program.is_some(), self.back_to_front];
+            for (name, is_given) in ["program", "back_to_front"].into_iter().zip(given) {
                 require!(!is_given, "a {kind} pass has no use for `{name}`");
             }
             return Ok(());
         };
-        (geometry.program, geometry.view) = (self.program.unwrap_or_default(), self.view);
+        geometry.program = self.program.unwrap_or_default();
         geometry.back_to_front |= self.back_to_front;
         if geometry.program == SurfaceProgram::Depth {
             writer.begin_outputs();

@@ -1,7 +1,7 @@
 //! How an author describes a target or a buffer, in Luau, Rust or C, and the image or buffer that it comes to.
 
 use framewright_compiler::graph::{ImageDesc, ImageKind, Size};
-use framewright_schema::{Diagnostic, Format, SampleType};
+use framewright_schema::{Diagnostic, Dimension, Format, SampleType};
 
 use super::{
     BufferShape, ImageShape,
@@ -24,6 +24,12 @@ pub struct TargetDesc {
     pub depth: Option<u32>,
     /// Makes it an array.
     pub layers: Option<u32>,
+    /// Makes a square target of fixed size a cube, whose faces are its six layers.
+    pub cube: bool,
+    /// In each texel. A slot that is not `multisampled` reads them resolved.
+    pub samples: u32,
+    /// Makes `scale` one of the camera's whole size, whatever its render scale.
+    pub full_size: bool,
     /// Clamped to what fits.
     pub mips: u32,
     /// What it holds until it is written: by default zero, or the far plane for depth.
@@ -48,6 +54,9 @@ impl Default for TargetDesc {
             size: None,
             depth: None,
             layers: None,
+            cube: false,
+            samples: 1,
+            full_size: false,
             mips: 1,
             clear: None,
             history: false,
@@ -105,10 +114,16 @@ impl TargetDesc {
     /// The name and the target that a table gives.
     pub(crate) fn read<'a, D: Datum<'a>>(table: Field<'a, D>) -> Result<(&'a str, Self), Diagnostic> {
         fields!(let {
-            name, format, scale, size, layers, mips, clear, history, persistent, per_camera = "perCamera", shared
+            name, format, scale, size, layers, mips, clear, history, persistent, per_camera = "perCamera", shared,
+            samples, dimension, full_size = "fullSize"
         } = table);
         let (mut sides, expected) = ([0; 3], "{ width, height } or { width, height, depth }");
         let dimensions = size.optional(|size| size.fill(&mut sides, 2..=3, expected, Field::count))?;
+        let dimension = dimension.optional(Field::keyword)?;
+        require!(
+            dimension.is_none_or(|dimension| (dimension == Dimension::D3) == (dimensions == Some(3))),
+            "a target is 3d exactly if its `size` has three sides"
+        );
         let while_used = history.raw.text() == Some("whileUsed");
         let desc = Self {
             format: format.optional(Field::keyword)?.unwrap_or(Self::default().format),
@@ -116,6 +131,9 @@ impl TargetDesc {
             size: dimensions.map(|_| [sides[0], sides[1]]),
             depth: (dimensions == Some(3)).then_some(sides[2]),
             layers: layers.optional(Field::count)?,
+            cube: dimension == Some(Dimension::Cube),
+            samples: samples.optional(Field::count)?.unwrap_or(1),
+            full_size: full_size.flag(false)?,
             mips: match mips.raw.text() {
                 Some("all") => u32::MAX,
                 _ => mips.optional(Field::count).map_err(|_| mips.mismatch("\"all\" or a count"))?.unwrap_or(1),
@@ -141,6 +159,18 @@ impl TargetDesc {
         require!(!(history && persistent), "a target is either `history` or `persistent`; pick one");
         require!(history || !self.while_used, "`while_used` needs `history`");
         require!(mips > 0, "`mips` takes \"all\" or a count of 1 or more");
+        let Self { cube, samples, full_size, while_used, .. } = *self;
+        require!(!full_size || size.is_none(), "`fullSize` goes with a `scale`, not with a fixed `size`");
+        require!(
+            !cube || (size.is_some_and(|[width, height]| width == height) && depth.is_none() && layers.is_none()),
+            "a cube takes a square `size` and no `layers`: its layers are its six faces"
+        );
+        require!(samples.is_power_of_two() && samples <= 16, "`samples` takes 1, 2, 4, 8 or 16, but got {samples}");
+        require!(
+            samples == 1 || (mips == 1 && depth.is_none() && layers.is_none() && !cube && !history && !persistent),
+            "a target with `samples` is flat, has one mip and one layer, and lasts one frame; draw it into another"
+        );
+        let layers = layers.or(cube.then_some(6));
         let most = frame.device.layers;
         require!(layers.is_none_or(|layers| (1..=most).contains(&layers)), "`layers` takes a count from 1 to {most}");
         let values = clear.unwrap_or_default();
@@ -167,10 +197,14 @@ impl TargetDesc {
             size: fixed.unwrap_or(Size::Scaled(scale.unwrap_or(1.0) as f32)),
             mips: mips.min(MOST_MIPS.into()) as u8,
             layers: layers.unwrap_or(1).min(u16::MAX.into()) as u16,
-            kind: if depth.is_some() { ImageKind::D3 } else { ImageKind::D2 },
-            samples: 1,
+            kind: match depth {
+                Some(_) => ImageKind::D3,
+                None if cube => ImageKind::Cube,
+                None => ImageKind::D2,
+            },
+            samples: samples as u8,
         };
-        Ok(ImageShape { desc, is_array: layers.is_some(), per_camera, history, while_used: self.while_used })
+        Ok(ImageShape { desc, is_array: layers.is_some(), per_camera, history, while_used, full_size })
     }
 }
 

@@ -9,10 +9,11 @@ use framewright_schema::{
 
 use super::{
     Budget, Desk, Finder, Pass, PassList, Resources, SurfaceProgram, TargetDesc, View,
-    frame::FrameInfo,
+    frame::{FrameInfo, HostInfo},
+    read::OWN_MATERIALS,
     table::{Allowance, Datum, Field, Tree},
 };
-use crate::assets::{Assets, Material, MaterialId, ShaderAsset, bad_declaration};
+use crate::assets::{Assets, Material, MaterialId, ModelId, ShaderAsset, bad_declaration};
 
 /// What errors call the document.
 const FILE: &str = "passes";
@@ -55,6 +56,14 @@ impl Finder for HostFinder<'_> {
         self.assets.texture_for_slot(id, slot).map(View::from)
     }
 
+    fn finish(&mut self, path: &str) -> Result<Arc<ShaderAsset>, Diagnostic> {
+        self.assets.find_finish(&self.assets.project.root(), path)
+    }
+
+    fn model(&mut self, path: &str) -> Result<ModelId, Diagnostic> {
+        self.assets.find_model(&self.assets.project.root(), path)
+    }
+
     fn allowance(&self) -> &Allowance {
         &self.allowance
     }
@@ -92,7 +101,11 @@ impl HostPasses {
             read.targets.insert(name.value.clone(), target.map_err(|error| error.at(name.location(FILE)))?);
         }
         // The host may name its channels later, so what depends on them is left for each frame to check.
-        let any_host = FrameInfo { channels: FrameInfo::default().channels, ..frame.clone() };
+        let any_host = FrameInfo {
+            channels: FrameInfo::default().channels,
+            host: HostInfo { samples: frame.host.samples, ..HostInfo::default() },
+            ..frame.clone()
+        };
         let mut desk = Desk::for_host(list, assets, Budget { frame: &any_host, limits });
         for fields in document.passes {
             let location = fields.location(FILE);
@@ -130,7 +143,7 @@ fn pass(mut table: Tree, desk: &mut Desk<'_, HostFinder<'_>>) -> Result<Pass, Di
     // Finding an asset by its name reads folders, which no frame should have to do.
     if let Some(identity) = table.get("shader").text() {
         pass = pass.shader(desk.finder.shader(identity, table.get("kind").text() == Some("compute"))?.id);
-    } else if let Some(key) = table.get("material").text() {
+    } else if let Some(key) = table.get("material").text().filter(|&key| key != OWN_MATERIALS) {
         pass = pass.material(desk.finder.material(key)?.0);
     }
     Ok(pass)

@@ -24,6 +24,38 @@ pub(crate) struct Output {
     pub blend: Blend,
 }
 
+/// What a pass needs of the scene's depth that the host's image lacks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum DepthNeed {
+    Nothing,
+    Stencil,
+    /// The size of an output that the render scale leaves alone.
+    FullSize,
+}
+
+/// Which keys of `render` a pass gives. Each object's own material has the last word on the rest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Overrides([bool; 4]);
+
+impl Overrides {
+    pub fn new(is_given: impl Fn(&str) -> bool) -> Self {
+        Self(["cull", "depthWrite", "depthCompare", "polygon"].map(is_given))
+    }
+
+    pub fn apply(self, pass: &RenderState, material: &RenderState) -> RenderState {
+        let [cull, write, compare, polygon] = self.0.map(|is_given| if is_given { pass } else { material });
+        RenderState {
+            cull: cull.cull,
+            depth_write: write.depth_write,
+            depth_compare: compare.depth_compare,
+            polygon: polygon.polygon,
+            stencil: pass.stencil.or(material.stencil),
+            depth_bias: material.depth_bias + pass.depth_bias,
+            ..*material
+        }
+    }
+}
+
 /// What passes that differ only in their values have in common. Each span is a part of one of its list's arrays.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Form {
@@ -40,12 +72,18 @@ pub(crate) struct Form {
     /// The depth and stencil attachment.
     pub depth: Option<View>,
     pub work: Work,
+    /// What stands in for the camera, as an index for [`PassList::eye`](super::PassList::eye).
+    pub view: Option<u32>,
+    /// Why it may need a copy of the scene's depth in place of that.
+    pub depth_need: DepthNeed,
     pub(super) site: Option<Site>,
     pub(super) failure: Option<Span>,
     pub(super) textures: Span,
     pub(super) buffers: Span,
     pub(super) outputs: Span,
     pub(super) selection: Option<Span>,
+    pub(super) exclusion: Span,
+    pub(super) projections: Span,
     /// The material that it follows until every hook has run, with the uniform that this had when the form was read.
     pub(super) material: Option<(MaterialId, Span)>,
     /// Why its passes cannot be confined to a box, unless they can.
@@ -61,6 +99,11 @@ pub(crate) struct Form {
 impl Form {
     pub fn kind(&self) -> PassKind {
         self.work.kind()
+    }
+
+    /// The material that its passes draw with, if they have one.
+    pub fn material(&self) -> Option<MaterialId> {
+        self.material.map(|(id, _)| id)
     }
 
     pub fn writes_stencil(&self) -> bool {

@@ -1,5 +1,6 @@
 //! What hooks are told about the frame and the device.
 
+use framewright_compiler::shader;
 use framewright_schema::{Channel, Format, Keyword};
 use rustc_hash::FxHashMap;
 
@@ -12,6 +13,40 @@ pub struct CameraInfo {
     pub name: String,
     /// In pixels.
     pub size: [u32; 2],
+}
+
+/// Where a camera is in this frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct CameraPose {
+    /// Its matrices, without jitter.
+    pub view: shader::View,
+    /// The pixels that it draws before they are scaled up.
+    pub render_size: [u32; 2],
+}
+
+/// What declarations need to know of a host, beside its channels' formats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct HostInfo {
+    /// Each channel's samples, by `channel as usize`.
+    pub samples: [u8; Channel::COUNT],
+    /// The channels that the renderer makes up for the host. For depth, that is only the stencil.
+    pub supplied: [bool; Channel::COUNT],
+    /// Whether it lists any objects for geometry passes to draw.
+    pub has_objects: bool,
+    /// Whether any camera has a render size.
+    pub is_scaled: bool,
+}
+
+impl HostInfo {
+    pub(crate) fn supplies(&self, channel: Channel) -> bool {
+        self.supplied[channel as usize]
+    }
+}
+
+impl Default for HostInfo {
+    fn default() -> Self {
+        Self { samples: [1; _], supplied: [false; _], has_objects: true, is_scaled: false }
+    }
 }
 
 /// The frame that hooks declare passes for.
@@ -29,6 +64,10 @@ pub struct FrameInfo {
     pub channels: [Option<Format>; Channel::COUNT],
     /// Each entity's value in `@scene.entity`, by its id.
     pub entities: FxHashMap<String, u32>,
+    /// Where each camera is, in the same order. Without these, `ctx.camera` fails.
+    pub poses: Vec<CameraPose>,
+    /// More about those channels, and the rest of what the host has.
+    pub host: HostInfo,
     /// What the device can do.
     pub device: DeviceInfo,
 }
@@ -47,6 +86,8 @@ impl Default for FrameInfo {
             cameras: Vec::new(),
             channels: std::array::from_fn(|index| Some(Channel::ALL[index].default_format())),
             entities: FxHashMap::default(),
+            poses: Vec::new(),
+            host: HostInfo::default(),
             device: DeviceInfo::default(),
         }
     }

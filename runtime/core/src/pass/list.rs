@@ -13,8 +13,8 @@ use framewright_schema::{Authored, Code, Diagnostic, Limits, Location};
 use rustc_hash::FxHashSet;
 
 use super::{
-    CheckedPass, Form, Output, Resource, Resources, Site, Source, View, form::Values, frame::FrameInfo,
-    resources::LONGEST_NAME,
+    CheckedPass, Dispatch, Eye, Form, Geometry, Output, Projection, Resource, Resources, Site, Source, View, Work,
+    eye::Eyes, form::Values, frame::FrameInfo, resources::LONGEST_NAME,
 };
 use crate::assets::{ShaderAsset, bad_declaration, require};
 
@@ -40,7 +40,7 @@ pub(super) struct KeptUniform {
 
 /// How much each of a list's arrays held, for [`PassList::rewind`].
 #[derive(Clone, Copy, Default)]
-pub(super) struct Mark([usize; 6]);
+pub(super) struct Mark([usize; 7]);
 
 /// The passes and private resources of one feature, or of the host.
 #[derive(Default)]
@@ -48,7 +48,14 @@ pub(crate) struct PassList {
     feature: Option<Arc<str>>,
     /// The script's files, which a [`Site`] indexes.
     pub files: Vec<Arc<str>>,
+    /// The id of its script, by which materials name its targets and eyes.
+    pub owner: u64,
+    /// Whether its passes make up for what the host lacks.
+    pub is_supplier: bool,
     pub resources: Resources,
+    pub eyes: Eyes,
+    /// The full-size target that is to take the place of `@scene.shaded` for tone mapping.
+    pub upscaled: Option<View>,
     /// The offset asked for, by camera.
     pub jitter: Vec<Option<[f32; 2]>>,
     /// Each is noted once, and waits here until all hooks have run.
@@ -69,6 +76,8 @@ pub(crate) struct PassList {
     pub(super) views: Vec<View>,
     pub(super) outputs: Vec<Output>,
     pub(super) entities: Vec<u32>,
+    /// Each as it was when a pass named it. A form's own eye has no place in a uniform.
+    pub(super) projections: Vec<Projection>,
     /// Each pass that has a material, with the part of `overrides` that lists the properties which it sets itself.
     pub(super) material_uses: Vec<(usize, Span)>,
     pub(super) overrides: Vec<u32>,
@@ -172,6 +181,45 @@ impl PassList {
         form.selection.map(|span| span.of(&self.entities))
     }
 
+    /// Whether its `select` and `exclude` let it draw an entity.
+    #[inline]
+    pub fn selects(&self, form: &Form, entity: u32) -> bool {
+        self.selection(form).is_none_or(|selection| selection.binary_search(&entity).is_ok())
+            && form.exclusion.of(&self.entities).binary_search(&entity).is_err()
+    }
+
+    /// What stands in for its camera.
+    pub fn eye(&self, form: &Form) -> Option<&Eye> {
+        form.view.map(|index| &self.projections[index as usize].eye)
+    }
+
+    /// The properties that it sets to an eye's matrix.
+    pub fn projections(&self, form: &Form) -> &[Projection] {
+        form.projections.of(&self.projections)
+    }
+
+    /// The image that gives a pass its size, if one does.
+    pub fn canvas(&self, form: &Form) -> Option<View> {
+        match form.work {
+            Work::Compute(Dispatch::Over(view)) => Some(view),
+            _ => self.outputs(form).first().map(|output| output.view).or(form.depth),
+        }
+    }
+
+    /// The canvas of the first pass that draws from an eye, which gives that its aspect ratio everywhere.
+    pub fn drawn_from(&self, eye: &Eye) -> Option<View> {
+        let drawing = |form: &&Form| form.is_used && self.eye(form).is_some_and(|own| own.handle == eye.handle);
+        self.canvas(self.forms.iter().find(drawing)?)
+    }
+
+    /// The forms that the frame's passes have, with their geometry, if they draw any.
+    pub fn geometries(&self) -> impl Iterator<Item = (&Form, &Geometry)> {
+        self.forms.iter().filter_map(|form| match &form.work {
+            Work::Geometry(geometry) if form.is_used && form.failure.is_none() => Some((form, geometry)),
+            _ => None,
+        })
+    }
+
     /// While this stays the same, a table that was read before would give the same form again.
     #[inline]
     pub fn revision(&self) -> u64 {
@@ -187,6 +235,7 @@ impl PassList {
     pub fn clear(&mut self) {
         self.revise();
         self.lost = false;
+        self.upscaled = None;
         self.jitter.clear();
         self.forms.clear();
         self.passes.clear();
@@ -197,11 +246,20 @@ impl PassList {
 
     #[inline]
     pub(super) fn mark(&self) -> Mark {
-        let Self { text, uniforms, views, outputs, entities, overrides, .. } = self;
-        Mark([text.len(), uniforms.len(), views.len(), outputs.len(), entities.len(), overrides.len()])
+        let Self { text, uniforms, views, outputs, entities, overrides, projections, .. } = self;
+        Mark([
+            text.len(),
+            uniforms.len(),
+            views.len(),
+            outputs.len(),
+            entities.len(),
+            overrides.len(),
+            projections.len(),
+        ])
     }
 
-    pub(super) fn rewind(&mut self, Mark([text, uniforms, views, outputs, entities, overrides]): Mark) {
+    pub(super) fn rewind(&mut self, Mark([text, uniforms, views, outputs, entities, overrides, projections]): Mark) {
+        self.projections.truncate(projections);
         self.text.truncate(text);
         self.uniforms.truncate(uniforms);
         self.views.truncate(views);
@@ -213,9 +271,9 @@ impl PassList {
     /// Fails if the frame has as many passes as a script may enqueue, or they take as much memory.
     #[inline]
     pub fn check_room(&self, limits: &Limits) -> Result<(), Diagnostic> {
-        let Mark([text, uniforms, views, outputs, entities, overrides]) = self.mark();
+        let Mark([text, uniforms, views, outputs, entities, overrides, projections]) = self.mark();
         let slots = (views + outputs) * size_of::<View>() + (entities + overrides) * size_of::<u32>();
-        let bytes = text + uniforms + slots + size_of_val(&self.forms[..]);
+        let bytes = text + uniforms + slots + projections * size_of::<Projection>() + size_of_val(&self.forms[..]);
         if self.passes.len() < limits.passes && bytes <= limits.vm_bytes { Ok(()) } else { Err(no_room(limits)) }
     }
 

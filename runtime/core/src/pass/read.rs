@@ -9,14 +9,16 @@ use framewright_compiler::graph::Span;
 use framewright_schema::{Channel, Diagnostic, Keyword, PassKind, TextureId, TextureSlot, unknown_name};
 
 use super::{
-    Bounds, Budget, Dispatch, Draw, Drawing, Indirect, Instances, PassList, Resources, Routed, Site, Source, View,
-    Work, Writer,
+    Bounds, Budget, Dispatch, Draw, Drawing, Eye, Geometry, Indirect, Instances, MeshName, Overrides, PassList,
+    Resources, Routed, Site, Source, View, Work, Writer,
     constants::find_variant,
     table::{Allowance, Datum, Field, Handle, HandleKind, Object, fields},
 };
-use crate::assets::{Assets, Material, MaterialId, ShaderAsset, bad_declaration, require};
+use crate::assets::{Assets, Material, MaterialId, ModelId, ShaderAsset, ShaderId, bad_declaration, require};
 
 const ONE_OF: &str = "a pass takes either a `shader` or a `material`";
+/// The `material` that stands for each object's own.
+pub(super) const OWN_MATERIALS: &str = "@own";
 const RESOURCE: &str = "a channel's name, a target, a buffer or a texture";
 
 /// Where the assets that a table names are found. A script looks in its own folder first, and through its own caches.
@@ -33,6 +35,9 @@ pub(crate) trait Finder {
     ) -> Result<Option<View>, Diagnostic>;
     /// What `slot` reads when it is given a texture.
     fn texture(&mut self, id: TextureId, slot: &TextureSlot) -> Result<View, Diagnostic>;
+    /// The shader that stands for the `finish` function of a module.
+    fn finish(&mut self, path: &str) -> Result<Arc<ShaderAsset>, Diagnostic>;
+    fn model(&mut self, path: &str) -> Result<ModelId, Diagnostic>;
     fn allowance(&self) -> &Allowance;
 }
 
@@ -54,24 +59,33 @@ impl<F: Finder> Desk<'_, F> {
     ) -> Result<(T, Option<Arc<ShaderAsset>>), Diagnostic> {
         fields!(let {
             kind, phase, shader, outputs, properties, inputs, bounds, name, material, order, cameras, once, stencil,
-            depth, render, dispatch, geometry, select, mesh, instances, queue, constants
+            depth, render, dispatch, geometry, select, mesh, instances, queue, constants,
+            view, exclude, claim, module = "finish"
         } = table);
         let (kind, Self { list, budget, finder }) = (kind.keyword()?, self);
         match kind {
-            PassKind::Fragment => refuse(kind, [dispatch, queue, render, geometry, select, mesh, instances])?,
-            PassKind::Compute => refuse(kind, [stencil, depth, render, geometry, select, mesh, instances])?,
+            PassKind::Fragment => {
+                refuse(kind, [dispatch, queue, render, geometry, select, mesh, instances, exclude, claim, module])?
+            }
+            PassKind::Compute => {
+                refuse(kind, [stencil, depth, render, geometry, select, mesh, instances, exclude, claim, module])?
+            }
             PassKind::Geometry => refuse(kind, [dispatch, queue])?,
         }
         require!(!(shader.is_given() && material.is_given()), "{ONE_OF}");
         let shader = shader.optional(|shader| find_shader(finder, shader, kind))?;
-        let material = material.optional(|material| find_material(finder, material))?;
+        let is_own = material.raw.spelling() == Some(OWN_MATERIALS.as_bytes());
+        let material = if is_own { None } else { material.optional(|material| find_material(finder, material))? };
+        let module = module.optional(|module| finder.finish(module.text()?))?;
+        require!(module.is_none() || is_own, "`finish` goes with `material = \"@own\"`");
+        require!(!is_own || kind == PassKind::Geometry, "only a geometry pass can have `material = \"@own\"`");
         let drawing = match (&shader, &material) {
             (Some(shader), None) => Drawing::Shader(shader),
             (None, Some((id, material))) => Drawing::Material(*id, material),
-            (None, None) if kind == PassKind::Geometry && list.feature().is_none() => {
+            (None, None) if kind == PassKind::Geometry && (is_own || list.feature().is_none()) => {
                 require!(
                     !properties.is_given() && !inputs.is_given(),
-                    "properties and inputs need a shader or a material"
+                    "properties and inputs need a shader or a material; each object's own has its own"
                 );
                 Drawing::Objects
             }
@@ -105,6 +119,7 @@ impl<F: Finder> Desk<'_, F> {
         if properties.is_given() {
             reader.properties(properties)?;
         }
+        view.optional(|view| reader.eye(view).map(|eye| reader.writer.look_from(eye)))?;
         if inputs.is_given() {
             reader.inputs(inputs)?;
         }
@@ -122,12 +137,20 @@ impl<F: Finder> Desk<'_, F> {
             }
             PassKind::Geometry => {
                 reader.writer.form.selection = select.optional(|select| reader.entities(select))?;
-                Work::Geometry(reader.draw(geometry, mesh, instances)?.into())
+                reader.writer.form.exclusion = exclude.optional(|it| reader.entities(it))?.unwrap_or_default();
+                reader.writer.finish = module.as_deref();
+                let drawn = Geometry::from(reader.draw(geometry, mesh, instances)?);
+                require!(!mesh.is_given() || !exclude.is_given(), "`exclude` does not go with `mesh`");
+                let overrides = Overrides::new(|key| !render.raw.get(key).is_nil());
+                let (finish, claims) = (module.as_ref().map(|shader| shader.id), claim.flag(false)?);
+                Work::Geometry(Geometry { finish, overrides, claims, ..drawn })
             }
         };
         let finished = finish(&mut reader.writer)?;
         drop(reader);
-        Ok((finished, variant.or(shader).or_else(|| material?.1.own_shader.clone())))
+        // Kept and repeated passes need a shader to pack their values for, and this one has none.
+        let plain = is_own.then(|| finder.assets(|assets| assets.shader(ShaderId::ERROR).clone()));
+        Ok((finished, variant.or(shader).or(plain).or_else(|| material?.1.own_shader.clone())))
     }
 }
 
@@ -269,11 +292,33 @@ impl<F: Finder> Reader<'_, F> {
         for entry in properties.entries()? {
             let entry = properties.named(entry)?;
             match self.writer.route(entry.name, entry.raw.is_texture()) {
-                Routed::Property(index) => self.writer.set(index, &entry.raw)?,
+                Routed::Property(index) => {
+                    self.writer.set(index, &entry.raw).or_else(|error| self.views(index, entry.raw, error))?
+                }
                 routed => self.bind(&routed, entry)?,
             }
         }
         Ok(())
+    }
+
+    /// A property's value that is no matrix can still be a view, or a list of them.
+    #[cold]
+    fn views<'t, D: Datum<'t>>(&mut self, index: usize, value: D, error: Diagnostic) -> Result<(), Diagnostic> {
+        let handle = |value: D| value.handle().filter(|it| it.0 == HandleKind::View).map(|it| it.1);
+        let first = value.items().and_then(|mut items| items.next()).unwrap_or(value);
+        handle(first).ok_or(error)?;
+        let count = value.items().map_or(1, |items| items.len());
+        let item = |at| value.items().and_then(|mut items| items.nth(at)).unwrap_or(value);
+        self.writer.project(index, (0..count).map(|at| handle(item(at))))
+    }
+
+    fn eye<'t, D: Datum<'t>>(&mut self, view: Field<'t, D>) -> Result<Eye, Diagnostic> {
+        match (view.raw.handle(), view.raw.object()) {
+            (_, Some(&Object::Eye(eye))) => Ok(eye),
+            (Some(Handle(HandleKind::View, handle)), _) if let Some(eye) = self.writer.list.eyes.get(handle) => Ok(eye),
+            _ if view.raw.is_table() => Ok(Eye::read(view)?.1),
+            _ => Err(view.mismatch("what `ctx.view` returned")),
+        }
     }
 
     #[inline(always)]
@@ -371,7 +416,11 @@ impl<F: Finder> Reader<'_, F> {
         } else {
             Instances::Count(instances.optional(Field::count)?.unwrap_or(1))
         };
-        Ok(Draw::Mesh { mesh: mesh.keyword()?, instances })
+        let mesh = match mesh.raw.text().filter(|name| name.contains('.')) {
+            Some(path) => MeshName::Model(self.finder.model(path)?),
+            None => MeshName::Builtin(mesh.keyword()?),
+        };
+        Ok(Draw::Mesh { mesh, instances })
     }
 
     /// An id that no entity has matches nothing.

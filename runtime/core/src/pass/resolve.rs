@@ -6,7 +6,9 @@ use framewright_compiler::graph::Span;
 use framewright_schema::{Diagnostic, unknown_name};
 use rustc_hash::FxHashMap;
 
-use super::{Form, PassList, Source, View, check::Checker, form::Values, frame::FrameInfo, writer::bind_material};
+use super::{
+    Form, Links, PassList, Source, View, check::Checker, form::Values, frame::FrameInfo, writer::bind_material,
+};
 use crate::assets::{Assets, Material, bad_declaration};
 
 /// Every `shared` resource of the frame, by name.
@@ -26,15 +28,18 @@ impl SharedResources {
         }
     }
 
-    fn resolve(&self, view: &mut View, text: &str) -> Result<(), Diagnostic> {
-        let Source::Shared(name) = view.source else { return Ok(()) };
-        let name = &text[name.0.range()];
-        let found = self.0.get(name).ok_or_else(|| {
+    pub fn get(&self, name: &str) -> Result<View, Diagnostic> {
+        self.0.get(name).copied().ok_or_else(|| {
             let mut names: Vec<&str> = self.0.keys().map(|name| &**name).collect();
             names.sort_unstable();
             let unknown = unknown_name("shared resource", name, names);
             bad_declaration(format!("no feature declares `@shared.{name}` with `shared = true`: {unknown}"))
-        })?;
+        })
+    }
+
+    fn resolve(&self, view: &mut View, text: &str) -> Result<(), Diagnostic> {
+        let Source::Shared(name) = view.source else { return Ok(()) };
+        let found = self.get(&text[name.0.range()])?;
         (view.source, view.shape) = (found.source, found.shape);
         Ok(())
     }
@@ -42,7 +47,7 @@ impl SharedResources {
 
 impl PassList {
     /// Resolves `@shared.` names, takes each material's final values and reports what was found.
-    pub(crate) fn resolve(&mut self, shared: &SharedResources, frame: &FrameInfo, assets: &mut Assets) {
+    pub(crate) fn resolve(&mut self, shared: &SharedResources, links: &Links, frame: &FrameInfo, assets: &mut Assets) {
         for index in 0..self.forms.len() {
             let Form { shares, is_used, site, textures, .. } = self.forms[index];
             if (shares && is_used)
@@ -52,7 +57,11 @@ impl PassList {
                 assets.diagnostics.report(error.at(self.locate(site)));
             }
             if let Some((material, _)) = followed(&self.forms[index], assets) {
-                bind_material(&mut self.views[textures.range()], material);
+                let (form, slots) = (&self.forms[index], &mut self.views[textures.range()]);
+                bind_material(slots, material);
+                for (slot, linked) in slots.iter_mut().zip(form.material().map_or(&[][..], |id| links.images(id))) {
+                    *slot = if slot.source == Source::Nothing && form.can_read(linked) { *linked } else { *slot };
+                }
             }
         }
         for position in 0..self.material_uses.len() {

@@ -23,12 +23,19 @@ pub(crate) struct ImageShape {
     pub history: bool,
     /// Whether that history is written only in frames in which something that runs reads it.
     pub while_used: bool,
+    /// Whether it follows the camera's whole size, whatever the render scale.
+    pub full_size: bool,
 }
 
 impl ImageShape {
     pub fn new(desc: ImageDesc, per_camera: bool) -> Self {
         let is_array = desc.kind == graph::ImageKind::D2 && desc.layers > 1;
-        Self { desc, is_array, per_camera, history: false, while_used: false }
+        Self { desc, is_array, per_camera, history: false, while_used: false, full_size: false }
+    }
+
+    /// Whether a render scale shrinks it.
+    pub fn follows_scale(&self) -> bool {
+        matches!(self.desc.size, graph::Size::Scaled(_)) && self.per_camera && !self.full_size
     }
 
     /// The kind of slot that reads all of it.
@@ -140,7 +147,12 @@ impl View {
     /// [`Frame::name_host_resource`](crate::Frame::name_host_resource) which one that is.
     pub fn host(id: u32, graph::Resource { shape, per_camera, .. }: graph::Resource) -> Self {
         let shape = match shape {
-            graph::Shape::Image(desc) => ImageShape::new(desc, per_camera).into(),
+            graph::Shape::Image(desc) => match desc.size {
+                graph::Size::Dynamic(scale) => {
+                    ImageShape::new(ImageDesc { size: graph::Size::Scaled(scale), ..desc }, per_camera).into()
+                }
+                _ => ImageShape { full_size: true, ..ImageShape::new(desc, per_camera) }.into(),
+            },
             graph::Shape::Buffer(bytes) | graph::Shape::Structure(_, bytes) => {
                 BufferShape { size: bytes.try_into().unwrap_or(u32::MAX), per_camera }.into()
             }

@@ -2,7 +2,8 @@
 
 use framewright_schema::{BuiltinMesh, GeometryGroup, PassKind};
 
-use super::View;
+use super::{Overrides, View};
+use crate::assets::{ModelId, ShaderId};
 
 /// Counts that the GPU reads from a buffer.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,15 +34,22 @@ pub enum Instances {
     Indirect(Indirect),
 }
 
+/// A mesh that needs no object.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum MeshName {
+    Builtin(BuiltinMesh),
+    Model(ModelId),
+}
+
 /// What a geometry pass draws.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Draw {
     /// The scene's objects, perhaps narrowed to some entities.
     Scene(GeometryGroup),
-    /// A built-in mesh.
+    /// One mesh.
     Mesh {
         /// Which one.
-        mesh: BuiltinMesh,
+        mesh: MeshName,
         /// How often.
         instances: Instances,
     },
@@ -66,8 +74,12 @@ pub(crate) struct Geometry {
     pub draw: Draw,
     /// With which program.
     pub program: SurfaceProgram,
-    /// The host's index of a view that stands in for the camera.
-    pub view: Option<u32>,
+    /// The shader that stands for the function which each material's colour goes through.
+    pub finish: Option<ShaderId>,
+    /// What the pass sets in place of each material.
+    pub overrides: Overrides,
+    /// Whether the host leaves these objects out of what it draws for the same cameras.
+    pub claims: bool,
     /// Whether far objects are drawn first.
     pub back_to_front: bool,
 }
@@ -75,7 +87,8 @@ pub(crate) struct Geometry {
 impl From<Draw> for Geometry {
     fn from(draw: Draw) -> Self {
         let back_to_front = draw == Draw::Scene(GeometryGroup::Transparent);
-        Self { draw, program: SurfaceProgram::Forward, view: None, back_to_front }
+        let (program, overrides) = Default::default();
+        Self { draw, program, finish: None, overrides, claims: false, back_to_front }
     }
 }
 

@@ -5,19 +5,20 @@ use framewright_compiler::{
     shader::ShaderKind,
 };
 use framewright_schema::{
-    Authored, Blend, Channel, Code, Diagnostic, PassKind, PassQueue, Phase, RenderState, ShaderSchema, SlotAccess,
-    Surface, TextureSlot, route, unknown_name,
+    Authored, Blend, Channel, Code, Diagnostic, PassKind, PassQueue, Phase, PropertyType, RenderState, ShaderSchema,
+    SlotAccess, Surface, TextureSlot, route, unknown_name,
 };
 
 use super::{
-    CheckedPass, Dispatch, Form, Output, PassList, Shape, SharedName, Site, Source, View, Work,
-    check::{Checker, channel_shape},
+    CheckedPass, DepthNeed, Dispatch, Eye, Form, Output, PassList, Projection, Shape, SharedName, Site, Source, View,
+    Work,
+    check::{Checker, channel_in_phase},
     form::Values,
     frame::FrameInfo,
     list::{Mark, check_place},
     resources::LONGEST_NAME,
 };
-use crate::assets::{Material, MaterialId, ShaderAsset, ShaderId, bad_declaration, require};
+use crate::assets::{Material, MaterialId, ShaderAsset, ShaderId, UNKNOWN_MATRIX, bad_declaration, require};
 
 /// What a pass draws with.
 #[derive(Clone, Copy)]
@@ -55,6 +56,8 @@ pub(crate) struct Writer<'a> {
     pub order: f64,
     pub bounds: Option<Aabb>,
     pub margin: u16,
+    /// The shader that stands for its `finish` function.
+    pub finish: Option<&'a ShaderAsset>,
     /// The entities whose box it takes as its bounds.
     pub around: Option<Span>,
     name: Span,
@@ -125,6 +128,10 @@ impl<'a> Writer<'a> {
             render: material.map_or_else(RenderState::default, |(_, material)| *material.render()),
             depth: None,
             work: Work::Fragment,
+            view: None,
+            depth_need: DepthNeed::Nothing,
+            exclusion: Span::default(),
+            projections: Span::between(list.projections.len(), list.projections.len()),
             site,
             failure: None,
             textures: Span::between(first_texture, first_buffer),
@@ -145,6 +152,7 @@ impl<'a> Writer<'a> {
             order,
             bounds,
             margin,
+            finish: None,
             around,
             name,
             uniform,
@@ -203,6 +211,37 @@ impl<'a> Writer<'a> {
         self.list.set_property(shader, Values::steady(self.uniform), index, value)
     }
 
+    /// Gives each matrix of a property the eye with that handle. It comes before [`Writer::look_from`].
+    pub fn project(
+        &mut self,
+        index: usize,
+        eyes: impl ExactSizeIterator<Item = Option<u32>>,
+    ) -> Result<(), Diagnostic> {
+        let (Some(shader), Some(schema)) = (self.shader, self.schema()) else { return Ok(()) };
+        let (property, count) = (&schema.properties[index], eyes.len());
+        let name = &property.name;
+        require!(property.ty == PropertyType::Mat4, "`{name}` is no `mat4`, so it takes no view");
+        require!(count * 16 == property.default.len(), "`{name}` takes {} views", property.default.len() / 16);
+        let Some(compiled) = &shader.compiled else { return Ok(()) };
+        let offsets = compiled.material.place(index).step_by(size_of_val(&UNKNOWN_MATRIX));
+        for (eye, offset) in eyes.zip(offsets) {
+            let eye = eye.and_then(|handle| self.list.eyes.get(handle));
+            let eye =
+                eye.ok_or_else(|| bad_declaration(format!("`{name}` takes views or matrices, not some of each")))?;
+            let matrix = &mut self.list.uniforms[self.uniform.range()][offset..][..size_of_val(&UNKNOWN_MATRIX)];
+            matrix.copy_from_slice(bytemuck::bytes_of(&UNKNOWN_MATRIX));
+            self.list.projections.push(Projection { eye, offset });
+            self.form.projections.len += 1;
+        }
+        Ok(())
+    }
+
+    /// Has an eye stand in for the camera.
+    pub fn look_from(&mut self, eye: Eye) {
+        self.form.view = Some(self.list.projections.len() as u32);
+        self.list.projections.push(Projection { eye, offset: 0 });
+    }
+
     /// Binds `view` to the slot that a route led to.
     #[inline(always)]
     pub fn bind(&mut self, routed: &Routed<'_>, view: View) -> Result<(), Diagnostic> {
@@ -226,7 +265,8 @@ impl<'a> Writer<'a> {
     #[inline(always)]
     pub fn shaped(&self, view: View) -> Result<View, Diagnostic> {
         let Source::Channel(channel) = view.source else { return Ok(view) };
-        Ok(View { shape: channel_shape(self.list, self.frame, channel, self.form.phase)?.into(), ..view })
+        let View { source, shape, .. } = channel_in_phase(self.list, self.frame, channel, self.form.phase)?;
+        Ok(View { source, shape, ..view })
     }
 
     /// Says that `outputs` was given, even if it is empty.
@@ -259,7 +299,8 @@ impl<'a> Writer<'a> {
             let display = self.form.phase == Phase::AfterTonemap;
             self.output(if display { Channel::Display } else { Channel::Shaded }.into(), None)?;
         }
-        Checker { list: self.list, form: &mut self.form, frame: self.frame, shader: self.shader }.run()?;
+        Checker { list: self.list, form: &mut self.form, frame: self.frame, shader: self.shader.or(self.finish) }
+            .run()?;
         check_place(self.bounds.as_ref(), self.order)
     }
 
@@ -269,6 +310,9 @@ impl<'a> Writer<'a> {
         self.check()?;
         if let Some(shader) = self.shader.filter(|shader| shader.compiled.is_none()) {
             self.stand_in_for(shader);
+        }
+        if self.finish.is_some_and(|finish| finish.compiled.is_none()) {
+            self.form.failure = Some(self.list.add_text(&["its `finish` does not compile"]));
         }
         let (form, values) = (self.list.forms.len() as u32, Values::steady(self.uniform));
         self.list.forms.push(self.form);

@@ -25,10 +25,18 @@ macro_rules! builtin_files {
     ($($path:literal),+) => { [$(($path, include_str!(concat!("../../assets/", $path)))),+] };
 }
 
-const BUILTIN_FILES: [(&str, &str); 5] = builtin_files!(
+const BUILTIN_FILES: [(&str, &str); 13] = builtin_files!(
     "error.shader/shader.wgsl",
     "pbr.shader/properties.yaml",
     "pbr.shader/shader.wgsl",
+    "supplied/depth.shader/properties.yaml",
+    "supplied/depth.shader/shader.wgsl",
+    "supplied/motion.shader/properties.yaml",
+    "supplied/motion.shader/shader.wgsl",
+    "supplied/normal.shader/properties.yaml",
+    "supplied/normal.shader/shader.wgsl",
+    "supplied/samples.shader/properties.yaml",
+    "supplied/samples.shader/shader.wgsl",
     "unlit.shader/properties.yaml",
     "unlit.shader/shader.wgsl"
 );

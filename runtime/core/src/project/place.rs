@@ -90,6 +90,10 @@ impl Changes {
         })
     }
 
+    pub fn into_names(self) -> Vec<String> {
+        self.0
+    }
+
     /// Whether `file`, or a folder that holds it, changed.
     pub fn touch(&self, file: &str) -> bool {
         let holds = |rest: &str| rest.is_empty() || rest.starts_with('/');

@@ -73,6 +73,7 @@ impl<'a> Encoder<'a> {
                 self.draw_meshes(visible, repeat, mirrored >> camera & 1 != 0, context)?;
             }
             Action::Copy => context.copy(0, 1)?,
+            Action::Resolve => context.resolve(0, 1)?,
             Action::CopyRegion { from, to, size } => context.copy_region(0, 1, from, to, size)?,
         }
         Ok(())
@@ -103,7 +104,7 @@ impl<'a> Encoder<'a> {
             match (repeat, mesh.indices) {
                 (Repeat::Times(times), Some(_)) => context.draw_indexed(0..mesh.count, 0, 0..times),
                 (Repeat::Times(times), None) => context.draw(0..mesh.count, 0..times),
-                // Only the built-in meshes are drawn indirectly, and they all have indices.
+                // Only meshes with indices are drawn indirectly.
                 (Repeat::Indirect(arguments), _) => context.draw_indexed_indirect(context.buffer(arguments as usize)?),
             }
         }

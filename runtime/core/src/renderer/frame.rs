@@ -53,7 +53,17 @@ impl Renderer {
         self.recording.times = CpuTimes { hooks: hooks.elapsed(), ..CpuTimes::default() };
 
         let started = self.start_declaring(false);
-        self.cameras.advance(&self.scene, clock, |camera| self.runtime.jitter(camera), &mut self.work.lowered.graph)?;
+        self.load_models();
+        for (shader, finish) in lower::unfinished(self.runtime.passes(), &self.scene.objects, &self.runtime.assets) {
+            self.runtime.assets.make_finished(shader, finish);
+        }
+        let has_display = !self.channels.supplies(Channel::Display);
+        self.cameras.advance(
+            &self.scene,
+            (clock, has_display),
+            |camera| self.runtime.jitter(camera),
+            &mut self.work.lowered.graph,
+        )?;
         self.recording.channels.clone_from(&self.channels);
         let indirect = lower::indirect_passes(self.runtime.passes());
         self.work.lowering.prepare(&mut self.runtime.assets, &mut self.store, indirect > 0);
@@ -117,6 +127,12 @@ impl Renderer {
     /// can reproduce their depth.
     pub fn camera_uniform(&self, camera: usize) -> Option<&CameraUniform> {
         self.cameras.states.get(camera).map(|state| &state.uniform)
+    }
+
+    /// Whether a feature draws one of [`Scene::objects`](crate::Scene::objects) for this camera, in the frame that was
+    /// begun last. A host that draws its objects itself then leaves it out, though not from its shadows.
+    pub fn is_claimed(&self, object: usize, camera: usize) -> bool {
+        self.work.lowering.claims(object).unbounded_shr(camera as u32) & 1 != 0
     }
 
     fn compile_graph(&mut self) -> Result<(), CompileError> {
@@ -257,7 +273,7 @@ impl Frame<'_> {
         }
         for &phase in Phase::ALL.iter().take(last as usize + 1).skip(self.phases) {
             self.phases += 1;
-            self.renderer.lower(|lowering| lowering.phase(phase))?;
+            self.renderer.lower(|lowering| lowering.phase(phase).map(|()| lowering.end_phase(phase)))?;
         }
         Ok(())
     }

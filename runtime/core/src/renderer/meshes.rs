@@ -3,9 +3,10 @@
 
 use framewright_compiler::graph::Aabb;
 
-use super::{Renderer, progress::Stage};
+use super::{ModelLoader, Renderer, progress::Stage};
 use crate::{
     Error,
+    assets::Assets,
     gpu::{HostMesh, MeshData, MeshId},
     pass::BuiltinMesh,
 };
@@ -72,6 +73,37 @@ impl Renderer {
     /// The box around a mesh, in object space.
     pub fn mesh_bounds(&self, id: MeshId) -> Option<Aabb> {
         self.store.meshes.get(id)?.bounds
+    }
+
+    /// Lets passes name a model file as their `mesh`. It is read when one first does, and again after a reload. For a
+    /// pass to draw it more than once, the mesh needs indices and every attribute.
+    pub fn set_model_loader(&mut self, loader: ModelLoader) {
+        self.model_loader = Some(loader);
+    }
+
+    pub(super) fn load_models(&mut self) {
+        for index in 0..self.runtime.assets.models.len() {
+            let model = &self.runtime.assets.models[index];
+            if !model.files.is_empty() {
+                continue;
+            }
+            let (name, path, mut files) = (model.place.name(), model.place.on_disk(), Vec::new());
+            let mut loader = self.model_loader.take();
+            let mesh = match (&mut loader, path) {
+                (Some(load), Some(path)) => load(self, &path, &mut files),
+                (Some(_), None) => Err("a model must be a file on disk".to_owned()),
+                (None, _) => Err("this host reads no models".to_owned()),
+            };
+            self.model_loader = loader;
+            let Assets { project, models, .. } = &mut self.runtime.assets;
+            models[index].files = project.changes(&files).into_names();
+            models[index].files.push(name.clone());
+            let (known, mesh) = (&mut self.store.meshes.models, mesh.map_err(|why| format!("`{name}`: {why}")));
+            known.resize(known.len().max(index + 1), Err(String::new()));
+            if let Ok(old) = std::mem::replace(&mut known[index], mesh) {
+                self.remove_mesh(old);
+            }
+        }
     }
 
     /// A compiled frame has chosen its pipelines by the meshes' layouts, and uploads wait for the next one.

@@ -19,5 +19,5 @@ pub use frame::Frame;
 pub use pixels::{Pixels, Readback};
 pub use progress::CpuTimes;
 pub use segments::Segments;
-pub use state::Renderer;
+pub use state::{ModelLoader, Renderer};
 pub use work::PassReport;

@@ -1,7 +1,9 @@
 //! The renderer itself: what it is made of, and its life from start to shutdown.
 
+use std::path::{Path, PathBuf};
+
 use framewright_compiler::graph;
-use framewright_schema::{Code, Diagnostic};
+use framewright_schema::{Channel, Code, Diagnostic, Keyword};
 use framewright_vulkan::{Device, Gpu, Resources};
 
 use super::{
@@ -13,12 +15,15 @@ use super::{
 use crate::{
     Error,
     feature::{FrameInfo, Runtime, SceneCommand},
-    gpu::{self, Backend, GpuOptions, Store},
+    gpu::{self, Backend, GpuOptions, MeshId, Store},
     host::{Channels, Clock, Options, Scene},
     lower::{self, Cameras, Input, Lowering},
     pass::{HostPasses, ResourceDesc, View},
     with_enough_stack,
 };
+
+/// Reads the model file at a path into one mesh. It adds each other file that it reads, or looks for, to the list.
+pub type ModelLoader = Box<dyn FnMut(&mut Renderer, &Path, &mut Vec<PathBuf>) -> Result<MeshId, String> + Send>;
 
 /// Runs features over a host's scene.
 ///
@@ -42,6 +47,7 @@ pub struct Renderer {
     pub(super) recording: Recording,
     pub(super) pixels: Requests,
     pub(super) records: Records,
+    pub(super) model_loader: Option<ModelLoader>,
 }
 
 impl Drop for Renderer {
@@ -58,7 +64,20 @@ impl Renderer {
     pub fn new(mut runtime: Runtime) -> Self {
         lower::install_assets(&mut runtime.assets);
         let (scene, channels, options, info, cameras, store, work, recording, pixels, records) = Default::default();
-        Self { runtime, scene, channels, options, info, cameras, store, work, recording, pixels, records }
+        Self {
+            runtime,
+            scene,
+            channels,
+            options,
+            info,
+            cameras,
+            store,
+            work,
+            recording,
+            pixels,
+            records,
+            model_loader: None,
+        }
     }
 
     /// A renderer on the host's device. It never submits, waits or touches a queue.
@@ -166,7 +185,8 @@ impl Renderer {
     pub(super) fn lower<T>(&mut self, step: impl FnOnce(&mut Lowering<'_>) -> T) -> T {
         let Self { runtime, scene, cameras, channels, options, info, store, work, .. } = self;
         let (passes, assets) = (runtime.passes(), &runtime.assets);
-        let input = Input { passes, assets, scene, cameras, channels, options, device: &info.device };
+        let input =
+            Input { passes, assets, links: &runtime.links, scene, cameras, channels, options, device: &info.device };
         let result = step(&mut Lowering { input, out: &mut work.lowered, state: &mut work.lowering, store });
         work.lowered.diagnostics.drain(..).for_each(|diagnostic| runtime.assets.diagnostics.report(diagnostic));
         result
@@ -180,8 +200,14 @@ impl Renderer {
     }
 
     fn describe_host(&mut self) {
-        self.info.channels = self.channels.formats();
-        lower::describe_cameras(&self.scene.cameras, &mut self.info.cameras);
+        let first = self.scene.cameras.first().map(|camera| &camera.images);
+        for (index, &channel) in Channel::ALL.iter().enumerate() {
+            self.info.channels[index] = self.channels.format(channel);
+            self.info.host.samples[index] = self.channels.samples(channel, first);
+            self.info.host.supplied[index] = self.channels.supplies(channel);
+        }
+        self.info.host.has_objects = !self.scene.objects.is_empty();
+        lower::describe_cameras(&self.scene.cameras, &mut self.info);
         if self.info.entities != self.scene.entities {
             self.info.entities.clone_from(&self.scene.entities);
         }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::world::Loader;
 use crate::{
-    assets::{Assets, ShaderAsset, TextureData},
+    assets::{Assets, ModelId, ShaderAsset, TextureData},
     pass::{Resources, View},
 };
 
@@ -24,8 +24,19 @@ pub(super) fn remember<T>(cache: &mut FxHashMap<Box<str>, T>, spelling: &str, va
     }
 }
 
+/// What `find` gives, which is asked only the first time.
+pub(super) fn recall<T: Clone>(
+    cache: &mut FxHashMap<Box<str>, T>,
+    spelling: &str,
+    find: impl FnOnce() -> Result<T, Diagnostic>,
+) -> Result<T, Diagnostic> {
+    cache.get(spelling).cloned().map_or_else(|| find().inspect(|found| remember(cache, spelling, found.clone())), Ok)
+}
+
 #[derive(Default)]
 pub(super) struct ShaderCache {
+    pub finishes: FxHashMap<Box<str>, Arc<ShaderAsset>>,
+    pub models: FxHashMap<Box<str>, ModelId>,
     /// Indices into `shaders`, for other passes and for compute passes.
     spellings: [FxHashMap<Box<str>, usize>; 2],
     shaders: Vec<Arc<ShaderAsset>>,

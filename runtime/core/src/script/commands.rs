@@ -18,6 +18,8 @@ pub enum SceneCommand {
     SetCameraSize { camera: String, size: [u32; 2] },
     /// `camera(name):resetHistory`
     ResetHistory { camera: String },
+    /// `camera(name):setRenderScale`, above 0 and up to 1.
+    SetRenderScale { camera: String, scale: f32 },
     /// `capture`
     Capture(Capture),
 }

@@ -5,7 +5,7 @@ use std::{ffi::CStr, sync::Arc};
 use framewright_schema::{Diagnostic, TextureId, TextureSlot};
 
 use super::{
-    caches::{ShaderCache, TextureCache},
+    caches::{ShaderCache, TextureCache, recall},
     commands::SceneCommand,
     drafts::Drafts,
     modules::Modules,
@@ -13,7 +13,7 @@ use super::{
     world::Loader,
 };
 use crate::{
-    assets::{Assets, Material, MaterialId, ShaderAsset},
+    assets::{Assets, Material, MaterialId, ModelId, ShaderAsset},
     pass::{Desk, Finder, KeptPasses, PassList, Resources, View, table::Allowance},
     roster::{Request, Roster},
 };
@@ -78,7 +78,8 @@ pub(super) struct State {
 }
 
 impl State {
-    pub fn new(id: u64, role: Role, list: PassList) -> Self {
+    pub fn new(id: u64, role: Role, mut list: PassList) -> Self {
+        list.owner = id;
         let (kept, repeats, modules, held, roster, requests, commands) = Default::default();
         Self { id, role, list, kept, repeats, modules, held, roster, requests, commands, asked_for_shaded: false }
     }
@@ -134,6 +135,16 @@ impl Finder for ScriptFinder<'_, '_> {
 
     fn texture(&mut self, id: TextureId, slot: &TextureSlot) -> Result<View, Diagnostic> {
         self.held.textures.view(id, slot, *self.loader)
+    }
+
+    fn finish(&mut self, path: &str) -> Result<Arc<ShaderAsset>, Diagnostic> {
+        let Loader { folder, .. } = *self.loader;
+        recall(&mut self.held.shaders.finishes, path, || self.loader.with(|assets| assets.find_finish(folder, path)))
+    }
+
+    fn model(&mut self, path: &str) -> Result<ModelId, Diagnostic> {
+        let Loader { folder, .. } = *self.loader;
+        recall(&mut self.held.shaders.models, path, || self.loader.with(|assets| assets.find_model(folder, path)))
     }
 
     fn allowance(&self) -> &Allowance {

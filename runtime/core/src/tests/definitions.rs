@@ -48,6 +48,7 @@ fn a_features_api_is_described() {
         has('MaterialSchema', require('@modules/material_schema'))
         has('KeptPass', getmetatable(ctx.pass {{ kind = 'geometry', shader = 'flat', phase = 'afterOpaque', mesh = 'quad' }}).__index)
         takes('Pass', ctx.enqueue) takes('Pass', ctx.pass) takes('TargetDesc', ctx.target) takes('BufferDesc', ctx.buffer)
+        takes('ViewDesc', ctx.view) has('CameraPose', ctx.camera('main'))
         takes('MaterialDesc', renderer.material.create) takes('TextureDesc', renderer.texture.create)
         takes('RenderState', function(bad) draw {{ shader = 'flat', render = bad }} end)
         takes('Stencil', function(bad) fill {{ stencil = bad }} end)

@@ -57,7 +57,7 @@ fn geometry_takes_its_defaults_from_its_material_and_phase() {
         [Some(Source::Channel(Channel::Depth)), None, None]
     );
     assert!(matches!(depth.work, Work::Geometry(geometry) if geometry.program == SurfaceProgram::Depth));
-    let quads = Draw::Mesh { mesh: BuiltinMesh::Quad, instances: Instances::Count(7) };
+    let quads = Draw::Mesh { mesh: crate::pass::MeshName::Builtin(BuiltinMesh::Quad), instances: Instances::Count(7) };
     assert_eq!(
         (mesh.work, list.outputs(mesh)[0].view.source),
         (Work::Geometry(quads.into()), Source::Channel(Channel::Display))

@@ -24,7 +24,10 @@ use framewright_schema::{Channel, Code, Diagnostic, Limits};
 
 use crate::{
     Camera, Clock, Renderer,
-    feature::{CameraInfo, FeatureEntry, FeatureRef, FrameInfo, FrameResults, RenderFeatures, Runtime, SceneCommand},
+    feature::{
+        CameraInfo, CameraPose, FeatureEntry, FeatureRef, FrameInfo, FrameResults, RenderFeatures, Runtime,
+        SceneCommand,
+    },
     glam::Mat4,
     pass::{CheckedPass, Form, Pass, PassList},
     project::Project,
@@ -96,7 +99,9 @@ impl Bench {
         let cameras =
             [("main", [64, 48]), ("map", [16, 16])].map(|(name, size)| CameraInfo { name: name.into(), size });
         let entities = [("ent_a".into(), 1), ("ent_b".into(), 2)].into_iter().collect();
-        let frame = FrameInfo { cameras: cameras.into(), entities, ..FrameInfo::default() };
+        let view = crate::shader::View { view: Mat4::IDENTITY, proj: Mat4::IDENTITY };
+        let poses = cameras.iter().map(|camera| CameraPose { view, render_size: camera.size }).collect();
+        let frame = FrameInfo { cameras: cameras.into(), poses, entities, ..FrameInfo::default() };
         Self { runtime, frame, list: RenderFeatures::default(), printed, commands: Vec::new() }
     }
 

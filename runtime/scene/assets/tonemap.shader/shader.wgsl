@@ -27,8 +27,22 @@ fn agx(light: vec3<f32>) -> vec3<f32> {
     return pow(clamp(OUTWARDS * curved, vec3(1e-10), vec3(1.0)), vec3(2.2));
 }
 
+@if(!SCALES)
+fn source(in: ScreenData) -> vec4<f32> {
+    return textureLoad(shaded, vec2<i32>(in.position.xy), 0);
+}
+
+// Under a render scale, unless a feature has scaled the picture up already.
+@if(SCALES)
+fn source(in: ScreenData) -> vec4<f32> {
+    if all(vec2<f32>(textureDimensions(shaded)) == camera.size) {
+        return textureLoad(shaded, vec2<i32>(in.position.xy), 0);
+    }
+    return textureSampleLevel(shaded, shaded_sampler, in.uv, 0.0);
+}
+
 fn fragment(in: ScreenData) -> vec4<f32> {
-    let color = textureLoad(shaded, vec2<i32>(in.position.xy), 0);
+    let color = source(in);
     // Light that overflowed the 16-bit channel is infinite, which the curves would turn into NaN.
     let light = clamp(color.rgb, vec3(0.0), vec3(65504.0));
     switch material.curve {

@@ -36,6 +36,8 @@ pub fn scene_json_schema() -> schemars::Schema {
 pub struct SceneFile {
     /// Width and height in pixels, for cameras with no size of their own. The default is [1280, 720].
     pub size: Option<Spanned<Size>>,
+    /// The share of each side that cameras draw, above 0 and up to 1. The picture is then scaled up.
+    pub render_scale: Option<Spanned<f32>>,
     /// The colour of the sky and of ambient light, unless there is an environment.
     pub background: Option<Color>,
     /// An equirectangular panorama, usually .hdr or .exr, that is the sky and lights the scene.
@@ -98,6 +100,9 @@ pub struct CameraEntry {
     far: Option<f32>,
     /// Width and height in pixels. The default is the scene's.
     pub size: Option<Spanned<Size>>,
+    /// The share of each side that is drawn, and then scaled up. The default is the scene's.
+    #[serde(rename = "renderScale")]
+    pub render_scale: Option<Spanned<f32>>,
 }
 
 /// A light, as in KHR_lights_punctual but with angles in degrees.
@@ -167,6 +172,10 @@ impl SceneFile {
         });
         for size in scene.size.into_iter().chain(camera_sizes).chain(shadow) {
             check_size(size.0, limits).map_err(|fault| size.error(file, fault))?;
+        }
+        let mut scales = scene.cameras.iter().filter_map(|(_, camera)| camera.render_scale).chain(scene.render_scale);
+        if let Some(scale) = scales.find(|scale| !(scale.value > 0.0 && scale.value <= 1.0)) {
+            return Err(scale.error(file, "`renderScale` takes a number above 0 and up to 1"));
         }
         if let Some((name, _)) = scene.cameras.get(MAX_CAMERAS) {
             return Err(name.error(file, format!("a scene may have {MAX_CAMERAS} cameras")));

@@ -22,6 +22,7 @@ impl Scene {
         let listed = file.cameras.iter().map(|(name, entry)| SceneCamera {
             name: name.value.clone(),
             size: entry.size.map(|size| size.0),
+            render_scale: entry.render_scale.map(|scale| scale.value),
             orbit: None,
             viewpoint: entry.viewpoint(),
             mount: None,
@@ -30,9 +31,17 @@ impl Scene {
         if cameras.is_empty() {
             let viewpoint =
                 Viewpoint::framing(self.entities.iter().flat_map(Entity::outline).collect(), aspect(self.size), None);
-            cameras.push(SceneCamera { name: "main".into(), size: None, orbit: None, viewpoint, mount: None });
+            cameras.push(SceneCamera {
+                name: "main".into(),
+                size: None,
+                render_scale: None,
+                orbit: None,
+                viewpoint,
+                mount: None,
+            });
         }
         for camera in &mut cameras {
+            camera.render_scale = camera.render_scale.or(file.render_scale.map(|scale| scale.value));
             camera.orbit = self.cameras.iter().find(|old| old.name == camera.name).and_then(|old| old.orbit);
         }
         cameras
@@ -58,6 +67,7 @@ impl Scene {
             SceneCamera {
                 name,
                 size: None,
+                render_scale: None,
                 orbit: None,
                 viewpoint: Viewpoint::mounted(transform, lens, distance),
                 mount: Some((entity, node)),
@@ -87,6 +97,6 @@ impl Scene {
             ),
         };
         viewpoint.up = capture.up.map_or(viewpoint.up, Vec3::from);
-        SceneCamera { name: capture.name, size: Some(size), orbit: None, viewpoint, mount: None }
+        SceneCamera { name: capture.name, size: Some(size), render_scale: None, orbit: None, viewpoint, mount: None }
     }
 }

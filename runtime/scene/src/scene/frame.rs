@@ -41,7 +41,11 @@ impl Scene {
         }
         self.place_cameras(renderer, captures);
         let shadow = self.place_lights(renderer);
-        let passes: Vec<Pass> = shadow.into_iter().chain(self.passes.iter().chain(more).cloned()).collect();
+        let mut passes: Vec<Pass> = shadow.into_iter().chain(self.passes.iter().cloned()).collect();
+        if self.cameras.iter().any(|camera| camera.render_scale.is_some()) {
+            passes::scale_up(&mut passes);
+        }
+        passes.extend_from_slice(more);
         Ok(renderer.begin_frame(clock, &passes)?)
     }
 
@@ -65,6 +69,10 @@ impl Scene {
             SceneCommand::SetCameraSize { camera: name, size } => {
                 let index = camera(&name)?;
                 cameras[index].size = Some(size);
+            }
+            SceneCommand::SetRenderScale { camera: name, scale } => {
+                let index = camera(&name)?;
+                cameras[index].render_scale = Some(scale);
             }
             SceneCommand::ResetHistory { camera: name } => renderer.reset_history(&name),
             SceneCommand::Capture(capture) => return Some(capture),

@@ -21,7 +21,7 @@ use crate::{
     environment::{Environment, STUDIO_SUN},
     exposure,
     file::{EntityEntry, SceneFile},
-    library::LoadedModel,
+    library::{LoadedModel, load_mesh},
     lights::Lamp,
     locate,
     model::Model,
@@ -35,6 +35,7 @@ const DEFAULT_SHADOW_SIZE: u32 = 2048;
 impl Scene {
     pub(super) fn build(&mut self, renderer: &mut Renderer, file: &SceneFile) -> Result<(), Error> {
         self.size = self.source.size.or(file.size.map(|size| size.0)).unwrap_or(DEFAULT_SIZE);
+        renderer.set_model_loader(Box::new(load_mesh));
         self.build_entities(renderer, file)?;
         self.cameras = self.choose_cameras(file);
 

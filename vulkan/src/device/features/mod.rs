@@ -84,6 +84,7 @@ features! {
         STORAGE_IMAGE_WRITE_WITHOUT_FORMAT = 17 "shaderStorageImageWriteWithoutFormat" shader_storage_image_write_without_format,
         FULL_DRAW_INDEX_UINT32 = 18 "fullDrawIndexUint32" full_draw_index_uint32,
         TEXTURE_COMPRESSION_BC = 25 "textureCompressionBC" texture_compression_bc,
+        CLIP_DISTANCE = 30 "shaderClipDistance" shader_clip_distance,
         GEOMETRY_SHADER = 42 "geometryShader" geometry_shader,
         TESSELLATION_SHADER = 43 "tessellationShader" tessellation_shader,
         MULTI_DRAW_INDIRECT = 44 "multiDrawIndirect" multi_draw_indirect,

@@ -186,9 +186,11 @@ pub(in crate::graph::steps) fn bindings(
                     (info.mip_size(binding.range.mip), &structure.resources[used.resource.index()]);
                 // Two dynamic images have the same area every frame only if they follow the same size in the same way.
                 let follows = match resource.shape {
-                    Shape::Image(desc) if resource.is_dynamic() => {
-                        Some((desc.size, binding.range.mip, resource.per_camera))
-                    }
+                    Shape::Image(desc) if resource.is_dynamic() => Some((
+                        desc.size,
+                        binding.range.mip,
+                        resource.per_camera || desc.kind == ImageKind::CameraLayers,
+                    )),
                     _ => None,
                 };
                 let size = (width, height, layers, follows);

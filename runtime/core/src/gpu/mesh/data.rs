@@ -97,8 +97,15 @@ impl Meshes {
         });
         still_unless_given(&mut inputs);
         let layout = self.intern(Layout { inputs, topology: data.topology });
-        let mut mesh =
-            Mesh { layout, streams: [None; INPUTS], indices: None, count, bounds: data.bounds(), owned: None };
+        let mut mesh = Mesh {
+            layout,
+            streams: [None; INPUTS],
+            indices: None,
+            is_indexed: !data.indices.is_empty(),
+            count,
+            bounds: data.bounds(),
+            owned: None,
+        };
         let Some(resources) = resources else { return Ok(mesh) };
 
         let bytes =

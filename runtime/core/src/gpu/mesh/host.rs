@@ -150,6 +150,7 @@ impl Meshes {
             layout: self.intern(Layout { inputs, topology: mesh.topology }),
             streams: streams.map(|stream| stream.map(binding)),
             indices: mesh.indices.map(|indices| (range(indices.buffer, indices.offset), indices.index_type)),
+            is_indexed: mesh.indices.is_some(),
             count: mesh.count,
             bounds: mesh.bounds,
             owned: None,

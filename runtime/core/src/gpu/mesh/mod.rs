@@ -65,6 +65,8 @@ pub(crate) struct Mesh {
     pub layout: LayoutId,
     streams: [Option<BufferRange>; INPUTS],
     pub indices: Option<(BufferRange, vk::IndexType)>,
+    /// Unlike `indices`, this is known without a device.
+    is_indexed: bool,
     /// Of indices, or else of vertices.
     pub count: u32,
     pub bounds: Option<Aabb>,
@@ -86,6 +88,8 @@ pub(crate) struct Meshes {
     made: u64,
     layouts: Vec<Layout>,
     builtin: Vec<(BuiltinMesh, MeshId)>,
+    /// The mesh of each model file that has been read, by its id, or why it has none.
+    pub models: Vec<Result<MeshId, String>>,
 }
 
 impl Meshes {
@@ -95,6 +99,11 @@ impl Meshes {
 
     pub fn layout(&self, id: LayoutId) -> &Layout {
         &self.layouts[id.0 as usize]
+    }
+
+    /// Whether a mesh can be drawn in many instances, and from a count that the GPU gives.
+    pub fn can_repeat(&self, id: MeshId) -> bool {
+        self.get(id).is_some_and(|mesh| self.layout(mesh.layout).inputs.iter().all(Option::is_some) && mesh.is_indexed)
     }
 
     /// What [`Mesh::vertex_buffers`] reads missing inputs from.

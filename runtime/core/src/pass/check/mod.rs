@@ -2,42 +2,21 @@
 //!
 //! A `@shared.` resource has no shape until every hook has run. It passes here, and its form is checked again then.
 
+mod images;
 mod program;
 
-use framewright_compiler::graph::{self, ImageDesc, Size};
-use framewright_schema::{Blend, Channel, Diagnostic, PassKind, Phase, ShaderSchema, SlotAccess};
+use framewright_compiler::graph::{ImageDesc, Size};
+use framewright_schema::{Blend, Channel, Diagnostic, PassKind, ShaderSchema, SlotAccess};
+use images::check_image;
+pub(super) use images::{channel_in_phase, channel_view, check_input};
 
 use super::{
-    Dispatch, Draw, Form, Geometry, ImageShape, Indirect, Instances, Output, PassList, Shape, Source, View, Work,
-    frame::FrameInfo, view::MOST_MIPS,
+    DepthNeed, Dispatch, Draw, Form, Geometry, ImageShape, Indirect, Instances, Output, PassList, Shape, Source,
+    SurfaceProgram, View, Work, frame::FrameInfo,
 };
-use crate::assets::{ImageKind, ShaderAsset, bad_declaration, check_slot, require};
+use crate::assets::{ImageKind, ShaderAsset, bad_declaration, require};
 
 type Checked = Result<(), Diagnostic>;
-
-/// A channel's shape, if a pass of `list` can use it in `phase`. The host fills the channels, so it may at any time.
-#[inline(always)]
-pub(super) fn channel_shape(
-    list: &PassList,
-    frame: &FrameInfo,
-    channel: Channel,
-    phase: Phase,
-) -> Result<ImageShape, Diagnostic> {
-    let format = frame.channels[channel as usize];
-    let format = format.ok_or_else(|| bad_declaration(format!("this host does not provide `{channel}`")))?;
-    let first = channel.valid_from();
-    require!(
-        phase >= first || list.feature().is_none(),
-        "`{channel}` holds nothing yet in `{phase}`; use `{first}` or a later phase"
-    );
-    let flat = ImageDesc::scaled(format, 1.0);
-    Ok(match channel {
-        Channel::Environment => {
-            ImageShape::new(ImageDesc { kind: graph::ImageKind::Cube, layers: 6, mips: MOST_MIPS, ..flat }, false)
-        }
-        _ => ImageShape::new(flat, true),
-    })
-}
 
 pub(super) struct Checker<'a> {
     pub list: &'a mut PassList,
@@ -81,36 +60,7 @@ impl<'a> Checker<'a> {
     /// The image's shape, once the view's mip, layer and history are known to exist.
     #[inline]
     fn image<'v>(&self, view: &'v View) -> Result<Option<&'v ImageShape>, Diagnostic> {
-        let image = match &view.shape {
-            Shape::Unknown => return Ok(None),
-            Shape::Image(image) => image,
-            Shape::Buffer(_) => {
-                return Err(bad_declaration(format!("{} is a buffer, but this takes an image", self.name(view))));
-            }
-        };
-        if let Some(mip) = view.mip {
-            require!(
-                mip < image.desc.mips.into(),
-                "{} has no mip {mip}: it has {}, counted from 0; raise its `mips`",
-                self.name(view),
-                image.desc.mips
-            );
-        }
-        if let Some(layer) = view.layer {
-            require!(image.is_array, "{} has no `layers`, so it takes no `layer`", self.name(view));
-            require!(
-                layer < image.desc.layers.into(),
-                "{} has no layer {layer}: it has {}, counted from 0",
-                self.name(view),
-                image.desc.layers
-            );
-        }
-        require!(
-            image.history || !view.previous,
-            "`previous` needs a target with `history = true`, which {} is not",
-            self.name(view)
-        );
-        Ok(Some(image))
+        check_image(view, &|| self.name(view))
     }
 
     /// The buffer's size, if it is known.
@@ -151,10 +101,8 @@ impl<'a> Checker<'a> {
                 let stored = earlier.filter(|(slot, _)| slot.access != SlotAccess::Read).map(|(_, view)| view);
                 self.writable(view, stored.chain(self.list.outputs(self.form).iter().map(|output| &output.view)))?;
             }
-            let Some(image) = self.image(view)? else { continue };
-            let (format, kind) = (image.desc.format, if view.layer.is_some() { ImageKind::D2 } else { image.kind() });
-            check_slot(slot, format, kind)
-                .map_err(|problem| bad_declaration(format!("{} {problem}", self.name(view))))?;
+            check_input(slot, view, || self.name(view))?;
+            let Some(format) = view.image().map(|image| image.desc.format) else { continue };
             let support = self.frame.device.support(format);
             require!(written || support.sampled, "this device cannot read `{format}` in a shader");
             require!(
@@ -196,6 +144,26 @@ impl<'a> Checker<'a> {
             require!(
                 other.image().is_none() || drawn_size(other) == drawn_size(view),
                 "{} and {} can differ in size; one pass draws at one `scale` or `size`, and one `mip`",
+                self.name(other),
+                self.name(view)
+            );
+            let Some(first) = other.image() else { continue };
+            // One sample of the scene's depth can be taken for outputs that have no more, and it can be scaled up.
+            let is_depth = image.desc.format.is_depth();
+            require!(
+                first.desc.samples == image.desc.samples || (is_depth && first.desc.samples == 1),
+                "{} has {} samples and {} has {}; give them the same `samples`{}",
+                self.name(other),
+                first.desc.samples,
+                self.name(view),
+                image.desc.samples,
+                if is_depth { ", or set `depth` to false" } else { "" }
+            );
+            require!(
+                !self.frame.host.is_scaled
+                    || first.follows_scale() == image.follows_scale()
+                    || view.source == Source::Channel(Channel::Depth),
+                "the render scale shrinks only one of {} and {}; give the target `fullSize = true`, or take that away",
                 self.name(other),
                 self.name(view)
             );
@@ -258,8 +226,8 @@ impl<'a> Checker<'a> {
                         error.message
                     ))
                 };
-                let shape = channel_shape(self.list, self.frame, Channel::Depth, self.form.phase).map_err(explain)?;
-                self.form.depth = Some(View::whole(Source::Channel(Channel::Depth), shape.into()));
+                let depth = channel_in_phase(self.list, self.frame, Channel::Depth, self.form.phase);
+                self.form.depth = Some(depth.map_err(explain)?);
             }
         }
         self.form.depth.iter_mut().for_each(Self::narrow);
@@ -276,8 +244,16 @@ impl<'a> Checker<'a> {
             "`depth` takes a format such as `depth32float`, but {} is `{format}`",
             self.name(view)
         );
+        if view.source == Source::Channel(Channel::Depth) && !self.list.is_supplier {
+            let is_full = |output: &Output| output.view.image().is_some_and(|image| image.full_size);
+            if self.frame.host.is_scaled && outputs.first().is_some_and(is_full) {
+                self.form.depth_need = DepthNeed::FullSize;
+            } else if stencil && self.frame.host.supplies(Channel::Depth) && self.list.feature().is_some() {
+                self.form.depth_need = DepthNeed::Stencil;
+            }
+        }
         require!(
-            !stencil || format.has_stencil(),
+            !stencil || format.has_stencil() || self.form.depth_need != DepthNeed::Nothing,
             "{} is `{format}`, which has no stencil; this needs `depth32float-stencil8`",
             self.name(view)
         );
@@ -285,10 +261,30 @@ impl<'a> Checker<'a> {
     }
 
     #[inline]
-    fn geometry(&self) -> Checked {
+    fn geometry(&mut self) -> Checked {
+        if let Work::Geometry(geometry) = &mut self.form.work
+            && self.form.outputs.range().is_empty()
+        {
+            require!(geometry.finish.is_none(), "`finish` makes the values of `outputs`, so the pass needs some");
+            if self.form.shader.is_none() {
+                geometry.program = SurfaceProgram::Depth;
+            }
+        }
         match &self.form.work {
-            Work::Geometry(Geometry { draw: Draw::Mesh { instances, .. }, .. }) => {
-                require!(self.shader.is_some(), "a built-in mesh needs a shader or a material");
+            Work::Geometry(Geometry {
+                draw: Draw::Scene(_), program: SurfaceProgram::Forward, finish: None, ..
+            }) if self.form.shader.is_none() => {
+                let outputs = self.list.outputs(self.form);
+                let is_integer = outputs[0].view.image().is_some_and(|image| image.desc.format.is_integer());
+                require!(
+                    outputs.len() == 1 && !is_integer,
+                    "each object's own material gives one colour; to write anything else, add a `finish`"
+                );
+                Ok(())
+            }
+            Work::Geometry(Geometry { draw: Draw::Mesh { instances, .. }, claims, .. }) => {
+                require!(self.form.shader.is_some(), "a `mesh` needs a shader or a material");
+                require!(!claims, "`claim` takes objects from the host, so it does not go with `mesh`");
                 require!(
                     self.form.selection.is_none(),
                     "`select` picks from `geometry`, so it does not go with `mesh`"

@@ -119,10 +119,13 @@ impl<'a> Checker<'a> {
     pub(super) fn once(&self, shader: Option<&Shader>) -> Checked {
         let mut pass = *self.form;
         require!(pass.phase == Phase::BeforeScene, "a `once` pass runs in `beforeScene`, not in `{}`", pass.phase);
-        let has_view = matches!(pass.work, Work::Geometry(Geometry { view: Some(_), .. }));
+        let has_view = pass.view.is_some();
+        let mut eyes = self.list.projections(&pass).iter().map(|it| &it.eye).chain(self.list.eye(&pass));
+        require!(eyes.all(|eye| eye.is_fixed()), "a `once` pass has no camera for a view to reflect or transform");
         require!(
             has_view || (pass.kind() != PassKind::Geometry && !shader.is_some_and(Shader::reads_camera)),
-            "a `once` pass has no camera, so it cannot draw geometry or use a shader that reads `camera`"
+            "a `once` pass has no camera, so it cannot draw geometry or use a shader that reads `camera`, \
+             unless it has a `view`"
         );
         let slots = self.list.textures(self.form).iter().chain(self.list.buffers(self.form));
         let drawn = self.list.outputs(self.form).iter().map(|output| &output.view).chain(&self.form.depth);
@@ -142,6 +145,8 @@ impl<'a> Checker<'a> {
         let outputs = self.list.outputs(self.form);
         Some(if self.form.kind() != PassKind::Fragment {
             "only a fragment pass can be confined"
+        } else if self.form.view.is_some() {
+            "it has a `view` of its own"
         } else if outputs.iter().any(|output| !matches!(output.view.source, Source::Channel(_))) {
             "it writes a target that is not a `@scene` channel"
         } else if outputs.iter().any(|output| output.blend == Blend::Replace) {

@@ -36,13 +36,19 @@ impl Allowance {
             .map_err(|error| error.within(field.name).0)
     }
 
-    /// The entries of a table, which may be left out.
-    pub fn copy_entries<'a>(&self, field: Field<'a, impl Datum<'a>>) -> Result<Vec<(String, Value)>, Diagnostic> {
+    /// The `wanted` entries of a table, which may be left out.
+    pub fn copy_entries<'a, D: Datum<'a>>(
+        &self,
+        field: Field<'a, D>,
+        wanted: impl Fn(Field<'a, D>) -> bool,
+    ) -> Result<Vec<(String, Value)>, Diagnostic> {
         let mut entries = Vec::<(String, Value)>::new();
         for entry in field.optional(Field::entries)?.into_iter().flatten() {
             let entry = field.named(entry)?;
             self.spend(entry.name.len())?;
-            entries.push((entry.name.to_owned(), self.copy(entry)?));
+            if wanted(entry) {
+                entries.push((entry.name.to_owned(), self.copy(entry)?));
+            }
         }
         entries.sort_by(|(first, _), (second, _)| first.cmp(second));
         Ok(entries)

@@ -4,7 +4,7 @@ use framewright_schema::{Authored, RenderState, Stencil};
 
 use crate::{
     assets::{MaterialId, ShaderId},
-    pass::View,
+    pass::{Eye, View},
 };
 
 /// What a handle names. In Luau, its number is the light userdata's tag.
@@ -15,10 +15,11 @@ pub(crate) enum HandleKind {
     Texture,
     Feature,
     Schema,
+    View,
 }
 
 impl HandleKind {
-    pub const ALL: [Self; 5] = [Self::Target, Self::Buffer, Self::Texture, Self::Feature, Self::Schema];
+    pub const ALL: [Self; 6] = [Self::Target, Self::Buffer, Self::Texture, Self::Feature, Self::Schema, Self::View];
 
     /// What `typeof` says.
     pub fn type_name(self) -> &'static std::ffi::CStr {
@@ -28,6 +29,7 @@ impl HandleKind {
             Self::Texture => c"Texture",
             Self::Feature => c"FeatureHandle",
             Self::Schema => c"ShaderSchema",
+            Self::View => c"View",
         }
     }
 }
@@ -45,6 +47,7 @@ pub(crate) enum Object {
     Render(RenderState),
     Stencil(Stencil),
     Entities(Vec<u32>),
+    Eye(Eye),
 }
 
 /// A value that is read where it lies, and borrowed for `'a`.
@@ -80,7 +83,8 @@ pub(crate) trait Datum<'a>: Authored + Copy + 'a {
 
     /// Whether it can be a property's value, and so names no texture.
     fn is_numeric(self) -> bool {
-        self.number().is_some() || self.flag().is_some() || self.vector().is_some() || self.items().is_some()
+        let is_list = || self.items().is_some_and(|mut items| items.next().is_none_or(|it| it.handle().is_none()));
+        self.number().is_some() || self.flag().is_some() || self.vector().is_some() || is_list()
     }
 
     /// Whether it goes to a texture slot, whatever its key.

@@ -2,7 +2,7 @@
 
 use framewright_schema::{Code, Diagnostic, nearest, unknown_name};
 
-use super::passes;
+use super::{passes, views};
 use crate::{
     assets::require,
     pass::{
@@ -22,6 +22,11 @@ pub(super) const FUNCTIONS: Library = &[
     ("buffer", buffer),
     ("read", read),
     ("jitter", jitter),
+    ("view", views::view),
+    ("camera", views::camera),
+    ("upscale", views::upscale),
+    ("has", views::has),
+    ("entityValue", views::entity_value),
     ON_MISSING_MEMBER,
 ];
 

@@ -93,7 +93,7 @@ fn handle(asset: &FeatureAsset) -> Reply {
 
 fn create(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
     let asset = host.feature(call.field(0, "feature"))?;
-    let values = asset.check(host.state.held.allowance.copy_entries(call.field(1, "settings"))?)?;
+    let values = asset.check(host.state.held.allowance.copy_entries(call.field(1, "settings"), |_| true)?)?;
     let (reply, creator) = (handle(&asset), (host.state.role == Role::Feature).then_some(host.state.id));
     host.request(Request::Create { asset, values, creator }).map(|()| reply)
 }
@@ -111,7 +111,7 @@ fn configure(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
     let asset = host.live_feature(call.field(0, "feature"))?;
     let asset =
         asset.ok_or_else(|| bad_declaration("this feature is not live; `create` it with its settings".into()))?;
-    let values = asset.check(host.state.held.allowance.copy_entries(call.field(1, "values"))?)?;
+    let values = asset.check(host.state.held.allowance.copy_entries(call.field(1, "values"), |_| true)?)?;
     host.request(Request::Configure(asset.handle, values)).map(|()| Reply::NIL)
 }
 

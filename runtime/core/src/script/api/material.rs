@@ -3,8 +3,8 @@
 use framewright_schema::{Code, Diagnostic, Surface, Value, route};
 
 use crate::{
-    assets::{Assignment, MaterialDesc, require},
-    pass::table::{Datum, fields},
+    assets::{Assignment, Link, LinkedImage, MaterialDesc, Owned, Part, require},
+    pass::table::{Datum, Handle, HandleKind, fields},
     script::{
         host::{Holdings, Host, Role, State},
         luau::Field,
@@ -46,13 +46,44 @@ fn create(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
         shader: shader.text()?.to_owned(),
         constants: constants.optional(|constants| allowance.copy(constants))?.unwrap_or_default(),
         render: render.optional(|render| allowance.copy(render))?.unwrap_or_default(),
-        properties: allowance.copy_entries(properties)?,
-        textures: allowance.copy_entries(textures)?,
+        properties: allowance.copy_entries(properties, |entry| !is_link(entry))?,
+        textures: allowance.copy_entries(textures, |entry| !is_link(entry))?,
     };
     allowance.spend(desc.shader.len())?;
-    let source = desc.into_source(host.loader.folder.clone(), call.location());
+    let mut source = desc.into_source(host.loader.folder.clone(), call.location());
+    for (table, to_slot) in [(properties, false), (textures, true)] {
+        for entry in table.optional(Field::entries)?.into_iter().flatten() {
+            let entry = table.named(entry)?;
+            let (key, value, location) = (entry.name.to_owned(), Value::Nil, call.location());
+            let link = is_link(entry).then(|| link(entry, *id)).transpose()?;
+            source.assignments.extend(link.is_some().then_some(Assignment { key, value, link, to_slot, location }));
+        }
+    }
     allowance.spend(materials.create(&key, source, *id, before - allowance.left(), host.loader)?)?;
     Ok(Reply::of(key))
+}
+
+/// Whether a value is a target, a part of one or a view, which a material keeps only by name.
+fn is_link(value: Field<'_>) -> bool {
+    matches!(value.raw.handle(), Some(Handle(HandleKind::Target | HandleKind::View, _)))
+        || (value.raw.is_table() && !value.raw.get("target").is_nil())
+}
+
+fn link(value: Field<'_>, owner: u64) -> Result<Link, Diagnostic> {
+    let (mut image, mut part) = (value, Part::default());
+    if value.raw.is_table() {
+        fields!(let { target, mip, layer, previous, reach } = value);
+        (part.mip, part.layer) = (mip.optional(Field::count)?, layer.optional(Field::count)?);
+        (image, part.previous, part.reach) = (target, previous.flag(false)?, reach.optional(Field::pixels)?);
+    }
+    Ok(match (image.raw.handle(), image.raw.text()) {
+        (Some(Handle(HandleKind::View, handle)), _) if !value.raw.is_table() => Link::View(Owned { owner, handle }),
+        (Some(Handle(HandleKind::Target, handle)), _) => {
+            Link::Image(LinkedImage::Target(Owned { owner, handle }), part)
+        }
+        (_, Some(name)) => Link::Image(LinkedImage::named(name)?, part),
+        _ => return Err(image.mismatch("a target, a channel or \"@shared.<name>\"")),
+    })
 }
 
 /// Sets the name and value in the second and third arguments, and gives the value if something reads it.
@@ -62,7 +93,7 @@ fn assign(host: &mut Host<'_, '_>, call: &Call<'_>, to_slot: bool) -> Result<Opt
         .field(1, "name")
         .text()
         .map_err(|_| call.field(1, "name").mismatch("text; call an asset's methods with `:`"))?;
-    let State { list, held: Holdings { materials, textures, allowance, .. }, .. } = &mut *host.state;
+    let State { id, list, held: Holdings { materials, textures, allowance, .. }, .. } = &mut *host.state;
     list.revise();
     let schema = match materials.get(key, loader) {
         Ok((_, material)) => material.schema(),
@@ -74,7 +105,9 @@ fn assign(host: &mut Host<'_, '_>, call: &Call<'_>, to_slot: bool) -> Result<Opt
         }
     };
     allowance.spend(name.len())?;
-    let value = match (call.arg(2).text(), route(schema, name, to_slot)) {
+    let link = is_link(call.field(2, name)).then(|| link(call.field(2, name), *id)).transpose()?;
+    let value = match (call.arg(2).text().filter(|path| !path.starts_with('@')), route(schema, name, to_slot)) {
+        _ if link.is_some() => Value::Nil,
         // The path is this script's, and the material may be another folder's.
         (Some(path), (Surface::Texture, slot)) => {
             let holds_data = schema.and_then(|schema| Some(!schema.textures[schema.texture(slot)?].srgb));
@@ -82,7 +115,7 @@ fn assign(host: &mut Host<'_, '_>, call: &Call<'_>, to_slot: bool) -> Result<Opt
         }
         _ => allowance.copy(call.field(2, name))?,
     };
-    let assignment = Assignment { key: name.to_owned(), value, to_slot, location: call.location() };
+    let assignment = Assignment { key: name.to_owned(), value, link, to_slot, location: call.location() };
     let value = assignment.value.clone();
     Ok(materials.assign(key, assignment, loader)?.then_some(value))
 }
@@ -98,7 +131,8 @@ fn set_texture(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
 
 fn write_texture(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
     require!(host.state.role == Role::Scene, "only a scene script can save with `writeTexture`; use `setTexture`");
-    require!(!call.arg(2).is_nil(), "`writeTexture` takes a texture from a file, or its path");
+    let is_channel = is_link(call.field(2, "texture")) || call.arg(2).text().is_some_and(|it| it.starts_with('@'));
+    require!(!call.arg(2).is_nil() && !is_channel, "`writeTexture` takes a texture from a file, or its path");
     let Some(Value::Texture(texture)) = assign(host, call, true)? else { return Ok(Reply::of(false)) };
     let ((id, _), slot) = (host.state.held.materials.get(key(call)?, host.loader)?, call.field(1, "slot").text()?);
     host.loader.with(|assets| assets.save_texture(id, slot, texture)).map(|()| Reply::of(true))

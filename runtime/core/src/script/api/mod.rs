@@ -10,6 +10,7 @@ mod material_schema;
 mod passes;
 mod scene;
 mod texture;
+mod views;
 
 use framewright_schema::Value;
 

@@ -35,6 +35,7 @@ const CAMERA_METHODS: Library = &[
         command(host, SceneCommand::SetCameraTarget { camera: own_camera(host, call)?, target: xyz(call)? })
     }),
     ("setSize", set_size),
+    ("setRenderScale", set_render_scale),
     ("resetHistory", |host, call| command(host, SceneCommand::ResetHistory { camera: own_camera(host, call)? })),
 ];
 
@@ -124,6 +125,13 @@ fn set_size(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
     let camera = own_camera(host, call)?;
     let size = within_limits(host, [call.field(1, "width").count()?, call.field(2, "height").count()?])?;
     command(host, SceneCommand::SetCameraSize { camera, size })
+}
+
+fn set_render_scale(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
+    call.ends_after(2)?;
+    let (camera, scale) = (own_camera(host, call)?, call.field(1, "scale").number()? as f32);
+    require!(scale > 0.0 && scale <= 1.0, "a render scale is above 0 and at most 1, but got {scale}");
+    command(host, SceneCommand::SetRenderScale { camera, scale })
 }
 
 pub(super) fn capture(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {

@@ -1,0 +1,158 @@
+//! What a pass can ask of any shader without its author's help: a clip plane, and images that are only partly drawn.
+//!
+//! Both take values that change from frame to frame, so the shader gets one more uniform, after its own bindings. It is
+//! an array of four-word rows: the plane, and then a row for each binding.
+
+use framewright_schema::Wrap;
+use glam::Vec4;
+use rspirv::{
+    binary::Assemble,
+    dr::{Operand, load_words},
+    spirv::{BuiltIn, Capability, Decoration, ExecutionModel, Op, StorageClass, Word},
+};
+
+use super::{
+    edit::{Editor, id, refs, statement},
+    scaled,
+};
+use crate::shader::{MAX_BINDINGS, Program, Stages};
+
+/// What [`Program::with_extras`] adds. By default, nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Extras {
+    /// A bit for each binding whose picture fills only the top left of its image. The shader sees just that part.
+    pub scaled: u32,
+    /// Whether any of those has several mips.
+    pub has_mips: bool,
+    /// Whether any is sampled with another `wrap` than `clamp`.
+    pub wraps: bool,
+    /// Whether what lies behind a plane is cut off.
+    pub clips: bool,
+}
+
+impl Extras {
+    /// Whether it leaves a program as it is.
+    pub fn is_empty(self) -> bool {
+        self.scaled == 0 && !self.clips
+    }
+
+    /// The stages that can read the uniform.
+    pub fn stages(program: &Program) -> Stages {
+        if program.compute.is_some() { Stages::COMPUTE } else { Stages::VERTEX | Stages::FRAGMENT }
+    }
+
+    fn rows(self) -> u32 {
+        1 + (u32::BITS - self.scaled.leading_zeros())
+    }
+}
+
+/// The values of one pass's [`Extras`], for one camera.
+pub struct ExtrasUniform([[u32; 4]; 1 + MAX_BINDINGS]);
+
+impl ExtrasUniform {
+    /// Keeps what is on the positive side of a plane, which is given in clip space.
+    pub fn new(plane: Vec4) -> Self {
+        let mut rows = [[0; 4]; _];
+        rows[0] = plane.to_array().map(f32::to_bits);
+        Self(rows)
+    }
+
+    /// Says how much of a binding's first mip is drawn, and how it is sampled beyond that.
+    pub fn set_area(&mut self, binding: u32, [width, height]: [u32; 2], wrap: Wrap) {
+        self.0[1 + binding as usize] = [width, height, wrap as u32, u32::MAX];
+    }
+
+    /// The bytes to upload.
+    pub fn as_bytes(&self, extras: Extras) -> &[u8] {
+        bytemuck::cast_slice(&self.0[..extras.rows() as usize])
+    }
+}
+
+impl Program {
+    /// The same program with `extras`, whose uniform it takes at the first binding that it has not got.
+    #[must_use]
+    pub fn with_extras(mut self, extras: Extras) -> Self {
+        let stages = [&mut self.vertex, &mut self.fragment, &mut self.compute];
+        for code in stages.into_iter().flatten().filter(|_| !extras.is_empty()) {
+            let Ok(mut module) = load_words(&*code) else { continue };
+            let editor = &mut Editor::new(&mut module);
+            let rows = Rows::declare(editor, self.bindings.len() as u32, extras.rows());
+            if extras.clips && editor.stage() == Some(ExecutionModel::Vertex) {
+                clip(editor, rows);
+            }
+            scaled::apply(editor, rows, extras);
+            *code = module.assemble();
+        }
+        self
+    }
+}
+
+/// The uniform's variable.
+#[derive(Clone, Copy)]
+pub(super) struct Rows(Word);
+
+impl Rows {
+    fn declare(editor: &mut Editor, binding: u32, count: u32) -> Self {
+        let unsigned = editor.unsigned();
+        let (row, count) = (editor.vector(unsigned, 4), editor.constant(unsigned, count));
+        let array = own_type(editor, Op::TypeArray, &[row, count]);
+        let block = own_type(editor, Op::TypeStruct, &[array]);
+        let variable = variable(editor, StorageClass::Uniform, block);
+        decorate(editor, array, &[Decoration::ArrayStride.into(), Operand::LiteralBit32(16)]);
+        decorate(editor, block, &[Decoration::Block.into()]);
+        let zero = Operand::LiteralBit32(0);
+        let offset = vec![Operand::IdRef(block), zero.clone(), Decoration::Offset.into(), zero.clone()];
+        editor.module.annotations.push(statement(Op::MemberDecorate, offset));
+        decorate(editor, variable, &[Decoration::DescriptorSet.into(), zero]);
+        decorate(editor, variable, &[Decoration::Binding.into(), Operand::LiteralBit32(binding)]);
+        Self(variable)
+    }
+
+    /// One row, as four `u32`.
+    pub fn load(self, editor: &mut Editor, index: u32) -> Word {
+        let unsigned = editor.unsigned();
+        let row = editor.vector(unsigned, 4);
+        let pointer = editor.declare(Op::TypePointer, None, vec![StorageClass::Uniform.into(), Operand::IdRef(row)]);
+        let path = [self.0, editor.constant(unsigned, 0), editor.constant(unsigned, index)];
+        let place = editor.emit(Op::AccessChain, pointer, &path);
+        editor.emit(Op::Load, row, &[place])
+    }
+}
+
+/// A type that is not shared with the shader's own, which may be laid out otherwise.
+fn own_type(editor: &mut Editor, op: Op, operands: &[Word]) -> Word {
+    let (ty, instruction) = editor.define(op, None, refs(operands));
+    editor.module.types_global_values.push(instruction);
+    ty
+}
+
+pub(super) fn variable(editor: &mut Editor, class: StorageClass, ty: Word) -> Word {
+    let pointer = editor.declare(Op::TypePointer, None, vec![class.into(), Operand::IdRef(ty)]);
+    let (variable, instruction) = editor.define(Op::Variable, Some(pointer), vec![class.into()]);
+    editor.module.types_global_values.push(instruction);
+    editor.expose(variable);
+    variable
+}
+
+fn decorate(editor: &mut Editor, target: Word, rest: &[Operand]) {
+    editor.module.annotations.push(statement(Op::Decorate, [&[Operand::IdRef(target)], rest].concat()));
+}
+
+/// Gives each vertex its distance from the plane. naga turns Y over only after it has stored the whole position.
+fn clip(editor: &mut Editor, rows: Rows) {
+    editor.require(Capability::ClipDistance);
+    let (unsigned, float) = (editor.unsigned(), editor.declare(Op::TypeFloat, None, vec![Operand::LiteralBit32(32)]));
+    let one = editor.constant(unsigned, 1);
+    let list = own_type(editor, Op::TypeArray, &[float, one]);
+    let distances = variable(editor, StorageClass::Output, list);
+    decorate(editor, distances, &[Decoration::BuiltIn.into(), BuiltIn::ClipDistance.into()]);
+    editor.rewrite(|editor, store| {
+        id(store, 0).filter(|&to| store.class.opcode == Op::Store && editor.is_built_in(to, BuiltIn::Position))?;
+        let (position, row) = (id(store, 1)?, rows.load(editor, 0));
+        let plane = editor.emit(Op::Bitcast, editor.type_of(position)?, &[row]);
+        let distance = editor.emit(Op::Dot, float, &[plane, position]);
+        let all = editor.emit(Op::CompositeConstruct, list, &[distance]);
+        editor.store(distances, all);
+        Some(())
+    });
+}

@@ -1,0 +1,1 @@
+source: { type: texture, sample: depth }

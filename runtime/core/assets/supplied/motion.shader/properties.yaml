@@ -1,0 +1,1 @@
+depth: { type: texture, sample: depth }
