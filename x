@@ -282,7 +282,7 @@ task_fuzz() {
   # The workspace's versions, and the newest of the few crates that it lacks.
   cp Cargo.lock benches/fuzz/
   local name names=("$@") folder
-  ((${#names[@]})) || names=(graph dump assets scene gltf enqueue imports idle spirv)
+  ((${#names[@]})) || names=(graph dump assets scene gltf texture enqueue imports idle spirv)
   mkdir -p "$target/fuzz"
   folder=$(realpath "$target/fuzz")
   for name in "${names[@]}"; do

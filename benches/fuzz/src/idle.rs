@@ -11,7 +11,8 @@ use crate::input::pick;
 const PROPERTIES: &str = "{ a: { type: float }, b: { type: float }, n: { type: int }, v: { type: vec3, count: 2 } }";
 const HELPERS: &str = "var<private> kept: f32;
     fn choose(c: bool, x: f32) -> f32 { if c { kept += x; return x; } return kept; }
-    fn cases(n: i32, x: f32) -> f32 { var y = x; switch n { case 0, 1: { y *= 2.0; } case 2: { break; } default: { return 1.0; } } return y; }";
+    fn cases(n: i32, x: f32) -> f32 { var y = x; switch n { case 0, 1: { y *= 2.0; } case 2: { break; } default: { return 1.0; } } return y; }
+    fn rounds(n: i32, x: f32) -> f32 { var y = x; for (var i = 0; i < n; i++) { if y > 2.0 { return kept; } y += 1.0; } return y; }";
 const VALUES: [f32; 12] = [0.0, -0.0, 1.0, -1.0, 0.5, 0.1, 3.0, 1e-40, 1e-10, 3e38, f32::INFINITY, f32::NAN];
 
 /// The forms of a float, an integer, a vector and a condition. The first three of each have no parts.
@@ -21,7 +22,7 @@ const FORMS: [(char, &[&str]); 4] = [
         "(-F)", "f32(I)", "f32(B)", "abs(F)", "floor(F)", "ceil(F)", "round(F)", "fract(F)", "sign(F)", "sqrt(F)", "sin(F)",
         "exp2(F)", "log(F)", "saturate(F)", "pow(F, F)", "min(F, F)", "step(F, F)", "clamp(F, F, F)", "mix(F, F, F)",
         "smoothstep(F, F, F)", "fma(F, F, F)", "select(F, F, B)", "length(V)", "dot(V, V)", "V[I]", "bitcast<f32>(I)",
-        "choose(B, F)", "cases(I, F)"]),
+        "choose(B, F)", "rounds(I, F)", "cases(I, F)"]),
     ('I', &["material.n", "i32(frame.index)", "i32(in.position.x)", "(I + I)", "(I * I)", "(I / I)", "(I % I)", "(I & I)",
         "(I << u32(I))", "(I >> u32(I))", "(-I)", "(~I)", "abs(I)", "max(I, I)", "clamp(I, I, I)", "i32(F)", "i32(u32(F))"]),
     ('V', &["material.v[0]", "material.v[1].zxy", "in.position.xyz", "material.v[I]", "vec3f(F, 1.0, F)", "(V * F)",

@@ -12,6 +12,10 @@ mod idle;
 mod input;
 mod scenes;
 mod shaders;
+#[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../../../runtime/cli/tests/end_to_end/texture_file.rs"]
+mod texture_file;
+mod textures;
 
 use std::{env, fs, path::PathBuf, sync::LazyLock};
 
@@ -22,12 +26,13 @@ struct Target {
     run: fn(&[u8]),
 }
 
-const TARGETS: [(&str, Target); 9] = [
+const TARGETS: [(&str, Target); 10] = [
     ("graph", Target { seeds: noise, run: graph::declarations }),
     ("dump", Target { seeds: graph::dump_seeds, run: graph::dump }),
     ("assets", Target { seeds: scenes::asset_seeds, run: scenes::assets }),
     ("scene", Target { seeds: scenes::scene_seeds, run: scenes::scene }),
     ("gltf", Target { seeds: scenes::model_seeds, run: scenes::model }),
+    ("texture", Target { seeds: textures::seeds, run: textures::run }),
     ("enqueue", Target { seeds: noise, run: enqueue::run }),
     ("imports", Target { seeds: shaders::source_seeds, run: shaders::imports }),
     ("idle", Target { seeds: noise, run: idle::run }),

@@ -18,7 +18,7 @@ macro_rules! formats {
         #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
         pub enum Format {
             $(#[allow(missing_docs)] #[serde(rename = $word)] $variant,)+
-            /// One that WGSL has no name for, which only native passes can use.
+            /// One that WGSL has no name for, which only textures and native passes can have.
             #[serde(skip)]
             Other(OtherFormat),
         }
@@ -146,6 +146,12 @@ impl Format {
     #[inline]
     pub const fn block(self) -> [u32; 3] {
         if let Self::Other(other) = self { other.block().0 } else { [1; 3] }
+    }
+
+    /// Whether it is one of BC1 to BC7.
+    #[inline]
+    pub const fn is_bc(self) -> bool {
+        matches!(self, Self::Other(other) if matches!(other.vk(), 131..=146))
     }
 
     /// Whether it is a Y′CbCr format, which only a sampler's conversion can read.

@@ -132,18 +132,33 @@ fn brdf(surface: Surface, to_eye: vec3f, to_light: vec3f) -> vec3f {
     return diffuse + mix(head_on_reflectance(surface), vec3f(1.0), grazing) * (distribution * visibility);
 }
 
-// The environment's light, by the split sum: Karis's analytic fit, with Fdez-Agüera's multiple scattering.
+// The environment's light, with Fdez-Agüera's multiple scattering.
 fn ambient(surface: Surface, to_eye: vec3f) -> vec3f {
-    let facing = saturate(dot(surface.normal, to_eye));
-    let fit = surface.roughness * vec4f(-1.0, -0.0275, -0.572, 0.022) + vec4f(1.0, 0.0425, 1.04, -0.04);
-    let split = vec2f(-1.04, 1.04) * (min(fit.x * fit.x, exp2(-9.28 * facing)) * fit.x + fit.y) + fit.zw;
-    let reflectance = head_on_reflectance(surface);
-    let single = max(reflectance * split.x + split.y, vec3f());
+    let split = split_sum(surface, to_eye);
+    let single = specular_share(surface, to_eye);
     let lost = 1.0 - split.x - split.y;
-    let average = mix(reflectance, vec3f(1.0), 1.0 / 21.0);
+    let average = mix(head_on_reflectance(surface), vec3f(1.0), 1.0 / 21.0);
     let multiple = single * average * lost / (1.0 - average * lost);
     let diffuse = surface.base_color.rgb * (1.0 - surface.metallic) * (1.0 - single - multiple);
+    let reflected = reflected_environment(surface, to_eye);
+    return (single * reflected + (multiple + diffuse) * irradiance(surface.normal)) * surface.occlusion;
+}
 
+// Karis's analytic fit of the scale and the bias that a surface's lobe gives its reflectance.
+fn split_sum(surface: Surface, to_eye: vec3f) -> vec2f {
+    let facing = saturate(dot(surface.normal, to_eye));
+    let fit = surface.roughness * vec4f(-1.0, -0.0275, -0.572, 0.022) + vec4f(1.0, 0.0425, 1.04, -0.04);
+    return vec2f(-1.04, 1.04) * (min(fit.x * fit.x, exp2(-9.28 * facing)) * fit.x + fit.y) + fit.zw;
+}
+
+// How much of what a surface mirrors reaches the eye.
+fn specular_share(surface: Surface, to_eye: vec3f) -> vec3f {
+    let split = split_sum(surface, to_eye);
+    return max(head_on_reflectance(surface) * split.x + split.y, vec3f());
+}
+
+// The environment as a surface mirrors it.
+fn reflected_environment(surface: Surface, to_eye: vec3f) -> vec3f {
     // An anisotropic surface reflects like a cylinder, so its normal bends towards the eye.
     let axis = tangent_frame(surface)[1];
     let straight = 1.0 - surface.anisotropy * (1.0 - surface.roughness);
@@ -151,8 +166,7 @@ fn ambient(surface: Surface, to_eye: vec3f) -> vec3f {
     let bent = normalize_or(mix(cylinder, surface.normal, straight * straight * straight * straight), surface.normal);
     let direction = mix(reflect(-to_eye, bent), bent, surface.roughness * surface.roughness);
     let mip = surface.roughness * f32(lighting.environment_mips - 1u);
-    let reflected = textureSampleLevel(environment, environment_sampler, normalize_or(direction, bent), mip).rgb;
-    return (single * reflected + (multiple + diffuse) * irradiance(surface.normal)) * surface.occlusion;
+    return textureSampleLevel(environment, environment_sampler, normalize_or(direction, bent), mip).rgb;
 }
 
 // What a white matte surface with this unit normal shows under the environment.

@@ -20,5 +20,7 @@ mod scenes;
 mod shaders;
 mod starter;
 mod statistics;
+mod texture_file;
+mod textures;
 mod tools;
 mod verify;

@@ -21,7 +21,9 @@ fn surface(in: FragmentData) -> Surface {
     }
 
     let lean = follow(material.normal_transform, bump.xy * 2.0 - 1.0) * material.normal_scale;
-    let mapped = vec3f(lean, bump.z * 2.0 - 1.0);
+    // No normal points straight in, so a blue of 0 is that of a map with two components, such as BC5.
+    let rise = sqrt(saturate(1.0 - dot(bump.xy * 2.0 - 1.0, bump.xy * 2.0 - 1.0)));
+    let mapped = vec3f(lean, select(bump.z * 2.0 - 1.0, rise, bump.z == 0.0));
     let normal = axes * select(mapped, vec3f(0.0, 0.0, 1.0), is_unbound(bump));
     return Surface(
         vec4f(color.rgb, select(color.a, 1.0, material.opaque != 0u)),

@@ -21,6 +21,7 @@ impl Assets {
 
     /// Takes in the shaders that are done, or with `wait` all of them. It says whether none is left.
     pub(crate) fn collect_shaders(&mut self, wait: bool) -> bool {
+        self.collect_variants(wait);
         let mut done = Vec::new();
         self.shaders.compiling.retain_mut(|task| {
             let shaders = if wait { task.wait() } else { task.poll() };

@@ -6,8 +6,8 @@ use framewright_compiler::shader::ShaderKind;
 use framewright_schema::{Diagnostic, Location, MaterialFile, TextureId, Value, yaml::Spanned};
 
 use super::{
-    Assets, Assignment, Material, MaterialDesc, MaterialId, MaterialSource, bad_declaration, bad_file, require,
-    tables::Materials,
+    Assets, Assignment, Material, MaterialDesc, MaterialId, MaterialSource, bad_declaration, bad_file, check_slot,
+    require, tables::Materials,
 };
 use crate::project::{AssetKind, Changes, Place};
 
@@ -220,12 +220,27 @@ impl Assets {
         any
     }
 
+    /// Builds again the materials that draw with a stand-in for their variant.
+    pub(super) fn update_variants_of_materials(&mut self) {
+        let waits = |material: &Material| {
+            material.own_shader.as_ref().is_some_and(|it| it.constants != material.source.constants)
+        };
+        let waiting = self.materials.all.iter().filter(|(_, material)| waits(material));
+        for (id, material) in waiting.map(|(&id, material)| (id, material.clone())).collect::<Vec<_>>() {
+            self.rebuild_material(id, material.key.clone(), material.source.clone(), material.creator);
+        }
+    }
+
     fn is_stale(&mut self, material: &Material) -> bool {
         let (assignments, (now, _)) = (&material.source.assignments, self.shader_of(&material.source));
         let unbound = |slot: &str| {
             material.schema()?.texture(slot).filter(|&index| material.textures().get(index) == Some(&None))
         };
-        now.as_ref().map(Arc::as_ptr) != material.own_shader.as_ref().map(Arc::as_ptr)
+        // A file that was saved again may have another shape.
+        let slots = material.schema().map_or(&[][..], |schema| &schema.textures).iter().zip(material.textures());
+        let mut bound = slots.filter_map(|(slot, &id)| Some((slot, &self.texture(id?)?.data)));
+        bound.any(|(slot, data)| check_slot(slot, data.format, data.kind).is_err())
+            || now.as_ref().map(Arc::as_ptr) != material.own_shader.as_ref().map(Arc::as_ptr)
             || assignments.iter().any(|given| {
                 matches!(&given.value, Value::String(path) if !path.starts_with('@')) && unbound(&given.key).is_some()
             })

@@ -9,6 +9,7 @@ mod background;
 mod diagnostics;
 mod errors;
 mod finish;
+mod formats;
 mod host_texture;
 mod link;
 mod material;

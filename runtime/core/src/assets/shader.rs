@@ -24,6 +24,8 @@ pub struct ShaderAsset {
     pub base: ShaderId,
     /// What makes it a variant.
     pub constants: Constants,
+    /// The variant that was drawn while this one compiled, and whose pipelines may be until its own are built.
+    pub(crate) stand_in: Option<ShaderId>,
     /// Changes with each reload.
     pub generation: u32,
     /// Its path without the suffix.
@@ -53,6 +55,7 @@ impl ShaderAsset {
             id,
             base: id,
             constants: Constants::new(),
+            stand_in: None,
             generation: 0,
             identity: folder.identity(),
             name: folder.short_name(),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use framewright_schema::{Diagnostic, Limits, TextureId, Value};
+use framewright_schema::{Constants, Diagnostic, Limits, TextureId, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Material, MaterialId, ShaderAsset, ShaderId, Texture, TextureData, texture::TextureFile};
@@ -16,6 +16,8 @@ pub(super) struct Shaders {
     pub ids: FxHashMap<Place, ShaderId>,
     /// The variants of each shader that has any.
     pub variants: FxHashMap<ShaderId, Vec<ShaderId>>,
+    /// Those that are being compiled in the background, each with its base and its constants.
+    pub pending: Vec<(ShaderId, Constants, Task<ShaderAsset>)>,
     /// Those that were compiled ahead of need report nothing until they are asked for.
     pub used: FxHashSet<ShaderId>,
     /// For each module with a `finish` function, the copy of each shader that ends in it.
@@ -29,8 +31,8 @@ impl Shaders {
         let folder = project.builtins().child("error.shader");
         let error = ShaderAsset::blank(folder.clone(), ShaderId::ERROR).load(project, &Limits::default());
         let ids = FxHashMap::from_iter([(folder, ShaderId::ERROR)]);
-        let (variants, used, finished, compiling) = Default::default();
-        Self { all: vec![Arc::new(error)], ids, variants, used, finished, compiling }
+        let (variants, pending, used, finished, compiling) = Default::default();
+        Self { all: vec![Arc::new(error)], ids, variants, pending, used, finished, compiling }
     }
 
     pub fn add(&mut self, shader: ShaderAsset) {

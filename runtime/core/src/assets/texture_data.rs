@@ -9,7 +9,7 @@ use image::{ColorType, DynamicImage, ImageError, ImageFormat, ImageReader};
 use super::pixels::{Encoding, srgb_to_linear};
 
 /// Enough for the largest 8-bit image that the default limits allow.
-const MOST_DECODED_BYTES: u64 = 1 << 30;
+pub(super) const MOST_DECODED_BYTES: u64 = 1 << 30;
 
 /// How an image's texels are addressed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,6 +22,8 @@ pub enum ImageKind {
     D3,
     /// Six faces.
     Cube,
+    /// Six faces for each of several cubes.
+    CubeArray,
 }
 
 impl From<ImageKind> for graph::ImageKind {
@@ -29,7 +31,7 @@ impl From<ImageKind> for graph::ImageKind {
         match kind {
             ImageKind::D2 | ImageKind::Array => Self::D2,
             ImageKind::D3 => Self::D3,
-            ImageKind::Cube => Self::Cube,
+            ImageKind::Cube | ImageKind::CubeArray => Self::Cube,
         }
     }
 }
@@ -41,6 +43,7 @@ impl ImageKind {
             Self::Array => "`type: texture_array`",
             Self::D3 => "`type: texture, dimension: 3d`",
             Self::Cube => "`type: texture, dimension: cube`",
+            Self::CubeArray => "`type: texture_array, dimension: cube`",
         }
     }
 
@@ -64,6 +67,7 @@ pub(crate) fn check_slot(slot: &TextureSlot, format: Format, kind: ImageKind) ->
         (Dimension::D2, false) => ImageKind::D2,
         (Dimension::D2, true) => ImageKind::Array,
         (Dimension::D3, _) => ImageKind::D3,
+        (Dimension::Cube, true) if kind != ImageKind::Cube => ImageKind::CubeArray,
         (Dimension::Cube, _) => ImageKind::Cube,
     };
     match slot.format {
@@ -157,9 +161,8 @@ impl TextureData {
         }
     }
 
-    /// Decodes an image file and makes its mips. `srgb` says that a PNG or JPEG holds colours and not data; HDR and
-    /// EXR files are always linear.
-    pub fn decode(bytes: &[u8], srgb: bool, limits: &Limits) -> Result<Self, String> {
+    /// Decodes a picture and makes its mips. HDR and EXR files are linear, whatever `srgb` says.
+    pub(super) fn from_image(bytes: &[u8], srgb: bool, limits: &Limits) -> Result<Self, String> {
         let image = decode_image(bytes, limits)?;
         let (size, color) = ([image.width(), image.height(), 1], image.color());
         let data = if color.bytes_per_pixel() == color.channel_count() {
@@ -235,21 +238,29 @@ impl TextureData {
         self.pixels.get(self.bytes_before(level) as usize..self.bytes_before(level + 1) as usize).unwrap_or_default()
     }
 
-    fn bytes_before(&self, level: u32) -> u128 {
-        (0..level).map(|level| texels(self.mip_size(level)) * u128::from(self.format.texel_bytes())).sum()
+    pub(super) fn bytes_before(&self, level: u32) -> u128 {
+        let [across, down, _] = self.format.block();
+        let blocks = |[width, height, depth]: [u32; 3]| texels([width.div_ceil(across), height.div_ceil(down), depth]);
+        (0..level).map(|level| blocks(self.mip_size(level)) * u128::from(self.format.texel_bytes())).sum()
     }
 
-    pub(super) fn check(&self) -> Result<(), String> {
+    pub(super) fn check_shape(&self) -> Result<(), String> {
         let [width, height, depth] = self.size;
         let shape_fits = match self.kind {
             ImageKind::D2 => depth == 1,
             ImageKind::Cube => depth == 6 && width == height,
+            ImageKind::CubeArray => depth % 6 == 0 && width == height,
             ImageKind::Array | ImageKind::D3 => true,
         };
         if !shape_fits || self.size.contains(&0) || !(1..=self.kind.full_mips(self.size)).contains(&self.mips) {
             let (kind, mips) = (self.kind, self.mips);
             return Err(format!("a {kind:?} texture cannot be {width}×{height}×{depth} with {mips} mips"));
         }
+        Ok(())
+    }
+
+    pub(super) fn check(&self) -> Result<(), String> {
+        self.check_shape()?;
         if self.format.is_depth() {
             return Err("a texture cannot have a depth format; use `r32float`".into());
         }

@@ -21,8 +21,8 @@ impl Assets {
         Ok(self.hold_texture(id))
     }
 
-    /// Loads an image file of the project, which lives until [`Assets::release_texture`]. Unless `srgb` says whether a
-    /// PNG or JPEG holds colours, each slot that it is bound to decides.
+    /// Loads an image file of the project, which lives until [`Assets::release_texture`]. Unless `srgb` says whether it
+    /// holds colours, each slot that it is bound to decides.
     pub fn load_texture(&mut self, path: &str, srgb: Option<bool>) -> Result<TextureId, Diagnostic> {
         self.find_texture(&self.project.root(), path, srgb).map(|id| self.hold_texture(id))
     }
@@ -87,8 +87,13 @@ impl Assets {
     fn decode(&self, (place, srgb): &TextureFile) -> Result<TextureData, Diagnostic> {
         let bytes = self.project.read(place, LARGEST_FILE).map_err(bad_file)?;
         let bytes = bytes.ok_or_else(|| bad_file(format!("`{}` does not exist", place.name())))?;
-        TextureData::decode(&bytes, srgb.unwrap_or(true), &self.limits)
-            .map_err(|message| bad_file(format!("cannot load `{}`: {message}", place.name())))
+        // A colour table is text, with no mark of its own at the start.
+        let is_table = place.path.rsplit_once('.').is_some_and(|(_, ending)| ending.eq_ignore_ascii_case("cube"));
+        match is_table {
+            true => TextureData::from_cube(&bytes, &self.limits),
+            false => TextureData::decode(&bytes, srgb.unwrap_or(true), &self.limits),
+        }
+        .map_err(|message| bad_file(format!("cannot load `{}`: {message}", place.name())))
     }
 
     /// Drops the textures that nothing needs.

@@ -3,7 +3,7 @@
 //! A frame either *needs* a pipeline or *wants* it. Those that it needs are made in parallel before it is recorded. Those
 //! that it wants are started on other threads, and it goes on without them.
 
-use framewright_compiler::shader::Program;
+use framewright_compiler::shader::{Program, Programs};
 use framewright_vulkan::{Device, Error, Pipeline};
 use rustc_hash::FxHashMap;
 
@@ -144,15 +144,21 @@ impl Pipelines {
         Ok(refusals.collect())
     }
 
-    /// A built pipeline of another variant of the same shader, which can be bound and recorded in just the same way.
+    /// A built pipeline of the variant that stood in for this one, if it can be bound and recorded in just the same way.
     fn sibling(&self, key: &PipelineKey, assets: &Assets) -> Option<PipelineId> {
         let outline = |key: &PipelineKey| {
             let asset = assets.shader(key.shader);
             let Program { bindings, outputs, discards, .. } = program(asset.compiled.as_ref()?, key.program)?;
-            Some((asset.base, bindings, outputs, discards))
+            let workgroup = match asset.compiled.as_ref()?.programs {
+                Programs::Compute { workgroup_size, .. } => Some(workgroup_size),
+                _ => None,
+            };
+            Some((bindings, outputs, discards, workgroup))
         };
+        let stand_in = assets.shader(key.shader).stand_in?;
         let alike = self.ids.iter().filter(|&(other, id)| {
-            matches!(self.entries[id.0 as usize], Entry::Built(_))
+            other.shader == stand_in
+                && matches!(self.entries[id.0 as usize], Entry::Built(_))
                 && *key == PipelineKey { shader: key.shader, generation: key.generation, ..*other }
                 && outline(other) == outline(key)
         });

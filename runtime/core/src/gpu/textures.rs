@@ -3,10 +3,10 @@
 use ash::vk;
 use framewright_compiler::graph::{self, ClearValue, ImageInfo};
 use framewright_schema::{Dimension, Filter, Format, SampleType, TextureId, TextureSlot};
-use framewright_vulkan::{BufferId, Descriptor, Error, ImageId, Resources, SamplerDesc};
+use framewright_vulkan::{BufferId, Descriptor, Device, Error, Features, ImageId, Resources, SamplerDesc};
 use rustc_hash::FxHashMap;
 
-use crate::assets::{Sampler, Texture};
+use crate::assets::{Sampler, Texture, TextureData};
 
 /// Large enough for one element of any struct that a buffer slot is likely to have.
 const ZERO_BUFFER_BYTES: u64 = 1 << 16;
@@ -41,7 +41,9 @@ impl Textures {
             return resources.sampled(image, view);
         }
         self.forget(resources, texture.id);
-        let data = &texture.data;
+        let decoded =
+            Some(&texture.data).filter(|data| !samples(resources.device(), data)).and_then(TextureData::decompressed);
+        let data = decoded.as_ref().unwrap_or(&texture.data);
         let info = data.desc().resolve([1, 1]);
         let image = resources.create_image(&texture.name, info, vk::ImageUsageFlags::empty())?;
         resources.upload_image(image, &data.pixels).inspect_err(|_| resources.destroy_image(image))?;
@@ -89,6 +91,13 @@ impl Textures {
     }
 }
 
+/// Whether the device takes a compressed texture as it is. Some take only flat ones.
+fn samples(device: &Device, data: &TextureData) -> bool {
+    let usage = vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST;
+    device.features().contains(Features::TEXTURE_COMPRESSION_BC)
+        && device.check_image(&data.desc().resolve([1, 1]), usage).is_ok()
+}
+
 pub(crate) fn view_type(slot: &TextureSlot) -> vk::ImageViewType {
     match (slot.dimension, slot.array) {
         (Dimension::D2, false) => vk::ImageViewType::TYPE_2D,
@@ -107,8 +116,10 @@ pub(crate) fn sampler(
     format: Format,
 ) -> Result<Descriptor, Error> {
     let (compare, anisotropy) = slot.map_or((None, 1), |slot| (slot.compare, slot.anisotropy));
-    // Depth is never filtered, so that every device reads the same values. Every device filters comparisons.
-    let filters = compare.is_some() || !format.is_depth() && resources.device().format(format).linear_filter;
+    // Depth is never filtered, so that every device reads the same values. Every device filters comparisons, and BC
+    // blocks or what they are decoded to.
+    let filters =
+        compare.is_some() || format.is_bc() || !format.is_depth() && resources.device().format(format).linear_filter;
     let filter = |filter| if filters { filter } else { Filter::Nearest };
     let [u, v] = wanted.wrap;
     let (mag, min, mip) = (filter(wanted.mag), filter(wanted.min), wanted.mip.map(filter));

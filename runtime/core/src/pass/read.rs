@@ -93,10 +93,10 @@ impl<F: Finder> Desk<'_, F> {
         };
         let (phase, name) = (phase.keyword()?, name.optional(Field::text)?);
         Writer::admit(kind, drawing, name)?;
-        let variant = constants.optional(|it| finder.assets(|assets| find_variant(assets, list, drawing, it, site)))?;
+        // The writer borrows it.
+        let variant;
         let writer = Writer::new(list, budget.frame, phase, drawing, name, site);
         let mut reader = Reader { writer, budget: *budget, finder };
-        variant.as_deref().inspect(|variant| reader.writer.vary(variant));
         reader.writer.order = order.optional(Field::number)?.unwrap_or(0.0);
         let form = &mut reader.writer.form;
         form.once = once.flag(false)?;
@@ -146,6 +146,9 @@ impl<F: Finder> Desk<'_, F> {
                 Work::Geometry(Geometry { finish, overrides, claims, ..drawn })
             }
         };
+        variant =
+            constants.optional(|it| reader.finder.assets(|assets| find_variant(assets, &mut reader.writer, it)))?;
+        variant.as_deref().inspect(|variant| reader.writer.vary(variant));
         let finished = finish(&mut reader.writer)?;
         drop(reader);
         // Kept and repeated passes need a shader to pack their values for, and this one has none.

@@ -44,6 +44,7 @@ impl ImageShape {
             graph::ImageKind::D2 | graph::ImageKind::CameraLayers if self.is_array => ImageKind::Array,
             graph::ImageKind::D2 | graph::ImageKind::CameraLayers => ImageKind::D2,
             graph::ImageKind::D3 => ImageKind::D3,
+            graph::ImageKind::Cube if self.desc.layers > 6 => ImageKind::CubeArray,
             graph::ImageKind::Cube => ImageKind::Cube,
         }
     }

@@ -31,7 +31,7 @@ pub(crate) enum Drawing<'a> {
 
 impl<'a> Drawing<'a> {
     #[inline]
-    pub fn shader(self) -> Option<&'a ShaderAsset> {
+    fn shader(self) -> Option<&'a ShaderAsset> {
         match self {
             Self::Shader(shader) => Some(shader),
             Self::Material(_, material) => material.own_shader.as_deref(),

@@ -55,6 +55,41 @@ fn a_renderer_can_be_dropped_at_any_stage_of_a_build() {
     }
 }
 
+#[test]
+fn a_new_variant_is_drawn_once_it_is_built_and_at_once_where_its_result_lasts() {
+    const LEVEL: &str = "override LEVEL = 0.0; fn fragment(in: ScreenData) -> vec4f { return vec4f(LEVEL); }";
+    let mut engine = Engine::new();
+    for (uses, is_lasting) in [
+        ("shader = 'level', constants = constants, outputs = { t }", false),
+        (
+            "material = renderer.material.create({ shader = 'level', constants = constants }, 'm'), outputs = { t }",
+            false,
+        ),
+        ("shader = 'level', constants = constants, outputs = { t }", true),
+    ] {
+        let hook = format!(
+            "frames = (frames or 0) + 1
+            local t = ctx.target {{ name = 't', persistent = {is_lasting} }}
+            local constants = {{ LEVEL = math.min(frames, 2) }}
+            ctx.enqueue {{ kind = 'fragment', phase = 'afterOpaque', {uses} }}
+            show('afterOpaque', t, '@scene.shaded')"
+        );
+        let mut renderer = renderer(&engine, &hook);
+        renderer.runtime.assets.project.insert("level.shader/shader.wgsl", LEVEL);
+        let (shaded, depth) = simple_host(&mut engine, &mut renderer, SIZE);
+        let (started, mut levels) = (Instant::now(), Vec::new());
+        while levels.last() != Some(&2.0) {
+            assert!(started.elapsed() < Duration::from_secs(60), "the variant was never drawn");
+            levels.push(reds(&engine.frame(&mut renderer, &[&shaded, &depth]))[0]);
+            renderer.options.background_builds = true;
+        }
+        assert_eq!(levels.len() == 2, is_lasting, "{uses}: {levels:?}");
+        levels.dedup();
+        assert_eq!(levels, [1.0, 2.0]);
+        assert_clean(&renderer);
+    }
+}
+
 /// With `--nocapture` it prints the longest frame of each kind.
 #[test]
 fn bloom_runs_from_the_frame_after_it_is_ready() {

@@ -4,6 +4,7 @@
 
 mod background;
 mod cameras;
+mod compressed;
 mod engine;
 mod lesser_devices;
 mod lifecycle;

@@ -7,13 +7,14 @@ use serde::de::DeserializeOwned;
 
 use super::Result;
 
+pub const BASIS: &str = "KHR_texture_basisu";
 pub const DRACO: &str = "KHR_draco_mesh_compression";
 pub const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 /// The second only adds to the first.
 pub const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
 pub const WEBP: &str = "EXT_texture_webp";
 
-const SUPPORTED: [&str; 11] = [
+const SUPPORTED: [&str; 12] = [
     INSTANCING,
     MESHOPT[0],
     WEBP,
@@ -24,6 +25,7 @@ const SUPPORTED: [&str; 11] = [
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
     MESHOPT[1],
+    BASIS,
     "KHR_texture_transform",
 ];
 /// These hold credits and licences, and change no picture.

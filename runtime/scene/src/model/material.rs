@@ -17,7 +17,7 @@ use serde::Deserialize;
 
 use super::{
     Result,
-    extensions::{WEBP, extension},
+    extensions::{BASIS, WEBP, extension},
     source::{Source, valid},
 };
 use crate::shaders::GLOWING;
@@ -189,10 +189,11 @@ impl Material {
         }
         self.set(format!("{name}_uv"), uv);
         let texture = source.get("texture", texture)?;
-        let webp: Option<OtherImage> = extension(texture.extensions.as_ref().map(|all| &all.others), WEBP)?;
+        let other = |name| extension::<OtherImage>(texture.extensions.as_ref().map(|all| &all.others), name);
         let plain = Some(texture.source).filter(|image| image.value() != u32::MAX as usize);
-        let image = plain.or(webp.map(|webp| webp.source));
-        let image = image.ok_or_else(|| format!("its {name} texture has no PNG, JPEG or WebP `source`"))?;
+        // Only Basis stays compressed on the device.
+        let image = other(BASIS)?.map(|it| it.source).or(plain).or(other(WEBP)?.map(|it| it.source));
+        let image = image.ok_or_else(|| format!("its {name} texture has no PNG, JPEG, WebP or KTX2 `source`"))?;
         let own = texture.sampler.map(|sampler| source.get("sampler", sampler)).transpose()?;
         let sampler = sampler(own.unwrap_or(&json::texture::Sampler::default()))?;
         let image = source.original_image(image)?;

@@ -6,7 +6,7 @@ mod images;
 mod program;
 
 use framewright_compiler::graph::{ImageDesc, Size};
-use framewright_schema::{Blend, Channel, Diagnostic, PassKind, ShaderSchema, SlotAccess};
+use framewright_schema::{Blend, Channel, Diagnostic, Format, PassKind, ShaderSchema, SlotAccess};
 use images::check_image;
 pub(super) use images::{channel_in_phase, channel_view, check_input};
 
@@ -104,7 +104,9 @@ impl<'a> Checker<'a> {
             check_input(slot, view, || self.name(view))?;
             let Some(format) = view.image().map(|image| image.desc.format) else { continue };
             let support = self.frame.device.support(format);
-            require!(written || support.sampled, "this device cannot read `{format}` in a shader");
+            // A texture in a format with no name is decoded, or else refused, when it is uploaded.
+            let is_sampled = support.sampled || matches!((view.source, format), (Source::Texture(_), Format::Other(_)));
+            require!(written || is_sampled, "this device cannot read `{format}` in a shader");
             require!(
                 !written || support.storage,
                 "this device cannot store to `{format}`; `rgba16float` and `r32uint` always work"
