@@ -12,7 +12,7 @@ use framewright::{
     meter::Meter,
     project::Project,
     schema::{Blend, Format, Limits},
-    shader::{Identity, Variant},
+    shader::{Fit, Identity, Pins, Rounding, Variant},
 };
 
 /// Each shader's project and identity, and the blend of its pass.
@@ -33,7 +33,10 @@ fn ours(project: &str, identity: &str, blend: Blend) -> Vec<u8> {
     let identities = if blend == Blend::Replace { &[][..] } else { &identities };
     let program = assets.shader(id).compiled.as_ref().unwrap().program();
     // These passes' inputs have their targets' size.
-    let program = program.variant(&Variant { optimised: true, covering: u32::MAX, identities, ..Variant::default() });
+    let can_be_fused = blend == Blend::Replace && program.footprint.is_light;
+    let pins = can_be_fused.then_some(Pins { output: Some(Rounding::Half), bytes: 0 });
+    let fit = Fit { covering: u32::MAX, pins, ..Fit::default() };
+    let program = program.variant(&Variant { optimised: true, fit, identities, ..Variant::default() });
     bytemuck::cast_slice(&program.fragment.unwrap()).to_vec()
 }
 

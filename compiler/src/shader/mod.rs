@@ -30,10 +30,11 @@ pub use link::FINISH_FOLDER;
 pub use lint::{StandIn, lint_spirv, lint_wgsl, translate_wgsl};
 pub use material::MaterialLayout;
 pub use program::{
-    Binding, Descriptor, GBUFFER, MAX_BINDINGS, Output, Program, Programs, Resource, ShaderKind, Stages, VertexInput,
+    Binding, Descriptor, Footprint, GBUFFER, MAX_BINDINGS, Output, Program, Programs, Resource, ShaderKind, Stages,
+    VertexInput,
 };
 pub use source::{ReadFile, Source};
-pub use spirv::{Extras, ExtrasUniform, Identity, Variant};
+pub use spirv::{Extras, ExtrasUniform, Fit, Identity, Link, Pins, Rounding, Variant, Wire, fuse};
 pub use uniforms::{CameraUniform, DrawConstants, FrameUniform, View};
 
 use checked::Checked;

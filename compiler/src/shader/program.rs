@@ -75,8 +75,47 @@ pub struct Program {
     pub outputs: Vec<Output>,
     /// Whether the fragment stage can discard.
     pub discards: bool,
-    /// A bit for each binding that the fragment stage loads at its own pixel, if it takes no derivative.
-    pub own_pixel_loads: u32,
+    /// Whether it would still end if each `discard` only returned from its function.
+    pub can_outlive_discard: bool,
+    /// Which texels it touches.
+    pub footprint: Footprint,
+}
+
+/// Which texels of its textures a program touches. Each mask has a bit for each binding.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Footprint {
+    /// Those that it loads or stores at its own pixel, or at its global invocation id.
+    pub at_pixel: u32,
+    /// Those that it samples at `in.uv`.
+    pub at_uv: u32,
+    /// Those of them whose mip it leaves to derivatives.
+    pub derived_at_uv: u32,
+    /// Those that it may touch anywhere else.
+    pub elsewhere: u32,
+    /// Those whose size it asks for.
+    pub measured: u32,
+    /// Those in which each invocation is sure to store its own pixel, if that is inside all of `guards`.
+    pub filled: u32,
+    /// Those whose size decides whether it stores.
+    pub guards: u32,
+    /// Whether it takes any other derivative.
+    pub derives: bool,
+    /// Whether its result can depend on which other pixels are shaded, through a subgroup or the size of the dispatch.
+    pub cooperates: bool,
+    /// Whether it does so little arithmetic that it pays to fuse it.
+    pub is_light: bool,
+}
+
+impl Footprint {
+    /// The bindings of which it touches only its own texel, provided that they have the size of its target.
+    pub const fn own_pixel_only(&self) -> u32 {
+        (self.at_pixel | self.at_uv) & !self.elsewhere
+    }
+
+    /// Whether it still takes derivatives once its samples at `in.uv` of these bindings have become loads.
+    pub const fn derives(&self, same_size: u32) -> bool {
+        self.derives || self.derived_at_uv & !same_size != 0
+    }
 }
 
 impl Program {

@@ -70,6 +70,8 @@ fn each_blend_has_its_own_identity() {
         ("textureLoad(source, vec2i(in.position.xy) + 1, 0)", &[]),
         ("textureLoad(source, vec2i(in.position.xy), 1)", &[]),
         ("textureLoad(other, vec2i(in.position.xy), 0)", &[]),
+        ("textureSample(source, other_sampler, in.uv)", &[Replace]),
+        ("textureSampleLevel(source, source_sampler, in.uv, 0.0)", &[Replace]),
         ("textureSampleLevel(source, source_sampler, in.uv, 1.0)", &[]),
         ("textureSample(source, source_sampler, in.uv, vec2i(1, 0))", &[]),
         ("textureSample(source, source_sampler, in.uv.yx)", &[]),
@@ -151,7 +153,7 @@ const WAYS_TO_SAY_OFF: [(Blend, &str); 26] = [
 #[test]
 fn natural_ways_to_say_off_are_found_or_get_advice() {
     for (index, (blend, body)) in WAYS_TO_SAY_OFF.into_iter().enumerate() {
-        let body = body.replace("SEEN", "textureLoad(source, vec2i(in.position.xy), 0)");
+        let body = body.replace("SEEN", "textureSample(source, source_sampler, in.uv)");
         let shader = compiled(&body);
         let is_found = index < WAYS_TO_SAY_OFF.len() - 2;
         assert_eq!([0.0, 1.0].map(|a| is_idle(&shader, [a, 0.5, 0.5], blend)), [is_found, false], "{body}");

@@ -4,6 +4,7 @@
 mod barriers;
 mod constants;
 mod errors;
+mod footprints;
 mod idle;
 mod layouts;
 mod lints;
@@ -15,7 +16,7 @@ use std::{
     process::{Command, Stdio},
 };
 
-use framewright_compiler::shader::{Compilation, Program, Programs, Shader, Source, Variant, compile};
+use framewright_compiler::shader::{Compilation, Fit, Program, Programs, Shader, Source, Variant, compile};
 use framewright_schema::{Diagnostic, Limits, ShaderSchema};
 use rspirv::{binary::Disassemble, dr::load_words};
 
@@ -49,7 +50,7 @@ fn build(text: &str, properties: &str, files: &[(&str, &str)]) -> (Shader, Vec<D
         schema(properties).properties.iter().any(|property| property.count.is_some() && property.ty.words() < 3);
     let rewritten = Variant {
         optimised: true,
-        covering: u32::MAX,
+        fit: Fit { covering: u32::MAX, same_size: u32::MAX, ..Fit::default() },
         lacks_demote: true,
         lacks_workgroup_zeroing: true,
         hides_uniforms: true,

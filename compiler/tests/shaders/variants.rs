@@ -1,6 +1,6 @@
 //! What a program asks of a device, and how it is fitted to one pipeline.
 
-use framewright_compiler::shader::{Identity, Variant};
+use framewright_compiler::shader::{Fit, Identity, Variant};
 use framewright_schema::{Blend, Format, Keyword};
 
 use crate::{disassemble, post, shader, validate};
@@ -60,9 +60,16 @@ fn only_a_load_at_the_own_pixel_can_lose_its_clamp() {
         let text = post(body) + "fn at_pixel(at: vec2u) -> vec4f { return textureLoad(source, at, 0); }";
         let shader = shader(&text, "source: { type: texture }");
         let program = shader.program();
-        let code =
-            |optimised, covering| program.variant(&Variant { optimised, covering, ..Variant::default() }).fragment;
-        assert_eq!((program.own_pixel_loads == 1, code(true, 1) != program.fragment), (is_own, is_own), "{body}");
+        let code = |optimised, covering| {
+            program
+                .variant(&Variant { optimised, fit: Fit { covering, ..Fit::default() }, ..Variant::default() })
+                .fragment
+        };
+        assert_eq!(
+            (program.footprint.own_pixel_only() == 1 && !program.footprint.derives, code(true, 1) != program.fragment),
+            (is_own, is_own),
+            "{body}"
+        );
         assert!(code(true, 0) == program.fragment && code(false, 1) == program.fragment, "{body}");
     }
 }

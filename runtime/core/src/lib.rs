@@ -76,8 +76,8 @@ pub use framewright_vulkan as vulkan;
 pub use glam;
 pub use gpu::{GpuOptions, HostIndices, HostMesh, MeshData, MeshId, Topology, VertexStream};
 pub use host::{
-    Camera, ChannelImage, ChannelImages, ChannelSource, Channels, Clock, Environment, Options, RenderObject, Scene,
-    SunShadow,
+    Camera, ChannelImage, ChannelImages, ChannelSource, Channels, Clock, Environment, Fusion, Options, RenderObject,
+    Scene, SunShadow,
 };
 pub use renderer::{CpuTimes, Frame, ModelLoader, PassReport, Pixels, Readback, Renderer, Segments};
 pub use system::with_enough_stack;

@@ -3,7 +3,7 @@
 use ash::vk;
 use framewright_compiler::{
     dump::Statistics,
-    shader::{self, Source, StandIn, Variant},
+    shader::{self, Fit, Source, StandIn, Variant},
 };
 use framewright_schema::{Blend, Code, Diagnostic, Format, Limits, SampleType};
 use framewright_vulkan::{ColorTarget, Device, Error, Features, Gpu, GraphicsDesc, PipelineLayout};
@@ -74,7 +74,7 @@ impl Meter {
                 let lacks_demote = !self.device().features().contains(Features::DEMOTE_TO_HELPER_INVOCATION);
                 let program = program.variant(&Variant {
                     optimised: true,
-                    covering: u32::MAX,
+                    fit: Fit { covering: u32::MAX, ..Fit::default() },
                     lacks_demote,
                     ..Variant::default()
                 });

@@ -92,6 +92,11 @@ impl Workers {
         task
     }
 
+    /// Whether [`Workers::spawn`] has a thread to run a job on.
+    pub(crate) fn can_spawn(&self) -> bool {
+        self.count() >= 2
+    }
+
     fn in_hosts_pool(&self) -> bool {
         self.wanted.is_none() && rayon::current_thread_index().is_some()
     }

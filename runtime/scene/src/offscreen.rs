@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use framewright::{Clock, GpuOptions, Pixels, Readback, Renderer, schema::Channel};
+use framewright::{Clock, Fusion, GpuOptions, Pixels, Readback, Renderer, schema::Channel};
 
 use crate::{Error, Scene, SceneSource, real_path};
 
@@ -40,6 +40,7 @@ impl Offscreen {
             Some(gpu) => Renderer::with_gpu(runtime, gpu)?,
             None => Renderer::new(runtime),
         };
+        renderer.options.fusion = Fusion::AtOnce;
         let scene = Scene::load(&mut renderer, source)?;
         Ok(Self { renderer, scene, frames_drawn: 0, pending: Vec::new() })
     }

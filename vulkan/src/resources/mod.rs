@@ -230,6 +230,11 @@ impl Resources {
         lock_mut(&mut self.ring).write(&self.device, data)
     }
 
+    /// The bytes that [`Resources::write`] put at `range` for the next frame. Reading such memory can be slow.
+    pub fn written(&mut self, range: BufferRange) -> Option<&[u8]> {
+        lock_mut(&mut self.ring).written(range)
+    }
+
     #[inline]
     pub(crate) fn image(&self, id: ImageId) -> Result<&Image> {
         Ok(&self.images.get(id.0)?.item)

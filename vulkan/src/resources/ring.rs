@@ -104,6 +104,16 @@ impl Ring {
         Ok(())
     }
 
+    /// What was written at `range`, if that is in an open chunk.
+    pub fn written(&self, range: BufferRange) -> Option<&[u8]> {
+        let chunk = self.open.iter().rfind(|chunk| chunk.handle.raw == range.buffer)?;
+        // SAFETY: the range lies in the mapped chunk. Its one caller borrows the resources uniquely, so no block is
+        // being filled meanwhile.
+        (range.offset.checked_add(range.bytes)? <= chunk.bytes).then(|| unsafe {
+            std::slice::from_raw_parts(chunk.mapped().add(range.offset as usize), range.bytes as usize)
+        })
+    }
+
     /// Lets the device see all that has been written.
     #[inline]
     pub fn flush(&self) -> Result<()> {

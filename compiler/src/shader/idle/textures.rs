@@ -1,12 +1,15 @@
 //! What is known of a texel: whether it is the pixel's own, and whether its format bounds it.
 
-use naga::{Expression, SampleLevel};
+use naga::{Expression, Handle, SampleLevel};
 
 use super::{
     extract::{Call, Extractor},
     graph::{OPAQUE, Symbol, UNKNOWN},
     node::{Binary, Id, Node},
 };
+
+/// The place of `uv` in `ScreenData`.
+const UV: u32 = 1;
 
 impl<'a> Extractor<'a> {
     /// The value of a load or a sample.
@@ -18,16 +21,26 @@ impl<'a> Extractor<'a> {
                 let anywhere = self.graph.float(0.0);
                 self.texel(&image, at == [Node::Pixel(0), Node::Pixel(1), Node::Int(0)], anywhere)
             }
-            Expression::ImageSample { image, coordinate, level, gather: None, depth_ref: None, .. } => {
+            Expression::ImageSample {
+                image,
+                coordinate,
+                level,
+                offset,
+                gather: None,
+                depth_ref: None,
+                clamp_to_edge,
+                ..
+            } => {
                 let level = match level {
                     SampleLevel::Auto | SampleLevel::Zero => self.graph.float(0.0),
                     SampleLevel::Exact(level) => self.value(call, level).id(),
                     SampleLevel::Bias(_) | SampleLevel::Gradient { .. } => UNKNOWN,
                 };
+                let is_plain = offset.is_none() && !clamp_to_edge && self.graph.node(level) == Node::Float(0);
                 let sides = self.value(call, coordinate).ids().into_iter();
                 let at = sides.fold(level, |sum, side| self.graph.binary(Binary::Add, sum, side));
                 let image = self.value(call, image);
-                self.texel(&image, false, at)
+                self.texel(&image, is_plain && is_own_uv(call, coordinate), at)
             }
             _ => OPAQUE,
         }
@@ -42,4 +55,12 @@ impl<'a> Extractor<'a> {
         };
         Symbol::List((0..4).map(component).map(|node| Symbol::Scalar(self.graph.add(node))).collect())
     }
+}
+
+/// Whether this is the main function's `in.uv` itself, at which a sample is defined as the texel.
+fn is_own_uv(call: &Call, coordinate: Handle<Expression>) -> bool {
+    let expressions = &call.function.expressions;
+    call.returns.is_none()
+        && matches!(expressions[coordinate], Expression::AccessIndex { base, index: UV }
+            if expressions[base] == Expression::FunctionArgument(0))
 }

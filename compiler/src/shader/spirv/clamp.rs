@@ -40,7 +40,7 @@ fn retype_signed_clamp(editor: &mut Editor, clamp: &mut Instruction) -> Option<(
     Some(())
 }
 
-fn clamp_load(editor: &mut Editor, load: &mut Instruction) -> Option<()> {
+pub fn clamp_load(editor: &mut Editor, load: &mut Instruction) -> Option<()> {
     editor.require(Capability::ImageQuery);
     let (image, coordinates) = (id(load, 0)?, id(load, 1)?);
     let ty = editor.type_of(coordinates)?;

@@ -41,9 +41,7 @@ pub fn store_workgroup_zeros(editor: &mut Editor) -> Option<()> {
     let is_first = editor.emit(Op::IEqual, boolean, &[index, zero]);
     let barrier = vec![Operand::IdScope(scope), Operand::IdScope(scope), Operand::IdMemorySemantics(semantics)];
     let call = editor.function(is_first, stores, vec![statement(Op::ControlBarrier, barrier)]);
-    let start = &mut editor.entry()?.first_mut()?.instructions;
-    start.insert(start.iter().position(|it| it.class.opcode != Op::Variable)?, call);
-    Some(())
+    editor.start_with(vec![call])
 }
 
 /// Makes each uniform seem to depend on the invocation, by choosing it with a test that always holds.

@@ -108,6 +108,12 @@ impl<'a> Editor<'a> {
         self.module.annotations.iter().filter(move |it| it.operands.ends_with(&wanted)).filter_map(|it| id(it, 0))
     }
 
+    /// The variable of a fragment shader's output.
+    pub fn output(&self, location: u32) -> Option<Word> {
+        let is_output = |&variable: &Word| self.pointee(variable).is_some_and(|it| it.0 == StorageClass::Output);
+        self.decorated(Decoration::Location, location).find(is_output)
+    }
+
     /// An instruction with a new result, for the caller to put in its place.
     pub fn define(&mut self, op: Op, ty: Option<Word>, operands: Vec<Operand>) -> (Word, Instruction) {
         let id = self.module.header.as_mut().map_or(0, |header| {
@@ -136,6 +142,20 @@ impl<'a> Editor<'a> {
 
     pub fn unsigned(&mut self) -> Word {
         self.declare(Op::TypeInt, None, vec![Operand::LiteralBit32(32), Operand::LiteralBit32(0)])
+    }
+
+    pub fn float(&mut self) -> Word {
+        self.declare(Op::TypeFloat, None, vec![Operand::LiteralBit32(32)])
+    }
+
+    /// Adds a global variable, which the entry point uses.
+    pub fn variable(&mut self, class: StorageClass, ty: Word, initial: Option<Word>) -> Word {
+        let pointer = self.declare(Op::TypePointer, None, vec![class.into(), Operand::IdRef(ty)]);
+        let operands = [class.into()].into_iter().chain(initial.map(Operand::IdRef)).collect();
+        let (variable, instruction) = self.define(Op::Variable, Some(pointer), operands);
+        self.module.types_global_values.push(instruction);
+        self.expose(variable);
+        variable
     }
 
     pub fn vector(&mut self, component: Word, count: u32) -> Word {
@@ -202,6 +222,18 @@ impl<'a> Editor<'a> {
         }
     }
 
+    /// The components of a vector, or a scalar alone.
+    pub fn split(&mut self, value: Word) -> Vec<Word> {
+        (0..4).map_while(|index| self.component(value, index)).collect()
+    }
+
+    /// The opposite of [`Editor::split`].
+    pub fn join(&mut self, components: &[Word]) -> Option<Word> {
+        let [first, _, ..] = *components else { return components.first().copied() };
+        let ty = self.vector(self.type_of(first)?, components.len() as u32);
+        Some(self.emit(Op::CompositeConstruct, ty, components))
+    }
+
     /// A scalar's bits as a `u32`.
     pub fn as_unsigned(&mut self, scalar: Word) -> Word {
         let unsigned = self.unsigned();
@@ -214,20 +246,16 @@ impl<'a> Editor<'a> {
             let unsigned = self.unsigned();
             let ty = match built_in {
                 BuiltIn::FragCoord => {
-                    let float = self.declare(Op::TypeFloat, None, vec![Operand::LiteralBit32(32)]);
+                    let float = self.float();
                     self.vector(float, 4)
                 }
                 BuiltIn::NumWorkgroups => self.vector(unsigned, 3),
                 _ => unsigned,
             };
-            let input = Operand::StorageClass(StorageClass::Input);
-            let pointer = self.declare(Op::TypePointer, None, vec![input.clone(), Operand::IdRef(ty)]);
-            let (variable, instruction) = self.define(Op::Variable, Some(pointer), vec![input]);
-            self.module.types_global_values.push(instruction);
+            let variable = self.variable(StorageClass::Input, ty, None);
             let operands = vec![Operand::IdRef(variable), Decoration::BuiltIn.into(), built_in.into()];
             self.module.annotations.push(statement(Op::Decorate, operands));
             self.built_ins.insert(built_in, variable);
-            self.expose(variable);
         }
         self.load(self.built_ins[&built_in])
     }
@@ -271,11 +299,42 @@ impl<'a> Editor<'a> {
             parameters: Vec::new(),
             blocks: blocks.map(|((_, label), instructions)| Block { label: Some(label), instructions }).into(),
         });
+        self.call(function)
+    }
+
+    /// Ends the entry point with what was emitted, and then `last`. A generated one has one return.
+    pub fn finish_with(&mut self, last: impl IntoIterator<Item = Instruction>) -> Option<()> {
+        let added: Vec<_> = self.emitted.drain(..).chain(last).collect();
+        let mut blocks = self.entry()?.iter_mut().map(|block| &mut block.instructions);
+        let ending = blocks.find(|block| block.last().is_some_and(|last| last.class.opcode == Op::Return))?;
+        ending.splice(ending.len() - 1..ending.len() - 1, added);
+        Some(())
+    }
+
+    /// Has the entry point end by replacing its first output with what `change` makes of it.
+    pub fn change_output(&mut self, change: impl FnOnce(&mut Self, Word) -> Option<Word>) -> Option<()> {
+        let output = self.output(0)?;
+        let color = self.load(output)?;
+        let changed = change(self, color)?;
+        self.finish_with([statement(Op::Store, refs(&[output, changed]))])
+    }
+
+    /// Starts the entry point with these calls.
+    pub fn start_with(&mut self, calls: Vec<Instruction>) -> Option<()> {
+        let start = &mut self.entry()?.first_mut()?.instructions;
+        let after_variables = start.iter().position(|it| it.class.opcode != Op::Variable)?;
+        start.splice(after_variables..after_variables, calls);
+        Some(())
+    }
+
+    /// A call to a function that takes and gives nothing.
+    pub fn call(&mut self, function: Word) -> Instruction {
+        let void = self.declare(Op::TypeVoid, None, Vec::new());
         self.define(Op::FunctionCall, Some(void), refs(&[function])).1
     }
 
     /// The blocks of the entry point.
-    pub fn entry(&mut self) -> Option<&mut [Block]> {
+    fn entry(&mut self) -> Option<&mut [Block]> {
         let entry = id(self.module.entry_points.first()?, 1);
         Some(&mut self.module.functions.iter_mut().find(|function| function.def_id() == entry)?.blocks)
     }

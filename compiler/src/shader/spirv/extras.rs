@@ -97,7 +97,7 @@ impl Rows {
         let (row, count) = (editor.vector(unsigned, 4), editor.constant(unsigned, count));
         let array = own_type(editor, Op::TypeArray, &[row, count]);
         let block = own_type(editor, Op::TypeStruct, &[array]);
-        let variable = variable(editor, StorageClass::Uniform, block);
+        let variable = editor.variable(StorageClass::Uniform, block, None);
         decorate(editor, array, &[Decoration::ArrayStride.into(), Operand::LiteralBit32(16)]);
         decorate(editor, block, &[Decoration::Block.into()]);
         let zero = Operand::LiteralBit32(0);
@@ -126,14 +126,6 @@ fn own_type(editor: &mut Editor, op: Op, operands: &[Word]) -> Word {
     ty
 }
 
-pub(super) fn variable(editor: &mut Editor, class: StorageClass, ty: Word) -> Word {
-    let pointer = editor.declare(Op::TypePointer, None, vec![class.into(), Operand::IdRef(ty)]);
-    let (variable, instruction) = editor.define(Op::Variable, Some(pointer), vec![class.into()]);
-    editor.module.types_global_values.push(instruction);
-    editor.expose(variable);
-    variable
-}
-
 fn decorate(editor: &mut Editor, target: Word, rest: &[Operand]) {
     editor.module.annotations.push(statement(Op::Decorate, [&[Operand::IdRef(target)], rest].concat()));
 }
@@ -144,7 +136,7 @@ fn clip(editor: &mut Editor, rows: Rows) {
     let (unsigned, float) = (editor.unsigned(), editor.declare(Op::TypeFloat, None, vec![Operand::LiteralBit32(32)]));
     let one = editor.constant(unsigned, 1);
     let list = own_type(editor, Op::TypeArray, &[float, one]);
-    let distances = variable(editor, StorageClass::Output, list);
+    let distances = editor.variable(StorageClass::Output, list, None);
     decorate(editor, distances, &[Decoration::BuiltIn.into(), BuiltIn::ClipDistance.into()]);
     editor.rewrite(|editor, store| {
         id(store, 0).filter(|&to| store.class.opcode == Op::Store && editor.is_built_in(to, BuiltIn::Position))?;

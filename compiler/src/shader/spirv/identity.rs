@@ -5,24 +5,21 @@
 //! drawing them and skipping them give the same bits.
 
 use framewright_schema::{Blend, Format};
-use rspirv::{
-    dr::Operand,
-    spirv::{Decoration, ImageOperands, Op, StorageClass, Word},
-};
+use rspirv::spirv::{Op, Word};
 
 use super::{
-    edit::{Editor, id, refs, statement},
+    edit::{Editor, statement},
     own_pixel,
 };
 
 /// How to tell that a colour would leave one target as it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Identity {
     /// How the target is blended.
     pub blend: Blend,
     /// The target's format. Components that it lacks do not count.
     pub format: Format,
-    /// For [`Blend::Replace`], the binding of a 2D texture that holds what the target held before the pass.
+    /// The binding of a 2D texture that holds what the target held before the pass, where the shader needs that.
     pub binding: u32,
 }
 
@@ -30,9 +27,7 @@ pub struct Identity {
 pub fn drop_fragments(editor: &mut Editor, outputs: &[Identity]) -> Option<()> {
     let mut tests = Vec::new();
     for (output, location) in outputs.iter().zip(0..) {
-        let is_output = |&variable: &Word| editor.pointee(variable).is_some_and(|it| it.0 == StorageClass::Output);
-        let variable = editor.decorated(Decoration::Location, location).find(is_output)?;
-        let color = editor.load(variable)?;
+        let color = editor.load(editor.output(location)?)?;
         let stored = 0..output.format.components();
         let (components, value): (Vec<u32>, f32) = match output.blend {
             Blend::Alpha => (vec![3], 0.0),
@@ -40,7 +35,7 @@ pub fn drop_fragments(editor: &mut Editor, outputs: &[Identity]) -> Option<()> {
             Blend::Additive => (stored.collect(), 0.0),
             Blend::Multiply => (stored.collect(), 1.0),
             Blend::Replace => {
-                let texel = own_texel(editor, output.binding)?;
+                let texel = own_pixel::texel(editor, output.binding)?;
                 for index in stored {
                     let pair = [editor.component(color, index)?, editor.component(texel, index)?];
                     tests.push((Op::IEqual, pair.map(|scalar| editor.as_unsigned(scalar))));
@@ -57,19 +52,5 @@ pub fn drop_fragments(editor: &mut Editor, outputs: &[Identity]) -> Option<()> {
     let tests: Vec<Word> = tests.into_iter().map(|(op, pair)| editor.emit(op, boolean, &pair)).collect();
     let is_identity = tests.into_iter().reduce(|all, test| editor.emit(Op::LogicalAnd, boolean, &[all, test]))?;
     let call = editor.function(is_identity, vec![statement(Op::Kill, Vec::new())], Vec::new());
-    // A generated entry point has one return.
-    let mut blocks = editor.entry()?.iter_mut().map(|block| &mut block.instructions);
-    let ending = blocks.find(|block| block.last().is_some_and(|last| last.class.opcode == Op::Return))?;
-    ending.insert(ending.len() - 1, call);
-    Some(())
-}
-
-fn own_texel(editor: &mut Editor, binding: u32) -> Option<Word> {
-    let variable = editor.decorated(Decoration::Binding, binding).next()?;
-    editor.expose(variable);
-    let (image, pixel, unsigned) = (editor.load(variable)?, own_pixel::coordinates(editor)?, editor.unsigned());
-    let mip = editor.constant(unsigned, 0);
-    let texel = editor.vector(id(editor.definition(editor.type_of(image)?)?, 0)?, 4);
-    let operands = [refs(&[image, pixel]), vec![ImageOperands::LOD.into(), Operand::IdRef(mip)]].concat();
-    Some(editor.emit_with(Op::ImageFetch, texel, operands))
+    editor.finish_with([call])
 }

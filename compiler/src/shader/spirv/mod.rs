@@ -5,10 +5,15 @@ mod copies;
 mod device;
 mod edit;
 mod extras;
+mod footprint;
+mod fuse;
 mod identity;
+mod in_place;
 mod loops;
 mod own_pixel;
 mod patch;
+mod pin;
+mod places;
 mod scaled;
 mod variant;
 mod workgroup;
@@ -25,12 +30,14 @@ use naga::{
 use rspirv::binary::Assemble;
 
 pub use extras::{Extras, ExtrasUniform};
+pub use fuse::{Link, Wire, fuse};
 pub use identity::Identity;
-pub use variant::Variant;
+pub use pin::{Pins, Rounding};
+pub use variant::{Fit, Variant};
 
 use super::{
-    Binding, Descriptor, MAX_BINDINGS, Output, Program, Programs, Resource, ShaderKind, Stages, checked::Checked,
-    entry::Entry, error, explain, ir, link::Linked, optional,
+    Binding, Descriptor, Footprint, MAX_BINDINGS, Output, Program, Programs, Resource, ShaderKind, Stages,
+    checked::Checked, entry::Entry, error, explain, ir, link::Linked, optional,
 };
 
 /// What every Vulkan device on the desktop can write at once.
@@ -105,10 +112,14 @@ fn assemble(checked: &Checked, entry: &Entry, stages: Vec<Stage>) -> Result<Prog
         let kind = stage.module.entry_points[0].stage;
         if kind == ShaderStage::Fragment {
             program.outputs = outputs(&stage.module).map_err(|why| error(entry.location.clone(), why))?;
-            program.discards = stage.discards;
+            (program.discards, program.can_outlive_discard) = (stage.discards, stage.can_outlive_discard());
         }
-        let mut code = stage.write(checked, &own, &program.bindings)?;
-        program.own_pixel_loads |= own_pixel::bindings(&edit::Editor::new(&mut code));
+        let (code, footprint) = stage.write(checked, &own, &program.bindings)?;
+        if kind != ShaderStage::Vertex {
+            let elsewhere = program.bindings.iter().filter(|binding| binding.stages.contains(Stages::VERTEX));
+            let elsewhere = elsewhere.fold(footprint.elsewhere, |all, binding| all | 1 << binding.binding);
+            program.footprint = Footprint { elsewhere, ..footprint };
+        }
         let code = Some(code.assemble());
         match kind {
             ShaderStage::Vertex => program.vertex = code,
@@ -144,6 +155,17 @@ impl Stage {
         // A helper would spin for ever in a loop that only a `discard` ends.
         let demotes = discards && ir::functions(&module).any(derives) && ir::functions(&module).all(loops::are_counted);
         Self { module: if demotes { cut(true) } else { module }, discards, demotes }
+    }
+
+    /// A function that discards can return instead. Its callers then go on, so a loop that only the discard ends would not.
+    fn can_outlive_discard(&self) -> bool {
+        let (module, top) = (&self.module, ir::callees(&self.module.entry_points[0].function));
+        let is_plain = |(handle, function): (_, &Function)| {
+            let discards =
+                ir::statements(&function.body).iter().any(|(statement, _)| matches!(statement, Statement::Kill));
+            !function.expressions.iter().any(|(_, it)| ir::takes_derivative(it)) && (!discards || top.contains(&handle))
+        };
+        ir::functions(module).all(loops::are_counted) || module.functions.iter().all(is_plain)
     }
 
     fn workgroup(&self) -> ([u32; 3], u32) {
@@ -207,7 +229,12 @@ impl Stage {
     }
 
     /// `own` is what this stage uses, and `all` gives the program's numbering.
-    fn write(mut self, checked: &Checked, own: &[Binding], all: &[Binding]) -> Result<rspirv::dr::Module, Diagnostic> {
+    fn write(
+        mut self,
+        checked: &Checked,
+        own: &[Binding],
+        all: &[Binding],
+    ) -> Result<(rspirv::dr::Module, Footprint), Diagnostic> {
         let number = |resource| all.iter().position(|binding| Some(binding.resource) == resource).unwrap_or(0) as u32;
         for binding in self.module.global_variables.iter_mut().filter_map(|(_, global)| global.binding.as_mut()) {
             binding.binding = number(checked.resource_at(binding));
@@ -241,7 +268,9 @@ impl Stage {
 
         let mut code = rspirv::dr::load_words(words).map_err(|why| failed(&why))?;
         optional::drop_16_bit_storage(&mut code);
-        clamp::apply(&mut edit::Editor::new(&mut code));
+        let editor = &mut edit::Editor::new(&mut code);
+        let footprint = footprint::find(editor);
+        clamp::apply(editor);
         if self.demotes {
             patch::demote(&mut code);
         }
@@ -251,7 +280,7 @@ impl Stage {
         for buffer in buffers().filter(|buffer| !buffer.writes) {
             patch::mark_read_only(&mut code, number(Some(buffer.resource)));
         }
-        Ok(code)
+        Ok((code, footprint))
     }
 }
 

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     edit::{Editor, id, refs},
-    extras::{Extras, Rows, variable},
+    extras::{Extras, Rows},
 };
 
 /// How far a sample stays from the area's edge, in texels. A weight of zero would still let a NaN through.
@@ -59,7 +59,7 @@ impl Rewriter {
             for (parameter, argument) in self.arguments(call) {
                 if self.area(editor, argument).is_some() && !self.areas.contains_key(&parameter) {
                     let row = row_type(editor);
-                    self.areas.insert(parameter, Area::Passed(variable(editor, StorageClass::Private, row)));
+                    self.areas.insert(parameter, Area::Passed(editor.variable(StorageClass::Private, row, None)));
                 }
             }
         }

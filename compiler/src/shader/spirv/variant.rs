@@ -9,18 +9,33 @@ use super::{
     copies, device,
     edit::Editor,
     identity::{self, Identity},
-    own_pixel,
+    in_place, own_pixel,
+    pin::{self, Pins},
 };
 use crate::shader::Program;
+
+/// What a fragment shader can make of the images that one pass gives it. Each mask has a bit for each binding.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Fit {
+    /// Those that have the target's size. A sample of one at `in.uv` is a load of that texel.
+    pub same_size: u32,
+    /// Those that are at least as large. In an optimised shader, their loads at its own pixel lose their clamps.
+    pub covering: u32,
+    /// Set if the shader blends by itself, with its one target as this gives it.
+    pub blends: Option<Identity>,
+    /// Set if a fragment that would be dropped is given the texel of this binding, which holds the old target.
+    pub passes_through: Option<u8>,
+    /// Set if the pass could be fused.
+    pub pins: Option<Pins>,
+}
 
 /// What [`Program::variant`] changes. By default, nothing.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Variant<'a> {
     /// Makes the rewrites that are only for speed. A reference frame has none, so that it can show their faults.
     pub optimised: bool,
-    /// A bit for each binding that is at least as large as the target. If `optimised`, their
-    /// [own-pixel loads](Program::own_pixel_loads) lose their clamps.
-    pub covering: u32,
+    /// How the fragment shader is fitted to its pass.
+    pub fit: Fit,
     /// Drops the fragments that would leave all these outputs as they are. They go by location.
     pub identities: &'a [Identity],
     /// The device lacks `shaderDemoteToHelperInvocation`, so a `discard` ends the invocation.
@@ -35,17 +50,17 @@ impl Program {
     /// The same program, with its SPIR-V rewritten for one pipeline.
     #[must_use]
     pub fn variant(&self, variant: &Variant) -> Self {
-        let stage = |code: &Option<Vec<u32>>, identities| {
-            code.as_deref().map(|code| rewrite(code, &Variant { identities, ..*variant }))
-        };
+        let others = Variant { identities: &[], fit: Fit::default(), ..*variant };
+        // A helper invocation can lie past the target's edge, and a derivative would show what it read there.
+        let can_unclamp = variant.optimised && !self.footprint.derives(variant.fit.same_size);
+        let fit = Fit { covering: if can_unclamp { variant.fit.covering } else { 0 }, ..variant.fit };
         Self {
-            vertex: stage(&self.vertex, &[]),
-            fragment: stage(&self.fragment, variant.identities),
-            compute: stage(&self.compute, &[]),
+            vertex: self.vertex.as_deref().map(|code| rewrite(code, &others)),
+            fragment: self.fragment.as_deref().map(|code| rewrite(code, &Variant { fit, ..*variant })),
+            compute: self.compute.as_deref().map(|code| rewrite(code, &others)),
             bindings: self.bindings.clone(),
             outputs: self.outputs.clone(),
-            discards: self.discards,
-            own_pixel_loads: self.own_pixel_loads,
+            ..*self
         }
     }
 }
@@ -55,8 +70,9 @@ fn rewrite(code: &[u32], variant: &Variant) -> Vec<u32> {
     if variant.optimised {
         copies::read_uniforms_in_place(&mut module);
     }
-    if variant.optimised && variant.covering != 0 {
-        own_pixel::unclamp(&mut Editor::new(&mut module), variant.covering);
+    let Fit { same_size, covering, blends, passes_through, pins } = variant.fit;
+    if same_size | covering != 0 {
+        own_pixel::rewrite(&mut Editor::new(&mut module), same_size, covering);
     }
     if variant.lacks_demote {
         device::kill_discarded_pixels(&mut module);
@@ -69,6 +85,16 @@ fn rewrite(code: &[u32], variant: &Variant) -> Vec<u32> {
     }
     if !variant.identities.is_empty() {
         identity::drop_fragments(&mut Editor::new(&mut module), variant.identities);
+    }
+    // Each of these works on the colour that the one before it leaves.
+    if let Some(target) = blends {
+        in_place::blend(&mut Editor::new(&mut module), &target);
+    }
+    if let Some(pins) = pins {
+        pin::apply(&mut Editor::new(&mut module), pins);
+    }
+    if let Some(binding) = passes_through {
+        in_place::pass_through(&mut Editor::new(&mut module), binding.into());
     }
     module.assemble()
 }

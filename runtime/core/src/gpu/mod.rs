@@ -12,7 +12,7 @@ pub(crate) use backend::{Backend, device_info};
 use framewright_vulkan::Resources;
 pub(crate) use mesh::Meshes;
 pub use mesh::{HostIndices, HostMesh, MeshData, MeshId, Topology, VertexStream};
-pub(crate) use pipeline::{MOST_COLORS, PipelineKey, program};
+pub(crate) use pipeline::{FusedPass, MOST_COLORS, PipelineKey, program};
 pub(crate) use pipelines::{PipelineId, Pipelines, Refusal};
 pub(crate) use textures::{Textures, sampler, view_type};
 

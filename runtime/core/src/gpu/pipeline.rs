@@ -1,7 +1,11 @@
 //! What tells one pipeline from another, and how it is made from its shader.
 
+use std::sync::Arc;
+
 use ash::vk;
-use framewright_compiler::shader::{DrawConstants, Extras, Identity, Program, Programs, Shader, Variant};
+use framewright_compiler::shader::{
+    DrawConstants, Extras, Fit, Identity, Link, MAX_BINDINGS, Program, Programs, Shader, Variant, Wire, fuse,
+};
 use framewright_schema::{Blend, Format, Polygon};
 use framewright_vulkan::{ColorTarget, Device, Error, Features, GraphicsDesc, Pipeline, PipelineLayout};
 
@@ -27,8 +31,7 @@ pub(crate) struct PipelineKey {
     pub vertices: Option<LayoutId>,
     /// Whether the shader gets the rewrites that are only for speed.
     pub optimised: bool,
-    /// See [`Variant::covering`].
-    pub covering: u32,
+    pub fit: Fit,
     /// Set if fragments that would change no target are dropped. It has each output's [`Identity::binding`].
     pub drops: Option<[u8; MOST_COLORS]>,
 }
@@ -47,10 +50,18 @@ impl PipelineKey {
             polygon: Polygon::Fill,
             vertices: None,
             optimised: true,
-            covering: 0,
+            fit: Fit::default(),
             drops: None,
         }
     }
+}
+
+/// One pass of a fused pipeline.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct FusedPass {
+    /// That of its own pipeline.
+    pub key: PipelineKey,
+    pub wires: [Wire; MAX_BINDINGS],
 }
 
 /// A shader's program for a kind of geometry pass. Other kinds of shader have only the one.
@@ -63,35 +74,57 @@ pub(crate) fn program(shader: &Shader, kind: SurfaceProgram) -> Option<&Program>
     }
 }
 
-/// `program`, rewritten for this pipeline and this device.
-fn variant(device: &Device, key: &PipelineKey, program: &Program) -> Program {
+/// The shader's program, rewritten for this pipeline and this device.
+fn variant(device: &Device, key: &PipelineKey, asset: &ShaderAsset) -> Result<Program, Error> {
+    let found = asset.compiled.as_ref().and_then(|shader| program(shader, key.program));
+    let program = found.ok_or_else(|| Error::Invalid(format!("`{}` has no program for this pass", asset.name)))?;
+    super::needs::require(device, program)?;
     let outputs = key.colors.iter().flatten().zip(key.drops.into_iter().flatten());
-    let identities: Vec<_> =
-        outputs.map(|(&(format, blend), binding)| Identity { blend, format, binding: binding.into() }).collect();
+    let identity = |(&(format, blend), binding): (_, u8)| Identity { blend, format, binding: binding.into() };
+    let identities: Vec<_> = outputs.map(|output| key.fit.blends.unwrap_or(identity(output))).collect();
     let driver = device.properties();
-    program.variant(&Variant {
+    Ok(program.variant(&Variant {
         optimised: key.optimised,
-        covering: key.covering,
+        fit: key.fit,
         identities: &identities,
         lacks_demote: !device.features().contains(Features::DEMOTE_TO_HELPER_INVOCATION),
         lacks_workgroup_zeroing: !device.features().contains(Features::ZERO_INITIALIZE_WORKGROUP_MEMORY),
         // Only lavapipe has Mesa's own vendor id.
         hides_uniforms: driver.vendor_id == vk::VendorId::MESA.as_raw() as u32
             && vk::api_version_major(driver.driver_version) < 26,
-    })
+    }))
 }
 
-#[allow(unsafe_code, reason = "hands SPIR-V to the driver")]
 pub(super) fn build(
     device: &Device,
     key: &PipelineKey,
     asset: &ShaderAsset,
     vertices: Option<Layout>,
 ) -> Result<Pipeline, Error> {
-    let (name, found) = (&asset.name, asset.compiled.as_ref().and_then(|shader| program(shader, key.program)));
-    let program = found.ok_or_else(|| Error::Invalid(format!("`{name}` has no program for this pass")))?;
-    super::needs::require(device, program)?;
-    let program = &variant(device, key, program).with_extras(key.extras);
+    create(device, key, &asset.name, &variant(device, key, asset)?.with_extras(key.extras), vertices)
+}
+
+pub(super) fn build_fused(device: &Device, run: &[(FusedPass, Arc<ShaderAsset>)]) -> Result<Pipeline, Error> {
+    let programs: Vec<_> =
+        run.iter().map(|(pass, asset)| variant(device, &pass.key, asset)).collect::<Result<_, _>>()?;
+    let links = run.iter().zip(&programs).map(|((pass, _), program)| {
+        let components = pass.key.colors[0].map_or(4, |(format, _)| format.components());
+        Link { program, wires: &pass.wires, components }
+    });
+    let name = run.iter().map(|(_, asset)| &*asset.name).collect::<Vec<_>>().join(" + ");
+    let fused = fuse(&links.collect::<Vec<_>>()).zip(run.last());
+    let (program, (last, _)) = fused.ok_or_else(|| Error::Invalid(format!("`{name}` cannot be linked")))?;
+    create(device, &last.key, &name, &program, None)
+}
+
+#[allow(unsafe_code, reason = "hands SPIR-V to the driver")]
+fn create(
+    device: &Device,
+    key: &PipelineKey,
+    name: &str,
+    program: &Program,
+    vertices: Option<Layout>,
+) -> Result<Pipeline, Error> {
     let stages = vk::ShaderStageFlags::from_raw(Extras::stages(program).bits());
     let bindings: Vec<_> = program
         .bindings

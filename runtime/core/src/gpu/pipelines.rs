@@ -9,11 +9,14 @@ use rustc_hash::FxHashMap;
 
 use super::{
     mesh::Meshes,
-    pipeline::{PipelineKey, build, program},
+    pipeline::{FusedPass, PipelineKey, build, build_fused, program},
 };
 use crate::{assets::Assets, task::Task};
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+/// Effects that come and go make ever more runs. Past this many, those that a frame does not draw are dropped.
+const MOST_FUSED: usize = 128;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct PipelineId(u32);
 
 /// A pipeline that the device cannot run.
@@ -47,7 +50,6 @@ impl Entry {
 /// How badly a frame is in want of a pipeline.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Urgency {
-    Wanted,
     /// A feature is held back for it.
     Awaited,
     Needed,
@@ -56,7 +58,13 @@ enum Urgency {
 #[derive(Default)]
 pub(crate) struct Pipelines {
     ids: FxHashMap<PipelineKey, PipelineId>,
+    /// Each with whether this frame has named it.
+    fused: FxHashMap<Box<[FusedPass]>, (PipelineId, bool)>,
     entries: Vec<Entry>,
+    /// The key that each entry was last named by. A fused one has its last pass's.
+    keys: Vec<PipelineKey>,
+    /// How many have been dropped. While that stays the same, so does the pipeline behind each id.
+    pub dropped: u64,
     free: Vec<PipelineId>,
     /// What this frame names and is not built.
     missing: FxHashMap<PipelineKey, (PipelineId, Urgency)>,
@@ -66,10 +74,15 @@ impl Pipelines {
     /// Starts a frame, dropping the pipelines of shaders that have been reloaded.
     pub fn begin(&mut self, assets: &Assets) {
         self.missing.clear();
-        for (_, id) in self.ids.extract_if(|key, _| assets.shader(key.shader).generation != key.generation) {
-            self.entries[id.0 as usize] = Entry::Unbuilt;
-            self.free.push(id);
-        }
+        let is_stale = |key: &PipelineKey| assets.shader(key.shader).generation != key.generation;
+        let (is_crowded, first) = (self.fused.len() > MOST_FUSED, self.free.len());
+        self.free.extend(self.ids.extract_if(|key, _| is_stale(key)).map(|(_, id)| id));
+        let fused = self.fused.extract_if(|run, (_, is_named)| {
+            (!std::mem::take(is_named) && is_crowded) || run.iter().any(|pass| is_stale(&pass.key))
+        });
+        self.free.extend(fused.map(|(_, (id, _))| id));
+        self.free[first..].iter().for_each(|id| self.entries[id.0 as usize] = Entry::Unbuilt);
+        self.dropped += (self.free.len() - first) as u64;
     }
 
     /// A pipeline that this frame needs.
@@ -77,10 +90,38 @@ impl Pipelines {
         self.name(key, Urgency::Needed)
     }
 
-    /// The pipeline if it is built. If not, it is started in the background for a later frame.
-    #[allow(dead_code)]
-    pub fn if_ready(&mut self, key: &PipelineKey) -> Option<PipelineId> {
-        Some(self.name(key, Urgency::Wanted)).filter(|id| matches!(self.entries[id.0 as usize], Entry::Built(_)))
+    /// The one pipeline for a run of passes, if it is built. If not, it is started for a later frame, unless this one
+    /// is to `wait` for it.
+    pub fn fused(
+        &mut self,
+        run: &[FusedPass],
+        device: &Device,
+        assets: &Assets,
+        wait: bool,
+    ) -> Result<Option<PipelineId>, Error> {
+        let id = match (self.fused.get_mut(run), run.last()) {
+            (Some((id, is_named)), _) => {
+                *is_named = true;
+                *id
+            }
+            (None, Some(last)) if wait || assets.workers.can_spawn() => {
+                let id = self.add(&last.key);
+                self.fused.insert(run.into(), (id, true));
+                id
+            }
+            (None, _) => return Ok(None),
+        };
+        let entry = &mut self.entries[id.0 as usize];
+        if let Entry::Unbuilt = entry {
+            let run: Vec<_> = run.iter().map(|pass| (*pass, assets.shader(pass.key.shader).clone())).collect();
+            let device = device.clone();
+            *entry = Entry::Building(assets.workers.spawn(move || build_fused(&device, &run)), None);
+        }
+        if let Entry::Building(task, _) = entry {
+            let result = if wait { task.wait() } else { task.poll() };
+            result.map(|result| entry.finish(result)).transpose()?;
+        }
+        Ok(matches!(entry, Entry::Built(_)).then_some(id))
     }
 
     /// A pipeline that this frame does not draw with, and that counts for [`Pipelines::are_awaited`].
@@ -94,12 +135,26 @@ impl Pipelines {
         self.missing.values().any(|&(id, urgency)| urgency == Urgency::Awaited && is_building(id))
     }
 
+    fn add(&mut self, key: &PipelineKey) -> PipelineId {
+        let id = self.free.pop().unwrap_or_else(|| {
+            self.entries.push(Entry::Unbuilt);
+            self.keys.push(*key);
+            PipelineId(self.entries.len() as u32 - 1)
+        });
+        self.keys[id.0 as usize] = *key;
+        id
+    }
+
+    /// What a pipeline was made for, once it is built.
+    pub fn key(&self, id: PipelineId) -> Option<&PipelineKey> {
+        matches!(self.entries.get(id.0 as usize)?, Entry::Built(_)).then(|| &self.keys[id.0 as usize])
+    }
+
     fn name(&mut self, key: &PipelineKey, urgency: Urgency) -> PipelineId {
-        let id = *self.ids.entry(*key).or_insert_with(|| {
-            self.free.pop().unwrap_or_else(|| {
-                self.entries.push(Entry::Unbuilt);
-                PipelineId(self.entries.len() as u32 - 1)
-            })
+        let id = self.ids.get(key).copied().unwrap_or_else(|| {
+            let id = self.add(key);
+            self.ids.insert(*key, id);
+            id
         });
         if !matches!(self.entries[id.0 as usize], Entry::Built(_)) {
             let (_, most) = self.missing.entry(*key).or_insert((id, urgency));
@@ -148,12 +203,13 @@ impl Pipelines {
     fn sibling(&self, key: &PipelineKey, assets: &Assets) -> Option<PipelineId> {
         let outline = |key: &PipelineKey| {
             let asset = assets.shader(key.shader);
-            let Program { bindings, outputs, discards, .. } = program(asset.compiled.as_ref()?, key.program)?;
+            let Program { bindings, outputs, discards, footprint, .. } =
+                program(asset.compiled.as_ref()?, key.program)?;
             let workgroup = match asset.compiled.as_ref()?.programs {
                 Programs::Compute { workgroup_size, .. } => Some(workgroup_size),
                 _ => None,
             };
-            Some((bindings, outputs, discards, workgroup))
+            Some((bindings, outputs, discards, footprint, workgroup))
         };
         let stand_in = assets.shader(key.shader).stand_in?;
         let alike = self.ids.iter().filter(|&(other, id)| {

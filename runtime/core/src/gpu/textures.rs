@@ -17,12 +17,15 @@ pub(crate) struct Textures {
     uploaded: FxHashMap<TextureId, (u32, ImageId)>,
     plain: FxHashMap<(Format, graph::ImageKind, ClearValue), ImageId>,
     zeros: Option<BufferId>,
+    /// How many have been dropped. While that stays the same, so do the texels behind each of our views.
+    pub dropped: u64,
 }
 
 impl Textures {
     pub fn forget(&mut self, resources: &mut Resources, texture: TextureId) {
         if let Some((_, image)) = self.uploaded.remove(&texture) {
             resources.destroy_image(image);
+            self.dropped += 1;
         }
     }
 

@@ -5,6 +5,6 @@ mod options;
 mod scene;
 
 pub use channels::{ChannelImage, ChannelImages, ChannelSource, Channels};
-pub use options::Options;
+pub use options::{Fusion, Options};
 pub(crate) use scene::EnvironmentSource;
 pub use scene::{Camera, Clock, Environment, RenderObject, Scene, SunShadow};

@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     assets::{MaterialId, ShaderId},
-    gpu::{MeshId, PipelineId},
+    gpu::{MeshId, PipelineId, PipelineKey},
     pass::PassKind,
 };
 
@@ -37,6 +37,8 @@ pub(crate) enum Slot {
 pub(crate) enum Groups {
     /// Where its run of [`Commands::groups`] starts.
     PerCamera(u32),
+    /// Enough groups of this width and height to cover its scissor.
+    OverScissor([u32; 2]),
     /// The use that holds the arguments.
     Indirect(u32),
 }
@@ -70,6 +72,8 @@ pub(crate) enum Action {
         pipeline: PipelineId,
         slots: Span,
         stencil: Option<Stencil>,
+        /// An index into [`Commands::effects`].
+        effect: u32,
     },
     Dispatch {
         pipeline: PipelineId,
@@ -95,11 +99,19 @@ pub(crate) enum Action {
     /// The samples of use 0, averaged, to use 1.
     Resolve,
     /// A block of use 0 to use 1.
-    CopyRegion {
-        from: [u32; 2],
-        to: [u32; 2],
-        size: [u32; 2],
-    },
+    CopyRegion { from: [u32; 2], to: [u32; 2], size: [u32; 2] },
+}
+
+/// What fusion needs to know of a full-screen pass.
+#[derive(Clone, Copy)]
+pub(crate) struct Effect {
+    pub key: PipelineKey,
+    /// The bindings for which an earlier pass of the same draw could give the texel.
+    pub takes: u32,
+    /// Why it cannot share a draw with any pass, if it cannot.
+    pub alone: Option<&'static str>,
+    /// Why a later pass of the same draw could not take its result, if none could.
+    pub last: Option<&'static str>,
 }
 
 /// Who declared a shader pass.
@@ -158,6 +170,11 @@ pub(crate) struct Commands {
     shared: Vec<Command>,
     /// Why each failed pass cannot run.
     pub failures: FxHashMap<PassId, Box<str>>,
+    pub effects: Vec<Effect>,
+    /// Why each of these passes is not fused with the one before it, where that is not plain from the two alone.
+    pub unfused: Vec<(PassId, &'static str)>,
+    /// Each pass that others are fused into, with the index of its own command.
+    replaced: Vec<(PassId, u32)>,
     pub slots: Vec<Slot>,
     pub per_camera: Vec<Descriptor>,
     pub groups: Vec<[u32; 3]>,
@@ -179,6 +196,9 @@ impl Commands {
         self.passes.clear();
         self.shared.clear();
         self.failures.clear();
+        self.effects.clear();
+        self.unfused.clear();
+        self.replaced.clear();
         self.slots.clear();
         self.per_camera.clear();
         self.groups.clear();
@@ -209,6 +229,23 @@ impl Commands {
     pub fn add(&mut self, pass: PassId, action: Action) {
         let command = self.share(Command { action, author: None });
         self.assign(pass, Own::new(command));
+    }
+
+    /// Gives a pass the action of the whole run that it ends.
+    pub fn fuse(&mut self, pass: PassId, action: Action) {
+        let command = self.share(Command { action, author: self.author(pass).cloned() });
+        self.replaced.push((pass, std::mem::replace(&mut self.passes[pass.index()].command, command)));
+    }
+
+    /// Undoes every [`Commands::fuse`], and says whether there was any.
+    pub fn unfuse(&mut self) -> bool {
+        self.replaced.drain(..).map(|(pass, command)| self.passes[pass.index()].command = command).count() > 0
+    }
+
+    /// `None` unless it is a full-screen pass.
+    pub fn effect(&self, pass: PassId) -> Option<(&Effect, &[Slot])> {
+        let Action::Fullscreen { effect, slots, .. } = self.get(pass)?.action else { return None };
+        Some((&self.effects[effect as usize], slots.of(&self.slots)))
     }
 
     #[inline(always)]

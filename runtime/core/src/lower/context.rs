@@ -7,12 +7,14 @@ use framewright_compiler::{
 use framewright_schema::{Channel, Diagnostic, Format};
 
 use super::{
+    cache::Cache,
     cameras::Cameras,
     commands::{Action, Commands},
     counts::Counts,
     flow::Failures,
+    liveness::Liveness,
     places::EntityBoxes,
-    scratch::{Proof, Scratch},
+    scratch::{Proof, Runs, Scratch},
     targets::Targets,
 };
 use crate::{
@@ -52,7 +54,10 @@ pub(crate) struct State {
     pub targets: Targets,
     pub counts: Counts,
     pub entity_boxes: EntityBoxes,
+    pub cache: Cache,
     pub(super) failures: Failures,
+    pub(super) liveness: Liveness,
+    pub(super) runs: Runs,
     pub(super) indirect_shader: Option<ShaderId>,
     pub(super) scratch: Scratch,
 }
@@ -87,8 +92,10 @@ pub(super) struct Subject<'a> {
     pub list: &'a PassList,
     pub pass: &'a CheckedPass,
     pub form: &'a Form,
-    /// Whether it gets no bounds, idle proof, mesh culling or optional shader rewrites.
+    /// Whether it gets no bounds, reach, idle proof, mesh culling or optional shader rewrites.
     pub plain: bool,
+    /// A texture slot whose `reach` is not believed.
+    pub doubted: Option<u8>,
 }
 
 impl Subject<'_> {
@@ -114,13 +121,14 @@ pub(super) struct Lowered {
     pub proof: Option<Proof>,
     /// A box in world space around all that a geometry pass draws, if that is known and each camera sees it from its
     /// own point of view.
-    #[allow(dead_code)]
     pub covers: Option<graph::Aabb>,
+    /// See [`Pass::grain`](graph::Pass::grain).
+    pub grain: u16,
 }
 
 impl Lowered {
     pub fn new(kind: graph::PassKind, action: Action) -> Self {
-        Self { kind, action, empty: 0, failed: 0, tag: 0, is_shared: true, proof: None, covers: None }
+        Self { kind, action, empty: 0, failed: 0, tag: 0, is_shared: true, proof: None, covers: None, grain: 0 }
     }
 }
 

@@ -3,7 +3,7 @@
 //!
 //! An idle pass must leave the same bits whether it is skipped or drawn, so a drawn one *drops* each fragment that
 //! would change nothing. A pass that blends always does. To drop under `replace`, a pass must load its target and
-//! compare the texel, which costs a copy. So it does that only while it is drawn and would be idle.
+//! compare the texel. So it does that only while it is drawn and would be idle.
 
 use framewright_compiler::{
     graph::{CameraMask, Span},
@@ -128,7 +128,7 @@ pub(super) fn drops(
 }
 
 /// The binding through which `shader` can load the texel that `output` replaces.
-fn own_binding(asset: &ShaderAsset, shader: &Shader, inputs: &[View], output: &View) -> Option<u8> {
+pub(super) fn own_binding(asset: &ShaderAsset, shader: &Shader, inputs: &[View], output: &View) -> Option<u8> {
     let slots = &asset.schema.as_ref()?.textures;
     let found = shader.program().bindings.iter().find(|binding| {
         let Resource::Texture(index) = binding.resource else { return false };

@@ -6,8 +6,8 @@
 
 use ash::vk;
 use framewright_compiler::graph::{
-    CameraMask, ClearValue, Handover, ImageDesc, Import, Layout, PassId, Rect, Resource, ResourceId, State, Usage,
-    Usages, Use,
+    CameraMask, ClearValue, Frustum, Handover, ImageDesc, Import, Layout, PassId, Rect, Resource, ResourceId, State,
+    Usage, Usages, Use,
 };
 use framewright_schema::{Channel, Keyword, Phase};
 use framewright_vulkan::{Bind, convert};
@@ -167,10 +167,11 @@ impl Lowering<'_> {
             let uses = uses.iter().filter(|used| used.resource == import.resource);
             let written = uses.clone().any(|used| used.usage.writes());
             let mut usages = Usages::default();
-            // A pass that reads what it writes reads a copy.
-            uses.for_each(|used| {
-                usages.insert(if written && !used.usage.writes() { Usage::TransferRead } else { used.usage });
-            });
+            // A pass that reads what it writes may read a copy.
+            uses.clone()
+                .filter(|used| written && !used.usage.writes())
+                .for_each(|_| usages.insert(Usage::TransferRead));
+            uses.for_each(|used| usages.insert(used.usage));
             let lacking = convert::import_usage(import.channel.default_format(), usages) & !import.usage;
             if !lacking.is_empty() {
                 return Err(Trouble::Pass(format!("the host's {} lacks the image usage {lacking:?}", import.channel)));
@@ -298,7 +299,11 @@ impl Lowering<'_> {
                 && self.out.graph.uses(pass).iter().any(|used| used.resource == resource && used.usage.writes())
         });
         let parts = writers.filter_map(|pass| {
-            pass.bounds.map_or(Some(Rect::covering(size)), |bounds| state.frustum.scissor(&bounds, size))
+            let eye = &self.out.graph.cameras()[camera];
+            pass.bounds.map_or(Some(Rect::covering(size)), |bounds| match pass.margin {
+                0 => state.frustum.scissor(&bounds, size),
+                margin => Frustum::scissor_with_margin(eye, &bounds, size, margin),
+            })
         });
         parts
             .map(|Rect { x, y, width, height }| (UVec2::new(x, y), UVec2::new(x + width, y + height)))

@@ -6,7 +6,7 @@
 use ash::vk;
 use framewright_compiler::{
     graph::{Shaders, Span, Usage},
-    shader::{self, Binding, Program, Resource},
+    shader::{self, Binding, Footprint, Program, Resource},
 };
 use framewright_schema::{
     Channel, Code, Diagnostic, Filter, Format, Phase, SampleType, ShaderSchema, TextureId, TextureSlot, Wrap,
@@ -91,12 +91,17 @@ impl<'a> Lowering<'a> {
         let (schema, first) = (schema(asset)?, self.out.commands.slots.len());
         let mut scaled = std::mem::take(&mut self.state.scratch.scaled);
         scaled.clear();
+        // A fragment that reads only its own texel never learns how much of the image is drawn.
+        let Footprint { measured, derives, .. } = program.footprint;
+        let is_unaware =
+            |binding: &Binding| program.fragment.is_some() && !derives && measured >> binding.binding & 1 == 0;
         for binding in &program.bindings {
-            let slot = self.tracked_slot(binding, schema, inputs)?;
+            let slot = self.tracked_slot(binding, program, schema, inputs)?;
             self.out.commands.slots.push(slot.unwrap_or(UNFILLED));
             if let (Some(Slot::Image(used, _)), Resource::Texture(index)) = (slot, binding.resource)
                 && let (used, Some(view)) = (self.state.scratch.uses[used as usize], inputs.image(index as usize))
                 && self.is_scaled(view, &used)
+                && !(used.reach == 0 && is_unaware(binding))
             {
                 scaled.resize(binding.binding as usize, None);
                 scaled.push(Some(Scaled { used, previous: view.previous, wrap: schema.textures[index as usize].wrap }));
@@ -128,10 +133,11 @@ impl<'a> Lowering<'a> {
     fn tracked_slot(
         &mut self,
         binding: &Binding,
+        program: &Program,
         schema: &ShaderSchema,
         inputs: &Inputs<'a>,
     ) -> Result<Option<Slot>, Trouble> {
-        let Subject { form, .. } = inputs.subject;
+        let Subject { form, plain, doubted, .. } = inputs.subject;
         let mut takes_samples = false;
         let (view, view_type) = match binding.resource {
             Resource::Texture(index) => {
@@ -174,6 +180,13 @@ impl<'a> Lowering<'a> {
         let mut used = self.use_of(view, usage)?.by(shaders(binding));
         if usage == Usage::Sampled && !takes_samples {
             used.resource = self.resolved(used.resource, form.once)?;
+        }
+        // Last frame's picture may fill another part of its image than this frame's does.
+        if let Resource::Texture(slot) = binding.resource
+            && !(view.previous && self.is_scaled(view, &used))
+        {
+            let promised = view.reach.filter(|_| !plain && doubted.is_none_or(|doubted| u32::from(doubted) != slot));
+            used.reach = self.reach(&used, binding, &program.footprint, &schema.textures[slot as usize], promised);
         }
         let used = self.add_use(used);
         Ok(Some(view_type.map_or(Slot::Buffer(used), |view_type| Slot::Image(used, view_type))))
@@ -255,12 +268,18 @@ impl<'a> Lowering<'a> {
         self.backend()?.executor.resources.write(bytes).map(Descriptor::UniformBuffer)
     }
 
-    fn plain(&mut self, sample: SampleType, view: vk::ImageViewType, level: u8) -> Result<Descriptor, Error> {
+    pub(super) fn plain(
+        &mut self,
+        sample: SampleType,
+        view: vk::ImageViewType,
+        level: u8,
+    ) -> Result<Descriptor, Error> {
         let Backend { textures, executor, .. } = self.backend()?;
         textures.plain(&mut executor.resources, sample, view, level)
     }
 
     fn upload(&mut self, texture: &Texture, view: vk::ImageViewType) -> Result<Descriptor, Error> {
+        self.state.scratch.foreign_views.extend(texture.host.map(|(view, _)| view));
         let Backend { textures, executor, .. } = self.backend()?;
         textures.descriptor(&mut executor.resources, texture, view)
     }
@@ -273,6 +292,7 @@ impl<'a> Lowering<'a> {
     fn environment(&mut self) -> Result<Descriptor, Error> {
         match (self.input.scene.environment, self.environment_texture()) {
             (Some(Environment(EnvironmentSource::Host { view, .. })), _) => {
+                self.state.scratch.foreign_views.push(view);
                 Ok(Descriptor::SampledImage(view, vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL))
             }
             (_, Some(texture)) => self.upload(texture, vk::ImageViewType::CUBE),

@@ -5,6 +5,7 @@
 //! can declare native passes of its own between any two of those.
 
 mod aim;
+mod cache;
 mod cameras;
 mod claims;
 mod commands;
@@ -12,18 +13,25 @@ mod compute;
 mod context;
 mod counts;
 mod extras;
+mod fingerprint;
 mod flow;
 mod fragment;
+mod fusion;
 mod geometry;
+mod histories;
 mod idle;
 mod imports;
 mod indirect;
 mod inputs;
+mod liveness;
+mod memory;
 mod passes;
 mod places;
+mod reach;
 mod resolves;
 mod scratch;
 mod shared;
+mod stillness;
 mod targets;
 
 pub(crate) use cameras::{Cameras, describe as describe_cameras, validate as validate_cameras};
@@ -32,6 +40,7 @@ pub(crate) use commands::{Action, Commands, Groups, Repeat, Slot, Stop};
 pub(crate) use context::{Input, Lowering, Output, State};
 use framewright_compiler::graph::{CameraMask, ResourceId};
 use framewright_schema::{Channel, Phase};
+pub(crate) use fusion::why_unfused;
 pub(crate) use geometry::unusable_material;
 pub(crate) use indirect::install_assets;
 
@@ -85,6 +94,9 @@ impl Lowering<'_> {
         scratch.host_resources.clear();
         scratch.upscaled = None;
         scratch.resolves.clear();
+        scratch.foreign_views.clear();
+        scratch.quiet.clear();
+        scratch.has_once = false;
         scratch.templates.clear();
         scratch.template_uses.clear();
         scratch.idle_outputs.clear();
@@ -96,6 +108,7 @@ impl Lowering<'_> {
         let live = passes.lists().flat_map(PassList::resources);
         targets.declare(live, &mut Destination { graph, commands, cameras, resources })?;
         failures.advance(targets, cameras);
+        scratch.has_lazy_history = targets.lazy().next().is_some();
         self.gather_claims();
         self.declare_channels()?;
         Ok(self.write_shared()?)
@@ -120,6 +133,15 @@ impl Lowering<'_> {
     pub fn spread_failures(&mut self) {
         let (Input { passes, assets, cameras, .. }, Output { graph, commands, .. }) = (self.input, &mut *self.out);
         self.state.failures.spread(flow::Frame { passes, assets, cameras }, &self.state.targets, graph, commands);
+    }
+
+    /// Spares the whole frame what it can, now that all of it is declared and it is known which passes fail.
+    pub fn economise(&mut self) -> Result<(), Error> {
+        if self.state.scratch.has_lazy_history {
+            self.settle_histories()?;
+        }
+        self.cache()?;
+        self.fuse()
     }
 
     /// Warns of each resource that is read before it is written.

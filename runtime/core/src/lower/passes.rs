@@ -4,18 +4,19 @@
 //! camera sees its box, it is declared and that is all. Otherwise the idle proof is asked, and only a pass that will be
 //! drawn has its uniform copied to the device.
 
-use framewright_compiler::graph::{CameraMask, PassKind, Queue, Span};
+use framewright_compiler::graph::{CameraMask, Contents, PassId, PassKind, Queue, Span};
 use framewright_schema::{Code, Diagnostic, PassQueue};
 
 use super::{
     commands::{Action, Author, Command, Own, Slot},
     context::{Lowered, Lowering, Subject, Trouble},
     inputs::Inputs,
+    reach::QUAD,
     scratch::Template,
 };
 use crate::{
     Error,
-    pass::{Form, Run, Work},
+    pass::{Form, Run, SurfaceProgram, Work},
 };
 
 impl<'a> Lowering<'a> {
@@ -24,10 +25,14 @@ impl<'a> Lowering<'a> {
         for pass in passes {
             let plain = options.graph.reference || options.plain.contains(&self.out.graph.passes().len());
             let (subject, form) =
-                (Subject { list, pass, form: list.form(pass), plain }, first_form + pass.form as usize);
+                (Subject { list, pass, form: list.form(pass), plain, doubted: None }, first_form + pass.form as usize);
             let scratch = &self.state.scratch;
             let mut index = scratch.template_of[form] as usize;
-            if scratch.templates.get(index).is_none_or(|template| template.plain != plain) {
+            let suits = |template: &Template| (template.plain, template.bounded) == (plain, pass.bounds.is_some());
+            if let Some((_, slot)) = options.doubted_reach.filter(|(id, _)| id.index() == self.out.graph.passes().len())
+            {
+                index = self.lower(Subject { doubted: u8::try_from(slot).ok(), ..subject }, false)?.0;
+            } else if !scratch.templates.get(index).is_some_and(suits) {
                 let is_shared;
                 (index, is_shared) = self.lower(subject, false)?;
                 self.state.scratch.template_of[form] = if is_shared { index as u32 } else { u32::MAX };
@@ -42,7 +47,7 @@ impl<'a> Lowering<'a> {
         let Subject { list, pass, plain, .. } = subject;
         let template = &self.state.scratch.templates[index];
         let seen = match &pass.bounds {
-            Some(bounds) if template.confines => self.input.cameras.seeing(bounds, template.runs),
+            Some(bounds) if template.confines && pass.margin == 0 => self.input.cameras.seeing(bounds, template.runs),
             _ => template.runs,
         };
         let (mut idle, mut verdicts) = (0, Span::default());
@@ -62,6 +67,10 @@ impl<'a> Lowering<'a> {
             }
         }
 
+        if self.state.scratch.has_lazy_history {
+            self.note_if_quiet(subject, index);
+        }
+
         let (scratch, out) = (&self.state.scratch, &mut *self.out);
         let template = &scratch.templates[index];
         let mut own = Own::new(template.command);
@@ -71,7 +80,9 @@ impl<'a> Lowering<'a> {
         }
         let declared = out.graph.pass(list.name(pass), template.kind).scope(template.scope).queue(template.queue);
         let declared = declared.cameras(template.cameras).idle(idle).empty(template.empty).failed(template.failed);
-        let declared = declared.bounds(pass.bounds.filter(|_| template.confines)).tag(template.tag);
+        let declared = declared.bounds(if template.confines { pass.bounds } else { template.covers });
+        let declared = declared.margin(if template.confines { pass.margin } else { 0 });
+        let declared = declared.pixelwise(template.grain).tag(template.tag);
         let id = template.uses.of(&scratch.template_uses).iter().fold(declared, |it, &used| it.uses(used)).id();
         out.commands.assign(id, own);
         if let Some(why) = &template.failure {
@@ -79,6 +90,17 @@ impl<'a> Lowering<'a> {
             out.diagnostics.extend(unreported(subject, why));
         }
         Ok(())
+    }
+
+    /// Notes the cameras for which a pass is idle or offscreen. Whether a history is used has to come out the same in
+    /// every mode, so this asks both questions even of a plain pass.
+    #[inline(never)]
+    fn note_if_quiet(&mut self, subject: Subject<'a>, index: usize) {
+        let Template { runs, proof, .. } = self.state.scratch.templates[index];
+        let bounds = subject.pass.bounds.filter(|_| subject.pass.margin == 0);
+        let seen = bounds.map_or(CameraMask::MAX, |bounds| self.input.cameras.seeing(&bounds, runs));
+        let idle = proof.map_or(0, |proof| self.prove_idle(subject, &proof).0);
+        self.state.scratch.quiet.push((PassId(self.out.graph.passes().len() as u32), idle | !seen));
     }
 
     /// Gives a template the descriptors that it has done without so far. It gives the one to declare the pass with.
@@ -131,7 +153,16 @@ impl<'a> Lowering<'a> {
                 (failed, Some(why.into()))
             }
         };
-        let Lowered { kind, action, empty, failed, tag, proof, .. } = lowered;
+        let Lowered { kind, action, mut empty, failed, tag, proof, mut covers, grain, .. } = lowered;
+        // With nothing to draw it still clears all its targets at once, and the plan stands as meshes come into view.
+        if empty != 0 && matches!(form.work, Work::Geometry(geometry) if geometry.program == SurfaceProgram::GBuffer) {
+            (empty, covers) = (0, None);
+        }
+        // Meshes are drawn pixel by pixel too, unless they write storage.
+        let only_draws = scratch.uses.iter().all(|used| used.usage.is_target() || !used.usage.writes());
+        let draws_meshes = matches!(action, Action::Geometry { .. }) && only_draws;
+        let can_be_confined =
+            draws_meshes && !form.once && scratch.uses.iter().all(|used| used.contents == Contents::Keep);
         let prover = form.shader.filter(|_| proof.is_some()).map(|id| (id, self.input.assets.shader(id).generation));
         let (feature, location) = (list.feature().cloned(), list.location(form));
         let author = Some(Author { feature, kind: form.kind(), phase: form.phase, location, prover });
@@ -140,6 +171,7 @@ impl<'a> Lowering<'a> {
             _ => None,
         };
         let slots = unfilled.unwrap_or_default().of(&self.out.commands.slots);
+        scratch.has_once |= form.once;
         let present = if form.once { 1 } else { self.input.cameras.all() };
         let first_use = scratch.template_uses.len();
         scratch.template_uses.extend_from_slice(&scratch.uses);
@@ -156,6 +188,9 @@ impl<'a> Lowering<'a> {
             takes_values: slots.iter().any(|slot| matches!(slot, Slot::Values)),
             command: self.out.commands.share(Command { action, author }),
             plain,
+            bounded: subject.pass.bounds.is_some(),
+            covers: covers.filter(|_| can_be_confined),
+            grain: if draws_meshes { QUAD } else { grain },
             confines: !plain && matches!(action, Action::Fullscreen { .. }),
             unfilled,
             proof,

@@ -13,7 +13,11 @@ use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use super::commands::Slot;
-use crate::{assets::MaterialId, gpu::PipelineKey, pass::CheckedPass};
+use crate::{
+    assets::MaterialId,
+    gpu::{FusedPass, PipelineKey},
+    pass::CheckedPass,
+};
 
 #[derive(Default)]
 pub(super) struct Scratch {
@@ -33,6 +37,16 @@ pub(super) struct Scratch {
     pub scaled: Vec<Option<Scaled>>,
     /// Room for a uniform that is being changed.
     pub bytes: Vec<u8>,
+    /// The views that this frame binds and that are the host's, whose texels can change unseen.
+    pub foreign_views: Vec<vk::ImageView>,
+    /// Whether any pass of this frame runs once.
+    pub has_once: bool,
+    /// Whether any history of this frame is written only while it is used.
+    pub has_lazy_history: bool,
+    /// If so, the passes that are idle or offscreen, with those cameras. A plain pass is listed too, though it runs.
+    pub quiet: Vec<(PassId, CameraMask)>,
+    /// This frame's half of each such history, with the cameras for which it is used.
+    pub lazy_histories: Vec<(ResourceId, CameraMask)>,
     /// Of the form that is being lowered.
     pub uses: Vec<Use>,
     pub templates: Vec<Template>,
@@ -113,8 +127,14 @@ pub(super) struct Template {
     pub command: u32,
     /// Whether it is lowered with no bounds, idle proof, mesh culling or optional shader rewrites.
     pub plain: bool,
-    /// Whether a pass's bounds confine it.
+    /// Whether it is for passes that have bounds.
+    pub bounded: bool,
+    /// Whether those confine it.
     pub confines: bool,
+    /// The box that confines a geometry pass.
+    pub covers: Option<Aabb>,
+    /// See [`Pass::grain`](framewright_compiler::graph::Pass::grain).
+    pub grain: u16,
     /// Whether its shader reads a uniform of the pass's own.
     pub takes_values: bool,
     /// Its slots, until some camera sees a pass of it and they get their descriptors.
@@ -213,4 +233,15 @@ pub(super) struct Drawing {
     pub places: Vec<Place>,
     /// Whether it is sorted by distance, that distance, and the draw.
     pub order: Vec<(bool, f32, u32)>,
+}
+
+/// The runs of passes that are to be fused.
+#[derive(Default)]
+pub(super) struct Runs {
+    /// The passes of all runs, from the frame's last to its first.
+    pub passes: Vec<PassId>,
+    /// Each run's part of those.
+    pub spans: Vec<Span>,
+    /// Of the run that is being fused.
+    pub wired: Vec<FusedPass>,
 }

@@ -5,15 +5,18 @@
 
 use std::fmt::Write;
 
-use framewright_compiler::graph::{self, ClearValue, Declarations, Extent, PassId, Scope, State, Usage, Use};
+use framewright_compiler::graph::{
+    self, CameraMask, ClearValue, Declarations, Extent, PassId, Scope, State, Usage, Use,
+};
 use framewright_schema::{Format, SampleType};
-use framewright_vulkan::{Bind, BufferId, Error, ImageId, ReadbackId, Resources, resting};
+use framewright_vulkan::{Bind, Error, ReadbackId, Resources};
 use half::f16;
 use rustc_hash::FxHashMap;
 
 use super::{
     cameras::{CameraKey, Cameras},
     commands::{Action, Commands},
+    memory::{Memory, resting},
 };
 use crate::pass::{Resource, ResourceId, Shape};
 
@@ -23,14 +26,10 @@ pub(crate) struct Declared {
     pub current: graph::ResourceId,
     pub previous: Option<graph::ResourceId>,
     pub persistent: bool,
+    /// Whether it is a history that is written only while it is used.
+    pub is_lazy: bool,
     /// The pass that copies it to the CPU, and the import that it copies to.
     pub readback: Option<(PassId, graph::ResourceId)>,
-}
-
-#[derive(Clone, Copy)]
-enum Memory {
-    Image(ImageId),
-    Buffer(BufferId),
 }
 
 /// A resource, its camera, and which half of a history.
@@ -40,6 +39,8 @@ struct Kept {
     memory: Memory,
     /// It is made again when these change.
     made_for: (Extent, u64),
+    /// Whether it is half of a lazy history, and was passed over when its turn came.
+    is_stale: bool,
     wanted: bool,
 }
 
@@ -86,7 +87,7 @@ impl Targets {
             self.declare_one(resource, to)?;
         }
         if let Some(resources) = &mut to.resources {
-            self.kept.extract_if(|_, kept| !kept.wanted).for_each(|(_, kept)| free(resources, kept.memory));
+            self.kept.extract_if(|_, kept| !kept.wanted).for_each(|(_, kept)| kept.memory.free(resources));
             self.copies
                 .extract_if(|_, copy| !copy.wanted)
                 .for_each(|(_, copy)| resources.destroy_readback(copy.readback));
@@ -96,12 +97,18 @@ impl Targets {
 
     fn declare_one(&mut self, resource: &Resource, to: &mut Destination<'_>) -> Result<(), Error> {
         let Some(transient) = describe(resource, to.cameras) else { return Ok(()) };
-        let (rest, history) = match resource.shape {
-            Shape::Image(image) => (resting(image.desc.format), image.history),
-            _ => (State::readable(graph::Layout::UNDEFINED), false),
+        let (history, is_lazy) = match resource.shape {
+            Shape::Image(image) => (image.history, image.while_used),
+            _ => (false, false),
         };
-        let mut declared =
-            Declared { current: graph::ResourceId(0), previous: None, persistent: resource.persistent, readback: None };
+        let rest = resting(&transient);
+        let mut declared = Declared {
+            current: graph::ResourceId(0),
+            previous: None,
+            persistent: resource.persistent,
+            is_lazy,
+            readback: None,
+        };
         if history {
             // This frame's half starts as the clear value, whatever it held two frames ago.
             declared.current = to.graph.resource(&resource.name, transient.imported(State::UNDEFINED, rest));
@@ -141,20 +148,16 @@ impl Targets {
             let extent = declared.resolve(camera.map_or([1, 1], |camera| camera.size));
             let made_for = (extent, camera.filter(|_| history).map_or(0, |camera| camera.epoch));
             let key = (resource.id, camera.map(|camera| camera.key), half);
-            let memory = match self.kept.get(&key) {
-                Some(kept) if kept.made_for == made_for => kept.memory,
-                _ => make(resources, &resource.name, &extent, declared.clear)?,
+            let (memory, is_stale) = match self.kept.get(&key) {
+                Some(kept) if kept.made_for == made_for => (kept.memory, kept.is_stale),
+                _ => (Memory::new(resources, &resource.name, &extent, declared.clear)?, false),
             };
-            if let Some(old) = self.kept.insert(key, Kept { memory, made_for, wanted: true })
+            if let Some(old) = self.kept.insert(key, Kept { memory, made_for, is_stale, wanted: true })
                 && old.made_for != made_for
             {
-                free(resources, old.memory);
+                old.memory.free(resources);
             }
-            let bind = match memory {
-                Memory::Image(image) => Bind::new(import, image),
-                Memory::Buffer(buffer) => Bind::new(import, buffer),
-            };
-            to.commands.binds.push(bind.camera(index));
+            to.commands.binds.push(memory.bind(import).camera(index));
         }
         Ok(())
     }
@@ -193,6 +196,34 @@ impl Targets {
         &self.name
     }
 
+    /// Whether a resource of the graph is a history or persistent, and so may differ from one frame to the next.
+    pub fn carries_over(&self, resource: graph::ResourceId) -> bool {
+        let lasting = self.declared.values().filter(|it| it.persistent || it.previous.is_some());
+        lasting.into_iter().any(|it| it.current == resource || it.previous == Some(resource))
+    }
+
+    /// The histories that are written only while they are used.
+    pub fn lazy(&self) -> impl Iterator<Item = (ResourceId, Declared)> {
+        self.declared.iter().filter(|(_, declared)| declared.is_lazy).map(|(&id, &declared)| (id, declared))
+    }
+
+    /// Notes the cameras for which each lazy history is `used` this frame. After a gap, it starts as its clear value.
+    pub fn note_use(&mut self, used: impl Fn(&Declared) -> CameraMask, to: &mut Destination<'_>) -> Result<(), Error> {
+        let Some(resources) = &mut to.resources else { return Ok(()) };
+        for (&(id, camera, half), kept) in &mut self.kept {
+            let Some(declared) = self.declared.get(&id).filter(|declared| declared.is_lazy) else { continue };
+            let column = to.cameras.states.iter().position(|state| Some(state.key) == camera).unwrap_or(0);
+            let is_used = used(declared) >> column & 1 != 0;
+            if half == self.half {
+                kept.is_stale = !is_used;
+            } else if let (true, Memory::Image(image)) = (is_used && kept.is_stale, kept.memory) {
+                resources.clear_image(image, to.graph.resources()[declared.current.index()].clear)?;
+                kept.is_stale = false;
+            }
+        }
+        Ok(())
+    }
+
     /// Makes what this frame wrote the previous contents, or undoes that.
     pub fn swap_histories(&mut self) {
         self.half = !self.half;
@@ -211,27 +242,6 @@ impl Targets {
 
     pub fn readback(&self, resource: ResourceId) -> Option<&[u8]> {
         self.copies.get(&resource).filter(|copy| copy.frame.is_some()).map(|copy| copy.bytes.as_slice())
-    }
-}
-
-fn make(resources: &mut Resources, name: &str, extent: &Extent, clear: ClearValue) -> Result<Memory, Error> {
-    match *extent {
-        Extent::Buffer(bytes) | Extent::Structure(_, bytes) => {
-            Ok(Memory::Buffer(resources.create_buffer(name, bytes)?))
-        }
-        Extent::Image(info) => {
-            let usage = resources.device().format(info.format).target_usage();
-            let image = resources.create_image(name, info, usage)?;
-            resources.clear_image(image, clear)?;
-            Ok(Memory::Image(image))
-        }
-    }
-}
-
-fn free(resources: &mut Resources, memory: Memory) {
-    match memory {
-        Memory::Image(image) => resources.destroy_image(image),
-        Memory::Buffer(buffer) => resources.destroy_buffer(buffer),
     }
 }
 

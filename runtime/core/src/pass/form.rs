@@ -138,7 +138,6 @@ pub(crate) struct CheckedPass {
     /// A box in world space that its effect stays inside. It has one only if its form allows it.
     pub bounds: Option<Aabb>,
     /// The pixels that its effect reaches past each side of that box's rectangle.
-    #[allow(dead_code)]
     pub margin: u16,
     pub(super) name: Span,
     pub(super) values: Values,

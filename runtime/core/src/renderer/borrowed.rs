@@ -132,6 +132,7 @@ impl Renderer {
             if !self.recording.native {
                 self.cameras.roll_back();
                 self.work.lowering.targets.swap_histories();
+                self.work.lowering.cache.spoil();
             }
         }
     }

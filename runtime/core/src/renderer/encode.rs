@@ -46,7 +46,7 @@ impl<'a> Encoder<'a> {
         let camera = context.camera.unwrap_or(0);
         match *action {
             Action::Nothing => {}
-            Action::Fullscreen { pipeline, slots, ref stencil } => {
+            Action::Fullscreen { pipeline, slots, ref stencil, .. } => {
                 // Building a state takes longer than the rest of a plain pass.
                 match stencil {
                     None => context.bind(self.pipelines.get(pipeline)?),
@@ -62,6 +62,7 @@ impl<'a> Encoder<'a> {
                 self.push(slots, values, context)?;
                 match groups {
                     Groups::PerCamera(start) => context.dispatch(self.commands.groups[start as usize + camera])?,
+                    Groups::OverScissor(group) => context.dispatch_over_scissor(group)?,
                     Groups::Indirect(arguments) => context.dispatch_indirect(context.buffer(arguments as usize)?),
                 }
             }

@@ -85,6 +85,23 @@ impl Renderer {
         self.store.backend.is_some() && matches!(self.recording.stage, Stage::Compiled | Stage::Recording)
     }
 
+    /// Whether the frame that was just compiled would draw exactly what the last recorded one did. The host can then
+    /// [abandon](Renderer::abandon_frame) it, and keep showing that one. Ask in every frame, or the answer is no.
+    ///
+    /// It covers the shader passes. The host answers for its native passes, and for what it draws into its channels.
+    pub fn frame_is_unchanged(&mut self) -> bool {
+        let compiler = std::mem::take(&mut self.work.compiler);
+        let is_open = self.recording.stage == Stage::Compiled && !self.recording.native;
+        let is_unchanged = is_open && self.lower(|lowering| lowering.is_unchanged(compiler.compiled()));
+        self.work.compiler = compiler;
+        is_unchanged
+    }
+
+    /// The memory that holds the results of cached passes.
+    pub fn cached_bytes(&self) -> u64 {
+        self.work.lowering.cache.bytes()
+    }
+
     /// Refuses to record a frame whose cameras or channels the host has since replaced, as it would draw to the old ones.
     pub(super) fn check_unchanged(&self) -> Result<(), Error> {
         if self.recording.native || (self.cameras.are(&self.scene.cameras) && self.channels == self.recording.channels)
@@ -109,6 +126,7 @@ impl Renderer {
         self.recording.stage = Stage::Declaring;
         (self.recording.frame, self.recording.stops_done) = (None, 0);
         self.work.complete = false;
+        self.work.lowering.cache.asked_about = false;
         self.recording.native = native;
         self.recording.outputs.clear();
         self.work.lowered.graph.clear();
@@ -135,23 +153,29 @@ impl Renderer {
         self.work.lowering.claims(object).unbounded_shr(camera as u32) & 1 != 0
     }
 
-    fn compile_graph(&mut self) -> Result<(), CompileError> {
+    fn compile_graph(&mut self) -> Result<(), Error> {
         self.work.compiler.options = self.options.graph;
         if let Some(backend) = &mut self.store.backend {
             // Queries go on for a while after the last counted pass, until its figures have been replaced.
             let samples = self.work.lowered.commands.counts_samples() || self.work.lowering.counts.has_samples();
             backend.executor.queries = Queries { time: self.options.time_passes, samples };
         }
+        if !self.recording.native {
+            self.lower(|lowering| lowering.spread_failures());
+            with_enough_stack(|| self.lower(|lowering| lowering.economise()))?;
+        }
         let mut recompiles = 0;
         loop {
-            if !self.recording.native {
-                self.lower(|lowering| lowering.spread_failures());
-            }
             let memory: &mut dyn Memory = match &mut self.store.backend {
                 Some(backend) => &mut backend.executor,
                 None => &mut Estimates,
             };
             let Err(error) = self.work.compiler.compile(&self.work.lowered.graph, memory) else { return Ok(()) };
+            // The fault has to be laid at one pass's door.
+            if self.work.lowered.commands.unfuse() {
+                self.work.lowered.graph.unfuse();
+                continue;
+            }
             let graph = &self.work.lowered.graph;
             let uses = |pass: PassId| graph.uses(&graph.passes()[pass.index()]);
             let guilty = |&pass: &PassId| match error {
@@ -165,9 +189,11 @@ impl Renderer {
             let guilty: Vec<PassId> = authored.map(|(pass, _)| pass).filter(guilty).collect();
             recompiles += 1;
             if guilty.is_empty() || recompiles > MOST_RECOMPILES {
-                return Err(error);
+                return Err(error.into());
             }
             guilty.into_iter().for_each(|pass| self.fail_pass(pass, Code::BadDeclaration, error.to_string()));
+            self.work.lowering.cache.spoil();
+            self.lower(|lowering| lowering.spread_failures());
         }
     }
 

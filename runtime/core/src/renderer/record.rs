@@ -159,6 +159,7 @@ impl Renderer {
         if !self.recording.native {
             self.cameras.commit();
             self.work.lowering.targets.swap_histories();
+            self.work.lowering.cache.commit();
         }
         self.recording.committed = true;
         self.await_timings();

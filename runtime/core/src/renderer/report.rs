@@ -11,7 +11,7 @@ use super::{
     PassReport, Renderer,
     work::{Figures, Work},
 };
-use crate::lower::Action;
+use crate::lower::{self, Action};
 
 impl Renderer {
     /// The declarations of the last frame and what they compiled to, as the plan checker takes them.
@@ -30,7 +30,8 @@ impl Renderer {
             location: lowered.commands.author(id).and_then(|author| author.location.clone()),
             camera,
             status: compiled.status(id, camera.unwrap_or(0)),
-            scissor: compiled.outcomes[id.index() * compiled.columns + camera.unwrap_or(0)].scissor,
+            fused: compiled.fused_into(id, camera.unwrap_or(0)),
+            scissor: compiled.scissor(id, camera.unwrap_or(0)),
             bounded: self.work.lowered.graph.passes()[id.index()].bounds.is_some(),
             shaded: last.pixels(id, camera.unwrap_or(0)).unwrap_or(0),
             gpu_time: self.work.lowering.counts.time(self.recording.frame, id, camera.unwrap_or(0)),
@@ -85,6 +86,7 @@ impl Renderer {
             _ => None,
         };
         note.why = why.unwrap_or_default();
+        note.unfused = lower::why_unfused(&last.lowered, last.compiler.compiled(), pass, camera).unwrap_or_default();
     }
 
     pub(super) fn statistics(&self, pass: PassId) -> Option<&Figures> {

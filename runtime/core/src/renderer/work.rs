@@ -32,7 +32,9 @@ pub struct PassReport {
     pub camera: Option<usize>,
     /// Whether it ran.
     pub status: Status,
-    /// The part of its attachments that a graphics pass was confined to.
+    /// The pass whose draw did its work too.
+    pub fused: Option<PassId>,
+    /// The pixels that it was confined to, if it works pixel by pixel.
     pub scissor: Rect,
     /// Whether it had bounds.
     pub bounded: bool,
@@ -95,16 +97,17 @@ impl Work {
                         .iter()
                         .map(|&count| u64::from(count))
                         .product(),
+                    Groups::OverScissor([width, height]) => {
+                        let [left, top, right, bottom] = self.compiler.compiled().scissor(pass, camera).edges();
+                        u64::from(right.div_ceil(width) - left / width)
+                            * u64::from(bottom.div_ceil(height) - top / height)
+                    }
                     Groups::Indirect(_) => self.lowering.counts.groups(declared.tag, camera)?,
                 };
                 Some(invocations.saturating_mul(groups))
             }
             Some(Action::Geometry { .. }) => self.lowering.counts.samples(declared.tag, camera),
-            _ => (declared.kind == PassKind::Graphics).then(|| {
-                self.compiler.compiled().outcomes[pass.index() * self.compiler.compiled().columns + camera]
-                    .scissor
-                    .area()
-            }),
+            _ => (declared.kind == PassKind::Graphics).then(|| self.compiler.compiled().scissor(pass, camera).area()),
         }
     }
 }

@@ -5,7 +5,7 @@
 
 mod rays;
 
-use framewright::{GpuOptions, Options, PassReport, Pixels, graph, schema::Channel};
+use framewright::{GpuOptions, PassReport, Pixels, graph, schema::Channel};
 
 use crate::{Error, Offscreen, SceneSource, Shot};
 
@@ -126,7 +126,7 @@ impl<F: FnMut(&Offscreen)> Trials<'_, F> {
 
     fn open(&self, graph: graph::Options) -> Result<Offscreen, Error> {
         let mut run = Offscreen::open(self.source, Some(self.gpu))?;
-        run.renderer.options = Options { graph, ..Options::default() };
+        run.renderer.options.graph = graph;
         run.renderer.runtime.set_print(|_| {});
         Ok(run)
     }

@@ -86,6 +86,8 @@ impl Mesh {
 pub(crate) struct Meshes {
     meshes: FxHashMap<MeshId, Mesh>,
     made: u64,
+    /// How many times each has been replaced, if it has.
+    editions: FxHashMap<MeshId, u64>,
     layouts: Vec<Layout>,
     builtin: Vec<(BuiltinMesh, MeshId)>,
     /// The mesh of each model file that has been read, by its id, or why it has none.
@@ -95,6 +97,11 @@ pub(crate) struct Meshes {
 impl Meshes {
     pub fn get(&self, id: MeshId) -> Option<&Mesh> {
         self.meshes.get(&id)
+    }
+
+    /// A number that stays the same for as long as a mesh does. A host's mesh can change unseen, and has none.
+    pub fn edition(&self, id: MeshId) -> Option<u64> {
+        self.get(id)?.owned.map(|_| self.editions.get(&id).copied().unwrap_or(0))
     }
 
     pub fn layout(&self, id: LayoutId) -> &Layout {
@@ -134,9 +141,10 @@ impl Meshes {
     /// Puts `mesh` in the place of `id`, or removes it, freeing a buffer that is no longer used.
     pub fn replace(&mut self, id: MeshId, mesh: Option<Mesh>, resources: Option<&mut Resources>) {
         let kept = mesh.as_ref().and_then(|mesh| mesh.owned);
+        *self.editions.entry(id).or_default() += 1;
         let old = match mesh {
             Some(mesh) => self.meshes.insert(id, mesh),
-            None => self.meshes.remove(&id),
+            None => self.editions.remove(&id).and(self.meshes.remove(&id)),
         };
         if let (Some((buffer, _)), Some(resources)) =
             (old.and_then(|old| old.owned).filter(|&old| Some(old) != kept), resources)

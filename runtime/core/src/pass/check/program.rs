@@ -1,7 +1,7 @@
 //! The rules that depend on what a pass's compiled shader does.
 
 use framewright_compiler::{
-    graph::ImageDesc,
+    graph::{ImageDesc, Size},
     shader::{self, Program, Programs, Shader},
 };
 use framewright_schema::{Blend, Diagnostic, PassKind, Phase, SampleType, ShaderSchema};
@@ -9,7 +9,7 @@ use framewright_schema::{Blend, Diagnostic, PassKind, Phase, SampleType, ShaderS
 use super::{Checked, Checker, within};
 use crate::{
     assets::{bad_declaration, require},
-    pass::{Geometry, ImageShape, Output, Shape, Source, SurfaceProgram, Work},
+    pass::{Geometry, ImageShape, Output, Shape, Source, SurfaceProgram, View, Work},
 };
 
 impl<'a> Checker<'a> {
@@ -143,16 +143,18 @@ impl<'a> Checker<'a> {
     #[inline]
     pub(super) fn reason_for_no_bounds(&self, program: Option<&Program>) -> Option<&'static str> {
         let outputs = self.list.outputs(self.form);
+        let scales = |view: &View| view.image().is_none_or(|image| !matches!(image.desc.size, Size::Fixed(_)));
+        let discards = program.is_none_or(|program| program.discards);
         Some(if self.form.kind() != PassKind::Fragment {
             "only a fragment pass can be confined"
         } else if self.form.view.is_some() {
             "it has a `view` of its own"
-        } else if outputs.iter().any(|output| !matches!(output.view.source, Source::Channel(_))) {
-            "it writes a target that is not a `@scene` channel"
-        } else if outputs.iter().any(|output| output.blend == Blend::Replace) {
-            "it replaces its target; give every output a `blend`"
-        } else if self.form.writes_stencil() {
-            "it writes the stencil"
+        } else if !outputs.iter().map(|output| &output.view).chain(&self.form.depth).all(scales) {
+            "it writes a target that does not scale with the camera"
+        } else if outputs.iter().any(|output| output.blend == Blend::Replace) && !discards {
+            "it replaces every pixel of its target; `discard` outside the box, or give every output a `blend`"
+        } else if self.form.writes_stencil() && !discards {
+            "it writes the stencil at every pixel; `discard` outside the box"
         } else if program.is_some_and(Program::has_side_effects) {
             "its shader writes to storage"
         } else {
