@@ -19,6 +19,7 @@ keywords! {
         ScriptLimit = "script-limit",
         ShaderError = "shader-error",
         VulkanValidation = "vulkan-validation",
+        NotANumber = "not-a-number",
         UndeclaredProperty = "undeclared-property",
         UndeclaredSlot = "undeclared-slot",
         BoundsIgnored = "bounds-ignored",
@@ -40,7 +41,8 @@ impl Code {
             | Self::ScriptError
             | Self::ScriptLimit
             | Self::ShaderError
-            | Self::VulkanValidation => Severity::Error,
+            | Self::VulkanValidation
+            | Self::NotANumber => Severity::Error,
             Self::UndeclaredProperty
             | Self::UndeclaredSlot
             | Self::BoundsIgnored

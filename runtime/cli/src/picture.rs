@@ -1,11 +1,14 @@
-//! Writes pixels as PNG or EXR.
+//! Writes pixels as PNG or EXR, and buffers as bytes or text.
 
 use std::io::Cursor;
 
 use framewright::{Pixels, schema::Format};
+use framewright_scene::to_srgb;
 use image::{DynamicImage, ImageFormat, RgbImage, Rgba32FImage, RgbaImage};
 
 use crate::{arguments::extension, failure::Result, outputs::Output};
+
+pub const WORD_HEADING: &str = "    word         u32         i32  f32";
 
 /// Writes `pixels`, which were read from an image of this `format`, as the extension of `output` says.
 pub fn write_picture(output: &Output<'_>, pixels: &Pixels, format: Format) -> Result {
@@ -26,7 +29,21 @@ pub fn write_picture(output: &Output<'_>, pixels: &Pixels, format: Format) -> Re
     output.write(bytes.get_ref())
 }
 
-fn to_srgb(linear: f32) -> u8 {
-    let encoded = if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 };
-    (encoded * 255.0).round() as u8
+/// Writes a buffer's bytes as they are, or as a table of words.
+pub fn write_buffer(output: &Output<'_>, bytes: &[u8]) -> Result {
+    if extension(output.path) == "bin" {
+        return output.write(bytes);
+    }
+    let rows = bytes.as_chunks().0.iter().enumerate().map(|(index, &word)| word_text(index, word) + "\n");
+    output.write(format!("{WORD_HEADING}\n{}", rows.collect::<String>()).as_bytes())
+}
+
+/// A buffer does not say what its words are, so each is shown as all that it could be.
+pub fn word_text(index: usize, word: [u8; 4]) -> String {
+    format!(
+        "{index:>8} {:>11} {:>11}  {:?}",
+        u32::from_le_bytes(word),
+        i32::from_le_bytes(word),
+        f32::from_le_bytes(word)
+    )
 }

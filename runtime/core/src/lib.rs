@@ -79,6 +79,8 @@ pub use host::{
     Camera, ChannelImage, ChannelImages, ChannelSource, Channels, Clock, Environment, Fusion, Options, RenderObject,
     Scene, SunShadow,
 };
-pub use renderer::{CpuTimes, Frame, ModelLoader, PassReport, Pixels, Readback, Renderer, Segments};
+pub use renderer::{
+    Contents, CpuTimes, Frame, Glimpse, ModelLoader, PassReport, Pixels, Probe, Readback, Renderer, Segments, Survey,
+};
 pub use system::with_enough_stack;
 pub use workers::Workers;

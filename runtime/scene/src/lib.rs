@@ -1,8 +1,8 @@
 //! Framewright's built-in host: a deferred PBR renderer for scene files and glTF, written on the public API alone.
 //!
 //! A [`Scene`] feeds a [`Renderer`](framewright::Renderer) frame by frame. [`Offscreen`] pairs the two and reads
-//! pictures back, and [`check`], [`profile`] and [`verify`] are built on it. [`LiveScene`], [`Orbit`] and [`Preview`]
-//! are the parts of a viewer.
+//! pictures back, and [`check`], [`profile`], [`verify`] and [`Surveyor`] are built on it. [`LiveScene`], [`Orbit`],
+//! [`Preview`] and [`Look`] are the parts of a viewer.
 //!
 //! ```no_run
 //! use framewright::{GpuOptions, schema::Channel};
@@ -27,6 +27,7 @@ mod file;
 mod library;
 mod lights;
 mod live;
+mod look;
 mod model;
 mod offscreen;
 mod orbit;
@@ -39,6 +40,7 @@ mod scene_camera;
 mod shaders;
 mod shadow;
 mod source;
+mod surveyor;
 mod verify;
 
 pub use crate::{
@@ -47,14 +49,16 @@ pub use crate::{
     error::Error,
     file::scene_json_schema,
     live::LiveScene,
+    look::{Look, to_srgb},
     offscreen::{Offscreen, Shot},
     orbit::Orbit,
     paths::real_path,
     preview::{Preview, Screen},
-    profile::{HookCost, PassCost, Profile, Timing, profile},
+    profile::{HookCost, PassCost, Profile, Timing, TransferCost, profile},
     scene::Scene,
     scene_camera::SceneCamera,
     source::SceneSource,
+    surveyor::Surveyor,
     verify::{Cause, Mismatch, verify},
 };
 use crate::{

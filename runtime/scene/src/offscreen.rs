@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use framewright::{Clock, Fusion, GpuOptions, Pixels, Readback, Renderer, schema::Channel};
+use framewright::{
+    Clock, Contents, Frame, Fusion, GpuOptions, Pixels, Probe, Readback, Renderer,
+    schema::{Channel, Format},
+};
 
 use crate::{Error, Scene, SceneSource, real_path};
 
@@ -16,14 +19,18 @@ pub struct Offscreen {
     pending: Vec<Pending>,
 }
 
-/// One channel of one camera in one frame.
+/// One image or buffer of one camera in one frame.
 pub struct Shot {
     /// The camera's name.
     pub camera: String,
     /// Whether the script added the camera with `capture`.
     pub is_capture: bool,
-    /// What the channel held when the frame ended.
+    /// What an image held. It is empty for a buffer.
     pub pixels: Pixels,
+    /// An image's format, or `None` for a buffer.
+    pub format: Option<Format>,
+    /// What a buffer held.
+    pub bytes: Vec<u8>,
 }
 
 struct Pending {
@@ -45,24 +52,31 @@ impl Offscreen {
         Ok(Self { renderer, scene, frames_drawn: 0, pending: Vec::new() })
     }
 
-    /// Submits the next frame, whose outputs are every camera's display, and `channel` of these `cameras` and of every
-    /// capture. That channel is read back for captures, and if `keep` for `cameras` too.
-    pub fn draw(&mut self, channel: Channel, cameras: &[usize], keep: bool) -> Result<(), Error> {
-        let mut frame = self.scene.begin_frame(&mut self.renderer, Clock::at_60_hz(self.frames_drawn))?;
-        self.frames_drawn += 1;
+    /// Submits the next frame, whose outputs are every camera's display. A channel, or what any other `probe` names, is
+    /// read back for every capture, and if `keep` for these `cameras` too. A channel is their output in any case.
+    pub fn draw(&mut self, probe: impl Into<Probe>, cameras: &[usize], keep: bool) -> Result<(), Error> {
+        let probe = probe.into();
+        let mut frame = begin(&mut self.scene, &mut self.renderer, &mut self.frames_drawn)?;
         for (index, camera) in self.scene.drawn_cameras().enumerate() {
             let (is_capture, chosen) = (index >= self.scene.cameras().len(), cameras.contains(&index));
-            frame.output(index, Channel::Display)?;
             if is_capture || (chosen && keep) {
-                self.pending.push(Pending {
-                    camera: camera.to_owned(),
-                    is_capture,
-                    ticket: frame.read_back(index, channel)?,
-                });
-            } else if chosen {
+                let ticket = frame.read_back(index, probe.clone())?;
+                self.pending.push(Pending { camera: camera.to_owned(), is_capture, ticket });
+            } else if let Some(channel) = probe.channel().filter(|_| chosen) {
                 frame.output(index, channel)?;
             }
         }
+        frame.compile()?;
+        Ok(self.renderer.submit()?)
+    }
+
+    /// Submits the next frame with every camera's display as an output, and whatever `declare` adds.
+    pub fn draw_with(
+        &mut self,
+        declare: impl FnOnce(&mut Frame<'_>) -> Result<(), framewright::Error>,
+    ) -> Result<(), Error> {
+        let mut frame = begin(&mut self.scene, &mut self.renderer, &mut self.frames_drawn)?;
+        declare(&mut frame)?;
         frame.compile()?;
         Ok(self.renderer.submit()?)
     }
@@ -71,8 +85,12 @@ impl Offscreen {
     pub fn arrived(&mut self) -> Vec<Shot> {
         let mut shots = Vec::new();
         self.pending.retain(|Pending { camera, is_capture, ticket }| {
-            let Some(pixels) = self.renderer.take_pixels(*ticket) else { return true };
-            shots.push(Shot { camera: camera.clone(), is_capture: *is_capture, pixels });
+            let (pixels, format, bytes) = match self.renderer.take(*ticket) {
+                Some(Contents::Image(pixels, format)) => (pixels, Some(format), Vec::new()),
+                Some(Contents::Buffer(bytes)) => (Pixels::default(), None, bytes),
+                None => return true,
+            };
+            shots.push(Shot { camera: camera.clone(), is_capture: *is_capture, pixels, format, bytes });
             false
         });
         shots
@@ -90,4 +108,11 @@ impl Offscreen {
         self.renderer.wait()?;
         Ok(self.arrived())
     }
+}
+
+fn begin<'a>(scene: &mut Scene, renderer: &'a mut Renderer, frames_drawn: &mut u64) -> Result<Frame<'a>, Error> {
+    let mut frame = scene.begin_frame(renderer, Clock::at_60_hz(*frames_drawn))?;
+    *frames_drawn += 1;
+    (0..scene.drawn_cameras().count()).try_for_each(|camera| frame.output(camera, Channel::Display))?;
+    Ok(frame)
 }

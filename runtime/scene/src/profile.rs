@@ -2,7 +2,11 @@
 
 use std::{collections::HashMap, hash::Hash, time::Duration};
 
-use framewright::{dump::Statistics, graph::Status, schema::Channel};
+use framewright::{
+    dump::{Dump, Statistics, StepKind, Traffic},
+    graph::Status,
+    schema::Channel,
+};
 use serde::Serialize;
 
 use crate::{Error, Offscreen};
@@ -35,10 +39,31 @@ pub struct PassCost {
     pub shaded: u64,
     /// The camera's pixels.
     pub screen: Option<u64>,
+    /// The bytes that they moved in the last frame.
+    pub traffic: Traffic,
     /// Their time on the GPU.
     pub gpu: Timing,
     /// The driver's figures for the shader of the first of them, if the driver gives any.
     pub statistics: Option<Statistics>,
+}
+
+/// The copies or the clears of one resource for one camera, in the last frame.
+#[derive(Clone, Debug, Serialize)]
+pub struct TransferCost {
+    /// `None` if the cameras share the resource.
+    pub camera: Option<String>,
+    /// [`StepKind::Copy`] or [`StepKind::Clear`].
+    pub kind: StepKind,
+    /// The resource's name.
+    pub resource: String,
+    /// How many there were with this cause.
+    pub count: usize,
+    /// The bytes that they moved.
+    pub traffic: Traffic,
+    /// Their cause.
+    pub why: String,
+    /// What would spare them, if anything would.
+    pub remedy: String,
 }
 
 /// One feature's `render` hook.
@@ -59,8 +84,12 @@ pub struct Profile {
     pub frames: u64,
     /// In the order that they first appeared.
     pub passes: Vec<PassCost>,
+    /// What the compiler added. These have no times of their own.
+    pub transfers: Vec<TransferCost>,
     /// All passes together.
     pub gpu: Timing,
+    /// All that the last frame moved.
+    pub traffic: Traffic,
     /// In the order that the features run.
     pub hooks: Vec<HookCost>,
     /// The scene's script.
@@ -168,14 +197,22 @@ pub fn profile(
         steps.push([renderer.runtime.script_time(), times.declare, times.compile, times.record].map(milliseconds));
     }
 
-    let cameras = &offscreen.renderer.scene.cameras;
+    let (cameras, dump) = (&offscreen.renderer.scene.cameras, offscreen.renderer.dump());
+    let mut traffic: HashMap<_, Traffic> = HashMap::new();
+    for section in dump.sections() {
+        for pass in &section.passes {
+            let key = (section.size.map(|_| section.name.clone()), pass.feature.clone(), pass.name.clone());
+            let total = traffic.entry(key).or_default();
+            *total = *total + pass.traffic.unwrap_or_default();
+        }
+    }
     let cost = |(key, gpu)| {
         let (declared, ran, shaded) = counts.get(&key).copied().unwrap_or_default();
-        let statistics = statistics.get(&key).cloned();
+        let (statistics, traffic) = (statistics.get(&key).cloned(), traffic.get(&key).copied().unwrap_or_default());
         let (camera, feature, name): (Option<String>, _, _) = key;
         let size = cameras.iter().find(|each| Some(&*each.name) == camera.as_deref()).map(|camera| camera.size);
         let screen = size.map(|[width, height]| u64::from(width) * u64::from(height));
-        PassCost { camera, feature, name, declared, ran, shaded, screen, gpu, statistics }
+        PassCost { camera, feature, name, declared, ran, shaded, screen, traffic, gpu, statistics }
     };
     let passes: Vec<PassCost> = passes.timings(steps.len()).map(cost).collect();
     let [script, declare, compile, record] =
@@ -185,10 +222,36 @@ pub fn profile(
         frames,
         gpu: Timing::sum(passes.iter().map(|pass| &pass.gpu)).unwrap_or_else(|| Timing::of(Vec::new())),
         passes,
+        transfers: transfers(&dump),
+        traffic: dump.traffic.unwrap_or_default(),
         hooks: hooks.timings(steps.len()).map(|(feature, cpu)| HookCost { feature, cpu }).collect(),
         script,
         declare,
         compile,
         record,
     })
+}
+
+fn transfers(dump: &Dump) -> Vec<TransferCost> {
+    let owned = dump.sections().flat_map(|section| section.resources.iter().map(move |it| (it.id, (section, it))));
+    let (resources, mut places, mut rows) = (owned.collect::<HashMap<_, _>>(), HashMap::new(), Vec::new());
+    for step in &dump.steps {
+        let resource = step.resources.first().and_then(|id| resources.get(id));
+        let Some((&(section, resource), traffic)) = resource.zip(step.traffic) else { continue };
+        let place = *places.entry((&section.name, &resource.name, &step.why)).or_insert_with(|| {
+            rows.push(TransferCost {
+                camera: section.size.map(|_| section.name.clone()),
+                kind: step.kind,
+                resource: resource.name.clone(),
+                count: 0,
+                traffic: Traffic::default(),
+                why: step.why.clone(),
+                remedy: step.remedy.clone(),
+            });
+            rows.len() - 1
+        });
+        let row = &mut rows[place];
+        (row.count, row.traffic) = (row.count + 1, row.traffic + traffic);
+    }
+    rows
 }

@@ -36,7 +36,7 @@ pub fn diff(arguments: &Diff, console: &mut Console) -> Result {
     let (before, after) = (read(&arguments.before)?, read(&arguments.after)?);
     if let Some(path) = &arguments.output {
         let output = Output { role: "-o", path };
-        output.spare([&arguments.before, &arguments.after].into_iter())?;
+        output.spare([&arguments.before, &arguments.after])?;
         output.write(after.to_html_beside(&before).as_bytes())?;
     }
     let changes = dump::diff(&before, &after);

@@ -9,7 +9,7 @@ mod verify;
 
 use std::{env, path::PathBuf};
 
-use framewright::{GpuOptions, graph};
+use framewright::{GpuOptions, Probe, graph, schema::Channel};
 use framewright_scene::SceneSource;
 
 pub use self::{
@@ -21,7 +21,7 @@ pub use self::{
     verify::verify,
 };
 use crate::{
-    arguments::{DebugArguments, DeviceArguments, SceneArguments},
+    arguments::{DebugArguments, DeviceArguments, ProbeArguments, SceneArguments},
     failure::{Failure, Result},
 };
 
@@ -51,6 +51,15 @@ impl SceneArguments {
     /// Turns an error of this scene into the command's.
     pub fn failure(&self) -> impl Fn(framewright_scene::Error) -> Failure {
         |error| Failure::of_scene(error, self.path.parent().unwrap_or(&self.path))
+    }
+}
+
+impl ProbeArguments {
+    /// `None` if none of them is given.
+    pub fn asked(&self) -> Option<Probe> {
+        let whole = self.target.clone().map_or_else(|| self.channel.unwrap_or(Channel::Display).into(), Probe::new);
+        let probe = Probe { mip: self.mip.unwrap_or(0), layer: self.layer, after: self.after.clone(), ..whole };
+        (self.channel.is_some() || probe != Channel::Display.into()).then_some(probe)
     }
 }
 

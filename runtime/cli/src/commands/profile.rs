@@ -1,7 +1,10 @@
 //! `framewright profile`.
 
-use framewright::schema::unknown_name;
-use framewright_scene::{Offscreen, PassCost, Profile, Timing};
+use framewright::{
+    dump::{Traffic, format_bytes},
+    schema::unknown_name,
+};
+use framewright_scene::{Offscreen, PassCost, Profile, Timing, TransferCost};
 
 use crate::{
     arguments::{self, Style},
@@ -34,6 +37,10 @@ pub fn profile(arguments: &arguments::Profile, console: &mut Console) -> Result 
     Ok(())
 }
 
+fn bytes(traffic: Traffic) -> String {
+    format_bytes(traffic.total())
+}
+
 fn report(profile: &Profile) -> String {
     let row = |label: &[&str], time: &Timing, more: &[String]| -> Vec<String> {
         let times = [time.median, time.p95].map(|time| format!("{time:.3}"));
@@ -46,10 +53,23 @@ fn report(profile: &Profile) -> String {
         row(
             &label,
             &pass.gpu,
-            &[format!("{}/{}", pass.ran, pass.declared), pass.shaded.to_string(), share.unwrap_or_default()],
+            &[
+                format!("{}/{}", pass.ran, pass.declared),
+                pass.shaded.to_string(),
+                share.unwrap_or_default(),
+                bytes(pass.traffic),
+            ],
         )
     };
-    let passes = profile.passes.iter().map(pass).chain([row(&["all", "", ""], &profile.gpu, &[])]);
+    let transfer = |TransferCost { camera, kind, resource, count, traffic, .. }: &TransferCost| {
+        let [name, count, traffic] = [format!("{kind} of {resource}"), count.to_string(), bytes(*traffic)];
+        [camera.as_deref().unwrap_or("(once)"), "(graph)", &name, "", "", &count, "", "", &traffic]
+            .map(String::from)
+            .into()
+    };
+    let all =
+        row(&["all", "", ""], &profile.gpu, &[String::new(), String::new(), String::new(), bytes(profile.traffic)]);
+    let passes = profile.passes.iter().map(pass).chain(profile.transfers.iter().map(transfer)).chain([all]);
     let hooks = profile.hooks.iter().map(|hook| row(&[&format!("{} hook", hook.feature)], &hook.cpu, &[]));
     let steps = [
         ("script", &profile.script),
@@ -61,7 +81,7 @@ fn report(profile: &Profile) -> String {
         "{} frames on {}, in milliseconds\n\n{}\n{}{}",
         profile.frames,
         profile.device.as_deref().unwrap_or_default(),
-        table(&["camera", "feature", "pass", "GPU median", "p95", "ran", "shaded", "of screen"], 3, passes),
+        table(&["camera", "feature", "pass", "GPU median", "p95", "ran", "shaded", "of screen", "traffic"], 3, passes),
         table(&["step", "CPU median", "p95"], 1, hooks.chain(steps.map(|(name, time)| row(&[name], time, &[])))),
         shader_costs(profile),
     )

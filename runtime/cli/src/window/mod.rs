@@ -1,5 +1,6 @@
 //! `framewright view`: the event loop.
 
+mod inspector;
 mod painter;
 mod panel;
 mod passes;
@@ -66,7 +67,12 @@ impl Application<'_> {
 impl ApplicationHandler for Application<'_> {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         if self.viewer.is_none() {
-            match Viewer::open(events, self.source.clone(), &self.arguments.device.options()) {
+            match Viewer::open(
+                events,
+                self.source.clone(),
+                self.arguments.probe.asked(),
+                &self.arguments.device.options(),
+            ) {
                 Ok(viewer) => self.viewer = Some(viewer),
                 Err(failure) => self.fail(events, failure),
             }

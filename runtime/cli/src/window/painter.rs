@@ -30,7 +30,7 @@ pub struct Painter {
     /// Made for the first target, as a window keeps its format.
     pipeline: Option<Pipeline>,
     /// Each with its pixels, because egui changes parts and an upload replaces the whole.
-    textures: HashMap<TextureId, (ImageId, ColorImage)>,
+    textures: HashMap<TextureId, (ImageId, ColorImage, Filter)>,
 }
 
 impl Painter {
@@ -43,18 +43,18 @@ impl Painter {
         let (set, free) = (std::mem::take(&mut changes.set), std::mem::take(&mut changes.free));
         for (id, deltas) in set {
             deltas.into_iter().try_for_each(|delta| self.change(resources, id, delta))?;
-            if let Some((image, pixels)) = self.textures.get(&id) {
+            if let Some((image, pixels, _)) = self.textures.get(&id) {
                 let bytes: Vec<[u8; 4]> = pixels.pixels().iter().map(|pixel| pixel.to_array()).collect();
                 resources.upload_image(*image, bytes.as_flattened())?;
             }
         }
-        free.iter().filter_map(|id| self.textures.remove(id)).for_each(|(image, _)| resources.destroy_image(image));
+        free.iter().filter_map(|id| self.textures.remove(id)).for_each(|(image, ..)| resources.destroy_image(image));
         Ok(())
     }
 
     fn change(&mut self, resources: &mut Resources, id: TextureId, delta: ImageDelta) -> Result<()> {
         let ImageData::Color(part) = delta.image;
-        if let (Some([x, y]), Some((_, whole))) = (delta.pos, self.textures.get_mut(&id)) {
+        if let (Some([x, y]), Some((_, whole, _))) = (delta.pos, self.textures.get_mut(&id)) {
             let width = whole.width();
             let rows = whole.pixels_mut().chunks_mut(width).skip(y);
             for (row, new) in rows.zip(part.pixels().chunks(part.width().max(1))) {
@@ -65,7 +65,8 @@ impl Painter {
         let size = part.resolution().map(|side| side as u32);
         let info = ImageDesc::fixed(Format::Rgba8Unorm, size).resolve(size);
         let image = resources.create_image("interface", info, vk::ImageUsageFlags::empty())?;
-        if let Some((old, _)) = self.textures.insert(id, (image, (*part).clone())) {
+        let filter = if delta.options == egui::TextureOptions::NEAREST { Filter::Nearest } else { Filter::Linear };
+        if let Some((old, ..)) = self.textures.insert(id, (image, (*part).clone(), filter)) {
             resources.destroy_image(old);
         }
         Ok(())
@@ -80,11 +81,12 @@ impl Painter {
     ) -> Result<()> {
         let pipeline = self.pipeline.take().map_or_else(|| pipeline(pass.device(), target), Ok)?;
         pass.bind(self.pipeline.insert(pipeline));
-        let sampler = Descriptor::Sampler(pass.resources.sampler(SamplerDesc::new(Filter::Linear, Wrap::Clamp))?);
         let [across, down] = target.size.map(|side| pixels_per_point / side as f32);
         for ClippedPrimitive { clip_rect, primitive } in primitives {
             let Primitive::Mesh(mesh) = primitive else { continue };
-            let Some((image, _)) = self.textures.get(&mesh.texture_id).filter(|_| !mesh.is_empty()) else { continue };
+            let Some((image, _, filter)) = self.textures.get(&mesh.texture_id).filter(|_| !mesh.is_empty()) else {
+                continue;
+            };
             let convert = |vertex: &egui::epaint::Vertex| Vertex {
                 place: [vertex.pos.x * across, vertex.pos.y * down],
                 uv: vertex.uv.into(),
@@ -94,6 +96,7 @@ impl Painter {
             let vertices = pass.resources.write(bytemuck::cast_slice(&vertices))?;
             let indices = pass.resources.write(bytemuck::cast_slice(&mesh.indices))?;
             let atlas = pass.resources.sampled(*image, vk::ImageViewType::TYPE_2D)?;
+            let sampler = Descriptor::Sampler(pass.resources.sampler(SamplerDesc::new(*filter, Wrap::Clamp))?);
 
             let edges = [clip_rect.left(), clip_rect.top(), clip_rect.right(), clip_rect.bottom()];
             let [x, y, right, bottom] = edges.map(|edge| (edge * pixels_per_point).round() as u32);

@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use egui::{Button, ComboBox, Frame, Key, Label, Margin, Modifiers, RichText, ScrollArea, Ui, vec2};
-use framewright::{PassReport, Renderer, graph::Status};
+use framewright::{PassReport, Probe, Renderer, graph::Status};
 use framewright_scene::{Preview, Scene};
 
 use super::{
+    inspector::Inspector,
     passes::{self, PassTable, smooth},
     settings, theme,
 };
@@ -23,6 +24,7 @@ const PREVIEW_KEYS: [Key; Preview::ALL.len()] =
 #[derive(Default)]
 pub struct Panel {
     pub preview: Preview,
+    pub inspector: Inspector,
     pub paused: bool,
     pub quit: bool,
     title: String,
@@ -37,8 +39,8 @@ pub struct Panel {
 }
 
 impl Panel {
-    pub fn new(title: String) -> Self {
-        Self { title, ..Self::default() }
+    pub fn new(title: String, probe: Option<Probe>) -> Self {
+        Self { title, inspector: Inspector::new(probe), ..Self::default() }
     }
 
     pub fn camera(&self, scene: &Scene) -> usize {
@@ -70,6 +72,7 @@ impl Panel {
             let Some(scene) = scene else { return };
             theme::heading(ui, "View");
             self.show_view(ui, scene);
+            self.inspector.show_controls(ui, renderer, self.camera(scene));
             theme::heading(ui, "Features");
             let features = ScrollArea::vertical().id_salt("features").max_height(ui.available_height() / 2.0);
             features.show(ui, |ui| settings::show(ui, &mut renderer.runtime));
@@ -89,7 +92,14 @@ impl Panel {
             *flag ^= presses(key) % 2 == 1;
         }
         let chosen = PREVIEW_KEYS.into_iter().zip(Preview::ALL).find(|&(key, _)| presses(key) > 0);
-        self.preview = chosen.map_or(self.preview, |(_, preview)| preview);
+        if let Some((_, preview)) = chosen {
+            self.show_preview(preview);
+        }
+        self.inspector.expose(presses(Key::CloseBracket) as f32 - presses(Key::OpenBracket) as f32);
+        self.inspector.cycle_components(presses(Key::X));
+        if presses(Key::F) > 0 {
+            self.inspector.fit();
+        }
         let Some(scene) = scene else { return };
         let (camera, steps) = (self.camera(scene), presses(Key::C));
         if steps > 0 {
@@ -98,6 +108,10 @@ impl Panel {
         if presses(Key::R) > 0 {
             scene.cameras_mut()[camera].orbit = None;
         }
+    }
+
+    fn show_preview(&mut self, preview: Preview) {
+        (self.preview, self.inspector.probe) = (preview, None);
     }
 
     fn show_title(&self, ui: &mut Ui, renderer: &Renderer) {
@@ -134,12 +148,17 @@ impl Panel {
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().button_padding.x = 0.0;
             for (preview, key) in Preview::ALL.into_iter().zip(PREVIEW_KEYS) {
-                let button = ui.add_sized(size, Button::new(preview.name()).selected(preview == self.preview));
+                let is_shown = preview == self.preview && self.inspector.probe.is_none();
+                let button = ui.add_sized(size, Button::new(preview.name()).selected(is_shown));
                 if button.on_hover_text(format!("{} ({})", preview.channel(), key.name())).clicked() {
-                    self.preview = preview;
+                    self.show_preview(preview);
                 }
             }
         });
-        ui.label(RichText::new(format!("{}: {}", self.preview.channel(), self.preview.legend())).small().weak());
+        let legend = match self.inspector.probe {
+            Some(_) => "negative values show as their size, and NaN as magenta".into(),
+            None => format!("{}: {}", self.preview.channel(), self.preview.legend()),
+        };
+        ui.label(RichText::new(legend).small().weak());
     }
 }

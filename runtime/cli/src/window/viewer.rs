@@ -8,7 +8,7 @@ use std::{
 
 use egui::{Context, ViewportId};
 use framewright::{
-    Clock, Error, Frame, GpuOptions, PassReport, Renderer,
+    Clock, Error, Frame, GpuOptions, PassReport, Probe, Renderer,
     graph::{ClearValue, ResourceId},
     pass::View,
     schema::{Channel, Code, Diagnostic, Phase},
@@ -68,7 +68,12 @@ pub fn failure(error: impl Into<Error>) -> Failure {
 }
 
 impl Viewer {
-    pub fn open(events: &ActiveEventLoop, source: SceneSource, options: &GpuOptions) -> Result<Self> {
+    pub fn open(
+        events: &ActiveEventLoop,
+        source: SceneSource,
+        probe: Option<Probe>,
+        options: &GpuOptions,
+    ) -> Result<Self> {
         let runtime = source.runtime().map_err(|error| Failure::of_scene(error.into(), source.folder()))?;
         let root = runtime.assets.project.folders().pop().unwrap_or_default();
         let name = source.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
@@ -92,7 +97,7 @@ impl Viewer {
             painter: Painter::default(),
             renderer,
             live,
-            panel: Panel::new(name),
+            panel: Panel::new(name, probe),
             problems: Problems::default(),
             passes: Vec::new(),
             clock: Clock::at_60_hz(0),
@@ -144,10 +149,13 @@ impl Viewer {
     fn draw(&mut self, image: WindowImage) -> std::result::Result<(), Error> {
         let context = self.input.egui_ctx().clone();
         context.begin_pass(self.input.take_egui_input(&self.window));
+        self.panel.inspector.collect(&mut self.renderer);
         let viewport = context.root_ui(|ui| {
             let mut scene = self.live.scene.as_mut();
             self.panel.show(ui, &mut self.renderer, scene.as_deref_mut(), &self.passes);
+            let area = ui.available_rect_before_wrap();
             let viewport = scene.map(|scene| Viewport::show(ui, scene, self.panel.camera(scene), image.size));
+            self.panel.inspector.show(ui, area);
             self.problems.show(ui);
             viewport
         });
@@ -199,6 +207,7 @@ impl Viewer {
         let mut frame = scene.begin_frame_with(&mut self.renderer, clock, &[preview])?;
         let window = import(&mut frame, image);
         frame.name_host_resource(WINDOW, window);
+        self.panel.inspector.ask(&mut frame, viewport.camera);
         frame.phase(Phase::AfterTonemap)?;
         // Whichever channel is shown, the passes behind the real picture still run.
         frame.output(viewport.camera, Channel::Display)?;

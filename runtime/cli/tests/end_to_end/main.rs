@@ -13,6 +13,7 @@ mod harness;
 mod lighting;
 #[cfg(target_os = "linux")]
 mod limits;
+mod looking;
 mod model_files;
 mod models;
 mod outputs;

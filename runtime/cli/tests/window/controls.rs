@@ -110,6 +110,32 @@ fn keys_switch_channels_cameras_and_the_overlay() {
 }
 
 #[test]
+fn a_target_is_shown_after_a_pass_with_exposure_and_single_components() {
+    let project = Project::new();
+    let feature = |green: f32| {
+        format!(
+            "return {{ render = function(ctx)
+                local t = ctx.target {{ name = 't', scale = 0.1 }}
+                for red = 2, 3 do ctx.enqueue {{ kind = 'fragment', phase = 'afterOpaque', shader = 'mark',
+                    properties = {{ red = red, green = {green}, blue = 0 }}, outputs = {{ t }} }} end
+            end }}"
+        )
+    };
+    project.save("Mark.renderFeature/init.luau", feature(0.5));
+    let mut view = Session::start(&project, &["scene.yaml", "--target", "Mark/t", "--after", "mark#1"]);
+    view.see_color(SKY, [255, 188, 0]);
+    for (keys, color) in [("bracketleft bracketleft", [188, 99, 0]), ("x x", [99; 3]), ("f", WHITE)] {
+        view.input(&format!("key {keys}"));
+        view.see_color(SKY, color);
+    }
+    project.save("Mark.renderFeature/init.luau", feature(0.25));
+    view.see_color(SKY, [188; 3]);
+    view.input("key 1");
+    view.see_color(SKY, GREY);
+    assert_eq!(view.quit(), Some(0));
+}
+
+#[test]
 fn settings_and_the_orbit_outlive_good_and_broken_saves() {
     let project = Project::new();
     let mut view = Session::start(&project, &["scene.yaml"]);

@@ -16,6 +16,7 @@ use super::{
     places::EntityBoxes,
     scratch::{Proof, Runs, Scratch},
     targets::Targets,
+    watches::{Survey, Tap},
 };
 use crate::{
     Error,
@@ -53,6 +54,12 @@ pub(crate) struct Output {
 pub(crate) struct State {
     pub targets: Targets,
     pub counts: Counts,
+    /// The frame's outputs and read-backs.
+    pub taps: Vec<Tap>,
+    /// The last survey, until it is taken.
+    pub survey: Option<Survey>,
+    /// Whether that is this frame's.
+    pub is_surveying: bool,
     pub entity_boxes: EntityBoxes,
     pub cache: Cache,
     pub(super) failures: Failures,

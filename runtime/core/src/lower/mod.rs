@@ -32,7 +32,10 @@ mod resolves;
 mod scratch;
 mod shared;
 mod stillness;
+mod survey;
+mod taps;
 mod targets;
+mod watches;
 
 pub(crate) use cameras::{Cameras, describe as describe_cameras, validate as validate_cameras};
 pub(crate) use claims::unfinished;
@@ -43,6 +46,8 @@ use framewright_schema::{Channel, Phase};
 pub(crate) use fusion::why_unfused;
 pub(crate) use geometry::unusable_material;
 pub(crate) use indirect::install_assets;
+pub(crate) use survey::{LARGEST_SIDE, load_shaders as load_survey_shaders};
+pub(crate) use watches::{Entry as SurveyEntry, Survey, Tap};
 
 use self::targets::Destination;
 use crate::{
@@ -117,6 +122,9 @@ impl Lowering<'_> {
     /// Declares the passes of one phase.
     pub fn phase(&mut self, phase: Phase) -> Result<(), Error> {
         self.reach_phase(phase)?;
+        if self.state.is_surveying || self.state.taps.iter().any(|tap| tap.after.is_some()) {
+            return self.watched_phase(phase);
+        }
         self.input.passes.runs(phase).try_for_each(|run| self.run(&run))
     }
 

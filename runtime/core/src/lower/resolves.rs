@@ -10,7 +10,7 @@ use super::{
     context::{Lowering, Trouble},
     scratch::Resolved,
 };
-use crate::pass::Form;
+use crate::{Error, pass::Form};
 
 impl Lowering<'_> {
     /// The image itself, if it has one sample. Otherwise colours are averaged, and of depth or integers one is taken.
@@ -52,6 +52,16 @@ impl Lowering<'_> {
         self.out.commands.add(pass, action);
         self.state.scratch.resolves.push(Resolved { source, scope, copy, checked: pass.index() + 1 });
         Ok(copy)
+    }
+
+    /// The same for a reader of the renderer's own, whose failure is the frame's.
+    pub(super) fn one_sample(&mut self, used: Use, scope: Scope) -> Result<Use, Error> {
+        match self.resolved(used.resource, scope == Scope::Before) {
+            Ok(same) if same == used.resource => Ok(used),
+            Ok(copy) => Ok(Use::new(copy, used.usage)),
+            Err(Trouble::Pass(why)) => Err(Error::invalid(why)),
+            Err(Trouble::Frame(error)) => Err(error),
+        }
     }
 
     /// Tests against the copy of a multisampled depth, if the pass's outputs have one sample.

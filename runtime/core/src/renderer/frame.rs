@@ -6,20 +6,18 @@
 use std::time::Instant;
 
 use framewright_compiler::check::check;
-use framewright_compiler::graph::{
-    self, CompileError, Declarations, Estimates, Memory, PassId, Resource, State, Usage, Use,
-};
+use framewright_compiler::graph::{self, CompileError, Declarations, Estimates, Memory, PassId};
 use framewright_compiler::shader::CameraUniform;
 use framewright_schema::{Channel, Code, Diagnostic, Keyword, Phase, Polygon};
 use framewright_vulkan::{Bind, Queries};
 use glam::Vec2;
 
-use super::{CpuTimes, Readback, Renderer, pixels::copied_bytes, progress::Stage};
+use super::{CpuTimes, Renderer, progress::Stage};
 use crate::{
     Error,
     gpu::{Backend, PipelineKey, Refusal, Store},
-    host::{Clock, Environment, EnvironmentSource},
-    lower::{self, Action, unusable_material},
+    host::Clock,
+    lower::{self, unusable_material},
     pass::Pass,
     with_enough_stack,
 };
@@ -31,10 +29,10 @@ const MOST_RECOMPILES: usize = 64;
 /// A frame whose hooks have run. Add any native passes and outputs, then [`Frame::compile`] it.
 #[must_use = "a frame does nothing until it is compiled"]
 pub struct Frame<'a> {
-    renderer: &'a mut Renderer,
+    pub(super) renderer: &'a mut Renderer,
     started: Instant,
     /// How many phases are declared.
-    phases: usize,
+    pub(super) phases: usize,
 }
 
 impl Renderer {
@@ -128,7 +126,8 @@ impl Renderer {
         self.work.complete = false;
         self.work.lowering.cache.asked_about = false;
         self.recording.native = native;
-        self.recording.outputs.clear();
+        self.work.lowering.taps.clear();
+        self.work.lowering.is_surveying = false;
         self.work.lowered.graph.clear();
         self.work.lowered.graph.set_threads(self.options.recording_threads);
         self.work.lowered.commands.clear();
@@ -304,78 +303,11 @@ impl Frame<'_> {
         Ok(())
     }
 
-    /// Makes a camera's channel an output of the frame, so that the passes behind it run.
-    pub fn output(&mut self, camera: usize, channel: Channel) -> Result<(), Error> {
-        self.camera_size(camera)?;
-        if channel != Channel::Environment {
-            let output = (camera, self.channel(channel)?, None);
-            self.renderer.recording.outputs.push(output);
-        }
-        Ok(())
-    }
-
-    /// Like [`Frame::output`], and copies the channel to the CPU at the end of the frame. The environment comes as its
-    /// six faces, one below the other.
-    pub fn read_back(&mut self, camera: usize, channel: Channel) -> Result<Readback, Error> {
-        let size = self.camera_size(camera)?;
-        if channel == Channel::Environment {
-            return self.read_environment();
-        }
-        let from = self.channel(channel)?;
-        let Renderer { work, pixels, store, recording, .. } = &mut *self.renderer;
-        let lower::Output { graph: declarations, commands, .. } = &mut work.lowered;
-        let graph::Extent::Image(info) = declarations.resources()[from.index()].resolve(size) else {
-            return Err(Error::invalid(format!("{channel} is not an image")));
-        };
-        let buffer = Resource::buffer(copied_bytes(&info)).frame_wide().imported(State::UNDEFINED, State::UNDEFINED);
-        let copy = store.resources().map(|resources| pixels.copy(resources, info)).transpose()?;
-        let to = declarations.resource("pixels", buffer);
-        recording.outputs.push((camera, from, Some(to)));
-        let Some((ticket, readback)) = copy else { return Ok(pixels.ticket()) };
-        commands.binds.push(Bind::new(to, readback));
-        Ok(ticket)
-    }
-
-    fn read_environment(&mut self) -> Result<Readback, Error> {
-        let Renderer { scene, runtime, pixels, store, .. } = &mut *self.renderer;
-        let texture = match scene.environment {
-            Some(Environment(EnvironmentSource::Texture(texture))) => {
-                runtime.assets.texture(texture).filter(|texture| texture.host.is_none())
-            }
-            _ => None,
-        };
-        let data =
-            &texture.ok_or_else(|| Error::invalid("the environment is not one of the renderer's textures"))?.data;
-        let [width, height, faces] = data.size;
-        pixels.ready(store.resources(), data.format, [width, height * faces], data.mip(0))
-    }
-
-    fn camera_size(&self, camera: usize) -> Result<[u32; 2], Error> {
-        let states = &self.renderer.cameras.states;
-        let missing = || Error::invalid(format!("there is no camera {camera}; the frame has {}", states.len()));
-        states.get(camera).map(|state| state.size).ok_or_else(missing)
-    }
-
     /// Declares the remaining phases and compiles the frame.
     pub fn compile(mut self) -> Result<(), Error> {
         self.phase(Phase::AfterTonemap)?;
         let renderer = self.renderer;
-        for &(camera, from, to) in &renderer.recording.outputs {
-            let name = if to.is_some() { "read back" } else { "output" };
-            let pass = renderer
-                .work
-                .lowered
-                .graph
-                .transfer(name)
-                .cameras(1 << camera)
-                .keep()
-                .uses(Use::new(from, Usage::TransferRead));
-            let (pass, action) = match to {
-                Some(to) => (pass.uses(Use::new(to, Usage::TransferWrite).overwrite()), Action::Copy),
-                None => (pass, Action::Nothing),
-            };
-            renderer.work.lowered.commands.add(pass.id(), action);
-        }
+        renderer.lower(|lowering| lowering.declare_taps(None))?;
         if !renderer.recording.native {
             let counts = renderer.options.count_pixels || renderer.runtime.wants_shaded();
             renderer.lower(|lowering| lowering.end(counts))?;

@@ -5,18 +5,24 @@
 mod borrowed;
 mod encode;
 mod frame;
+mod glimpses;
 mod meshes;
+mod names;
 mod pixels;
+mod probe;
 mod progress;
 mod record;
 mod report;
 mod segments;
 mod state;
+mod texels;
 mod timings;
 mod work;
 
 pub use frame::Frame;
-pub use pixels::{Pixels, Readback};
+pub use glimpses::{Glimpse, Survey};
+pub use pixels::{Contents, Pixels, Readback};
+pub use probe::Probe;
 pub use progress::CpuTimes;
 pub use segments::Segments;
 pub use state::{ModelLoader, Renderer};

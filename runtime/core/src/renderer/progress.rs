@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use ash::vk;
-use framewright_compiler::graph::ResourceId;
 
 use crate::host::Channels;
 
@@ -47,7 +46,5 @@ pub(super) struct Recording {
     pub buffers: Vec<vk::CommandBuffer>,
     /// What the channels were when the frame began.
     pub channels: Channels,
-    /// Each camera and channel that is an output, with the import that it is copied to.
-    pub outputs: Vec<(usize, ResourceId, Option<ResourceId>)>,
     pub times: CpuTimes,
 }

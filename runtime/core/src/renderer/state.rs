@@ -7,7 +7,7 @@ use framewright_schema::{Channel, Code, Diagnostic, Keyword};
 use framewright_vulkan::{Device, Gpu, Resources};
 
 use super::{
-    CpuTimes, Pixels, Readback,
+    Contents, CpuTimes, Pixels, Readback,
     pixels::Requests,
     progress::Recording,
     work::{Records, Work},
@@ -140,9 +140,17 @@ impl Renderer {
         self.runtime.name_view(name, view);
     }
 
-    /// The pixels behind a ticket, once. `None` until its frame has finished; it never waits.
-    pub fn take_pixels(&mut self, ticket: Readback) -> Option<Pixels> {
+    /// What is behind a ticket, once. `None` until its frame has finished; it never waits.
+    pub fn take(&mut self, ticket: Readback) -> Option<Contents> {
         self.pixels.take(ticket, self.store.resources())
+    }
+
+    /// Like [`Renderer::take`], for the ticket of an image.
+    pub fn take_pixels(&mut self, ticket: Readback) -> Option<Pixels> {
+        match self.take(ticket)? {
+            Contents::Image(pixels, _) => Some(pixels),
+            Contents::Buffer(_) => None,
+        }
     }
 
     /// Makes the next frame this camera's first: its history targets are clear, and it has not moved.

@@ -1,11 +1,11 @@
 // The reasons behind a pass, a run of passes, a copy or a clear.
 
-/** For a copy whose dump gives no remedy of its own. */
+/** For the copies of a dump that is too old to count traffic or give remedies. */
 const COPY_REMEDY =
   "write to another target than the one that is read, or replace every pixel with no blend or `discard`";
 
 /** @param {Transfer} transfer */
-const remedyOf = ({ step }) => step.remedy || (step.kind === "copy" ? COPY_REMEDY : "");
+const remedyOf = ({ step }) => step.remedy || (step.kind === "copy" && !dump.traffic ? COPY_REMEDY : "");
 
 /** @param {Block} range @param {number} id The resource that it is a part of. */
 function blockText({ mip, mips, layer, layers }, id) {

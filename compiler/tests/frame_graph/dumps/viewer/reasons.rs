@@ -1,7 +1,7 @@
 //! What is wrong, what costs most, and what has changed.
 
 use framewright_compiler::{
-    dump::{Dump, Message, Picture, Status, StepKind},
+    dump::{Dump, Message, Picture, Statistics, Status, StepKind},
     graph::Use,
 };
 use framewright_schema::{Code, Diagnostic, Location};
@@ -12,6 +12,7 @@ use crate::dumps::{deferred, measured, pass};
 pub const PARTS: Parts = &[
     a_failed_pass_stands_out_and_leads_to_its_error,
     copies_are_everywhere_with_their_cause_and_remedy,
+    fused_runs_regions_caches_traffic_and_statistics_show,
     memory_says_when_the_peak_is,
     cost_covers_the_whole_frame_once,
     two_dumps_stand_side_by_side,
@@ -69,6 +70,36 @@ fn copies_are_everywhere_with_their_cause_and_remedy(browser: &mut Browser) {
     }
     browser.press("/ c o p y");
     assert_eq!(browser.texts(".row span"), ["copy of shaded"]);
+}
+
+fn fused_runs_regions_caches_traffic_and_statistics_show(browser: &mut Browser) {
+    let mut dump = measured(&deferred());
+    let drawn = pass(&dump, "grade").id;
+    dump.once.passes[0].status = Status::Cached;
+    for pass in &mut dump.cameras[0].passes {
+        match pass.name.as_str() {
+            "refraction" => pass.fused = Some(drawn),
+            "tone map" => (pass.feature, pass.unfused) = (Some("Post".into()), "it takes derivatives".into()),
+            "decal" => pass.statistics = Some(Statistics::new(&[("Scratch size".into(), 512.0)])),
+            _ => {}
+        }
+    }
+    dump.steps.iter_mut().find(|step| step.kind == StepKind::Copy).unwrap().region = Some([8, 8, 16, 12]);
+    browser.open("fused.html", &dump.to_html());
+    let advice = ["Fuse tone map", "It takes derivatives", "of traffic", "scratch memory (Scratch size: 512)"];
+    assert_has(browser, ".saving", &advice);
+    assert_has(browser, "#list", &["shadowcached", "refractionfused"]);
+    browser.click("#grid-tab");
+    browser.click(".fusion");
+    assert_details(browser, "graderan", &["Fused into one drawrefractiongrade draws them all", "KiB loaded"]);
+    browser.click("#screens-tab");
+    browser.click(".scissor.transfer");
+    assert_details(browser, "copy of shaded", &["Region16×12 at 8, 8"]);
+
+    browser.click("#cost-tab");
+    browser.click(".choices :nth-child(3)");
+    let traffic = framewright_compiler::dump::format_bytes(dump.traffic.unwrap().total());
+    assert_eq!(browser.texts(".headline"), [format!("The whole frame, all cameras: {traffic}")]);
 }
 
 fn memory_says_when_the_peak_is(browser: &mut Browser) {

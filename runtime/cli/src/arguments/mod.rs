@@ -1,12 +1,14 @@
 //! The command line's commands and options.
 
-use std::path::{Path, PathBuf};
+mod values;
+
+use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
-use framewright::{
-    project::check_replaceable,
-    schema::{Channel, Keyword, Limits},
-};
+use framewright::schema::Channel;
+
+pub use self::values::extension;
+use self::values::{budget, channel, exposure, output, size};
 
 const EXIT_STATUS: &str = "Exit status:
   0  it worked, perhaps with warnings
@@ -28,7 +30,9 @@ pub enum Command {
     #[command(after_help = "Examples:
   framewright render scene.yaml -o frame.png
   framewright render Helmet.gltf --feature Outline.renderFeature --environment sky.hdr -o helmet.png
-  framewright render scene.yaml --frames 60 --channel @scene.motion -o motion.exr --report frame.json")]
+  framewright render scene.yaml --frames 60 --channel @scene.motion -o motion.exr --report frame.json
+  framewright render scene.yaml --target Bloom/chain --mip 2 --after down#2 -o chain.exr
+  framewright render scene.yaml --check-nan --report frame.json --pictures -o frame.png")]
     Render(Render),
     /// Load and lint a folder, asset, scene, or .wgsl, .wesl or .spv file, with no GPU
     #[command(after_help = "Examples:
@@ -57,7 +61,8 @@ pub enum Command {
     /// Open a scene in a window, with an orbit camera, settings, pass costs and hot reload
     #[command(after_help = "Examples:
   framewright view scene.yaml
-  framewright view Helmet.gltf --feature Outline.renderFeature --size 960x540")]
+  framewright view Helmet.gltf --feature Outline.renderFeature --size 960x540
+  framewright view scene.yaml --target Bloom/chain --after extract")]
     View(View),
     /// Make a starter project, with set-up for editors
     #[command(after_help = "Examples:
@@ -116,6 +121,26 @@ pub struct DebugArguments {
     pub poison: bool,
 }
 
+/// What to show of a frame.
+#[derive(Args)]
+pub struct ProbeArguments {
+    /// The channel to show [default: @scene.display]
+    #[arg(long, value_name = "NAME", value_parser = channel)]
+    pub channel: Option<Channel>,
+    /// Show a feature's own target or buffer in place of a channel
+    #[arg(long, value_name = "FEATURE/NAME", conflicts_with = "channel")]
+    pub target: Option<String>,
+    /// Which mip [default: 0]
+    #[arg(long, value_name = "N")]
+    pub mip: Option<u32>,
+    /// Which layer, cube face or slice [default: all, one below the other]
+    #[arg(long, value_name = "N")]
+    pub layer: Option<u32>,
+    /// Show it as it was just after this pass: NAME, FEATURE/NAME, or NAME#3 for the third of that name
+    #[arg(long, value_name = "PASS")]
+    pub after: Option<String>,
+}
+
 #[derive(Args)]
 pub struct FrameCount {
     /// How many frames to run; frame n has the time n/60
@@ -127,20 +152,25 @@ pub struct FrameCount {
 pub struct Render {
     #[command(flatten)]
     pub scene: SceneArguments,
-    /// A .png or .exr file
-    #[arg(short, long, value_name = "FILE", value_parser = output(&["png", "exr"]))]
+    /// A .png or .exr file, or for a buffer a .bin or .txt file
+    #[arg(short, long, value_name = "FILE", value_parser = output(&["png", "exr", "bin", "txt"]))]
     pub output: PathBuf,
     #[command(flatten)]
     pub frames: FrameCount,
     /// The camera to write [default: the first]
     #[arg(long, value_name = "NAME")]
     pub camera: Option<String>,
-    /// The channel to write
-    #[arg(long, value_name = "NAME", default_value = "@scene.display", value_parser = channel)]
-    pub channel: Channel,
+    #[command(flatten)]
+    pub probe: ProbeArguments,
+    /// Exit with 1 if a pass writes NaN, and name the first one and its pixel
+    #[arg(long)]
+    pub check_nan: bool,
     /// Also write the last frame's dump, with measured values
     #[arg(long, value_name = "FILE", value_parser = output(&[]))]
     pub report: Option<PathBuf>,
+    /// Put a small picture of each pass's output in the report
+    #[arg(long, requires = "report")]
+    pub pictures: bool,
     #[command(flatten)]
     pub device: DeviceArguments,
     /// Run every pass plainly: no skipping, scissors, aliasing, merging or reordering
@@ -240,6 +270,8 @@ pub struct View {
     #[command(flatten)]
     pub scene: SceneArguments,
     #[command(flatten)]
+    pub probe: ProbeArguments,
+    #[command(flatten)]
     pub device: DeviceArguments,
 }
 
@@ -251,47 +283,4 @@ pub struct New {
     /// Write only the editor set-up, leaving out any of its files that exist
     #[arg(long)]
     pub editor_only: bool,
-}
-
-/// A path's extension in lower case, or nothing.
-pub fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-/// Refuses a file that cannot be written before any time is spent on its contents. No `extensions` allows any.
-fn output(extensions: &'static [&str]) -> impl Fn(&str) -> Result<PathBuf, String> + Clone {
-    move |text| {
-        let path = PathBuf::from(text);
-        if !extensions.is_empty() && !extensions.contains(&extension(&path).as_str()) {
-            return Err(format!("the name must end in one of .{}", extensions.join(", .")));
-        }
-        match path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
-            Some(folder) => Err(format!("the folder `{}` does not exist", folder.display())),
-            None => check_replaceable(&path).map(|()| path).map_err(|error| error.to_string()),
-        }
-    }
-}
-
-fn size(text: &str) -> Result<[u32; 2], String> {
-    let most = Limits::default().image_side;
-    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=most).contains(side));
-    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    sides.ok_or_else(|| format!("write a width and a height from 1 to {most}, such as 1280x720"))
-}
-
-fn exposure(text: &str) -> Result<f32, String> {
-    let factor = text.trim().parse().ok().filter(|factor: &f32| factor.is_finite() && *factor >= 0.0);
-    factor.ok_or("write a factor from 0 up, such as 0.005; it is not in stops".into())
-}
-
-fn channel(text: &str) -> Result<Channel, String> {
-    Channel::from_name(&format!("@scene.{text}")).map_or_else(|| Channel::parse(text), Ok)
-}
-
-fn budget(text: &str) -> Result<(String, f64), String> {
-    let parts =
-        text.rsplit_once('=').and_then(|(pass, time)| Some((pass.into(), time.trim_end_matches("ms").parse().ok()?)));
-    parts
-        .filter(|&(_, time): &(String, f64)| time >= 0.0)
-        .ok_or("write a pass's name and milliseconds, such as blur=0.5".into())
 }
