@@ -66,6 +66,26 @@ fn profile_charges_a_heavy_pass_to_itself_and_holds_it_to_a_budget() {
 }
 
 #[test]
+fn profile_counts_traffic_and_gives_copies_rows_of_their_own() {
+    let mut project = Project::new();
+    project.post("shift", "from_image: { type: texture }", "return textureLoad(from_image, vec2i(in.position.yx), 0);");
+    project.feature(
+        "Shift",
+        "fx.enqueue(ctx, { shader = 'shift', inputs = { from_image = '@scene.shaded' },
+            outputs = { { target = '@scene.shaded', blend = 'additive' } }, bounds = { min = { 0, 0, 0 }, max = { 1, 1, 0 } } })",
+    );
+    let printed = project.run("profile scene.yaml --frames 1 --warmup 0 --format json", 0);
+    let profile: Value = serde_json::from_str(&printed.out).unwrap();
+    let rows = [list(&profile["passes"]), list(&profile["transfers"])].concat();
+    for kind in ["loaded", "stored", "copied", "cleared"] {
+        assert_eq!(profile["traffic"][kind], rows.iter().map(|row| row["traffic"][kind].as_u64().unwrap()).sum::<u64>());
+    }
+    let table = project.run("profile scene.yaml --frames 1 --warmup 0", 0).out;
+    let copy = table.lines().find(|line| line.contains("copy of @scene.shaded"));
+    assert!(copy.is_some_and(|line| line.ends_with("9.4 KiB")), "{table}");
+}
+
+#[test]
 fn check_takes_a_folder_an_asset_or_a_file_from_another_engine() {
     let mut project = Project::new();
     assert_eq!(project.check(".", 0), [Value::Null; 0]);
