@@ -118,7 +118,11 @@ function show(place, scrolls = true) {
 
   if (state.camera !== last.camera) drawList();
   if (state.view !== last.view) byId("view").scrollTo(0, 0);
-  const leftOut = view.draw === screensView && passes.length > MOST_SCISSORS;
+  const leftOut =
+    view.draw === screensView &&
+    passes.length > MOST_SCISSORS &&
+    pass?.scissor &&
+    !byId("view").querySelector(`[data-item="${passItem(pass)}"]`);
   if (state.view !== last.view || state.camera !== last.camera || leftOut) drawView();
   if (pass && !state.item.startsWith("run")) openRun(runItem(pass), true);
   if (state.item !== last.item || last.view < 0) {

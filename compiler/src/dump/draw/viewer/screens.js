@@ -1,7 +1,9 @@
 // Where on the screen the work is, and what it drew.
 
 /** Beyond this many, the smallest rectangles are left out, unless one is selected. */
-const MOST_SCISSORS = 2000;
+const MOST_SCISSORS = 1000;
+/** Only this many of the largest have their names on them. */
+const MOST_NAMED = 12;
 
 /** The parts of their targets that a camera's passes, copies and clears cover, in percent. @param {Section} camera */
 function regionsOf(camera) {
@@ -26,8 +28,12 @@ function screensView() {
       .sort((a, b) => b.box[2] * b.box[3] - a.box[2] * a.box[3]);
     const boxes = partial
       .filter(({ item }, index) => index < MOST_SCISSORS || item === state.item)
-      .map(({ item, box }) =>
-        placed(make(`div.scissor.${looks(item)}`, make("span", nameOf(item)), picks(item)), "%", box),
+      .map(({ item, box }, index) =>
+        placed(
+          make(`div.scissor.${looks(item)}`, index < MOST_NAMED && make("span", nameOf(item)), picks(item)),
+          "%",
+          box,
+        ),
       );
     const drawn = camera.passes.findLast((pass) => picturesOf.has(pass.id));
     const backdrop = drawn && pictureOf((picturesOf.get(drawn.id) ?? [])[0]).firstChild;
