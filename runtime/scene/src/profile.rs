@@ -3,6 +3,7 @@
 use std::{collections::HashMap, hash::Hash, time::Duration};
 
 use framewright::{
+    Fusion,
     dump::{Dump, Statistics, StepKind, Traffic},
     graph::Status,
     schema::Channel,
@@ -39,7 +40,7 @@ pub struct PassCost {
     pub shaded: u64,
     /// The camera's pixels.
     pub screen: Option<u64>,
-    /// The bytes that they moved in the last frame.
+    /// The bytes that they move, with fusion.
     pub traffic: Traffic,
     /// Their time on the GPU.
     pub gpu: Timing,
@@ -47,7 +48,7 @@ pub struct PassCost {
     pub statistics: Option<Statistics>,
 }
 
-/// The copies or the clears of one resource for one camera, in the last frame.
+/// The copies or the clears of one resource for one camera.
 #[derive(Clone, Debug, Serialize)]
 pub struct TransferCost {
     /// `None` if the cameras share the resource.
@@ -88,7 +89,7 @@ pub struct Profile {
     pub transfers: Vec<TransferCost>,
     /// All passes together.
     pub gpu: Timing,
-    /// All that the last frame moved.
+    /// All that a frame moves.
     pub traffic: Traffic,
     /// In the order that the features run.
     pub hooks: Vec<HookCost>,
@@ -157,12 +158,15 @@ fn milliseconds(time: Duration) -> f64 {
 }
 
 /// Draws `warmup` frames and then measures `frames` more, calling `drawn` after each of either.
+///
+/// Nothing is fused in those, so that each pass has a time of its own. Traffic is that of one more frame, which is.
 pub fn profile(
     offscreen: &mut Offscreen,
     warmup: u64,
     frames: u64,
     mut drawn: impl FnMut(&Offscreen),
 ) -> Result<Profile, Error> {
+    let fusion = std::mem::replace(&mut offscreen.renderer.options.fusion, Fusion::Never);
     offscreen.renderer.options.time_passes = true;
     offscreen.renderer.options.count_pixels = true;
     let (mut passes, mut hooks, mut steps) = (Samples::new(), Samples::new(), Vec::new());
@@ -197,6 +201,9 @@ pub fn profile(
         steps.push([renderer.runtime.script_time(), times.declare, times.compile, times.record].map(milliseconds));
     }
 
+    offscreen.renderer.options.fusion = fusion;
+    offscreen.draw(Channel::Display, &[], false)?;
+    offscreen.finish()?;
     let (cameras, dump) = (&offscreen.renderer.scene.cameras, offscreen.renderer.dump());
     let mut traffic: HashMap<_, Traffic> = HashMap::new();
     for section in dump.sections() {

@@ -48,6 +48,11 @@ impl Inspector {
         self.tickets.drain(..self.tickets.len().saturating_sub(MOST_TICKETS));
     }
 
+    /// Forgets the last request, whose frame is not drawn.
+    pub fn withdraw(&mut self) {
+        self.tickets.pop_back();
+    }
+
     /// Takes in what has arrived.
     pub fn collect(&mut self, renderer: &mut Renderer) {
         self.tickets.retain(|&ticket| {

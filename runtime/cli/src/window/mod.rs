@@ -5,7 +5,9 @@ mod painter;
 mod panel;
 mod passes;
 mod problems;
+mod rest;
 mod settings;
+mod sizing;
 #[cfg(test)]
 mod tests;
 mod theme;

@@ -27,6 +27,8 @@ pub struct Panel {
     pub inspector: Inspector,
     pub paused: bool,
     pub quit: bool,
+    /// Whether the window is about to stop drawing.
+    pub is_still: bool,
     title: String,
     /// By name, as a reload may move it. The first camera stands in for one that is not there.
     camera: String,
@@ -117,6 +119,7 @@ impl Panel {
     fn show_title(&self, ui: &mut Ui, renderer: &Renderer) {
         ui.add(Label::new(RichText::new(&self.title).size(18.0).color(egui::Color32::WHITE)).truncate());
         let rate = self.seconds_a_frame.map(|seconds| format!("{:.1} ms a frame · ", seconds * 1e3));
+        let rate = if self.is_still { Some("still, so nothing is drawn · ".into()) } else { rate };
         let status = format!("{}{}", rate.unwrap_or_default(), renderer.device_name().unwrap_or_default());
         ui.add(Label::new(RichText::new(status).small().weak()).truncate());
     }

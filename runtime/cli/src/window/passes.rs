@@ -27,7 +27,7 @@ pub struct PassTable {
 }
 
 pub fn key(pass: &PassReport) -> Key {
-    (pass.feature.clone(), pass.name.clone(), pass.status.name())
+    (pass.feature.clone(), pass.name.clone(), if pass.fused.is_some() { "fused" } else { pass.status.name() })
 }
 
 fn milliseconds(time: Duration) -> f64 {
@@ -121,7 +121,10 @@ impl Row<'_> {
         let cells = match pass.status {
             Status::Ran => [
                 format!("{:.1}%", self.shaded as f64 / screen * 100.0),
-                self.milliseconds.map(|time| format!("{time:.2}")).unwrap_or_default(),
+                match pass.fused {
+                    Some(_) => "fused".into(),
+                    None => self.milliseconds.map(|time| format!("{time:.2}")).unwrap_or_default(),
+                },
             ],
             skipped => [String::new(), skipped.name().to_owned()],
         };
@@ -137,7 +140,7 @@ impl Row<'_> {
         ui.strong(format!("{}: {}", pass.name, pass.status.name()));
         let part = pass.camera.map_or(Some(&dump.once), |camera| dump.cameras.get(camera));
         let dumped = part.and_then(|part| part.passes.iter().find(|dumped| dumped.declared == pass.id.0));
-        if let Some(why) = dumped.map(|dumped| dumped.why.as_str()).filter(|why| !why.is_empty()) {
+        for why in dumped.iter().flat_map(|dumped| [&dumped.why, &dumped.unfused]).filter(|why| !why.is_empty()) {
             ui.label(why);
         }
         ui.label(format!("{} pixels or invocations", self.shaded));

@@ -15,27 +15,16 @@ use framewright::{
     vulkan::{self, Bind, Gpu, WindowImage},
 };
 use framewright_scene::{LiveScene, SceneSource, Screen};
-use winit::{
-    dpi::{LogicalSize, PhysicalSize},
-    event::WindowEvent,
-    event_loop::ActiveEventLoop,
-    window::Window,
-};
+use winit::{event::WindowEvent, event_loop::ActiveEventLoop, window::Window};
 
 use super::{
-    painter::Painter,
-    panel::{self, Panel},
-    problems::Problems,
-    theme,
-    viewport::Viewport,
+    painter::Painter, panel::Panel, problems::Problems, rest::Rest, sizing::size_window, theme, viewport::Viewport,
 };
 use crate::{
     console::{self, Console},
     failure::{Failure, Result},
 };
 
-/// The picture's size in points until the scene has given its own.
-const FIRST_SIZE: [u32; 2] = [1280, 720];
 /// A longer frame was a stall, which should not make things jump.
 const LONGEST_STEP: Duration = Duration::from_millis(250);
 /// What the preview pass calls the window's image.
@@ -59,6 +48,7 @@ pub struct Viewer {
     /// Whether the system has asked for a frame since the last. Wayland hides a window by not asking, and presenting
     /// to it then would block until it is back.
     frame_wanted: bool,
+    rest: Rest,
     input: egui_winit::State,
     window: Arc<Window>,
 }
@@ -106,18 +96,22 @@ impl Viewer {
             root,
             occluded: false,
             frame_wanted: true,
+            rest: Rest::default(),
             input: egui_winit::State::new(context, ViewportId::ROOT, &window, scale, None, Some(longest_side)),
             window,
         })
     }
 
     pub fn take_event(&mut self, event: &WindowEvent) {
+        // A redraw that was not asked for means that the system has lost what the window showed.
+        if *event != WindowEvent::RedrawRequested || self.frame_wanted {
+            self.rest.stir();
+        }
         match *event {
             WindowEvent::Occluded(occluded) => self.occluded = occluded,
             WindowEvent::RedrawRequested => self.frame_wanted = true,
             _ => {}
         }
-        // Frames are drawn all the time, so there is no repaint to ask for.
         let _ = self.input.on_window_event(&self.window, event);
     }
 
@@ -131,14 +125,16 @@ impl Viewer {
         Duration::from_secs(900) / rate.filter(|&rate| rate > 0).unwrap_or(60_000)
     }
 
-    /// Reloads what was saved, and draws a frame if the window can show one. Returns whether it could.
+    /// Reloads what was saved, and draws a frame if the window can show one. Returns whether it could have.
     pub fn step(&mut self, console: &mut Console) -> std::result::Result<bool, Error> {
         self.reloaded.extend(self.live.refresh(&mut self.renderer)?);
         let hidden = self.occluded || !self.frame_wanted || self.window.is_minimized() == Some(true);
         let size = self.window.inner_size().into();
         let image = self.renderer.gpu().filter(|_| !hidden).map(|gpu| gpu.acquire(size)).transpose()?.flatten();
-        if let Some(image) = image {
-            self.draw(image)?;
+        // An image that is not drawn to stays acquired for the next step.
+        if let Some(image) = image
+            && self.draw(image)?
+        {
             self.frame_wanted = false;
             self.window.request_redraw();
         }
@@ -146,10 +142,12 @@ impl Viewer {
         Ok(image.is_some())
     }
 
-    fn draw(&mut self, image: WindowImage) -> std::result::Result<(), Error> {
+    /// Makes a frame, and presents it unless the window shows the same already. Returns whether it did.
+    fn draw(&mut self, image: WindowImage) -> std::result::Result<bool, Error> {
         let context = self.input.egui_ctx().clone();
         context.begin_pass(self.input.take_egui_input(&self.window));
         self.panel.inspector.collect(&mut self.renderer);
+        self.panel.is_still = self.rest.is_near();
         let viewport = context.root_ui(|ui| {
             let mut scene = self.live.scene.as_mut();
             self.panel.show(ui, &mut self.renderer, scene.as_deref_mut(), &self.passes);
@@ -175,6 +173,12 @@ impl Viewer {
         if let Some(resources) = self.renderer.resources() {
             self.painter.update_textures(resources, output.textures_delta)?;
         }
+        let is_animated = output.viewport_output.values().any(|viewport| viewport.repaint_delay.is_zero());
+        if self.rest.skips(compiled && self.renderer.frame_is_unchanged() && !is_animated) {
+            self.renderer.abandon_frame();
+            self.panel.inspector.withdraw();
+            return Ok(false);
+        }
         let meshes = context.tessellate(output.shapes, output.pixels_per_point);
         // SAFETY: the painter draws only to its pass's attachment, with resources of the renderer's own.
         #[allow(unsafe_code, reason = "records a native pass")]
@@ -185,14 +189,14 @@ impl Viewer {
         if compiled {
             let outcome = submit(self);
             if self.survive(outcome.map_err(Into::into))? {
-                return Ok(());
+                return Ok(true);
             }
         }
         let mut frame = self.renderer.begin_native_frame()?;
         let window = import(&mut frame, image);
         Painter::declare(frame.graph(), window);
         frame.compile()?;
-        submit(self)
+        submit(self).map(|()| true)
     }
 
     /// Compiles the scene's frame, which ends with the interface's pass.
@@ -254,6 +258,10 @@ impl Viewer {
         let had_errors = self.problems.has_errors();
         if self.problems.update(&self.renderer.runtime.assets) {
             console.follow(self.problems.findings());
+            self.rest.stir();
+        }
+        if !self.reloaded.is_empty() {
+            self.rest.stir();
         }
         let reloaded = std::mem::take(&mut self.reloaded);
         // An editor's temporary files are gone by now.
@@ -283,20 +291,6 @@ fn import(frame: &mut Frame<'_>, image: WindowImage) -> ResourceId {
     // SAFETY: the image is declared as it describes itself, and the `Gpu` waits before it replaces its swapchain.
     unsafe { frame.bind(Bind::new(window, image.image)) };
     window
-}
-
-/// Makes room for a picture of this many pixels beside the panel, as far as the monitor allows.
-fn size_window(window: &Window, picture: Option<[u32; 2]>) {
-    let scale = window.scale_factor();
-    let picture =
-        picture.map_or_else(|| LogicalSize::<u32>::from(FIRST_SIZE).to_physical(scale), PhysicalSize::<u32>::from);
-    let wanted = [picture.width + (f64::from(panel::WIDTH) * scale).round() as u32, picture.height];
-    let monitor = window.current_monitor().map(|monitor| <[u32; 2]>::from(monitor.size()));
-    let room = monitor.filter(|size| !size.contains(&0)).unwrap_or(wanted);
-    let least_height = (f64::from(panel::LEAST_HEIGHT) * scale) as u32;
-    let size = PhysicalSize::new(wanted[0].min(room[0]), wanted[1].max(least_height).min(room[1]));
-    // The size is read again for every frame, so it does not matter when the request is met.
-    let _ = window.request_inner_size(size);
 }
 
 pub fn no_window(error: impl std::fmt::Display) -> Failure {

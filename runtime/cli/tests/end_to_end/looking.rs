@@ -20,7 +20,7 @@ fn look(project: &Project, options: &str) -> Picture {
 }
 
 #[test]
-fn an_image_is_whole_after_any_pass_though_it_was_unused_cropped_or_overwritten() {
+fn an_image_is_whole_after_any_pass_though_it_was_unused_cropped_fused_or_overwritten() {
     let mut project = Project::new();
     project.feature(
         "F",
@@ -28,10 +28,13 @@ fn an_image_is_whole_after_any_pass_though_it_was_unused_cropped_or_overwritten(
             "local t, spare = ctx.target {{ name = 't' }}, ctx.target {{ name = 'spare' }}
             fx.affine(ctx, '@scene.shaded', spare, 1, 7, {{ name = 'idle work' }})
             for lift = 1, 3 do fx.affine(ctx, if lift == 1 then '@scene.shaded' else t, t, 1, lift) end
-            fx.affine(ctx, t, {{ target = '@scene.shaded', blend = 'additive' }}, 1, 0, {{ name = 'spot', {BOX} }})
-            fx.paint(ctx, {{ 9, 9, 9, 1 }})"
+            fx.affine(ctx, t, {{ target = '@scene.shaded', blend = 'additive' }}, 1, 0, {{ name = 'spot', {BOX} }})"
         ),
     );
+    let plain = project.render_once("scene.yaml", 0);
+    assert_eq!(plain.statuses("idle work"), ["unused"]);
+    let chain = plain.passes("main", "affine");
+    assert!(chain.iter().any(|pass| !pass["fused"].is_null()) && number(&chain[2]["scissor"][2]) < 20, "{chain:#?}");
     look(&project, "--target F/spare").assert_grey(SKY + 7.0);
     look(&project, "--target F/t --after affine#2").assert_grey(SKY + 3.0);
     look(&project, "--target t --after F/affine").assert_grey(SKY + 6.0);

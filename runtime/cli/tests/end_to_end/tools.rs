@@ -78,7 +78,10 @@ fn profile_counts_traffic_and_gives_copies_rows_of_their_own() {
     let profile: Value = serde_json::from_str(&printed.out).unwrap();
     let rows = [list(&profile["passes"]), list(&profile["transfers"])].concat();
     for kind in ["loaded", "stored", "copied", "cleared"] {
-        assert_eq!(profile["traffic"][kind], rows.iter().map(|row| row["traffic"][kind].as_u64().unwrap()).sum::<u64>());
+        assert_eq!(
+            profile["traffic"][kind],
+            rows.iter().map(|row| row["traffic"][kind].as_u64().unwrap()).sum::<u64>()
+        );
     }
     let table = project.run("profile scene.yaml --frames 1 --warmup 0", 0).out;
     let copy = table.lines().find(|line| line.contains("copy of @scene.shaded"));

@@ -65,6 +65,31 @@ fn a_minimised_window_draws_nothing_and_still_reloads() {
 }
 
 #[test]
+fn a_still_scene_is_not_drawn_until_something_changes() {
+    let project = Project::new();
+    let mut view = Session::start(&project, &["scene.yaml"]);
+    view.see_color(BLOCK, RED);
+    // The panel's times differ from each drawn frame to the next.
+    let rest = |view: &mut Session<'_>| {
+        view.wait("the same screen for many frames", |it| {
+            let (first, wanted) = (it.display.screenshot()?, it.frames() + 20);
+            it.wait("more frames", |it| (it.frames() >= wanted).then_some(()));
+            (it.display.screenshot()? == first).then_some(())
+        });
+    };
+    view.input("key p");
+    rest(&mut view);
+    project.save("Block.material/mat.yaml", unlit([0.0, 1.0, 0.0]));
+    view.see_color(BLOCK, GREEN);
+    rest(&mut view);
+    let window = view.window.clone();
+    view.display.xdotool(&format!("windowunmap --sync {window} windowmap --sync {window}"));
+    view.see_color(BLOCK, GREEN);
+    view.focus();
+    assert_eq!(view.quit(), Some(0));
+}
+
+#[test]
 fn keys_switch_channels_cameras_and_the_overlay() {
     let project = Project::new();
     let mut view = Session::start(&project, &["scene.yaml"]);
