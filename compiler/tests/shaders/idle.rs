@@ -73,6 +73,7 @@ fn each_blend_has_its_own_identity() {
         ("textureSample(source, other_sampler, in.uv)", &[Replace]),
         ("textureSampleLevel(source, source_sampler, in.uv, 0.0)", &[Replace]),
         ("textureSampleLevel(source, source_sampler, in.uv, 1.0)", &[]),
+        ("textureSampleLevel(source, source_sampler, in.uv, select(0.0, 0.0, flag))", &[]),
         ("textureSample(source, source_sampler, in.uv, vec2i(1, 0))", &[]),
         ("textureSample(source, source_sampler, in.uv.yx)", &[]),
         ("floor(textureLoad(source, vec2i(in.position.xy), 0))", &[]),

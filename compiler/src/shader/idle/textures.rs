@@ -31,12 +31,17 @@ impl<'a> Extractor<'a> {
                 clamp_to_edge,
                 ..
             } => {
+                let is_literal = |level| {
+                    matches!(call.function.expressions[level], Expression::Literal(_) | Expression::Constant(_))
+                };
+                let is_fixed = !matches!(level, SampleLevel::Exact(level) if !is_literal(level));
                 let level = match level {
                     SampleLevel::Auto | SampleLevel::Zero => self.graph.float(0.0),
                     SampleLevel::Exact(level) => self.value(call, level).id(),
                     SampleLevel::Bias(_) | SampleLevel::Gradient { .. } => UNKNOWN,
                 };
-                let is_plain = offset.is_none() && !clamp_to_edge && self.graph.node(level) == Node::Float(0);
+                let is_plain =
+                    is_fixed && offset.is_none() && !clamp_to_edge && self.graph.node(level) == Node::Float(0);
                 let sides = self.value(call, coordinate).ids().into_iter();
                 let at = sides.fold(level, |sum, side| self.graph.binary(Binary::Add, sum, side));
                 let image = self.value(call, image);

@@ -87,8 +87,9 @@ fn a_hook_asks_for_half_floats_and_subgroups_and_is_told_to_where_the_device_has
         let mut project = Project::new();
         project.shader("optional", "level: { type: float, default: 0.375 }", text);
         project.feature("Ask", &format!("print(ctx.device.{member}) {}", pass(&format!("ctx.device.{member}"))));
-        let frame = project.render();
-        frame.image.assert_grey(0.75);
+        // This one can be fused with it.
+        let frame = project.feature("After", "fx.grade(ctx, 2, 0)").render();
+        frame.image.assert_grey(1.5);
         if frame.lines() == ["false"] {
             let refused = project.feature("Insist", &pass("true")).render_once("scene.yaml", 1);
             assert!(refused.printed.err.contains(&format!("ctx.device.{member}")), "{}", refused.printed.err);

@@ -37,6 +37,25 @@ fn the_hull_is_whole_around_hard_edges_and_as_wide_at_any_scale() {
 }
 
 #[test]
+fn a_mirror_floor_shows_what_stands_on_it_at_each_quality() {
+    for quality in ["low", "medium", "high"] {
+        let mut project = project("reflections/Reflections", &format!("quality: {quality}"));
+        project.camera("main", "position: [0, 10, 10], target: [0, 0, 0], orthographic: 6");
+        project.material("Mirror", "shader: pbr\nproperties: { metallic: 1, roughness: 0 }");
+        project.entity("floor", "mesh: plane, material: Mirror, scale: 20");
+        let image = project
+            .solid("card", [1.0, 0.0, 0.0], "mesh: quad, position: [0, 1.5, 0], scale: 3")
+            .render_once("scene.yaml", 0)
+            .image;
+        // The card rises 2.1 units on screen, and its reflection hangs as far down.
+        assert_near(image.at(0.0, -1.0), [1.0, 0.0, 0.0], 0.05);
+        for (x, y) in [(2.5, -1.0), (0.0, -2.7)] {
+            assert_near(image.at(x, y), [SKY; 3], 0.02);
+        }
+    }
+}
+
+#[test]
 fn the_flood_is_a_smooth_ring_of_even_width() {
     let mut project = project("jump-flood/JumpFlood", "color: [1, 1, 1], width: 6");
     let image =

@@ -105,6 +105,7 @@ samples! {
     decals: "decals", "Decals", "plan", ["idle", "offscreen"];
     bloom: "bloom", "Bloom", "side", ["idle", "unused"];
     ambient_occlusion: "ambient-occlusion", "AmbientOcclusion", "plan", ["idle", "unused"];
+    reflections: "reflections", "Reflections", "side", ["idle", "unused"];
     taa: "taa", "TemporalAA", "side", [];
     auto_exposure: "auto-exposure", "AutoExposure", "outside", [];
     volumes: "volumes", "Volumes", "above", ["idle"];

@@ -53,6 +53,39 @@ fn a_shader_follows_its_imports_and_recovers() {
 }
 
 #[test]
+fn a_variant_follows_its_shader() {
+    let version =
+        |ty: &str| format!("override N: {ty} = 0; fn fragment(in: ScreenData) -> vec4f {{ return vec4f(f32(N)); }}");
+    let mut bench = Bench::new();
+    bench.file("fill.shader/shader.wgsl", version("u32")).feature("F", "fill { constants = { N = -1 } }", "");
+    bench.step().assert_only(Code::BadDeclaration, "`N` is of type u32");
+    let id = bench.save("fill.shader/shader.wgsl", version("i32")).step().assert_clean().form(0).1.shader.unwrap();
+    let variant = bench.runtime.assets.shader(id);
+    assert_eq!((variant.generation, variant.constants.len()), (1, 1));
+}
+
+#[test]
+fn a_texture_that_is_saved_in_another_shape_leaves_its_slot_until_it_is_mended() {
+    let table = |last: u8| format!("LUT_1D_SIZE 2\n0 0 0\n{last} 0 0");
+    let mut bench = Bench::new();
+    bench
+        .file("look.cube", table(1))
+        .file("M.material/mat.yaml", "shader: unlit\ntextures: { base_color_texture: look.cube }");
+    let id = bench.runtime.assets.load_material("M").unwrap();
+    let bound = |bench: &Bench| {
+        let assets = &bench.runtime.assets;
+        assets.material(id).unwrap().textures()[0].map(|texture| assets.texture(texture).unwrap().data.pixels.clone())
+    };
+    let first = bound(&bench);
+    bench
+        .save("look.cube", format!("LUT_3D_SIZE 2\n{}", "0 0 0\n".repeat(8)))
+        .assert_only(Code::BadFile, "dimension: 3d");
+    assert_eq!(bound(&bench), None);
+    let second = bound(bench.save("look.cube", table(2)).assert_clean());
+    assert!(first.is_some() && second.is_some() && first != second);
+}
+
+#[test]
 fn materials_follow_their_file_their_shader_and_their_textures() {
     let mut bench = Bench::new();
     bench.file("M.material/mat.yaml", "shader: flat\nfloats: { b: 1, c: 2 }\ntextures: { map: map.png }");

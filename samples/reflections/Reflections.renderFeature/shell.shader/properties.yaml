@@ -1,0 +1,2 @@
+thickness: { type: float }
+depth: { type: texture, sample: depth }

@@ -1,0 +1,1 @@
+finer: { type: texture, filter: nearest }
