@@ -12,6 +12,9 @@
 
 #include "framewright_native.h"
 
+// A model while the host reads it.
+typedef struct FwModel FwModel;
+
 // A project's features, and the host's scene that they run over.
 typedef struct FwRenderer FwRenderer;
 
@@ -32,6 +35,80 @@ typedef uint32_t FwChannel;
 #define FW_CHANNEL_OCCLUSION 6
 #define FW_CHANNEL_SHADED 7
 #define FW_CHANNEL_DISPLAY 8
+
+// A host's image behind one camera's channel. Its first mip is used.
+typedef struct FwChannelImage {
+  // `sizeof(FwChannelImage)`.
+  size_t size;
+  // Which channel.
+  FwChannel channel;
+  // A 2D image in the channel's format.
+  VkImage image;
+  // What it was created with.
+  VkImageUsageFlags usage;
+  // What it was created with; 0 stands for one. Passes draw into the samples, and read them resolved.
+  VkSampleCountFlags samples;
+  // Any number that differs between two images that get the same handle. With 0, views are made again each frame.
+  uint64_t identity;
+  // Of the image; 0 stands for the camera's. A larger image needs both transfer usages.
+  uint32_t width;
+  // Of the image; 0 stands for the camera's.
+  uint32_t height;
+  // The left edge of the camera's viewport in it.
+  uint32_t x;
+  // The top edge.
+  uint32_t y;
+  // Set if it has `VK_SHARING_MODE_CONCURRENT` among the queues that were lent.
+  VkBool32 concurrent;
+  // How many layers it has; 0 stands for one.
+  uint16_t layers;
+  // The camera's layer. If each camera has the layer of its own number in one image, they are used in place. Other
+  // layers are copied, as viewports are.
+  uint16_t layer;
+} FwChannelImage;
+
+// A point of view that every pass runs for.
+typedef struct FwCamera {
+  // `sizeof(FwCamera)`.
+  size_t size;
+  // It carries the camera's history from frame to frame. No two are alike.
+  const char *name;
+  // Of its viewport, in pixels.
+  uint32_t width;
+  // Of its viewport, in pixels.
+  uint32_t height;
+  // World to view space, which looks down -Z.
+  float view[16];
+  // View to clip space, without jitter. Depth runs from 0 to 1, the same way for every camera.
+  float proj[16];
+  // Set if Y is up in clip space, as for a viewport of negative height. In Vulkan's own it is down.
+  VkBool32 y_up;
+  // How far right and down the host shifts the picture, in pixels.
+  float jitter[2];
+  // In place of `jitter`: follow what features ask for. `fw_camera_state` then gives the matrix to draw with.
+  VkBool32 features_jitter;
+  // One for each channel that is not transient.
+  const struct FwChannelImage *images;
+  // How many.
+  size_t image_count;
+  // The eye's three coordinates, exactly. With null they are worked out from `view`, which has already rounded them.
+  const float *position;
+  // How much of `width` it draws until tone mapping, in the top left of each channel but `FW_CHANNEL_DISPLAY`. It can
+  // change in every frame, with no new plan or memory. With 0 for both, shaders cost less than with the whole size.
+  uint32_t render_width;
+  // The same for `height`.
+  uint32_t render_height;
+} FwCamera;
+
+// What features draw a camera with this frame.
+typedef struct FwCameraState {
+  // `sizeof(FwCameraState)`.
+  size_t size;
+  // World to clip space, with jitter, and with Y as `FwCamera::y_up` had it.
+  float view_proj[16];
+  // In pixels, right and down.
+  float jitter[2];
+} FwCameraState;
 
 // A point in the host's frame at which features' passes run.
 typedef uint32_t FwPhase;
@@ -68,71 +145,12 @@ typedef struct FwChannelDesc {
   const struct FwHandover *handovers;
   // How many.
   size_t handover_count;
-} FwChannelDesc;
-
-// A host's image behind one camera's channel. Its first mip and layer are used.
-typedef struct FwChannelImage {
-  // `sizeof(FwChannelImage)`.
-  size_t size;
-  // Which channel.
-  FwChannel channel;
-  // A 2D image in the channel's format.
-  VkImage image;
-  // What it was created with.
-  VkImageUsageFlags usage;
-  // What it was created with; 0 stands for one. More than one is refused.
+  // Of a transient channel; 0 stands for one. An imported image says how many it has.
   VkSampleCountFlags samples;
-  // Any number that differs between two images that get the same handle. With 0, views are made again each frame.
-  uint64_t identity;
-  // Of the image; 0 stands for the camera's. A larger image needs both transfer usages.
-  uint32_t width;
-  // Of the image; 0 stands for the camera's.
-  uint32_t height;
-  // The left edge of the camera's viewport in it.
-  uint32_t x;
-  // The top edge.
-  uint32_t y;
-  // Set if it has `VK_SHARING_MODE_CONCURRENT` among the queues that were lent.
-  VkBool32 concurrent;
-} FwChannelImage;
-
-// A point of view that every pass runs for.
-typedef struct FwCamera {
-  // `sizeof(FwCamera)`.
-  size_t size;
-  // It carries the camera's history from frame to frame. No two are alike.
-  const char *name;
-  // Of its viewport, in pixels.
-  uint32_t width;
-  // Of its viewport, in pixels.
-  uint32_t height;
-  // World to view space, which looks down -Z.
-  float view[16];
-  // View to clip space, without jitter. Depth runs from 0 to 1, the same way for every camera.
-  float proj[16];
-  // Set if Y is up in clip space, as for a viewport of negative height. In Vulkan's own it is down.
-  VkBool32 y_up;
-  // How far right and down the host shifts the picture, in pixels.
-  float jitter[2];
-  // In place of `jitter`: follow what features ask for. `fw_camera_state` then gives the matrix to draw with.
-  VkBool32 features_jitter;
-  // One for each channel that is not transient.
-  const struct FwChannelImage *images;
-  // How many.
-  size_t image_count;
-  // The eye's three coordinates, exactly. With null they are worked out from `view`, which has already rounded them.
-  const float *position;
-} FwCamera;
-
-// What features draw a camera with this frame.
-typedef struct FwCameraState {
-  // `sizeof(FwCameraState)`.
-  size_t size;
-  // World to clip space, with jitter, and with Y as `FwCamera::y_up` had it.
-  float view_proj[16];
-  // In pixels, right and down.
-  float jitter[2];
-} FwCameraState;
+  // Makes a transient channel one image with a layer for each camera, so that a multiview pass can draw both eyes. Set
+  // it for all of them or none. The cameras must then be of one size, and of one render size.
+  VkBool32 camera_layers;
+} FwChannelDesc;
 
 // A feature of one renderer.
 typedef uint32_t FwFeature;
@@ -261,6 +279,10 @@ typedef struct FwMeshData {
   FwTopology topology;
 } FwMeshData;
 
+// Reads the model file at `path`, calls `fw_model_set_mesh`, and returns null. Otherwise it returns what is wrong with
+// the file, which is copied at once.
+typedef const char *(*FwModelFn)(void *user, const char *path, struct FwModel *model);
+
 // An error or a warning about the project. Its pointers last for the callback.
 typedef struct FwDiagnostic {
   // `sizeof(FwDiagnostic)`.
@@ -367,6 +389,10 @@ typedef struct FwPassReport {
   const char *file;
   // The line there, or 0.
   uint32_t line;
+  // Its number in the frame.
+  uint32_t id;
+  // The `id` of the pass whose draw did its work too, or -1.
+  int32_t fused;
 } FwPassReport;
 
 // Receives one pass.
@@ -408,7 +434,7 @@ typedef struct FwTextureDesc {
   size_t size;
   // For messages and debuggers.
   const char *name;
-  // Of each texel.
+  // One that WGSL has a name for, or a compressed one.
   VkFormat format;
   // Of mip 0.
   uint32_t width;
@@ -416,13 +442,13 @@ typedef struct FwTextureDesc {
   uint32_t height;
   // Set for six faces, in Vulkan's order.
   VkBool32 cube;
-  // How many mips `texels` holds. With 0 it holds one, and the rest are made from it.
+  // How many mips `texels` holds. With 0 it holds one, and the rest are made from it unless it is compressed.
   uint32_t mips;
   // Mip after mip, each with all its faces or layers, packed tightly.
   const void *texels;
   // Their size.
   size_t texel_bytes;
-  // Above 0 for an array.
+  // Above 0 for an array. One of cubes has six for each.
   uint32_t layers;
   // Above 0 for a volume.
   uint32_t depth;
@@ -449,7 +475,7 @@ typedef struct FwHostTexture {
   uint32_t height;
   // Set for a cube.
   VkBool32 cube;
-  // Above 0 for an array.
+  // Above 0 for an array. One of cubes has six for each.
   uint32_t layers;
   // Above 0 for a volume.
   uint32_t depth;
@@ -471,7 +497,7 @@ typedef struct FwObject {
   uint32_t entity;
   // Puts it in `@geometry.transparent`, as a material that blends also does.
   VkBool32 transparent;
-  // What the host's shader passes draw it with, or 0. Features' passes bring their own.
+  // What the host's shader passes draw it with, or 0. So do features' that ask for `@own`.
   FwMaterial material;
 } FwObject;
 
@@ -603,17 +629,6 @@ FwResult fw_material_save_texture(struct FwRenderer *renderer,
 // Threading: one thread at a time.
 FwResult fw_compile_shaders(struct FwRenderer *renderer, const char *const *identities, size_t count);
 
-// Says which channels the host has, and the phases for which it calls `fw_record_phase`. The passes of any other
-// phase run at the next stop, or else the last. With no stops, `fw_record` records the whole frame.
-//
-// Ownership: everything is copied.
-// Threading: one thread at a time, between frames.
-FwResult fw_set_channels(struct FwRenderer *renderer,
-                         const struct FwChannelDesc *channels,
-                         size_t channel_count,
-                         const FwPhase *stops,
-                         size_t stop_count);
-
 // Replaces the cameras, which are drawn in this order.
 //
 // Ownership: everything is copied. The images stay the host's, and must live until every frame that was begun with
@@ -632,6 +647,17 @@ FwResult fw_camera_state(struct FwRenderer *renderer, size_t camera, struct FwCa
 // Ownership: nothing is kept.
 // Threading: one thread at a time.
 FwResult fw_reset_history(struct FwRenderer *renderer, const char *camera);
+
+// Says which channels the host has, and the phases for which it calls `fw_record_phase`. The passes of any other
+// phase run at the next stop, or else the last. With no stops, `fw_record` records the whole frame.
+//
+// Ownership: everything is copied.
+// Threading: one thread at a time, between frames.
+FwResult fw_set_channels(struct FwRenderer *renderer,
+                         const struct FwChannelDesc *channels,
+                         size_t channel_count,
+                         const FwPhase *stops,
+                         size_t stop_count);
 
 // Brings a feature up, or adopts it if it is live. `name` is its folder from the project's root, without
 // ".renderFeature". `settings` is a YAML or JSON map such as "{ width: 3 }". It and `feature` may be null.
@@ -684,6 +710,15 @@ FwResult fw_visit_features(struct FwRenderer *renderer, FwFeatureFn visit, void 
 // Ownership: `frame` is not kept, and the graph lasts for the callback.
 // Threading: one thread at a time. Hooks may run on the library's own threads; callbacks run on this one.
 FwResult fw_begin_frame(struct FwRenderer *renderer, const struct FwFrame *frame);
+
+// Says whether the frame that was just begun would draw exactly what the last recorded one did. The host can then
+// discard it, and keep showing that one. Ask in every frame, or the answer is no.
+//
+// It covers the shader passes. The host answers for its native passes, and for what it draws into its channels.
+//
+// Ownership: nothing is kept.
+// Threading: one thread at a time.
+FwResult fw_frame_is_unchanged(struct FwRenderer *renderer, VkBool32 *unchanged);
 
 // Records one stop for one camera. Call it for every stop of the first camera in frame order, then of the second,
 // and so on. A call out of order is refused and changes nothing. After any other error, submit none of the frame.
@@ -807,6 +842,24 @@ FwResult fw_mesh_builtin(struct FwRenderer *renderer, const char *name, FwMesh *
 // Threading: one thread at a time.
 FwResult fw_mesh_bounds(struct FwRenderer *renderer, FwMesh mesh, FwBox *bounds);
 
+// Lets passes name a model file as their `mesh`. `load` reads it when one first does, and again after a reload.
+//
+// Ownership: `user` must outlive the renderer.
+// Threading: one thread at a time. `load` runs inside `fw_begin_frame`, on its thread.
+FwResult fw_set_model_loader(struct FwRenderer *renderer, FwModelFn load, void *user);
+
+// Gives a model its one mesh. For a pass to draw it more than once, it needs indices and every attribute.
+//
+// Ownership: the data is copied.
+// Threading: only inside the loader's callback, on its thread.
+FwResult fw_model_set_mesh(struct FwModel *model, const struct FwMeshData *data);
+
+// Names another file that a model was read from, or that was looked for, so that a change to it reloads the model.
+//
+// Ownership: `path` is copied.
+// Threading: only inside the loader's callback, on its thread.
+FwResult fw_model_add_file(struct FwModel *model, const char *path);
+
 // Makes a renderer. It has no features or cameras, and no channels until `fw_set_channels`.
 //
 // Ownership: the caller destroys `*renderer`, which keeps the device borrowed. `user` must outlive it.
@@ -860,6 +913,12 @@ FwResult fw_dump(struct FwRenderer *renderer, FwWriteFn write, void *user);
 // Threading: one thread at a time.
 FwResult fw_cpu_times(struct FwRenderer *renderer, struct FwCpuTimes *times);
 
+// Gives the memory that holds the results of cached passes.
+//
+// Ownership: nothing is kept.
+// Threading: one thread at a time.
+FwResult fw_cached_bytes(struct FwRenderer *renderer, uint64_t *bytes);
+
 // Has `record` record the whole frame, segment by segment, on whichever threads it likes. It is an error to leave out
 // one that is not idle. After any error, submit none of the frame.
 //
@@ -893,7 +952,7 @@ FwResult fw_name_texture(struct FwRenderer *renderer, const char *name, FwTextur
 // Threading: one thread at a time, between frames.
 FwResult fw_set_shadow(struct FwRenderer *renderer, const struct FwShadow *shadow);
 
-// Loads a PNG, JPEG, HDR or EXR file of the project.
+// Loads a PNG, JPEG, HDR, EXR, KTX2, DDS or .cube file of the project.
 //
 // Ownership: the renderer's, until `fw_texture_release`.
 // Threading: one thread at a time.
@@ -924,6 +983,13 @@ FwResult fw_texture_release(struct FwRenderer *renderer, FwTexture texture);
 // Ownership: they are copied.
 // Threading: one thread at a time, between frames.
 FwResult fw_set_objects(struct FwRenderer *renderer, const struct FwObject *objects, size_t count);
+
+// Says whether a feature draws the object at this place in the list for a camera, in the frame that was begun last. A
+// host that draws its objects itself then leaves it out, though not from its shadows.
+//
+// Ownership: nothing is kept.
+// Threading: one thread at a time.
+FwResult fw_object_is_claimed(struct FwRenderer *renderer, size_t object, size_t camera, VkBool32 *claimed);
 
 // Says which owner features mean by an id in `select`. With 0 it forgets the id.
 //

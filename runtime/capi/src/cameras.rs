@@ -1,91 +1,16 @@
-//! The host's channels and cameras.
+//! The host's cameras, and the images behind their channels.
 
 use std::ffi::c_char;
 
 use framewright::{
-    Camera, ChannelImage, ChannelSource, Channels,
+    Camera, ChannelImage,
     glam::{Mat4, Vec2},
-    graph::Import,
-    schema::{Channel, Keyword, Phase},
     vulkan::HostImage,
 };
 
 use crate::{boundary::*, vulkan_names::*, *};
 
-/// A point in the host's frame at which features' passes run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(transparent)]
-pub struct FwPhase(pub u32);
-
-#[allow(missing_docs, reason = "they are the phases of the same names")]
-impl FwPhase {
-    pub const BEFORE_SCENE: Self = Self(0);
-    pub const AFTER_GBUFFER: Self = Self(1);
-    pub const AFTER_OPAQUE: Self = Self(2);
-    pub const AFTER_LIGHTING: Self = Self(3);
-    pub const AFTER_TRANSPARENT: Self = Self(4);
-    pub const AFTER_TONEMAP: Self = Self(5);
-
-    pub(crate) fn get(self) -> Outcome<Phase> {
-        choice::<Self, _>(self.0, Phase::ALL)
-    }
-}
-
-/// One of the `@scene.*` images. The environment is set with `fw_set_environment`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(transparent)]
-pub struct FwChannel(pub u32);
-
-#[allow(missing_docs, reason = "they are the channels of the same names")]
-impl FwChannel {
-    pub const DEPTH: Self = Self(0);
-    pub const NORMAL: Self = Self(1);
-    pub const MATERIAL: Self = Self(2);
-    pub const EMISSIVE: Self = Self(3);
-    pub const MOTION: Self = Self(4);
-    pub const ENTITY: Self = Self(5);
-    pub const OCCLUSION: Self = Self(6);
-    pub const SHADED: Self = Self(7);
-    pub const DISPLAY: Self = Self(8);
-
-    pub(crate) fn get(self) -> Outcome<Channel> {
-        choice::<Self, _>(self.0, &Channel::ALL[Channel::Depth as usize..])
-    }
-}
-
-/// The states in which a channel is handed over and returned.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct FwHandover {
-    /// They hold from this phase on, until a later handover's.
-    pub phase: FwPhase,
-    /// How the host used the image last.
-    pub entry: FwState,
-    /// How the host will use it next.
-    pub exit: FwState,
-}
-
-/// A channel that the host has.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct FwChannelDesc {
-    /// `sizeof(FwChannelDesc)`.
-    pub size: usize,
-    /// Which.
-    pub channel: FwChannel,
-    /// Any format that shaders read as they do the built-in host's: floats, integers or depth.
-    pub format: VkFormat,
-    /// Set if the graph owns it, and passes in the graph fill it. Otherwise each camera gives an image for it.
-    pub transient: VkBool32,
-    /// The layout in which those images are handed over and returned. The host needs no barrier on either side.
-    pub layout: VkImageLayout,
-    /// In place of `layout`: exact states, in frame order. The first also holds for the phases before it.
-    pub handovers: *const FwHandover,
-    /// How many.
-    pub handover_count: usize,
-}
-
-/// A host's image behind one camera's channel. Its first mip and layer are used.
+/// A host's image behind one camera's channel. Its first mip is used.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct FwChannelImage {
@@ -97,7 +22,7 @@ pub struct FwChannelImage {
     pub image: VkImage,
     /// What it was created with.
     pub usage: VkImageUsageFlags,
-    /// What it was created with; 0 stands for one. More than one is refused.
+    /// What it was created with; 0 stands for one. Passes draw into the samples, and read them resolved.
     pub samples: VkSampleCountFlags,
     /// Any number that differs between two images that get the same handle. With 0, views are made again each frame.
     pub identity: u64,
@@ -111,6 +36,11 @@ pub struct FwChannelImage {
     pub y: u32,
     /// Set if it has `VK_SHARING_MODE_CONCURRENT` among the queues that were lent.
     pub concurrent: VkBool32,
+    /// How many layers it has; 0 stands for one.
+    pub layers: u16,
+    /// The camera's layer. If each camera has the layer of its own number in one image, they are used in place. Other
+    /// layers are copied, as viewports are.
+    pub layer: u16,
 }
 
 /// A point of view that every pass runs for.
@@ -141,6 +71,11 @@ pub struct FwCamera {
     pub image_count: usize,
     /// The eye's three coordinates, exactly. With null they are worked out from `view`, which has already rounded them.
     pub position: *const f32,
+    /// How much of `width` it draws until tone mapping, in the top left of each channel but `FW_CHANNEL_DISPLAY`. It can
+    /// change in every frame, with no new plan or memory. With 0 for both, shaders cost less than with the whole size.
+    pub render_width: u32,
+    /// The same for `height`.
+    pub render_height: u32,
 }
 
 /// What features draw a camera with this frame.
@@ -155,61 +90,11 @@ pub struct FwCameraState {
     pub jitter: [f32; 2],
 }
 
-versioned!(FwChannelDesc, FwChannelImage grew at concurrent, FwCamera grew at position, FwCameraState);
+versioned!(FwChannelImage grew at concurrent, FwCamera grew at position, FwCameraState);
 
 /// Converts between the host's clip space and the library's, either way.
 pub(crate) fn oriented(proj: Mat4, y_up: bool) -> Mat4 {
     if y_up { proj } else { Camera::flip_y(proj) }
-}
-
-unsafe fn source(desc: &FwChannelDesc) -> Outcome<ChannelSource> {
-    // SAFETY: the caller's pointer is to as many as it says.
-    let (format, handovers) =
-        (format(desc.format)?, unsafe { array(desc.handovers, desc.handover_count, "handovers") }?);
-    let states = |handover: &FwHandover| Import { entry: handover.entry.into(), exit: handover.exit.into() };
-    match (desc.transient != 0, desc.layout != VkImageLayout::UNDEFINED, handovers) {
-        (true, false, []) => Ok(ChannelSource::Transient(format)),
-        (false, true, []) => Ok(ChannelSource::in_layout(format, desc.layout)),
-        (false, false, [first, ..]) if handovers.is_sorted_by(|a, b| a.phase.0 < b.phase.0) => {
-            let from_start = ChannelSource::imported(format, states(first));
-            handovers
-                .iter()
-                .try_fold(from_start, |source, later| Ok(source.starting_at(later.phase.get()?, states(later))))
-        }
-        (false, false, [_, ..]) => Err(invalid("a channel's handovers must be in frame order, one to a phase")),
-        _ => Err(invalid("a channel needs exactly one of `transient`, `layout` and `handovers`")),
-    }
-}
-
-/// Says which channels the host has, and the phases for which it calls `fw_record_phase`. The passes of any other
-/// phase run at the next stop, or else the last. With no stops, `fw_record` records the whole frame.
-///
-/// Ownership: everything is copied.
-/// Threading: one thread at a time, between frames.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn fw_set_channels(
-    renderer: *mut FwRenderer,
-    channels: *const FwChannelDesc,
-    channel_count: usize,
-    stops: *const FwPhase,
-    stop_count: usize,
-) -> FwResult {
-    // SAFETY: the caller keeps the header's rules.
-    unsafe {
-        between_frames(renderer, |host| {
-            let stops: Outcome<Vec<_>> = array(stops, stop_count, "stops")?.iter().map(|stop| stop.get()).collect();
-            let mut all = Channels::stopping_at(stops?);
-            for (channel, source) in
-                read_each(channels, channel_count, |desc| Ok((desc.channel.get()?, source(&desc)?)))?
-            {
-                if std::mem::replace(&mut all[channel], source) != ChannelSource::Absent {
-                    return Err(invalid(format!("{channel} is listed twice")));
-                }
-            }
-            host.renderer.channels = all;
-            Ok(())
-        })
-    }
 }
 
 unsafe fn camera(given: &FwCamera) -> Outcome<Camera> {
@@ -219,15 +104,17 @@ unsafe fn camera(given: &FwCamera) -> Outcome<Camera> {
         let (name, size) = (text(given.name, "name")?, [given.width, given.height]);
         let mut camera = Camera::new(name, size, view, oriented(proj, given.y_up != 0));
         camera.jitter = (given.features_jitter == 0).then_some(Vec2::from(given.jitter));
+        camera.render_size = Some([given.render_width, given.render_height]).filter(|size| *size != [0; 2]);
         camera.position = given.position.cast::<[f32; 3]>().as_ref().map(|&eye| eye.into());
         read_each(given.images, given.image_count, |one| {
             let samples = or_default(one.samples, VkSampleCountFlags::TYPE_1);
             let (identity, concurrent) = (one.identity, one.concurrent != 0);
             let image = HostImage { samples, identity, concurrent, ..HostImage::new(one.image, one.usage) };
             let size = [or_default(one.width, given.width), or_default(one.height, given.height)];
-            camera
-                .images
-                .set(one.channel.get()?, ChannelImage { image, size, origin: [one.x, one.y], layers: 1, layer: 0 });
+            camera.images.set(
+                one.channel.get()?,
+                ChannelImage { image, size, origin: [one.x, one.y], layers: one.layers.max(1), layer: one.layer },
+            );
             Ok(())
         })?;
         Ok(camera)

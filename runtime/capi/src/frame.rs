@@ -52,6 +52,24 @@ pub unsafe extern "C" fn fw_begin_frame(renderer: *mut FwRenderer, frame: *const
     }
 }
 
+/// Says whether the frame that was just begun would draw exactly what the last recorded one did. The host can then
+/// discard it, and keep showing that one. Ask in every frame, or the answer is no.
+///
+/// It covers the shader passes. The host answers for its native passes, and for what it draws into its channels.
+///
+/// Ownership: nothing is kept.
+/// Threading: one thread at a time.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fw_frame_is_unchanged(renderer: *mut FwRenderer, unchanged: *mut VkBool32) -> FwResult {
+    // SAFETY: the caller keeps the header's rules.
+    unsafe {
+        with(renderer, |host| {
+            output(unchanged, "unchanged")?.write(host.renderer.frame_is_unchanged().into());
+            Ok(())
+        })
+    }
+}
+
 /// Records one stop for one camera. Call it for every stop of the first camera in frame order, then of the second,
 /// and so on. A call out of order is refused and changes nothing. After any other error, submit none of the frame.
 ///

@@ -5,12 +5,14 @@
 
 mod assets;
 mod cameras;
+mod channels;
 mod features;
 mod formats;
 mod frame;
 mod graph;
 mod json;
 mod meshes;
+mod models;
 mod renderer;
 mod reports;
 mod segments;
@@ -20,12 +22,14 @@ mod world;
 
 pub use assets::*;
 pub use cameras::*;
+pub use channels::*;
 pub use features::*;
 use formats::format;
 pub use frame::*;
 pub use framewright_native::*;
 pub use graph::*;
 pub use meshes::*;
+pub use models::*;
 pub use renderer::*;
 pub use reports::*;
 pub use segments::*;

@@ -136,7 +136,7 @@ unsafe fn attribute<'a, const FLOATS: usize>(floats: *const f32, vertices: usize
     unsafe { array(floats.cast(), if floats.is_null() { 0 } else { vertices }, "an attribute") }
 }
 
-unsafe fn mesh_data<'a>(data: &FwMeshData) -> Outcome<MeshData<'a>> {
+pub(crate) unsafe fn mesh_data<'a>(data: &FwMeshData) -> Outcome<MeshData<'a>> {
     let vertices = data.vertex_count;
     // SAFETY: the caller's pointers are null or to as many elements as it says.
     unsafe {

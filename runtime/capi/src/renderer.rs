@@ -8,7 +8,7 @@ use std::{
 };
 
 use framewright::{
-    Renderer,
+    Fusion, Renderer,
     feature::Runtime,
     pass::{Pass, View},
     project::{Project, Watcher},
@@ -238,6 +238,9 @@ pub unsafe extern "C" fn fw_set_options(renderer: *mut FwRenderer, options: *con
     unsafe {
         with(renderer, |host| {
             let (given, options) = (read(options)?, &mut host.renderer.options);
+            options.fusion =
+                choice::<FwFusion, _>(given.fusion.0, &[Fusion::WhenReady, Fusion::AtOnce, Fusion::Never])?;
+            (options.no_regions, options.cache_bytes) = (given.no_regions != 0, given.cache_bytes.as_ref().copied());
             (options.time_passes, options.count_pixels) = (given.time_passes != 0, given.count_pixels != 0);
             (options.graph, options.recording_threads) = (given.for_the_compiler(), given.recording_threads);
             options.background_builds = given.background_builds != 0;

@@ -49,6 +49,10 @@ pub struct FwPassReport {
     pub file: *const c_char,
     /// The line there, or 0.
     pub line: u32,
+    /// Its number in the frame.
+    pub id: u32,
+    /// The `id` of the pass whose draw did its work too, or -1.
+    pub fused: i32,
 }
 
 /// Where a frame's CPU time went, in milliseconds.
@@ -96,6 +100,8 @@ unsafe fn visit_all(visit: FwPassFn, user: *mut c_void, (frame, passes): (u64, V
             bounded: pass.bounded.into(),
             file,
             line,
+            id: pass.id.0,
+            fused: pass.fused.map_or(-1, |into| into.0 as i32),
             ..Default::default()
         };
         // SAFETY: the host's callback, with pointers that last for the call.
@@ -157,6 +163,21 @@ pub unsafe extern "C" fn fw_cpu_times(renderer: *mut FwRenderer, times: *mut FwC
             let CpuTimes { hooks, declare, compile, record } = host.renderer.cpu_times();
             let [hooks, declare, compile, record] = [hooks, declare, compile, record].map(milliseconds);
             write(times, FwCpuTimes { hooks, declare, compile, record, ..Default::default() })
+        })
+    }
+}
+
+/// Gives the memory that holds the results of cached passes.
+///
+/// Ownership: nothing is kept.
+/// Threading: one thread at a time.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fw_cached_bytes(renderer: *mut FwRenderer, bytes: *mut u64) -> FwResult {
+    // SAFETY: the caller keeps the header's rules.
+    unsafe {
+        with(renderer, |host| {
+            output(bytes, "bytes")?.write(host.renderer.cached_bytes());
+            Ok(())
         })
     }
 }

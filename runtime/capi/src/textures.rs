@@ -20,7 +20,7 @@ pub struct FwTextureDesc {
     pub size: usize,
     /// For messages and debuggers.
     pub name: *const c_char,
-    /// Of each texel.
+    /// One that WGSL has a name for, or a compressed one.
     pub format: VkFormat,
     /// Of mip 0.
     pub width: u32,
@@ -28,13 +28,13 @@ pub struct FwTextureDesc {
     pub height: u32,
     /// Set for six faces, in Vulkan's order.
     pub cube: VkBool32,
-    /// How many mips `texels` holds. With 0 it holds one, and the rest are made from it.
+    /// How many mips `texels` holds. With 0 it holds one, and the rest are made from it unless it is compressed.
     pub mips: u32,
     /// Mip after mip, each with all its faces or layers, packed tightly.
     pub texels: *const c_void,
     /// Their size.
     pub texel_bytes: usize,
-    /// Above 0 for an array.
+    /// Above 0 for an array. One of cubes has six for each.
     pub layers: u32,
     /// Above 0 for a volume.
     pub depth: u32,
@@ -65,7 +65,7 @@ pub struct FwHostTexture {
     pub height: u32,
     /// Set for a cube.
     pub cube: VkBool32,
-    /// Above 0 for an array.
+    /// Above 0 for an array. One of cubes has six for each.
     pub layers: u32,
     /// Above 0 for a volume.
     pub depth: u32,
@@ -81,8 +81,9 @@ fn shape(cube: VkBool32, layers: u32, depth: u32) -> Outcome<(ImageKind, u32)> {
         (0, 0, 0) => Ok((ImageKind::D2, 1)),
         (_, 0, 0) => Ok((ImageKind::Cube, 6)),
         (0, _, 0) => Ok((ImageKind::Array, layers)),
+        (_, _, 0) => Ok((ImageKind::CubeArray, layers)),
         (0, 0, _) => Ok((ImageKind::D3, depth)),
-        _ => Err(invalid("a texture has at most one of `cube`, `layers` and `depth`")),
+        _ => Err(invalid("a texture with `depth` has no `cube` or `layers`")),
     }
 }
 
@@ -99,7 +100,7 @@ fn sampler(info: &VkSamplerCreateInfo<'_>) -> Outcome<Sampler> {
     })
 }
 
-/// Loads a PNG, JPEG, HDR or EXR file of the project.
+/// Loads a PNG, JPEG, HDR, EXR, KTX2, DDS or .cube file of the project.
 ///
 /// Ownership: the renderer's, until `fw_texture_release`.
 /// Threading: one thread at a time.
@@ -134,8 +135,9 @@ pub unsafe extern "C" fn fw_texture_create(
         with(renderer, |host| {
             let (desc, texture) = (read(desc)?, output(texture, "texture")?);
             let (kind, layers) = shape(desc.cube, desc.layers, desc.depth)?;
+            let compressed = any_format(desc.format).ok().filter(|format| format.block() != [1; 3]);
             let data = TextureData {
-                format: format(desc.format)?,
+                format: format(desc.format).or_else(|error| compressed.ok_or(error))?,
                 size: [desc.width, desc.height, layers],
                 kind,
                 mips: desc.mips.max(1),

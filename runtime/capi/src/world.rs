@@ -29,7 +29,7 @@ pub struct FwObject {
     pub entity: u32,
     /// Puts it in `@geometry.transparent`, as a material that blends also does.
     pub transparent: VkBool32,
-    /// What the host's shader passes draw it with, or 0. Features' passes bring their own.
+    /// What the host's shader passes draw it with, or 0. So do features' that ask for `@own`.
     pub material: FwMaterial,
 }
 
@@ -123,6 +123,27 @@ pub unsafe extern "C" fn fw_set_objects(renderer: *mut FwRenderer, objects: *con
     // SAFETY: the caller keeps the header's rules.
     unsafe {
         between_frames(renderer, |host| read_each(objects, count, object).map(|all| host.renderer.scene.objects = all))
+    }
+}
+
+/// Says whether a feature draws the object at this place in the list for a camera, in the frame that was begun last. A
+/// host that draws its objects itself then leaves it out, though not from its shadows.
+///
+/// Ownership: nothing is kept.
+/// Threading: one thread at a time.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fw_object_is_claimed(
+    renderer: *mut FwRenderer,
+    object: usize,
+    camera: usize,
+    claimed: *mut VkBool32,
+) -> FwResult {
+    // SAFETY: the caller keeps the header's rules.
+    unsafe {
+        with(renderer, |host| {
+            output(claimed, "claimed")?.write(host.renderer.is_claimed(object, camera).into());
+            Ok(())
+        })
     }
 }
 

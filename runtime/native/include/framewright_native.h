@@ -291,6 +291,15 @@ typedef struct FwDeviceDesc {
 // Receives some bytes, all in one call. They last for the callback.
 typedef void (*FwWriteFn)(void *user, const void *bytes, size_t count);
 
+// When a renderer draws a run of shader passes as one. The pixels are the same either way.
+typedef uint32_t FwFusion;
+// Once another thread has built its pipeline. A renderer that has no such thread does not fuse.
+#define FW_FUSION_WHEN_READY 0
+// From its first frame, which waits for the pipeline.
+#define FW_FUSION_AT_ONCE 1
+// Never, so that each pass has a time of its own.
+#define FW_FUSION_NEVER 2
+
 // How frames are compiled and measured. None of it changes a pixel, though one delays new features.
 typedef struct FwOptions {
   // `sizeof(FwOptions)`.
@@ -312,6 +321,12 @@ typedef struct FwOptions {
   // Has a renderer build a new feature's shaders and pipelines on its own threads, and leave the feature out of each
   // frame until `fw_feature_is_ready`. Without this, the feature's first frame waits for them.
   VkBool32 background_builds;
+  // When a renderer fuses passes.
+  FwFusion fusion;
+  // Has each of a renderer's shader passes cover all of its bounds, and not only what is read. Nothing is then fused.
+  VkBool32 no_regions;
+  // The most memory in which a renderer keeps the results of `once` passes. With null it is 256 MiB.
+  const uint64_t *cache_bytes;
 } FwOptions;
 
 // Adds the host's resources and native passes to a frame with the `fw_graph_` calls. Returning `VK_FALSE` fails it.

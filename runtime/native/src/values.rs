@@ -69,6 +69,20 @@ impl FwQueue {
     }
 }
 
+/// When a renderer draws a run of shader passes as one. The pixels are the same either way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct FwFusion(pub u32);
+
+impl FwFusion {
+    /// Once another thread has built its pipeline. A renderer that has no such thread does not fuse.
+    pub const WHEN_READY: Self = Self(0);
+    /// From its first frame, which waits for the pipeline.
+    pub const AT_ONCE: Self = Self(1);
+    /// Never, so that each pass has a time of its own.
+    pub const NEVER: Self = Self(2);
+}
+
 /// How frames are compiled and measured. None of it changes a pixel, though one delays new features.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -92,6 +106,12 @@ pub struct FwOptions {
     /// Has a renderer build a new feature's shaders and pipelines on its own threads, and leave the feature out of each
     /// frame until `fw_feature_is_ready`. Without this, the feature's first frame waits for them.
     pub background_builds: VkBool32,
+    /// When a renderer fuses passes.
+    pub fusion: FwFusion,
+    /// Has each of a renderer's shader passes cover all of its bounds, and not only what is read. Nothing is then fused.
+    pub no_regions: VkBool32,
+    /// The most memory in which a renderer keeps the results of `once` passes. With null it is 256 MiB.
+    pub cache_bytes: *const u64,
 }
 
 versioned!(FwOptions grew at recording_threads);

@@ -34,6 +34,7 @@ fn null_is_refused_everywhere_that_it_is_not_allowed() {
                 fw_name_resource(_) fw_feature_is_ready(_ _) fw_feature_find(_ _) fw_feature_schema(_ _ _)
                 fw_visit_features(_ _) fw_material_get_property(_ _ _ _) fw_material_save_texture(_ _ _) fw_cpu_times(_)
                 fw_mesh_builtin(_ _) fw_mesh_bounds(_ _) fw_take_pixels(_ _ _ _ _) fw_record_to_cut(_ _)
+                fw_frame_is_unchanged(_) fw_cached_bytes(_) fw_object_is_claimed(_ _ _) fw_set_model_loader(_ _)
             );
             results.iter().for_each(|(call, result)| assert_eq!(*result, FW_ERROR_INVALID, "{call}"));
             let allowed = with_zeros!(renderer,

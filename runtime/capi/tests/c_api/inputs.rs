@@ -165,3 +165,82 @@ fn features_are_listed_with_their_settings() {
         assert_eq!(listed, [r#"Line {"width":2.5} 1"#]);
     }
 }
+
+#[test]
+fn a_feature_draws_a_model_that_the_host_reads() {
+    unsafe extern "C" fn load(_: *mut c_void, path: *const c_char, model: *mut FwModel) -> *const c_char {
+        if !string(path).ends_with("corner.glb") {
+            return c"it is upside down".as_ptr();
+        }
+        let positions = [[-2.0f32, 0.0, 0.0], [0.0, 0.0, 0.0], [0.0, 2.0, 0.0], [-2.0, 2.0, 0.0]];
+        let indices = [0, 1, 2, 0, 2, 3];
+        let data = FwMeshData { vertex_count: 4, indices: indices.as_ptr(), index_count: 6, ..Default::default() };
+        ok(fw_model_set_mesh(model, &FwMeshData { positions: positions.as_ptr().cast(), ..data }));
+        null()
+    }
+    unsafe {
+        let (mut engine, folder) = (Engine::new(), tempfile::tempdir().unwrap());
+        ["corner.glb", "other.glb"].iter().for_each(|name| std::fs::write(folder.path().join(name), "").unwrap());
+        let root = std::ffi::CString::new(folder.path().to_str().unwrap()).unwrap();
+        let session =
+            graph_host_with(FwRendererDesc { device: engine.device, folder: root.as_ptr(), ..Default::default() });
+        ok(fw_set_model_loader(session.renderer, Some(load), null_mut()));
+        let script = "return { render = function(ctx)
+            ctx.enqueue { kind = 'geometry', phase = 'afterOpaque', shader = 'unlit', mesh = 'corner.glb' } end }";
+        session.insert(c"Model.renderFeature/init.luau", script);
+        ok(fw_feature_create(session.renderer, c"Model".as_ptr(), null(), null_mut()));
+        assert_eq!(whole_frame(&mut engine, &session), in_the_square([2.0, 1.0, 1.0, 1.0]));
+
+        session.insert(c"Model.renderFeature/init.luau", &script.replace("corner", "other"));
+        begin(&mut engine, &session, |engine, graph| engine.declare_readback(graph));
+        assert!(session.take_log().concat().contains("`other.glb`: it is upside down"));
+    }
+}
+
+#[test]
+fn channels_have_samples_layers_and_a_render_size_and_a_still_frame_is_unchanged() {
+    unsafe extern "C" fn note(sizes: *mut c_void, pass: *const FwPassContext) -> u32 {
+        (*sizes.cast::<Vec<[u32; 2]>>()).push((*pass).viewport);
+        1
+    }
+    unsafe {
+        let mut engine = Engine::new();
+        let (session, mut sizes) = (graph_host(&engine), Vec::<[u32; 2]>::new());
+        let (format, samples) = (vk::Format::R16G16B16A16_SFLOAT, vk::SampleCountFlags::TYPE_4);
+        let shaded = FwChannelDesc { channel: FwChannel::SHADED, format, transient: 1, ..Default::default() };
+        let shaded = FwChannelDesc { samples, camera_layers: 1, ..shaded };
+        let flat = FwChannelDesc { channel: FwChannel::NORMAL, camera_layers: 0, ..shaded };
+        fails(
+            fw_set_channels(session.renderer, [shaded, flat].as_ptr(), 2, null(), 0),
+            FW_ERROR_INVALID,
+            "or for none",
+        );
+        ok(fw_set_channels(session.renderer, &shaded, 1, null(), 0));
+        let eyes = [c"left", c"right"].map(|name| FwCamera {
+            name: name.as_ptr(),
+            render_width: 3,
+            render_height: 2,
+            ..camera()
+        });
+        ok(fw_set_cameras(session.renderer, eyes.as_ptr(), 2));
+
+        let pass =
+            FwNativePass { name: c"own".as_ptr(), record: Some(note), user: user(&mut sizes), ..Default::default() };
+        let unchanged = [(); 4].map(|()| {
+            let commands = begin(&mut engine, &session, |_, graph| {
+                let mut target = FwUse { usage: FwUsage::COLOR, ..Default::default() };
+                ok(fw_graph_channel(graph, FwChannel::SHADED, &mut target.resource));
+                ok(fw_graph_pass(graph, &FwNativePass { uses: &target, use_count: 1, keep: 1, ..pass }));
+            });
+            let mut unchanged = 9;
+            ok(fw_frame_is_unchanged(session.renderer, &mut unchanged));
+            ok(fw_record(session.renderer, commands));
+            engine.end(&session);
+            unchanged
+        });
+        assert_eq!((unchanged[0], unchanged[3], sizes), (0, 1, vec![[3, 2]; 8]));
+        let dump = json_from(|write, user| fw_dump(session.renderer, write, user));
+        let shared = dump["once"]["resources"].as_array().unwrap().iter().find(|it| it["name"] == "@scene.shaded");
+        assert!(shared.unwrap()["bytes"].as_u64().unwrap() >= 4 * 4 * 8 * 4 * 2);
+    }
+}
