@@ -3,7 +3,7 @@ size: [640, 360]
 background: [0.1, 0.12, 0.16]
 cameras:
   main: { position: [0, 1.35, 7.6], target: [0, 0.4, -1], fov: 32 }
-  side: { position: [12, 5, 17.5], target: [0, 0.2, -1.5], orthographic: 6 }
+  side: { position: [9, 6, 17.5], target: [0.3, 0.1, 0], orthographic: 3.6 }
 lights:
   - { type: directional, direction: [0.8, -1, -0.9], color: [1, 0.93, 0.82], intensity: 2.6 }
   - { type: point, position: [3.5, 2.5, 2], color: [0.5, 0.75, 1], intensity: 14 }
