@@ -19,6 +19,8 @@ const TARGETS: &[(&str, f64)] = &[
     ("kept_idle_vs_ash", 0.5),
     ("idle_vs_ash", 0.3),
     ("bounded_vs_fullscreen", 0.03),
+    ("fused_vs_one_shader", 1.15),
+    ("region_vs_fullscreen", 0.15),
     ("growth", 12.0),
     ("memory_vs_peak_live", 1.05),
     ("two_threads", 0.65),

@@ -2,6 +2,7 @@
 
 mod allocations;
 mod bounded;
+mod effects;
 mod frame_cost;
 #[cfg(feature = "peers")]
 mod recompile;
@@ -37,6 +38,8 @@ pub const ALL: &[Row] = &[
     Row { name: "kept", reads: Reads::Pictures, run: frame_cost::kept },
     Row { name: "idle", reads: Reads::Pictures, run: frame_cost::idle },
     Row { name: "bounded", reads: Reads::DeviceTime, run: bounded::run },
+    Row { name: "fused", reads: Reads::DeviceTime, run: effects::fused },
+    Row { name: "region", reads: Reads::DeviceTime, run: effects::region },
     Row { name: "growth", reads: Reads::Nothing, run: scaling::growth },
     Row { name: "memory", reads: Reads::Nothing, run: scaling::memory },
     Row { name: "threads", reads: Reads::Pictures, run: scripts::threads },

@@ -169,7 +169,6 @@ fn is_wanted(frame: &Declarations, compiled: &Compiled, id: PassId, camera: usiz
 pub(super) fn changed_pixels(frame: &Declarations, pass: &Pass, camera: usize) -> Rect {
     let size = drawn_size(frame, pass, camera);
     match pass.bounds.zip(frame.cameras().get(camera)) {
-        Some((bounds, eye)) if pass.margin == 0 => Frustum::new(eye).scissor(&bounds, size).unwrap_or_default(),
         Some((bounds, eye)) => Frustum::scissor_with_margin(eye, &bounds, size, pass.margin).unwrap_or_default(),
         None => Rect::covering(size),
     }

@@ -80,7 +80,8 @@ pub use host::{
     Scene, SunShadow,
 };
 pub use renderer::{
-    Contents, CpuTimes, Frame, Glimpse, ModelLoader, PassReport, Pixels, Probe, Readback, Renderer, Segments, Survey,
+    Contents, CpuTimes, Frame, Glimpse, ModelLoader, PassReport, Pixels, Probe, Promise, Readback, Renderer, Segments,
+    Survey,
 };
 pub use system::with_enough_stack;
 pub use workers::Workers;

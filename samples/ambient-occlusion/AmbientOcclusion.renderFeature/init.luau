@@ -16,6 +16,7 @@ local function render(ctx: Context)
 	local depth = ctx.target { name = "depth", format = "r32float", scale = 0.5 }
 	local noisy = ctx.target { name = "noisy", format = "r32float", scale = 0.5 }
 	local smooth = ctx.target { name = "smooth", format = "r16float", scale = 0.5 }
+	local visible = ctx.target { name = "visible", format = "r16float", clear = 1 }
 
 	ctx.enqueue {
 		kind = "fragment",
@@ -52,10 +53,15 @@ local function render(ctx: Context)
 			occlusion = "@scene.occlusion",
 		},
 		properties = { strength = s.strength, bounce = s.bounce },
-		outputs = {
-			{ target = "@scene.occlusion", blend = "multiply" },
-			{ target = "@scene.emissive", blend = "additive" },
-		},
+		outputs = { { target = visible }, { target = "@scene.emissive", blend = "additive" } },
+	}
+	ctx.enqueue {
+		kind = "fragment",
+		phase = "afterGBuffer",
+		shader = "darken",
+		inputs = { visible = visible },
+		properties = { strength = s.strength },
+		outputs = { { target = "@scene.occlusion", blend = "multiply" } },
 	}
 end
 

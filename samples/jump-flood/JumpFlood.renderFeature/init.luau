@@ -11,14 +11,17 @@ local settings: { [string]: Setting } = {
 	through_walls = { type = "bool", default = true, description = "Also outline the parts that are hidden" },
 }
 
--- At zero strength `stroke` is proved idle, and then nothing reads what the other passes write.
+-- Only `stroke` has bounds. Each input says how far it is read, so the passes before it shade just what it needs. At zero
+-- strength it is proved idle, and then nothing reads what they write.
 local function render(ctx: Context)
 	local s = ctx.settings
 	local mask = ctx.target { name = "mask", format = "r8unorm", scale = 2 }
 	local offsets = ctx.target { name = "ping", format = "rg16float" }
 	local spare = ctx.target { name = "pong", format = "rg16float" }
+	local selection = if #s.select > 0 then s.select else nil
+	local extent = s.gap + s.width + s.glow + 2
 
-	local function draw(shader: string, output: Output, inputs: { [string]: Resource }, properties: { [string]: any }?)
+	local function draw(shader: string, output: Target, inputs: { [string]: Resource }, properties: { [string]: any }?)
 		ctx.enqueue {
 			kind = "fragment",
 			phase = "afterTransparent",
@@ -36,24 +39,28 @@ local function render(ctx: Context)
 		order = 30,
 		shader = "mask",
 		geometry = "@geometry.all",
-		select = if #s.select > 0 then s.select else nil,
+		select = selection,
 		render = { cull = "none" },
-		inputs = { depth = "@scene.depth" },
+		inputs = { depth = { target = "@scene.depth", reach = 0 } },
 		properties = { through_walls = s.through_walls },
 		outputs = { mask },
 	}
-	draw("seed", { target = offsets }, { mask = mask })
+	draw("seed", offsets, { mask = { target = mask, reach = 2 } })
 	-- Jumps of 2ⁿ, …, 2, 1 reach 2ⁿ⁺¹ - 1 pixels.
-	for power = math.floor(math.log(s.gap + s.width + s.glow + 2, 2)), 0, -1 do
-		draw("flood", { target = spare }, { offsets = offsets }, { jump = 2 ^ power })
+	for power = math.floor(math.log(extent, 2)), 0, -1 do
+		draw("flood", spare, { offsets = { target = offsets, reach = 2 ^ power } }, { jump = 2 ^ power })
 		offsets, spare = spare, offsets
 	end
-	draw(
-		"stroke",
-		{ target = "@scene.shaded", blend = "alpha" },
-		{ mask = mask, offsets = offsets },
-		{ strength = s.strength, color = s.color, width = s.width, gap = s.gap, glow = s.glow }
-	)
+	ctx.enqueue {
+		kind = "fragment",
+		phase = "afterTransparent",
+		order = 30,
+		shader = "stroke",
+		bounds = if selection then { entities = selection, margin = math.ceil(extent) } else nil,
+		inputs = { mask = mask, offsets = offsets },
+		properties = { strength = s.strength, color = s.color, width = s.width, gap = s.gap, glow = s.glow },
+		outputs = { { target = "@scene.shaded", blend = "alpha" } },
+	}
 end
 
 return { settings = settings, render = render }

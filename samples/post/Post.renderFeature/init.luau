@@ -15,7 +15,8 @@ local settings: { [string]: Setting } = {
 	grain = { type = "float", default = 0.08, min = 0, max = 1 },
 }
 
--- Each pass is proved idle when its own settings are zero. `bake` is unused whenever `grade` is idle.
+-- Each pass is proved idle when its own settings are zero. `bake` is unused whenever `grade` is idle, and
+-- cached for as long as its settings stay the same.
 local function render(ctx: Context)
 	local s = ctx.settings
 	local lut = ctx.target { name = "table", size = { 32, 32, 32 }, perCamera = false }

@@ -38,7 +38,7 @@ local function render(ctx: Context)
 		phase = "afterTransparent",
 		order = 100,
 		shader = "sharpen",
-		inputs = { source = gathered },
+		inputs = { source = { target = gathered, reach = 1 } },
 		properties = { sharpness = s.sharpness },
 		outputs = { "@scene.shaded" },
 	}

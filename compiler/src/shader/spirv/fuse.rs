@@ -7,7 +7,7 @@
 use rspirv::{
     binary::Assemble,
     dr::{Instruction, Module, Operand, load_words},
-    spirv::{Decoration, Op, StorageClass, Word},
+    spirv::{BuiltIn, Decoration, Op, StorageClass, Word},
 };
 use rustc_hash::FxHashMap;
 
@@ -72,6 +72,7 @@ pub fn fuse(links: &[Link]) -> Option<Program> {
         texel.truncate(links[source].components as usize);
         let missing = [0.0_f32, 0.0, 0.0, 1.0].map(|value| editor.constant(float, value.to_bits()));
         texel.extend(&missing[texel.len()..]);
+        let texel = hide(editor, &texel)?;
         *fetch = Instruction::new(Op::CompositeConstruct, fetch.result_type, fetch.result_id, refs(&texel));
         Some(())
     });
@@ -149,6 +150,21 @@ impl Merger {
         own.annotations.retain(|annotation| id(annotation, 0).is_none_or(|target| !names.contains_key(&target)));
         names
     }
+}
+
+/// The same floats, with nothing about them that a driver could know, as if they had been loaded. It would otherwise work
+/// out what follows from a constant or a uniform in some other way, and so with other rounding.
+fn hide(editor: &mut Editor, floats: &[Word]) -> Option<Vec<Word>> {
+    let (position, unsigned, float) = (editor.built_in(BuiltIn::FragCoord)?, editor.unsigned(), editor.float());
+    let (x, sign) = (editor.component(position, 0)?, editor.constant(unsigned, 31));
+    let x = editor.as_unsigned(x);
+    let zero = editor.emit(Op::ShiftRightLogical, unsigned, &[x, sign]);
+    let hidden = floats.iter().map(|&value| {
+        let bits = editor.as_unsigned(value);
+        let bits = editor.emit(Op::BitwiseXor, unsigned, &[bits, zero]);
+        editor.emit(Op::Bitcast, float, &[bits])
+    });
+    Some(hidden.collect())
 }
 
 /// Replaces an output with a variable that later functions can read, and gives that.

@@ -100,18 +100,28 @@ pub fn apply(editor: &mut Editor, pins: Pins) -> Option<()> {
 }
 
 fn round(editor: &mut Editor, color: Word, rounding: Rounding) -> Option<Word> {
-    let (pack, unpack, each) = match rounding {
+    let (components, unsigned) = (editor.split(color), editor.unsigned());
+    let padded = |some: &[Word], count| Vec::from_iter(some.iter().cycle().take(count).copied());
+    let mut rounded = Vec::new();
+    match rounding {
         Rounding::Single => return Some(color),
-        Rounding::Half => (Math::PackHalf2x16, Math::UnpackHalf2x16, 2),
-        Rounding::Byte => (Math::PackUnorm4x8, Math::UnpackUnorm4x8, 4),
-    };
-    let (components, unsigned, mut rounded) = (editor.split(color), editor.unsigned(), Vec::new());
-    for some in components.chunks(each) {
-        let padded: Vec<Word> = some.iter().cycle().take(each).copied().collect();
-        let vector = editor.join(&padded)?;
-        let packed = editor.math(pack, unsigned, &[vector]);
-        let unpacked = editor.math(unpack, editor.type_of(vector)?, &[packed]);
-        rounded.extend(&editor.split(unpacked)[..some.len()]);
+        Rounding::Byte => {
+            let vector = editor.join(&padded(&components, 4))?;
+            let packed = editor.math(Math::PackUnorm4x8, unsigned, &[vector]);
+            let unpacked = editor.math(Math::UnpackUnorm4x8, editor.type_of(vector)?, &[packed]);
+            rounded = editor.split(unpacked);
+        }
+        Rounding::Half => {
+            for pair in components.chunks(2) {
+                let (vector, shift) = (editor.join(&padded(pair, 2))?, editor.constant(unsigned, 16));
+                let packed = editor.math(Math::PackHalf2x16, unsigned, &[vector]);
+                // Mesa 22.3 takes the second half of a constant to be zero.
+                for half in [packed, editor.emit(Op::ShiftRightLogical, unsigned, &[packed, shift])] {
+                    let unpacked = editor.math(Math::UnpackHalf2x16, editor.type_of(vector)?, &[half]);
+                    rounded.push(editor.component(unpacked, 0)?);
+                }
+            }
+        }
     }
-    editor.join(&rounded)
+    editor.join(&rounded[..components.len()])
 }

@@ -215,9 +215,11 @@ impl Places {
     }
 }
 
-/// For each local variable, whether its one store is at the top of its function, and all else that uses it is a load.
+/// For each local variable, whether its one store comes before its function first branches, and all else that uses it is a load.
 fn stored_once(function: &Function) -> FxHashMap<Word, bool> {
     let mut once = FxHashMap::<Word, Option<bool>>::default();
+    let branches = |it: &Instruction| matches!(it.class.opcode, Op::SelectionMerge | Op::LoopMerge);
+    let top = function.blocks.iter().take_while(|block| !block.instructions.iter().any(branches)).count();
     for (index, block) in function.blocks.iter().enumerate() {
         for instruction in &block.instructions {
             if instruction.class.opcode == Op::Variable {
@@ -227,7 +229,7 @@ fn stored_once(function: &Function) -> FxHashMap<Word, bool> {
             for operand in instruction.operands.iter().filter_map(Operand::id_ref_any) {
                 let Some(state) = once.get_mut(&operand) else { continue };
                 if !(instruction.class.opcode == Op::Load && state.is_some()) {
-                    *state = Some(is_store && index == 0 && state.is_none());
+                    *state = Some(is_store && index <= top && state.is_none());
                 }
             }
         }

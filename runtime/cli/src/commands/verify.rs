@@ -1,6 +1,6 @@
 //! `framewright verify`.
 
-use framewright::{PassReport, graph::Status, schema::Format};
+use framewright::{PassReport, Promise, graph::Status, schema::Format};
 use framewright_scene::{Cause, Mismatch, Offscreen};
 
 use crate::{
@@ -48,6 +48,12 @@ fn explain(cause: &Cause) -> String {
         Cause::Bounds(pass) => {
             format!(
                 "{}\nIts shader draws outside its `bounds`. Grow them, or have it change nothing out there.",
+                name(pass)
+            )
+        }
+        Cause::Reach(pass, Promise { input, reach, .. }) => {
+            format!(
+                "{}\nIt reads `{input}` beyond that input's `reach` of {reach}. Raise it, or leave it out.",
                 name(pass)
             )
         }

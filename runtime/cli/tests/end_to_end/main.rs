@@ -17,6 +17,7 @@ mod looking;
 mod model_files;
 mod models;
 mod outputs;
+mod savings;
 mod scenes;
 mod shaders;
 mod starter;

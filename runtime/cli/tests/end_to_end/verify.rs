@@ -44,3 +44,29 @@ fn a_pass_that_spoils_a_history_is_named_though_it_shows_a_frame_later() {
     let said = project.feature("F", &render).run("verify scene.yaml --frames 3", 1).out;
     assert!(said.contains("frame 1") && said.contains("`stain`") && said.contains("`bounds`"), "{said}");
 }
+
+#[test]
+fn a_reach_that_is_too_short_is_named_with_its_input() {
+    let mut project = Project::new();
+    let body = "if any(abs(in.position.xy - vec2(22.5, 12.5)) > vec2(2.0)) { discard; }
+        let pixel = vec2i(in.position.xy);
+        return textureLoad(near, pixel + 1, 0) + textureLoad(far, pixel + 9, 0);";
+    project.post("gather", "near: { type: texture }\nfar: { type: texture }", body);
+    let render = |reach| {
+        format!(
+            "local near, far = ctx.target {{ name = 'near' }}, ctx.target {{ name = 'far' }}
+            fx.affine(ctx, '@scene.shaded', near, 1, 1)
+            -- Fresh memory holds the same zeros, so only poison shows what was left out.
+            fx.enqueue(ctx, {{ shader = 'paint', outputs = {{ far }} }})
+            fx.enqueue(ctx, {{ shader = 'gather', outputs = {{ '@scene.shaded' }}, {SMALL},
+                inputs = {{ near = {{ target = near, reach = 1 }}, far = {{ target = far, reach = {reach} }} }} }})"
+        )
+    };
+    let said = project.feature("F", &render(2)).run("verify scene.yaml", 1).out;
+    assert!(said.contains("`gather`") && said.contains("`far` beyond") && said.contains("`reach` of 2"), "{said}");
+    project.write(
+        "F.renderFeature/init.luau",
+        project.read("F.renderFeature/init.luau").replace("reach = 2", "reach = 9"),
+    );
+    project.run("verify scene.yaml", 0);
+}

@@ -123,6 +123,8 @@ pub(crate) struct Author {
     pub location: Option<Location>,
     /// The shader whose idle proof it is put to, with its generation.
     pub prover: Option<(ShaderId, u32)>,
+    /// Its part of [`Commands::promises`].
+    pub promises: Span,
 }
 
 pub(crate) struct Command {
@@ -171,6 +173,8 @@ pub(crate) struct Commands {
     /// Why each failed pass cannot run.
     pub failures: FxHashMap<PassId, Box<str>>,
     pub effects: Vec<Effect>,
+    /// Each input that has a `reach`: its shader, its slot there, and that reach.
+    pub promises: Vec<(ShaderId, usize, u16)>,
     /// Why each of these passes is not fused with the one before it, where that is not plain from the two alone.
     pub unfused: Vec<(PassId, &'static str)>,
     /// Each pass that others are fused into, with the index of its own command.
@@ -197,6 +201,7 @@ impl Commands {
         self.shared.clear();
         self.failures.clear();
         self.effects.clear();
+        self.promises.clear();
         self.unfused.clear();
         self.replaced.clear();
         self.slots.clear();

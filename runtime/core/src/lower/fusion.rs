@@ -6,7 +6,7 @@
 
 use ash::vk;
 use framewright_compiler::{
-    graph::{CameraMask, Compiled, Contents, Declarations, PassId, ResourceId, Span, Status, Use},
+    graph::{CameraMask, Compiled, Contents, Declarations, Pass, PassId, ResourceId, Scope, Span, Status, Use},
     shader::{self, MAX_BINDINGS, Program, Resource, Wire},
 };
 use framewright_schema::SampleType;
@@ -38,17 +38,24 @@ const IS_READ_LATER: &str = "writes an image that is needed after this pass too"
 const HAS_OTHER_CAMERAS: &str = "runs for other cameras";
 const IS_ONE_TOO_MANY: &str = "would give one shader too many uniforms and textures";
 const NEEDS_A_COPY: &str = "uses the target that this pass blends into";
+const IS_OVERTAKEN: &str = "reads something that a pass in between writes";
 const IS_NOT_BUILT: &str = "has no pipeline in common with it yet";
 
 struct Frame<'a> {
     graph: &'a Declarations,
     commands: &'a Commands,
     assets: &'a Assets,
+    cameras: CameraMask,
 }
 
 impl<'a> Frame<'a> {
     fn uses(&self, pass: PassId) -> &'a [Use] {
         self.graph.uses(&self.graph.passes()[pass.index()])
+    }
+
+    /// The cameras of this frame that a pass has work for.
+    fn runs(&self, pass: &Pass) -> CameraMask {
+        pass.runs() & if pass.scope == Scope::EachCamera { self.cameras } else { 1 }
     }
 
     fn program(&self, pass: PassId) -> Option<&'a Program> {
@@ -79,9 +86,16 @@ impl<'a> Frame<'a> {
         let kept = || self.uses(last).iter().filter(|used| used.usage.writes() && used.contents == Contents::Keep);
         let is_replaced = run.iter().any(|&pass| self.uses(pass)[0].resource == output.resource);
         let is_shared = !self.graph.resources()[output.resource.index()].per_camera;
-        let is_needed = needed[output.resource.index()] & own.runs() != 0 || is_shared;
+        let is_needed = needed[output.resource.index()] & self.runs(own) != 0 || is_shared;
+        // The run is drawn in the place of its last pass, after the unused ones that it has stepped over.
+        let stepped_over = (first.0 + 1..last.0).map(PassId).filter(|pass| !run.contains(pass));
+        let stepped_over = stepped_over.filter(|pass| self.runs(&self.graph.passes()[pass.index()]) != 0);
+        let mut changed = stepped_over.flat_map(|pass| self.uses(pass)).filter(|used| used.usage.writes());
         match () {
-            () if own.runs() != theirs.runs() || own.spared != 0 => Err(HAS_OTHER_CAMERAS),
+            () if changed.any(|it| self.uses(first).iter().any(|used| used.resource == it.resource)) => {
+                Err(IS_OVERTAKEN)
+            }
+            () if self.runs(own) != self.runs(theirs) || own.spared != 0 => Err(HAS_OTHER_CAMERAS),
             () if kept().any(|kept| self.uses(first).iter().any(|used| used.resource == kept.resource)) => {
                 Err(NEEDS_A_COPY)
             }
@@ -133,7 +147,7 @@ impl Lowering<'_> {
     fn find_runs(&mut self) {
         let (State { liveness, runs, .. }, Output { graph, commands, .. }) = (&mut *self.state, &mut *self.out);
         let mut unfused = std::mem::take(&mut commands.unfused);
-        let frame = Frame { graph, commands, assets: self.input.assets };
+        let frame = Frame { graph, commands, assets: self.input.assets, cameras: self.input.cameras.all() };
         runs.passes.clear();
         runs.spans.clear();
         let unwanted = |id| graph.unwanted().iter().filter(|it| it.0 == id).fold(0, |all, it| all | it.1);
@@ -141,7 +155,7 @@ impl Lowering<'_> {
         for (id, pass) in Liveness::backwards(graph) {
             let can_end = commands.effect(id).is_some_and(|(effect, _)| effect.takes != 0 && effect.alone.is_none());
             let is_free = runs.passes.last().is_none_or(|&first| id < first) && pass.spared == 0;
-            if can_end && is_free && !pass.keep && liveness.wants(graph, pass, pass.runs()) != 0 {
+            if can_end && is_free && !pass.keep && liveness.wants(graph, pass, frame.runs(pass)) != 0 {
                 let start = runs.passes.len();
                 runs.passes.push(id);
                 let earlier = (0..id.0).map(PassId).zip(graph.passes()).rev().filter(|(_, it)| it.scope == pass.scope);
@@ -150,7 +164,9 @@ impl Lowering<'_> {
                     let is_used =
                         |used: &Use| run.iter().flat_map(|&it| frame.uses(it)).any(|it| it.resource == used.resource);
                     let feeds = graph.uses(declared).iter().filter(|used| used.usage.writes()).any(is_used);
-                    if declared.runs() == 0 || !(feeds || liveness.wants(graph, declared, declared.runs()) != 0) {
+                    if frame.runs(declared) == 0
+                        || !(feeds || liveness.wants(graph, declared, frame.runs(declared)) != 0)
+                    {
                         continue;
                     }
                     match frame.joins(earlier, run, &liveness.needed) {

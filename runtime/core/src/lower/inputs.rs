@@ -19,7 +19,7 @@ use super::{
     scratch::{Scaled, Shared},
 };
 use crate::{
-    assets::{ImageKind, Material, MaterialId, Sampler, ShaderAsset, Texture},
+    assets::{ImageKind, Material, MaterialId, Sampler, ShaderAsset, ShaderId, Texture},
     gpu::{Backend, sampler, view_type},
     host::{Environment, EnvironmentSource},
     pass::{Links, Source, View},
@@ -96,7 +96,7 @@ impl<'a> Lowering<'a> {
         let is_unaware =
             |binding: &Binding| program.fragment.is_some() && !derives && measured >> binding.binding & 1 == 0;
         for binding in &program.bindings {
-            let slot = self.tracked_slot(binding, program, schema, inputs)?;
+            let slot = self.tracked_slot(binding, (asset.id, program), schema, inputs)?;
             self.out.commands.slots.push(slot.unwrap_or(UNFILLED));
             if let (Some(Slot::Image(used, _)), Resource::Texture(index)) = (slot, binding.resource)
                 && let (used, Some(view)) = (self.state.scratch.uses[used as usize], inputs.image(index as usize))
@@ -133,7 +133,7 @@ impl<'a> Lowering<'a> {
     fn tracked_slot(
         &mut self,
         binding: &Binding,
-        program: &Program,
+        (shader, program): (ShaderId, &Program),
         schema: &ShaderSchema,
         inputs: &Inputs<'a>,
     ) -> Result<Option<Slot>, Trouble> {
@@ -186,6 +186,7 @@ impl<'a> Lowering<'a> {
             && !(view.previous && self.is_scaled(view, &used))
         {
             let promised = view.reach.filter(|_| !plain && doubted.is_none_or(|doubted| u32::from(doubted) != slot));
+            self.out.commands.promises.extend(promised.map(|reach| (shader, slot as usize, reach)));
             used.reach = self.reach(&used, binding, &program.footprint, &schema.textures[slot as usize], promised);
         }
         let used = self.add_use(used);

@@ -121,6 +121,7 @@ impl<'a> Lowering<'a> {
     #[inline(never)]
     fn lower(&mut self, subject: Subject<'a>, must_drop: bool) -> Result<(usize, bool), Error> {
         self.state.scratch.uses.clear();
+        self.state.scratch.first_promise = self.out.commands.promises.len();
         let lowered = self.aim(subject).and_then(|()| match (subject.list.failure(subject.form), &subject.form.work) {
             (Some(why), _) => Err(Trouble::Pass(why.into())),
             (None, Work::Fragment) => self.fragment(subject, must_drop),
@@ -165,7 +166,8 @@ impl<'a> Lowering<'a> {
             draws_meshes && !form.once && scratch.uses.iter().all(|used| used.contents == Contents::Keep);
         let prover = form.shader.filter(|_| proof.is_some()).map(|id| (id, self.input.assets.shader(id).generation));
         let (feature, location) = (list.feature().cloned(), list.location(form));
-        let author = Some(Author { feature, kind: form.kind(), phase: form.phase, location, prover });
+        let promises = Span::between(scratch.first_promise, self.out.commands.promises.len());
+        let author = Some(Author { feature, kind: form.kind(), phase: form.phase, location, prover, promises });
         let unfilled = match action {
             Action::Fullscreen { slots, .. } | Action::Dispatch { slots, .. } => Some(slots),
             _ => None,

@@ -47,6 +47,8 @@ pub(super) struct Scratch {
     pub quiet: Vec<(PassId, CameraMask)>,
     /// This frame's half of each such history, with the cameras for which it is used.
     pub lazy_histories: Vec<(ResourceId, CameraMask)>,
+    /// Where the promises of the form that is being lowered start.
+    pub first_promise: usize,
     /// Of the form that is being lowered.
     pub uses: Vec<Use>,
     pub templates: Vec<Template>,

@@ -26,4 +26,4 @@ pub use probe::Probe;
 pub use progress::CpuTimes;
 pub use segments::Segments;
 pub use state::{ModelLoader, Renderer};
-pub use work::PassReport;
+pub use work::{PassReport, Promise};

@@ -8,7 +8,7 @@ use framewright_compiler::{
 };
 
 use super::{
-    PassReport, Renderer,
+    PassReport, Promise, Renderer,
     work::{Figures, Work},
 };
 use crate::lower::{self, Action};
@@ -32,12 +32,24 @@ impl Renderer {
             status: compiled.status(id, camera.unwrap_or(0)),
             fused: compiled.fused_into(id, camera.unwrap_or(0)),
             scissor: compiled.scissor(id, camera.unwrap_or(0)),
-            bounded: self.work.lowered.graph.passes()[id.index()].bounds.is_some(),
+            bounded: lowered.graph.passes()[id.index()].bounds.is_some()
+                && !lowered.commands.get(id).is_some_and(|command| matches!(command.action, Action::Geometry { .. })),
             shaded: last.pixels(id, camera.unwrap_or(0)).unwrap_or(0),
             gpu_time: self.work.lowering.counts.time(self.recording.frame, id, camera.unwrap_or(0)),
             statistics: self.statistics(id).cloned(),
         };
         last.instances().map(report).collect()
+    }
+
+    /// The reaches that a pass of the last frame was narrowed by.
+    pub fn promises(&self, pass: PassId) -> Vec<Promise> {
+        let commands = &self.work.lowered.commands;
+        let promise = |&(shader, slot, reach): &(_, usize, u16)| {
+            let input = self.runtime.assets.shader(shader).schema.as_ref()?.textures.get(slot)?.name.to_string();
+            Some(Promise { slot, input, reach })
+        };
+        let promises = commands.author(pass).map_or(&[][..], |author| author.promises.of(&commands.promises));
+        promises.iter().filter_map(promise).collect()
     }
 
     /// The last frame, with whatever has been measured of it, and every diagnostic so far.

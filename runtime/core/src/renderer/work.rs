@@ -36,7 +36,7 @@ pub struct PassReport {
     pub fused: Option<PassId>,
     /// The pixels that it was confined to, if it works pixel by pixel.
     pub scissor: Rect,
-    /// Whether it had bounds.
+    /// Whether its author gave it bounds.
     pub bounded: bool,
     /// The scissor's area, the samples drawn or the invocations; 0 if it was skipped or is not counted yet.
     pub shaded: u64,
@@ -45,6 +45,17 @@ pub struct PassReport {
     /// The driver's figures for its fragment or compute shader, by the driver's names, if the driver gives any. For a
     /// geometry pass they are those of the shader that draws most of its meshes.
     pub statistics: Option<Figures>,
+}
+
+/// An input of a pass that its author has given a `reach`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Promise {
+    /// The number of its texture slot.
+    pub slot: usize,
+    /// That slot's name.
+    pub input: String,
+    /// How many texels around its own pixel the pass is to keep within.
+    pub reach: u16,
 }
 
 /// What reports can still say once a frame is gone, or the renderer is shut down.

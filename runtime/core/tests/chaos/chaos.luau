@@ -52,7 +52,7 @@ local function declareTargets(ctx, shape)
 			fields.scale = shape.pick { 1, 1, 0.5, 0.3 }
 		end
 		local life = shape.number()
-		fields.history, fields.persistent = life < 0.2, life > 0.85
+		fields.history, fields.persistent = if life < 0.12 then "whileUsed" else life < 0.24, life > 0.85
 		targets[index] = { handle = ctx.target(fields), fields = fields }
 	end
 	return targets
@@ -80,7 +80,7 @@ return function(name)
 			end
 			local target = shape.pick(targets)
 			local mip = if shape.chance(0.5) then shape.upTo(target.fields.mips) - 1 else nil
-			return { target = target.handle, mip = mip, previous = target.fields.history and shape.chance(0.6) }
+			return { target = target.handle, mip = mip, previous = target.fields.history ~= false and shape.chance(0.6) }
 		end
 		local function output(format)
 			local target = shape.pick(targets)
@@ -118,19 +118,70 @@ return function(name)
 			pass.stencil = shape.pick(STENCILS)
 			return pass
 		end
-		function kinds.boxed()
-			local pass = fragment("boxed", { target = "@scene.shaded" }, shape.pick(BLENDS))
+		local function confine(pass)
 			local low, high = {}, {}
 			for axis = 1, 3 do
 				low[axis] = values.number() * 10 - 6
 				high[axis] = low[axis] + values.number() * 4
 			end
 			pass.bounds, pass.properties.low, pass.properties.high = { min = low, max = high }, low, high
+			return pass
+		end
+		local function within(pass, input)
+			local part = if type(input) == "string" then { target = input } else input
+			part.reach, pass.inputs.source = ctx.settings.reach, part
+			return pass
+		end
+		function kinds.boxed()
+			local pass = confine(fragment("boxed", { target = "@scene.shaded" }, shape.pick(BLENDS)))
 			pass.inputs.depth = "@scene.depth"
 			if shape.chance(0.7) then
 				pass.inputs.source = "@scene.emissive"
 			end
 			return pass
+		end
+		-- Its passes feed a small one, and so are narrowed.
+		function kinds.haze()
+			local passes, from = {}, source()
+			for step = 1, shape.upTo(3) - 1 do
+				local between = ctx.target { name = `between{step}`, scale = if step == 1 then 1 else 0.5 }
+				local pass = fragment("near", { target = between }, "replace")
+				if shape.chance(0.4) then
+					pass.kind, pass.shader, pass.outputs = "compute", "fill", { result = between }
+				end
+				passes[step], from = within(pass, from), { target = between }
+			end
+			local pass = fragment("haze", { target = shape.pick { "@scene.shaded", "@scene.emissive" } }, shape.pick { "replace", "alpha" })
+			confine(within(pass, from)).bounds.margin = shape.pick { 0, 0, 3 }
+			table.insert(passes, pass)
+			return table.unpack(passes)
+		end
+		-- Its passes read each other at their own pixel, and so are fused.
+		function kinds.chain()
+			local passes, from = {}, "@scene.shaded"
+			local count = 1 + shape.upTo(3)
+			for step = 1, count do
+				local format = shape.pick { "rgba16float", "rgba16float", "rgba8unorm", "rg32float" }
+				local to = if step == count or shape.chance(0.6) then "@scene.shaded" else ctx.target { name = format, format = format }
+				local blend = if to == "@scene.shaded" and shape.chance(0.25) then shape.pick(BLENDS) else "replace"
+				passes[step] = fragment(if to == from then shape.pick { "grade", "tint" } else "tint", { target = to }, blend)
+				passes[step].inputs.source, from = from, to
+			end
+			return table.unpack(passes)
+		end
+		-- Its first passes seldom change, and so are cached.
+		function kinds.baked()
+			local passes, from = {}, nil
+			for step = 1, shape.upTo(2) do
+				local baked = ctx.target { name = `baked{step}`, size = { 5, 4 }, perCamera = false }
+				local pass = fragment("cover", { target = baked }, shape.pick { "replace", "additive" })
+				pass.once, pass.inputs.source, pass.properties.strength = true, from, (ctx.frame // (5 + step) % 3) / 3
+				passes[step], from = pass, baked
+			end
+			local pass = fragment("cover", { target = "@scene.shaded" }, "additive")
+			pass.inputs.source = from
+			table.insert(passes, pass)
+			return table.unpack(passes)
 		end
 		function kinds.show()
 			local out = output()
@@ -170,17 +221,24 @@ return function(name)
 		end
 
 		local mix = { "plain", "plain", "plain", "same", "pair", "stencil", "boxed", "show", "store", "tally", "geometry" }
+		table.move({ "haze", "haze", "chain", "chain", "baked" }, 1, 5, #mix + 1, mix)
+		local count = 0
 		for _ = 1, 2 + shape.upTo(8) do
 			local kind, phase, order = shape.pick(mix), shape.pick(PHASES), shape.pick { 0, 0, 0, -1, 1 }
 			local cameras = if shape.chance(0.15) then { shape.pick { "camera0", "camera1" } } else nil
 			for _ = 1, if kind == "boxed" then shape.upTo(5) else 1 do
-				local pass = kinds[kind]()
-				if pass.once then
-					pass.phase = "beforeScene"
-				else
-					pass.phase, pass.order, pass.cameras = phase, order, cameras
+				for _, pass in { kinds[kind]() } do
+					if pass.once then
+						pass.phase = "beforeScene"
+					else
+						pass.phase, pass.order, pass.cameras = phase, order, cameras
+					end
+					count += 1
+					pass.name = `{name}{count} {pass.shader or kind}`
+					if not table.find(ctx.settings.omit, pass.name) then
+						ctx.enqueue(pass)
+					end
 				end
-				ctx.enqueue(pass)
 			end
 		end
 	end
@@ -191,5 +249,10 @@ return function(name)
 		end
 	end
 
-	return { settings = { seed = { type = "int", default = 0 } }, setup = setup, render = render }
+	local settings = {
+		seed = { type = "int", default = 0 },
+		reach = { type = "int", default = 2, description = "Less is a lie" },
+		omit = { type = "list", description = "Passes to leave out, to shrink a frame that fails" },
+	}
+	return { settings = settings, setup = setup, render = render }
 end

@@ -13,7 +13,7 @@ use framewright::{
     graph,
     pass::{BuiltinMesh, GeometryGroup, Pass, SurfaceProgram},
     project::Project,
-    schema::{Blend, Channel, Limits, Phase, RenderState},
+    schema::{Blend, Channel, Limits, Phase, RenderState, Value},
     shader::GBUFFER,
 };
 
@@ -49,6 +49,8 @@ pub struct Chaos {
     random: fastrand::Rng,
     /// The host's own.
     pub passes: Vec<Pass>,
+    /// What each feature is given beside its seed.
+    pub settings: Vec<(&'static str, Value)>,
     frame: u64,
 }
 
@@ -79,13 +81,13 @@ impl Chaos {
             Pass::geometry(Phase::AfterTransparent, GeometryGroup::Transparent),
             copy(Phase::AfterTonemap, Channel::Shaded, Channel::Display),
         ];
-        Self { renderer, random: fastrand::Rng::with_seed(seed), passes, frame: 0 }
+        Self { renderer, random: fastrand::Rng::with_seed(seed), passes, settings: Vec::new(), frame: 0 }
     }
 
     /// Starts the same series of changes again.
-    #[allow(dead_code, reason = "only one of the two test binaries replays")]
     pub fn replay(&mut self, seed: u64) {
         self.random.seed(seed);
+        self.frame = 0;
         self.renderer.scene.cameras.clear();
         for handle in self.renderer.runtime.features().map(|feature| feature.handle).collect::<Vec<_>>() {
             self.renderer.runtime.destroy_feature(handle);
@@ -129,7 +131,8 @@ impl Chaos {
             match (self.random.u32(..12), runtime.find_feature(&feature)) {
                 (0, Some(handle)) => runtime.destroy_feature(handle),
                 (1..=3, _) | (4..=8, None) => {
-                    runtime.create_feature(&feature, &[("seed", self.random.u32(..1_000_000).into())]).unwrap();
+                    let seed = ("seed", self.random.u32(..1_000_000).into());
+                    runtime.create_feature(&feature, &[&[seed], &self.settings[..]].concat()).unwrap();
                 }
                 _ => {}
             }

@@ -11,6 +11,7 @@ mod failing_driver;
 mod faults;
 mod layouts;
 mod shaders;
+mod stillness;
 #[path = "../../../../vulkan/tests/executor/turn.rs"]
 mod turn;
 

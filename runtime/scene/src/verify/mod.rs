@@ -5,7 +5,7 @@
 
 mod rays;
 
-use framewright::{GpuOptions, PassReport, Pixels, graph, schema::Channel};
+use framewright::{GpuOptions, PassReport, Pixels, Promise, graph, schema::Channel};
 
 use crate::{Error, Offscreen, SceneSource, Shot};
 
@@ -23,10 +23,12 @@ pub struct Mismatch {
     pub cause: Cause,
 }
 
-/// What makes two frames differ. The first two are the project's faults, and the rest Framewright's.
+/// What makes two frames differ. The first three are the project's faults, and the rest Framewright's.
 pub enum Cause {
     /// This pass changes pixels whose rays miss its `bounds`.
     Bounds(PassReport),
+    /// This pass reads an input farther from its own pixel than its `reach`.
+    Reach(PassReport, Promise),
     /// Two reference runs already differ, as when a script reads the clock or a shader has a race.
     NotRepeatable,
     /// Optimising this pass, as it was reported in the optimised frame, though its author broke no promise.
@@ -45,8 +47,15 @@ pub fn verify(
     frames: u64,
     finished: impl FnMut(&Offscreen),
 ) -> Result<Option<Mismatch>, Error> {
-    let mut trials = Trials { source, gpu, graph, channel, finished, pass_counts: Vec::new() };
-    let Some((optimised, reference)) = trials.first_difference(frames)? else { return Ok(None) };
+    let mut trials =
+        Trials { source, gpu, graph, channel, finished, pass_counts: Vec::new(), has_promises: false, doubt: None };
+    let mut found = trials.first_difference(frames)?;
+    // What lies past a reach may happen to be right, so it is tried again with garbage there.
+    if found.is_none() && trials.has_promises && !graph.poison {
+        (trials.graph.poison, trials.pass_counts) = (true, Vec::new());
+        found = trials.first_difference(frames)?;
+    }
+    let Some((optimised, reference)) = found else { return Ok(None) };
     let pairs = optimised.pixels.rgba.iter().zip(&reference.pixels.rgba);
     let rgba: Vec<[f32; 4]> = pairs.map(|(a, b)| std::array::from_fn(|at| distance(a[at], b[at]))).collect();
     Ok(Some(Mismatch {
@@ -66,6 +75,10 @@ struct Trials<'a, F> {
     finished: F,
     /// How many passes each frame declares, up to the first that differs.
     pass_counts: Vec<usize>,
+    /// Whether any of them gives an input a `reach`.
+    has_promises: bool,
+    /// A frame, a pass of it and a slot, whose reach is not believed.
+    doubt: Option<(usize, graph::PassId, usize)>,
 }
 
 impl<F: FnMut(&Offscreen)> Trials<'_, F> {
@@ -76,7 +89,10 @@ impl<F: FnMut(&Offscreen)> Trials<'_, F> {
         while found.is_none() && (self.pass_counts.len() as u64) < frames {
             let mut pairs = self.draw(&mut optimised)?.into_iter().zip(self.draw(&mut reference)?);
             found = pairs.find(|(a, b)| !same(a, b));
-            self.pass_counts.push(optimised.renderer.compiled().map_or(0, |(frame, _)| frame.passes().len()));
+            let count = optimised.renderer.compiled().map_or(0, |(frame, _)| frame.passes().len());
+            self.has_promises |=
+                (0..count as u32).any(|pass| !optimised.renderer.promises(graph::PassId(pass)).is_empty());
+            self.pass_counts.push(count);
         }
         self.close(optimised);
         self.close(reference);
@@ -96,27 +112,38 @@ impl<F: FnMut(&Offscreen)> Trials<'_, F> {
             if self.gives(optimised, self.graph, middle)? { low = middle } else { high = middle }
         }
 
-        let mut run = self.open(self.graph)?;
+        let (mut run, mut frame, mut index) = (self.open(self.graph)?, 0, low);
         for &count in &self.pass_counts {
             self.draw(&mut run)?;
-            let Some(later) = low.checked_sub(count) else { break };
-            low = later;
+            let Some(later) = index.checked_sub(count) else { break };
+            (frame, index) = (frame + 1, later);
         }
         let camera = run.scene.drawn_cameras().position(|name| name == optimised.camera);
-        let reports = run.renderer.passes().into_iter().filter(|pass| pass.id.index() == low);
-        let cause = match (reports.min_by_key(|pass| pass.camera != camera), run.renderer.compiled()) {
-            (Some(pass), Some((frame, _))) if rays::scissor_is_sound(frame, &pass) => Cause::Bounds(pass),
-            (pass, _) => pass.map_or(Cause::Schedule, Cause::Pass),
-        };
+        let reports = run.renderer.passes().into_iter().filter(|pass| pass.id.index() == index);
+        let pass = reports.min_by_key(|pass| pass.camera != camera);
+        let promises = pass.as_ref().map(|pass| run.renderer.promises(pass.id)).unwrap_or_default();
+        let is_confined = pass
+            .as_ref()
+            .zip(run.renderer.compiled())
+            .is_some_and(|(pass, (frame, _))| rays::scissor_is_sound(frame, pass));
         self.close(run);
-        Ok(cause)
+        let Some(pass) = pass else { return Ok(Cause::Schedule) };
+        for promise in promises {
+            self.doubt = Some((frame, pass.id, promise.slot));
+            if !self.gives(optimised, self.graph, low)? {
+                return Ok(Cause::Reach(pass, promise));
+            }
+        }
+        Ok(if is_confined { Cause::Bounds(pass) } else { Cause::Pass(pass) })
     }
 
     /// Whether a run whose first `plain_passes` are plain ends with the same `shot`.
     fn gives(&mut self, shot: &Shot, graph: graph::Options, mut plain_passes: usize) -> Result<bool, Error> {
         let (mut run, mut shots) = (self.open(graph)?, Vec::new());
-        for &count in &self.pass_counts {
+        for (frame, &count) in self.pass_counts.iter().enumerate() {
             run.renderer.options.plain = 0..plain_passes;
+            run.renderer.options.doubted_reach =
+                self.doubt.filter(|it| it.0 == frame).map(|(_, pass, slot)| (pass, slot));
             plain_passes = plain_passes.saturating_sub(count);
             shots = self.draw(&mut run)?;
         }

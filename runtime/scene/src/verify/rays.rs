@@ -5,7 +5,7 @@
 
 use framewright::{
     PassReport,
-    graph::{Aabb, Camera, Declarations, Extent, Rect, Status},
+    graph::{Aabb, Camera, Declarations, Extent, Frustum, Rect, Status},
 };
 use glam::{DMat4, DVec2, DVec3};
 
@@ -21,12 +21,12 @@ pub fn scissor_is_sound(frame: &Declarations, pass: &PassReport) -> bool {
         let [width, height, _] = image.mip_size(used.range.clamp(&extent).mip);
         Some([width, height])
     });
-    let scissor = match pass.status {
-        Status::Ran => pass.scissor,
-        Status::Offscreen => Rect::default(),
-        _ => return false,
-    };
-    size.is_some_and(|size| scissor != Rect::covering(size) && holds_every_ray(scissor, size, camera, bounds))
+    // Its readers may have narrowed the scissor that it was drawn with.
+    size.filter(|_| pass.bounded && matches!(pass.status, Status::Ran | Status::Offscreen | Status::Unused))
+        .is_some_and(|size| {
+            let scissor = Frustum::scissor_with_margin(camera, &bounds, size, declared.margin).unwrap_or_default();
+            scissor != Rect::covering(size) && holds_every_ray(scissor, size, camera, bounds)
+        })
 }
 
 fn holds_every_ray(scissor: Rect, [width, height]: [u32; 2], camera: &Camera, bounds: Aabb) -> bool {

@@ -42,7 +42,7 @@ fn arc(angle: f32, lean: f32) -> f32 {
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let texel = vec2i(id.xy);
-    if any(texel > last_texel()) {
+    if any(id.xy >= textureDimensions(visibility)) {
         return;
     }
     if is_sky(textureLoad(half_depth, texel, 0).r) {

@@ -4,7 +4,7 @@ import zero::lights::irradiance;
 import zero::view::view_position;
 
 struct Outputs {
-    // Multiplies `@scene.occlusion`.
+    // The next pass multiplies `@scene.occlusion` by it. Doing so here, where that is read, would cost a copy.
     @location(0) visible: vec4f,
     // Is added to `@scene.emissive`, because occlusion has one channel and bounced light has a colour.
     @location(1) bounced: vec4f,

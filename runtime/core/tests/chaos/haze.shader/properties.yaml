@@ -1,0 +1,6 @@
+strength: { type: float }
+# What leaves the target as it is, under the blend of the pass.
+rest: { type: vec4 }
+source: { type: texture }
+low: { type: vec3 }
+high: { type: vec3 }

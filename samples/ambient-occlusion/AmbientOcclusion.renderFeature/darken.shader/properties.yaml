@@ -1,0 +1,2 @@
+visible: { type: texture }
+strength: { type: float }
