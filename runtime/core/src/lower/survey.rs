@@ -72,7 +72,8 @@ impl Lowering<'_> {
         let original = original.filter(|(_, name, _)| **name == *graph.pass_name(id)).map(|&(id, _, ran)| (id, ran));
         survey.passes += 1;
         let runs = pass.cameras & !(pass.idle | pass.empty | pass.failed) & original.map_or(!0, |(_, ran)| ran);
-        let written: Vec<Use> = graph.uses(pass).iter().copied().filter(|used| used.usage.writes()).collect();
+        let mut written: Vec<Use> = graph.uses(pass).iter().copied().filter(|used| used.usage.writes()).collect();
+        written.dedup_by_key(|used| (used.resource, used.range));
 
         let scope = pass.scope;
         let cameras = if scope == Scope::EachCamera { self.input.cameras.states.len() } else { 1 };

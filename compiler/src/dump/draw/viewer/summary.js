@@ -2,7 +2,7 @@
 
 /** @typedef {{ item: string, title: string, pass?: Pass, cause: string, remedy: string, amount: number }} Saving */
 
-const MOST_SAVINGS = 5;
+const MOST_SAVINGS = 3;
 const MOST_COSTLY = 3;
 
 /** Adds up what one edit would save in all passes and cameras, and puts the largest first. @param {Saving[]} savings */
@@ -17,6 +17,20 @@ function ranked(savings) {
     .sort((a, b) => b.amount - a.amount);
 }
 
+/** What fusing a pass would save, if the dump says how: a remedy follows the cause after a semicolon. @param {Pass} pass @returns {Saving[]} */
+function fusionSaving(pass) {
+  const [, cause, remedy] = pass.unfused?.match(/^(.*); (.*)$/s) ?? [];
+  const inputs = remedy ? pass.uses.filter((use) => !isWrite(use)) : [];
+  const input = inputs.toSorted((a, b) => largest(b.sees) - largest(a.sees))[0];
+  const before = input?.sees.length ? passes[largest(input.sees)] : undefined;
+  if (!before || String(before.scissor) !== String(pass.scissor)) return [];
+  const blamed = cause.startsWith(`\`${before.name}\``) ? before : pass;
+  // The image between the two would be neither stored nor loaded.
+  const amount = 2 * Math.min(resources[input.resource].bytes, pass.traffic?.loaded ?? 0);
+  const title = `Fuse ${before.name} and ${pass.name}`;
+  return blamed.feature === null ? [] : [{ item: passItem(pass), title, pass: blamed, cause, remedy, amount }];
+}
+
 /** Traffic that the compiler could not avoid, and an author can. */
 function avoidableTraffic() {
   const extra = [...transfers.values()].filter(remedyOf).map((transfer) => ({
@@ -27,17 +41,7 @@ function avoidableTraffic() {
     remedy: remedyOf(transfer),
     amount: transfer.bytes,
   }));
-  const unfused = passes
-    .filter((pass) => pass.unfused && pass.feature !== null)
-    .map((pass) => ({
-      item: passItem(pass),
-      title: `Fuse ${pass.name} with the pass before it`,
-      pass,
-      cause: pass.unfused ?? "",
-      remedy: "remove that cause, and one draw does the work of both with no image stored and loaded between them",
-      amount: sum(fusedRun(pass).map((each) => each.traffic?.loaded ?? 0)),
-    }));
-  return ranked([...extra, ...unfused]);
+  return ranked([...extra, ...passes.flatMap(fusionSaving)]);
 }
 
 /** Why a pass costs what it does, and what would make it cheaper. @param {Pass} pass */

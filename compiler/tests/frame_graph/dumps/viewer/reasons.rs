@@ -79,15 +79,22 @@ fn fused_runs_regions_caches_traffic_and_statistics_show(browser: &mut Browser) 
     for pass in &mut dump.cameras[0].passes {
         match pass.name.as_str() {
             "refraction" => pass.fused = Some(drawn),
-            "tone map" => (pass.feature, pass.unfused) = (Some("Post".into()), "it takes derivatives".into()),
+            "grade" => (pass.feature, pass.unfused) = (Some("Post".into()), "it has a loop".into()),
+            "tone map" => pass.unfused = "`grade` blends; blend in the shader".into(),
             "decal" => pass.statistics = Some(Statistics::new(&[("Scratch size".into(), 512.0)])),
             _ => {}
         }
     }
     dump.steps.iter_mut().find(|step| step.kind == StepKind::Copy).unwrap().region = Some([8, 8, 16, 12]);
     browser.open("fused.html", &dump.to_html());
-    let advice = ["Fuse tone map", "It takes derivatives", "of traffic", "scratch memory (Scratch size: 512)"];
+    let advice = [
+        "Fuse grade and tone map48.0 KiB",
+        "grade blendsRemedyBlend in the shader",
+        "of traffic",
+        "scratch memory (Scratch size: 512)",
+    ];
     assert_has(browser, ".saving", &advice);
+    assert!(!browser.texts(".saving").concat().contains("has a loop"));
     assert_has(browser, "#list", &["shadowcached", "refractionfused"]);
     browser.click("#grid-tab");
     browser.click(".fusion");
