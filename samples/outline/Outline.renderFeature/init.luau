@@ -1,6 +1,8 @@
 --!strict
 -- An outline, an x-ray and a wireframe for selected entities, all by drawing their meshes again.
 
+local trace = require("@self/traced")
+
 -- Stencil bits: the selection is in view here, and this feature has already blended into this pixel.
 local VISIBLE, PAINTED = 0x80, 0x40
 -- A contour is drawn where the depth steps by this many times the line's width.
@@ -16,6 +18,7 @@ local settings: { [string]: Setting } = {
 		options = { "silhouette", "contours" },
 		description = "One line around the whole selection, or a line wherever it passes in front of something",
 	},
+	traced = { type = "bool", description = "Traces the line from @scene.entity, as it does if the host lists no objects" },
 	xray = { type = "float", min = 0, max = 1, description = "The opacity of the parts that are hidden" },
 	xray_color = { type = "color", default = { 0.1, 0.75, 1 }, min = 0 },
 	wireframe = { type = "float", min = 0, max = 1, description = "The opacity of triangles' edges" },
@@ -35,6 +38,13 @@ local function render(ctx: Context)
 
 	local function faded(color: { number }, opacity: number): { number }
 		return { color[1], color[2], color[3], math.min(color[4], 1) * opacity * s.strength }
+	end
+
+	if s.traced or (ctx.has("@scene.entity") and not ctx.has("@geometry.all")) then
+		if s.width > 0 then
+			trace(ctx, faded(s.color, 1))
+		end
+		return
 	end
 
 	local function redraw(name: string, shader: string, state: RenderState, properties: { [string]: any })

@@ -110,6 +110,9 @@ samples! {
     auto_exposure: "auto-exposure", "AutoExposure", "outside", [];
     volumes: "volumes", "Volumes", "above", ["idle"];
     particles: "particles", "Particles", "plan", [];
+    mirror: "mirror", "Mirror", "side", [];
+    glass: "glass", "Glass", "side", [];
+    upscaler: "upscaler", "Upscaler", "side", [];
     post: "post", "Post", "side", ["idle", "unused"];
 }
 

@@ -40,14 +40,22 @@ pub struct Plate {
     pub size: [u32; 2],
     pub usage: vk::ImageUsageFlags,
     pub drawn: Vec<f32>,
+    /// Which layer of how many it is.
+    pub layer: [u16; 2],
+    pub samples: vk::SampleCountFlags,
 }
 
 impl Plate {
     /// Makes it a channel of `camera`, whose viewport starts at `origin`.
     pub fn give(&self, camera: &mut Camera, channel: Channel, origin: [u32; 2]) {
-        unsafe {
-            camera.images.set(channel, ChannelImage { origin, ..ChannelImage::new(self.raw, self.usage, self.size) });
-        }
+        let [layer, layers] = self.layer;
+        let mut given = ChannelImage { origin, layer, layers, ..ChannelImage::new(self.raw, self.usage, self.size) };
+        given.image.samples = self.samples;
+        unsafe { camera.images.set(channel, given) };
+    }
+
+    fn part(&self) -> Subresources {
+        Subresources { layer: self.layer[0], ..Subresources::FIRST }
     }
 
     pub fn source(&self) -> ChannelSource {
@@ -55,7 +63,7 @@ impl Plate {
     }
 
     fn region(&self) -> [vk::BufferImageCopy; 1] {
-        let layers = convert::layers(Subresources::FIRST, 0, convert::read_aspect(self.format));
+        let layers = convert::layers(self.part(), 0, convert::read_aspect(self.format));
         let extent = convert::extent([self.size[0], self.size[1], 1]);
         [vk::BufferImageCopy::default().image_subresource(layers).image_extent(extent)]
     }
@@ -119,20 +127,38 @@ impl Engine {
 
     /// An image that the host fills with one texel.
     pub fn plate(&mut self, format: Format, size: [u32; 2], texel: &[f32]) -> Plate {
-        let usage = self.lent().format(format).target_usage();
+        let [plate] = self.layers(format, size, texel, vk::SampleCountFlags::TYPE_1);
+        plate
+    }
+
+    /// The layers of one image.
+    pub fn layers<const N: usize>(
+        &mut self,
+        format: Format,
+        size: [u32; 2],
+        texel: &[f32],
+        samples: vk::SampleCountFlags,
+    ) -> [Plate; N] {
+        let mut usage = self.lent().format(format).target_usage();
+        if samples != vk::SampleCountFlags::TYPE_1 {
+            usage &= !vk::ImageUsageFlags::STORAGE;
+        }
         let info = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
             .format(convert::format(format))
             .extent(convert::extent([size[0], size[1], 1]))
             .mip_levels(1)
-            .array_layers(1)
-            .samples(vk::SampleCountFlags::TYPE_1)
+            .array_layers(N as u32)
+            .samples(samples)
             .usage(usage);
         unsafe {
             let raw = *self.images.push_mut(self.raw.create_image(&info, None).unwrap());
             let memory = self.memory(self.raw.get_image_memory_requirements(raw));
             self.raw.bind_image_memory(raw, memory, 0).unwrap();
-            Plate { raw, format, size, usage, drawn: texel.repeat((size[0] * size[1]) as usize) }
+            let drawn = texel.repeat((size[0] * size[1]) as usize);
+            std::array::from_fn(|layer| {
+                Plate { raw, format, size, usage, drawn: drawn.clone(), layer: [layer as u16, N as u16], samples }
+            })
         }
     }
 
@@ -157,7 +183,7 @@ impl Engine {
     }
 
     pub fn barrier(&self, plate: &Plate, from: State, to: State) {
-        let range = convert::subresources(Subresources::FIRST, convert::aspects(plate.format));
+        let range = convert::subresources(plate.part(), convert::aspects(plate.format));
         let barrier = [convert::image_barrier(plate.raw, range, from, to)];
         let info = vk::DependencyInfo::default().image_memory_barriers(&barrier);
         unsafe { self.raw.cmd_pipeline_barrier2(self.commands, &info) };
@@ -171,7 +197,7 @@ impl Engine {
         let (commands, layout) = (self.commands, vk::ImageLayout::TRANSFER_DST_OPTIMAL);
         unsafe {
             if plate.format.has_stencil() {
-                let all = [convert::subresources(Subresources::FIRST, convert::aspects(plate.format))];
+                let all = [convert::subresources(plate.part(), convert::aspects(plate.format))];
                 self.raw.cmd_clear_depth_stencil_image(commands, plate.raw, layout, &Default::default(), &all);
                 self.barrier(plate, WRITTEN, WRITTEN);
             }

@@ -13,7 +13,9 @@ mod native;
 mod project;
 mod refusals;
 mod segments;
+mod stereo;
 mod stops;
+mod supplied;
 #[path = "../../../../vulkan/tests/executor/turn.rs"]
 mod turn;
 mod viewports;

@@ -4,11 +4,11 @@ use std::fmt::Debug;
 
 use framewright::{
     Camera, Channels, Renderer,
-    feature::{FeatureRef, Runtime},
+    feature::{FeatureHandle, FeatureRef, Runtime},
     glam::{Mat4, Vec3, camera::rh::proj::directx},
     graph::Status,
     project::Project,
-    schema::{Channel, Phase},
+    schema::{Channel, Phase, Value},
 };
 
 use crate::engine::{COLOR, DEPTH, Engine, Plate};
@@ -91,6 +91,12 @@ pub fn runtime(body: &str) -> Runtime {
     let mut runtime = Runtime::new(project, Default::default());
     add_feature(&mut runtime, "Test", body);
     runtime
+}
+
+/// Brings up one of the samples' features, such as `bloom/Bloom`.
+pub fn add_sample(runtime: &mut Runtime, feature: &str, settings: &[(&str, Value)]) -> FeatureHandle {
+    let path = format!("{}/../../samples/{feature}.renderFeature", env!("CARGO_MANIFEST_DIR"));
+    runtime.create_feature(&FeatureRef::Path(path.into()), settings).unwrap()
 }
 
 pub fn renderer(engine: &Engine, body: &str) -> Renderer {

@@ -20,8 +20,7 @@ fn a_feature_that_needs_what_the_host_lacks_is_reported_once_and_the_others_draw
     let mut renderer = renderer(&engine, "add('afterOpaque', '@scene.shaded', { 1, 0, 0, 0 })");
     let pass = "ctx.enqueue { kind = 'fragment', phase = 'afterOpaque', outputs = { '@scene.shaded' },";
     let cases = [
-        ("Channel", "shader = 'show', inputs = { source = '@scene.motion' }", "does not provide `@scene.motion`"),
-        ("Stencil", "shader = 'fill', stencil = { compare = 'equal' }", "`depth32float`, which has no stencil"),
+        ("Channel", "shader = 'show', inputs = { source = '@scene.emissive' }", "does not provide `@scene.emissive`"),
         (
             "Sample",
             "shader = 'where', inputs = { depth = '@scene.depth' }",
@@ -70,10 +69,8 @@ fn a_host_that_describes_what_cannot_work_is_told_why_and_its_next_frame_draws()
         assert_eq!(reds(&engine.frame(&mut renderer, &[&shaded, &depth])), [1.0; 4]);
     };
 
-    refuses("@scene.shaded of camera `main` is multisampled; resolve it", &|renderer| {
-        let mut image = good;
-        image.image.samples = vk::SampleCountFlags::TYPE_4;
-        set(renderer, Channel::Shaded, image);
+    refuses("@scene.shaded of camera `main` has no layer 2", &|renderer| {
+        set(renderer, Channel::Shaded, ChannelImage { layer: 2, layers: 2, ..good });
     });
     refuses("@scene.normal of camera `main` is imported, but has no image", &|renderer| {
         renderer.channels[Channel::Normal] = shaded.source();

@@ -1,0 +1,2 @@
+sum: { type: texture }
+showing: { type: texture }

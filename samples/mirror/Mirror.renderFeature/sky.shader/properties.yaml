@@ -1,0 +1,1 @@
+environment: { type: texture, dimension: cube }

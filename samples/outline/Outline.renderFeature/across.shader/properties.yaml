@@ -1,0 +1,3 @@
+picked: { type: texture, sample: uint }
+radius: { type: int }
+contours: { type: bool }

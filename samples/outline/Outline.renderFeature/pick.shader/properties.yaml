@@ -1,0 +1,3 @@
+entities: { type: texture, sample: uint }
+wanted: { type: uint, count: 64 }
+count: { type: uint }

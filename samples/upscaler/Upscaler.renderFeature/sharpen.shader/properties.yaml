@@ -1,0 +1,2 @@
+sharpness: { type: float }
+source: { type: texture }
