@@ -15,9 +15,9 @@ entities:
   slat4: { mesh: cube, material: Slat, position: [0, 1.5, -2.48], scale: [16, 0.1, 0.04] }
   slat5: { mesh: cube, material: Slat, position: [0, 1.9, -2.48], scale: [16, 0.1, 0.04] }
   slat6: { mesh: cube, material: Slat, position: [0, 2.3, -2.48], scale: [16, 0.1, 0.04] }
-  rose: { mesh: quad, material: Rose, position: [-1.55, 0.95, -0.5], scale: [2.2, 1.9, 1], rotation: [0, 62, 0] }
-  azure: { mesh: quad, material: Azure, position: [-1.55, 0.7, -0.5], scale: [2.3, 1.4, 1], rotation: [0, -25, 0] }
-  lemon: { mesh: quad, material: Lemon, position: [-1.55, 0.85, -0.5], scale: [1.5, 2.2, 1], rotation: [-65, 20, 0] }
+  rose: { mesh: quad, material: Rose, position: [-2.2, 0.95, -0.3], scale: [1.5, 1.9, 1], rotation: [0, 52, 0] }
+  azure: { mesh: quad, material: Azure, position: [-1.05, 1.05, -0.8], scale: [1.3, 2.1, 1], rotation: [0, -35, 0] }
+  lemon: { mesh: quad, material: Lemon, position: [-1.6, 0.9, -0.55], scale: [2.9, 0.65, 1], rotation: [0, 22, 12] }
   ball: { mesh: sphere, material: Crystal, position: [0.5, 0.75, 0.6], scale: 1.5 }
   marble: { mesh: sphere, material: Amber, position: [-0.5, 0.35, 1.7], scale: 0.7 }
   block: { mesh: cube, material: Block, position: [2.1, 0.8, 0], scale: [1, 1.6, 0.6], rotation: [0, -28, 0] }

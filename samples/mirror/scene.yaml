@@ -6,7 +6,6 @@ cameras:
   side: { position: [-5, 3, 6], target: [0, 0.8, 0], orthographic: 5.5 }
 lights:
   - { type: directional, direction: [-1.9, -2.4, -1.6], color: [1, 0.9, 0.76], intensity: 3 }
-  - { type: point, position: [-1.6, 2.4, -1], color: [1, 0.8, 0.6], intensity: 2.5 }
 entities:
   floor: { mesh: plane, material: Marble, scale: 60 }
   wall: { mesh: cube, material: Plaster, position: [-2, 2.5, -2.15], scale: [18, 5, 0.3] }
@@ -22,6 +21,7 @@ entities:
   die: { mesh: cube, material: Lacquer, position: [2.3, 0.2, -0.5], scale: 0.4, rotation: [0, 35, 0] }
   bead: { mesh: sphere, material: Brass, position: [0.6, 0.16, 1.5], scale: 0.32 }
   side_wall: { mesh: quad, material: Ochre, position: [-7, 2.5, 6], scale: [16, 5, 1], rotation: [0, 90, 0] }
+  far_wall: { mesh: quad, material: Ochre, position: [-2, 2.5, 14], scale: [10, 5, 1], rotation: [0, 180, 0] }
   pilaster1: { mesh: cube, material: Ivory, position: [-6.9, 2.5, 3], scale: [0.3, 5, 0.6] }
   pilaster2: { mesh: cube, material: Ivory, position: [-6.9, 2.5, 5], scale: [0.3, 5, 0.6] }
   pilaster3: { mesh: cube, material: Ivory, position: [-6.9, 2.5, 7], scale: [0.3, 5, 0.6] }

@@ -16,6 +16,7 @@ mod limits;
 mod looking;
 mod model_files;
 mod linked;
+mod model_files;
 mod models;
 mod outputs;
 mod savings;

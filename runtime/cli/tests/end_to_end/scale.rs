@@ -17,7 +17,11 @@ fn fragment(in: ScreenData) -> vec4f {
 
 fn probing() -> Project {
     let mut project = Project::new();
-    project.shader("probe", "chain: { type: texture }\nwhite: { type: texture }\ntiles: { type: texture, wrap: repeat }", PROBE);
+    project.shader(
+        "probe",
+        "chain: { type: texture }\nwhite: { type: texture }\ntiles: { type: texture, wrap: repeat }",
+        PROBE,
+    );
     project.shader(
         "ramp",
         "result: { type: texture, access: write, format: rgba16float }",

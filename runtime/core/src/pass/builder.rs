@@ -55,7 +55,7 @@ impl Pass {
         Self::from_table(Tree::map([("kind", word(kind)), ("phase", word(phase))]))
     }
 
-    fn with(mut self, key: &'static str, value: impl Into<Tree>) -> Self {
+    pub(super) fn with(mut self, key: &'static str, value: impl Into<Tree>) -> Self {
         self.table.set(key, value.into());
         self
     }

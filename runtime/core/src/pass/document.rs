@@ -11,7 +11,7 @@ use super::{
     Budget, Desk, Finder, Pass, PassList, Resources, SurfaceProgram, TargetDesc, View,
     frame::{FrameInfo, HostInfo},
     read::OWN_MATERIALS,
-    table::{Allowance, Datum, Field, Tree},
+    table::{Allowance, Datum, Field, Object, Tree},
 };
 use crate::assets::{Assets, Material, MaterialId, ModelId, ShaderAsset, bad_declaration};
 
@@ -145,6 +145,12 @@ fn pass(mut table: Tree, desk: &mut Desk<'_, HostFinder<'_>>) -> Result<Pass, Di
         pass = pass.shader(desk.finder.shader(identity, table.get("kind").text() == Some("compute"))?.id);
     } else if let Some(key) = table.get("material").text().filter(|&key| key != OWN_MATERIALS) {
         pass = pass.material(desk.finder.material(key)?.0);
+    }
+    if let Some(path) = table.get("finish").text() {
+        pass = pass.with("finish", Object::Shader(desk.finder.finish(path)?.id));
+    }
+    if let Some(path) = table.get("mesh").text().filter(|name| name.contains('.')) {
+        pass = pass.with("mesh", Object::Model(desk.finder.model(path)?));
     }
     Ok(pass)
 }

@@ -76,7 +76,10 @@ impl<F: Finder> Desk<'_, F> {
         let shader = shader.optional(|shader| find_shader(finder, shader, kind))?;
         let is_own = material.raw.spelling() == Some(OWN_MATERIALS.as_bytes());
         let material = if is_own { None } else { material.optional(|material| find_material(finder, material))? };
-        let module = module.optional(|module| finder.finish(module.text()?))?;
+        let module = module.optional(|module| match module.raw.object() {
+            Some(&Object::Shader(id)) => Ok(finder.assets(|assets| assets.shader(id).clone())),
+            _ => finder.finish(module.text()?),
+        })?;
         require!(module.is_none() || is_own, "`finish` goes with `material = \"@own\"`");
         require!(!is_own || kind == PassKind::Geometry, "only a geometry pass can have `material = \"@own\"`");
         let drawing = match (&shader, &material) {
@@ -421,6 +424,7 @@ impl<F: Finder> Reader<'_, F> {
         };
         let mesh = match mesh.raw.text().filter(|name| name.contains('.')) {
             Some(path) => MeshName::Model(self.finder.model(path)?),
+            None if let Some(&Object::Model(model)) = mesh.raw.object() => MeshName::Model(model),
             None => MeshName::Builtin(mesh.keyword()?),
         };
         Ok(Draw::Mesh { mesh, instances })

@@ -156,8 +156,14 @@ impl Engine {
             let memory = self.memory(self.raw.get_image_memory_requirements(raw));
             self.raw.bind_image_memory(raw, memory, 0).unwrap();
             let drawn = texel.repeat((size[0] * size[1]) as usize);
-            std::array::from_fn(|layer| {
-                Plate { raw, format, size, usage, drawn: drawn.clone(), layer: [layer as u16, N as u16], samples }
+            std::array::from_fn(|layer| Plate {
+                raw,
+                format,
+                size,
+                usage,
+                drawn: drawn.clone(),
+                layer: [layer as u16, N as u16],
+                samples,
             })
         }
     }

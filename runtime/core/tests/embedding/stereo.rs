@@ -47,7 +47,8 @@ fn each_eye_has_a_layer_in_place_or_as_a_copy() {
 
 /// Both eyes' displays, once a host has drawn a blue cube into channels of four samples and Outline has ringed it in red.
 fn outlined(engine: &mut Engine, depth: Format, imported: bool, render_size: Option<[u32; 2]>) -> [Vec<[f32; 4]>; 2] {
-    let mut renderer = renderer(engine, "show('afterOpaque', '@scene.normal', ctx.target { name = 'n', history = true })");
+    let mut renderer =
+        renderer(engine, "show('afterOpaque', '@scene.normal', ctx.target { name = 'n', history = true })");
     add_sample(&mut renderer.runtime, "outline/Outline", &[("color", [1.0, 0.0, 0.0].into()), ("width", 1.into())]);
     let blue = MaterialDesc::new("unlit").property("base_color", [0.0, 0.0, 1.0]);
     let material = renderer.runtime.assets.create_material("blue", blue).ok();
@@ -61,9 +62,11 @@ fn outlined(engine: &mut Engine, depth: Format, imported: bool, render_size: Opt
     renderer.channels = Channels::none().with(Channel::Display, displays[0].source());
     renderer.channels.layered = true;
     for (channel, format) in [(Channel::Shaded, Format::Rgba16Float), (Channel::Depth, depth)] {
-        renderer.channels = renderer.channels.clone().with(channel, ChannelSource::Transient(format)).multisampled(channel, 4);
+        renderer.channels =
+            renderer.channels.clone().with(channel, ChannelSource::Transient(format)).multisampled(channel, 4);
         if imported {
-            renderer.channels[channel] = ChannelSource::imported(format, Import { entry: State::UNDEFINED, exit: READ });
+            renderer.channels[channel] =
+                ChannelSource::imported(format, Import { entry: State::UNDEFINED, exit: READ });
             let layers: [Plate; 2] = engine.layers(format, SIZE, &[], SampleCountFlags::TYPE_4);
             layers.iter().zip(&mut renderer.scene.cameras).for_each(|(layer, eye)| layer.give(eye, channel, [0, 0]));
         }
@@ -76,7 +79,9 @@ fn outlined(engine: &mut Engine, depth: Format, imported: bool, render_size: Opt
     let show = renderer.runtime.assets.load_shader("show").unwrap();
     let passes = [
         Pass::geometry(Phase::AfterOpaque, GeometryGroup::All),
-        Pass::fragment(Phase::AfterTonemap, show).input("source", Channel::Shaded).output(Channel::Display, Blend::Replace),
+        Pass::fragment(Phase::AfterTonemap, show)
+            .input("source", Channel::Shaded)
+            .output(Channel::Display, Blend::Replace),
     ];
     renderer.begin_frame(engine.open(), &passes).unwrap().compile().unwrap();
     displays.iter().for_each(|display| engine.draw(display));

@@ -3,7 +3,7 @@
 use framewright_schema::{Authored, RenderState, Stencil};
 
 use crate::{
-    assets::{MaterialId, ShaderId},
+    assets::{MaterialId, ModelId, ShaderId},
     pass::{Eye, View},
 };
 
@@ -48,6 +48,7 @@ pub(crate) enum Object {
     Stencil(Stencil),
     Entities(Vec<u32>),
     Eye(Eye),
+    Model(ModelId),
 }
 
 /// A value that is read where it lies, and borrowed for `'a`.
