@@ -14,6 +14,7 @@ mod own_pixel;
 mod patch;
 mod pin;
 mod places;
+mod sample_mask;
 mod scaled;
 mod variant;
 mod workgroup;
@@ -271,6 +272,10 @@ impl Stage {
         let editor = &mut edit::Editor::new(&mut code);
         let footprint = footprint::find(editor);
         clamp::apply(editor);
+        let mask = rspirv::dr::Operand::BuiltIn(rspirv::spirv::BuiltIn::SampleMask);
+        if code.annotations.iter().any(|annotation| annotation.operands.contains(&mask)) {
+            sample_mask::make_array(&mut edit::Editor::new(&mut code));
+        }
         if self.demotes {
             patch::demote(&mut code);
         }
