@@ -1,9 +1,6 @@
 //! Drivers with faults that would give a wrong pixel.
 
 use ash::vk;
-use framewright_schema::Format;
-
-use crate::Device;
 
 /// Every lavapipe so far, up to Mesa 26.2, resolves depth only from and into the first mip and layer.
 #[inline]
@@ -15,11 +12,4 @@ pub(crate) fn is_lavapipe(properties: &vk::PhysicalDeviceProperties) -> bool {
 /// first view. It does not give its own version, so this takes in every one from before Vulkan 1.4.
 pub(crate) fn is_old_lavapipe(properties: &vk::PhysicalDeviceProperties) -> bool {
     is_lavapipe(properties) && properties.api_version < vk::make_api_version(0, 1, 4, 0)
-}
-
-impl Device {
-    /// Whether a multisampled image of this format can be resolved from a layer other than its first.
-    pub fn resolves_any_layer(&self, format: Format) -> bool {
-        !if format.is_depth() { is_lavapipe(self.properties()) } else { is_old_lavapipe(self.properties()) }
-    }
 }

@@ -5,6 +5,7 @@ use std::fmt;
 use ash::vk;
 use framewright_schema::Format;
 
+use super::quirks::{is_lavapipe, is_old_lavapipe};
 use crate::{
     Device, Error, Features, Result, convert,
     error::{Called, ensure},
@@ -25,6 +26,11 @@ impl fmt::Display for Spelt {
 }
 
 impl Device {
+    /// Whether a multisampled image of this format can be resolved from a layer other than its first.
+    pub fn resolves_any_layer(&self, format: Format) -> bool {
+        !if format.is_depth() { is_lavapipe(self.properties()) } else { is_old_lavapipe(self.properties()) }
+    }
+
     /// An image as the device stores it.
     pub(crate) fn stored(&self, info: &ImageInfo) -> ImageInfo {
         ImageInfo { format: self.stored_format(info.format), ..*info }

@@ -6,15 +6,11 @@
 use framewright_schema::Wrap;
 use glam::Vec4;
 use rspirv::{
-    binary::Assemble,
-    dr::{Operand, load_words},
-    spirv::{BuiltIn, Capability, Decoration, ExecutionModel, Op, StorageClass, Word},
+    dr::Operand,
+    spirv::{Decoration, Op, StorageClass, Word},
 };
 
-use super::{
-    edit::{Editor, id, refs, statement},
-    scaled,
-};
+use super::edit::{Editor, refs, statement};
 use crate::shader::{MAX_BINDINGS, Program, Stages};
 
 /// What [`Program::with_extras`] adds. By default, nothing.
@@ -41,7 +37,7 @@ impl Extras {
         if program.compute.is_some() { Stages::COMPUTE } else { Stages::VERTEX | Stages::FRAGMENT }
     }
 
-    fn rows(self) -> u32 {
+    pub(super) fn rows(self) -> u32 {
         1 + (u32::BITS - self.scaled.leading_zeros())
     }
 }
@@ -68,31 +64,12 @@ impl ExtrasUniform {
     }
 }
 
-impl Program {
-    /// The same program with `extras`, whose uniform it takes at the first binding that it has not got.
-    #[must_use]
-    pub fn with_extras(mut self, extras: Extras) -> Self {
-        let stages = [&mut self.vertex, &mut self.fragment, &mut self.compute];
-        for code in stages.into_iter().flatten().filter(|_| !extras.is_empty()) {
-            let Ok(mut module) = load_words(&*code) else { continue };
-            let editor = &mut Editor::new(&mut module);
-            let rows = Rows::declare(editor, self.bindings.len() as u32, extras.rows());
-            if extras.clips && editor.stage() == Some(ExecutionModel::Vertex) {
-                clip(editor, rows);
-            }
-            scaled::apply(editor, rows, extras);
-            *code = module.assemble();
-        }
-        self
-    }
-}
-
 /// The uniform's variable.
 #[derive(Clone, Copy)]
 pub(super) struct Rows(Word);
 
 impl Rows {
-    fn declare(editor: &mut Editor, binding: u32, count: u32) -> Self {
+    pub fn declare(editor: &mut Editor, binding: u32, count: u32) -> Self {
         let unsigned = editor.unsigned();
         let (row, count) = (editor.vector(unsigned, 4), editor.constant(unsigned, count));
         let array = own_type(editor, Op::TypeArray, &[row, count]);
@@ -120,31 +97,12 @@ impl Rows {
 }
 
 /// A type that is not shared with the shader's own, which may be laid out otherwise.
-fn own_type(editor: &mut Editor, op: Op, operands: &[Word]) -> Word {
+pub(super) fn own_type(editor: &mut Editor, op: Op, operands: &[Word]) -> Word {
     let (ty, instruction) = editor.define(op, None, refs(operands));
     editor.module.types_global_values.push(instruction);
     ty
 }
 
-fn decorate(editor: &mut Editor, target: Word, rest: &[Operand]) {
+pub(super) fn decorate(editor: &mut Editor, target: Word, rest: &[Operand]) {
     editor.module.annotations.push(statement(Op::Decorate, [&[Operand::IdRef(target)], rest].concat()));
-}
-
-/// Gives each vertex its distance from the plane. naga turns Y over only after it has stored the whole position.
-fn clip(editor: &mut Editor, rows: Rows) {
-    editor.require(Capability::ClipDistance);
-    let (unsigned, float) = (editor.unsigned(), editor.declare(Op::TypeFloat, None, vec![Operand::LiteralBit32(32)]));
-    let one = editor.constant(unsigned, 1);
-    let list = own_type(editor, Op::TypeArray, &[float, one]);
-    let distances = editor.variable(StorageClass::Output, list, None);
-    decorate(editor, distances, &[Decoration::BuiltIn.into(), BuiltIn::ClipDistance.into()]);
-    editor.rewrite(|editor, store| {
-        id(store, 0).filter(|&to| store.class.opcode == Op::Store && editor.is_built_in(to, BuiltIn::Position))?;
-        let (position, row) = (id(store, 1)?, rows.load(editor, 0));
-        let plane = editor.emit(Op::Bitcast, editor.type_of(position)?, &[row]);
-        let distance = editor.emit(Op::Dot, float, &[plane, position]);
-        let all = editor.emit(Op::CompositeConstruct, list, &[distance]);
-        editor.store(distances, all);
-        Some(())
-    });
 }

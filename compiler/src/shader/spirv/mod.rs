@@ -17,6 +17,7 @@ mod places;
 mod sample_mask;
 mod scaled;
 mod variant;
+mod with_extras;
 mod workgroup;
 
 use std::collections::BTreeMap;

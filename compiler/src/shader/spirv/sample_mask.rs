@@ -5,10 +5,7 @@ use rspirv::{
     spirv::{BuiltIn, Op, StorageClass},
 };
 
-use super::{
-    edit::{Editor, id, refs},
-    extras::variable,
-};
+use super::edit::{Editor, id, refs};
 
 pub fn make_array(editor: &mut Editor) -> Option<()> {
     let mut globals = editor.module.types_global_values.iter().filter_map(|global| global.result_id);
@@ -18,7 +15,7 @@ pub fn make_array(editor: &mut Editor) -> Option<()> {
     let one = editor.constant(word, 1);
     let (list, instruction) = editor.define(Op::TypeArray, None, refs(&[word, one]));
     editor.module.types_global_values.push(instruction);
-    let array = variable(editor, StorageClass::Output, list);
+    let array = editor.variable(StorageClass::Output, list, None);
     editor.rewrite(|editor, store| {
         id(store, 0).filter(|&to| store.class.opcode == Op::Store && to == scalar)?;
         store.operands = refs(&[array, editor.emit(Op::CompositeConstruct, list, &[id(store, 1)?])]);

@@ -13,9 +13,8 @@ mod harness;
 mod lighting;
 #[cfg(target_os = "linux")]
 mod limits;
-mod looking;
-mod model_files;
 mod linked;
+mod looking;
 mod model_files;
 mod models;
 mod outputs;

@@ -38,8 +38,8 @@ pub use host_texture::HostTexture;
 pub(crate) use link::{Link, Linked, LinkedImage, Owned, Part, UNKNOWN_MATRIX};
 pub(crate) use material::{Assignment, MaterialSource};
 pub use material::{Material, MaterialDesc, MaterialId};
-pub(crate) use models::ModelId;
 pub use shader::{ShaderAsset, ShaderId};
+pub(crate) use tables::ModelId;
 pub use texture::Texture;
 pub(crate) use texture_data::check_slot;
 pub use texture_data::{ImageKind, Sampler, TextureData, decode_image};
@@ -64,7 +64,7 @@ pub struct Assets {
     textures: tables::Textures,
     materials: tables::Materials,
     /// By [`ModelId`].
-    pub(crate) models: Vec<models::ModelFile>,
+    pub(crate) models: Vec<tables::ModelFile>,
     /// The total spent compiling shaders and decoding images, which no hook is charged for.
     pub(crate) loading_time: Duration,
     /// [`Options::background_builds`](crate::Options::background_builds).

@@ -2,18 +2,11 @@
 
 use framewright_schema::Diagnostic;
 
-use super::{Assets, bad_declaration};
+use super::{
+    Assets, bad_declaration,
+    tables::{ModelFile, ModelId},
+};
 use crate::project::{Changes, Place};
-
-/// Names a model file for as long as its [`Assets`] live.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct ModelId(pub u32);
-
-pub(crate) struct ModelFile {
-    pub place: Place,
-    /// Every file that it was read from. It is empty until it is read, and again once one of them has changed.
-    pub files: Vec<String>,
-}
 
 impl Assets {
     pub(crate) fn find_model(&mut self, from: &Place, path: &str) -> Result<ModelId, Diagnostic> {

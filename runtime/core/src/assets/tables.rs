@@ -1,4 +1,4 @@
-//! The tables in which [`Assets`](super::Assets) keeps its shaders, textures and materials.
+//! The tables in which [`Assets`](super::Assets) keeps its shaders, textures, materials and models.
 
 use std::sync::Arc;
 
@@ -96,4 +96,14 @@ impl Materials {
             material.textures().iter().flatten().copied().chain(given)
         })
     }
+}
+
+/// Names a model file for as long as its [`Assets`] live.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct ModelId(pub u32);
+
+pub(crate) struct ModelFile {
+    pub place: Place,
+    /// Every file that it was read from. It is empty until it is read, and again once one of them has changed.
+    pub files: Vec<String>,
 }

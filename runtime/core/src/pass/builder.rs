@@ -6,7 +6,7 @@ use framewright_schema::{
 };
 
 use super::{
-    Desk, Dispatch, Eye, Finder, Indirect, Instances, SurfaceProgram, View, Work, Writer,
+    Desk, Dispatch, Finder, Indirect, Instances, SurfaceProgram, View, Work, Writer,
     table::{Datum, Field, Object, Tree},
 };
 use crate::assets::{Assets, MaterialId, ShaderId, require};
@@ -206,7 +206,7 @@ impl Pass {
 
     /// Draws from one of the host's own views, and not from the camera.
     pub fn view(self, index: u32) -> Self {
-        self.with("view", Object::Eye(Eye::of_host(index)))
+        self.with("view", Object::HostView(index))
     }
 
     /// Draws each camera's view mirrored in the plane ax + by + cz + d = 0, without what is behind that.

@@ -71,6 +71,8 @@ const FACES: [(Vec3, Vec3); 6] = [
 ];
 
 impl Eye {
+    pub const CAMERA: Self = Self { sight: Sight::Relative(Mat4::IDENTITY), clip: None, handle: None };
+
     pub fn of_host(index: u32) -> Self {
         Self { sight: Sight::Host(index), clip: None, handle: None }
     }

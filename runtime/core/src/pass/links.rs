@@ -5,7 +5,7 @@ use framewright_schema::{Diagnostic, Phase};
 use rustc_hash::FxHashMap;
 
 use super::{
-    Budget, Form, PassList, Projection, SharedResources, Source, View,
+    Budget, Eye, Form, PassList, Projection, SharedResources, Source, View,
     check::{channel_view, check_input},
 };
 use crate::assets::{Assets, Link, Linked, LinkedImage, Material, MaterialId, Part, bad_declaration};
@@ -25,7 +25,8 @@ pub(crate) struct Links {
 }
 
 impl Links {
-    /// Looks every link up. One whose feature is gone reads white, and one that is wrong is also given to `report`.
+    /// Looks every link up. One whose feature is gone reads white, or the camera's matrix. One that is wrong is also
+    /// given to `report`.
     pub fn resolve(
         &mut self,
         assets: &Assets,
@@ -52,11 +53,13 @@ impl Links {
                     },
                     Link::View(view) => {
                         let layout = assets.shader(material.shader()).compiled.as_ref().map(|it| &it.material);
-                        let found = owners.list_of(view.owner).zip(layout).and_then(|(list, layout)| {
-                            let (eye, offset) = (list.eyes.get(view.handle)?, layout.place(*index).start);
-                            Some((Projection { eye, offset }, list.drawn_from(&eye)))
+                        let declared = owners.list_of(view.owner).and_then(|list| {
+                            let eye = list.eyes.get(view.handle)?;
+                            Some((eye, list.drawn_from(&eye)))
                         });
-                        self.matrices.extend(found);
+                        let (eye, image) = declared.unwrap_or((Eye::CAMERA, None));
+                        let offset = layout.map(|layout| layout.place(*index).start);
+                        self.matrices.extend(offset.map(|offset| (Projection { eye, offset }, image)));
                     }
                 }
             }

@@ -320,7 +320,7 @@ impl<F: Finder> Reader<'_, F> {
 
     fn eye<'t, D: Datum<'t>>(&mut self, view: Field<'t, D>) -> Result<Eye, Diagnostic> {
         match (view.raw.handle(), view.raw.object()) {
-            (_, Some(&Object::Eye(eye))) => Ok(eye),
+            (_, Some(&Object::HostView(index))) => Ok(Eye::of_host(index)),
             (Some(Handle(HandleKind::View, handle)), _) if let Some(eye) = self.writer.list.eyes.get(handle) => Ok(eye),
             _ if view.raw.is_table() => Ok(Eye::read(view)?.1),
             _ => Err(view.mismatch("what `ctx.view` returned")),

@@ -1,49 +1,13 @@
 //! Completes passes with what is known only once every hook has run: shared resources, and materials' final values.
 
-use std::sync::Arc;
-
 use framewright_compiler::graph::Span;
-use framewright_schema::{Diagnostic, unknown_name};
-use rustc_hash::FxHashMap;
+use framewright_schema::Diagnostic;
 
 use super::{
-    Form, Links, PassList, Source, View, check::Checker, form::Values, frame::FrameInfo, writer::bind_material,
+    Form, Links, PassList, SharedResources, Source, check::Checker, form::Values, frame::FrameInfo,
+    writer::bind_material,
 };
-use crate::assets::{Assets, Material, bad_declaration};
-
-/// Every `shared` resource of the frame, by name.
-#[derive(Default)]
-pub(crate) struct SharedResources(FxHashMap<Arc<str>, View>);
-
-impl SharedResources {
-    /// Of two with the same name, the first is kept and the second reported.
-    pub fn collect<'a>(&mut self, lists: impl Iterator<Item = &'a PassList>, assets: &mut Assets) {
-        self.0.clear();
-        for resource in lists.flat_map(|list| list.resources.shared()) {
-            if self.0.entry(resource.name.clone()).or_insert(resource.view()).source != resource.view().source {
-                let name = &resource.name;
-                let message = format!("an earlier feature shares `{name}` too; rename this, or use \"@shared.{name}\"");
-                assets.diagnostics.report(bad_declaration(message).at(resource.location.clone()));
-            }
-        }
-    }
-
-    pub fn get(&self, name: &str) -> Result<View, Diagnostic> {
-        self.0.get(name).copied().ok_or_else(|| {
-            let mut names: Vec<&str> = self.0.keys().map(|name| &**name).collect();
-            names.sort_unstable();
-            let unknown = unknown_name("shared resource", name, names);
-            bad_declaration(format!("no feature declares `@shared.{name}` with `shared = true`: {unknown}"))
-        })
-    }
-
-    fn resolve(&self, view: &mut View, text: &str) -> Result<(), Diagnostic> {
-        let Source::Shared(name) = view.source else { return Ok(()) };
-        let found = self.get(&text[name.0.range()])?;
-        (view.source, view.shape) = (found.source, found.shape);
-        Ok(())
-    }
-}
+use crate::assets::{Assets, Material};
 
 impl PassList {
     /// Resolves `@shared.` names, takes each material's final values and reports what was found.

@@ -1,8 +1,8 @@
 //! What each kind of pass does.
 
-use framewright_schema::{BuiltinMesh, GeometryGroup, PassKind};
+use framewright_schema::{BuiltinMesh, GeometryGroup, PassKind, RenderState};
 
-use super::{Overrides, View};
+use super::View;
 use crate::assets::{ModelId, ShaderId};
 
 /// Counts that the GPU reads from a buffer.
@@ -133,6 +133,29 @@ impl Work {
                 Some(&mut indirect.buffer)
             }
             _ => None,
+        }
+    }
+}
+
+/// Which keys of `render` a pass gives. Each object's own material has the last word on the rest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Overrides([bool; 4]);
+
+impl Overrides {
+    pub fn new(is_given: impl Fn(&str) -> bool) -> Self {
+        Self(["cull", "depthWrite", "depthCompare", "polygon"].map(is_given))
+    }
+
+    pub fn apply(self, pass: &RenderState, material: &RenderState) -> RenderState {
+        let [cull, write, compare, polygon] = self.0.map(|is_given| if is_given { pass } else { material });
+        RenderState {
+            cull: cull.cull,
+            depth_write: write.depth_write,
+            depth_compare: compare.depth_compare,
+            polygon: polygon.polygon,
+            stencil: pass.stencil.or(material.stencil),
+            depth_bias: material.depth_bias + pass.depth_bias,
+            ..*material
         }
     }
 }

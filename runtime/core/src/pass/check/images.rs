@@ -3,7 +3,6 @@
 use framewright_compiler::graph::{self, ImageDesc};
 use framewright_schema::{Channel, Diagnostic, Dimension, Phase, SlotAccess, TextureSlot};
 
-use super::Checked;
 use crate::{
     assets::{ImageKind, bad_declaration, check_slot, require},
     pass::{ImageShape, PassList, Shape, Source, View, frame::FrameInfo, view::MOST_MIPS},
@@ -88,7 +87,7 @@ pub(super) fn check_image<'v>(
 
 /// Checks that a slot can read or write what is bound to it.
 #[inline]
-pub(crate) fn check_input(slot: &TextureSlot, view: &View, name: impl Fn() -> String) -> Checked {
+pub(crate) fn check_input(slot: &TextureSlot, view: &View, name: impl Fn() -> String) -> Result<(), Diagnostic> {
     let Some(image) = check_image(view, &name)? else { return Ok(()) };
     let kind = match image.kind() {
         _ if view.layer.is_some() => ImageKind::D2,

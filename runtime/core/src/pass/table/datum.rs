@@ -4,7 +4,7 @@ use framewright_schema::{Authored, RenderState, Stencil};
 
 use crate::{
     assets::{MaterialId, ModelId, ShaderId},
-    pass::{Eye, View},
+    pass::View,
 };
 
 /// What a handle names. In Luau, its number is the light userdata's tag.
@@ -47,7 +47,7 @@ pub(crate) enum Object {
     Render(RenderState),
     Stencil(Stencil),
     Entities(Vec<u32>),
-    Eye(Eye),
+    HostView(u32),
     Model(ModelId),
 }
 
