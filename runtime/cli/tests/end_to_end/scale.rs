@@ -45,7 +45,7 @@ fn a_scaled_camera_draws_what_a_small_one_does() {
     let small = probing().set("size", "[20, 14]").render().image;
     let mut scaled = probing();
     scaled.set("size", "[40, 28]").set("renderScale", "0.5");
-    let scaled = scaled.render_with("--poison").image;
+    let scaled = scaled.render_once("scene.yaml --poison", 0).image;
     for (x, y, _) in small.0.enumerate_pixels() {
         assert_near(scaled.rgb(x, y), small.rgb(x, y), 0.01);
     }
@@ -62,7 +62,7 @@ fn a_history_survives_a_change_of_scale_and_the_display_keeps_its_size() {
         fx.affine(ctx, kept, '@scene.shaded', 1, 0)
         fx.enqueue(ctx, { kind = 'geometry', phase = 'afterTonemap', shader = 'unlit', mesh = 'quad' })",
     );
-    let image = project.render_with("--frames 4 --channel display --poison").image;
+    let image = project.render_once("scene.yaml --frames 4 --channel display --poison", 0).image;
     assert_eq!(image.0.dimensions(), (40, 30));
     assert_near([image.at(-2.5, 0.0)[0], image.at(3.9, -2.9)[0]], [4.0, 4.0 + SKY], 0.01);
     assert_eq!([-0.3, 0.3].map(|x| image.at(x, 0.0)[0] == 1.0), [false, true], "the box hides half of the quad");

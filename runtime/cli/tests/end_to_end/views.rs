@@ -126,7 +126,7 @@ fn a_model_is_a_mesh_that_can_have_instances() {
     let image = project.render().image;
     assert_eq!([-2.0, 0.0, 2.0].map(|x| image.at(x, 0.0)[0]), [1.0, SKY, 2.0]);
     project.write("F.renderFeature/tile.glb", "not a model");
-    assert_only(&project.check("scene.yaml", 1), "F.renderFeature/init.luau:2", &["tile.glb"]);
+    assert_only(&project.check("scene.yaml", 1), "fx.luau:5", &["tile.glb"]);
 }
 
 #[test]
