@@ -3,16 +3,13 @@
 use std::{collections::HashMap, ffi::c_void};
 
 use framewright::{
-    Frame, Readback,
+    Frame,
     graph::{Declarations, Resource, ResourceId},
     pass::View,
     vulkan::Bind,
 };
 
 use crate::{boundary::*, *};
-
-/// A request for a channel's pixels.
-pub type FwTicket = u64;
 
 /// With the resources of `fw_name_resource`, each under its id.
 pub(crate) struct RenderersFrame<'a>(pub Frame<'a>, pub &'a HashMap<String, (u32, View)>);
@@ -42,7 +39,7 @@ impl Declaring for RenderersFrame<'_> {
     }
 }
 
-unsafe fn with_frame(graph: *mut FwGraph<'_>, call: impl FnOnce(&mut Frame<'_>) -> Outcome) -> FwResult {
+pub(crate) unsafe fn with_frame(graph: *mut FwGraph<'_>, call: impl FnOnce(&mut Frame<'_>) -> Outcome) -> FwResult {
     // SAFETY: the caller's pointer is null or the one that its callback is holding, and only this file gives a frame.
     unsafe {
         with_graph(graph, |graph| {
@@ -80,56 +77,4 @@ pub unsafe extern "C" fn fw_graph_channel(
 pub unsafe extern "C" fn fw_graph_phase(graph: *mut FwGraph<'_>, phase: FwPhase) -> FwResult {
     // SAFETY: the caller keeps the header's rules.
     unsafe { with_frame(graph, |frame| Ok(frame.phase(phase.get()?)?)) }
-}
-
-/// Makes a camera's channel an output of the frame, so that the passes behind it run. Unless `ticket` is null, it is also
-/// copied to the CPU, for `fw_take_pixels`.
-///
-/// Ownership: a ticket is dropped once there are 256 newer ones.
-/// Threading: only inside the `declare` callback, on its thread.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn fw_graph_output(
-    graph: *mut FwGraph<'_>,
-    camera: usize,
-    channel: FwChannel,
-    ticket: *mut FwTicket,
-) -> FwResult {
-    // SAFETY: the caller keeps the header's rules.
-    unsafe {
-        with_frame(graph, |frame| match output(ticket, "ticket") {
-            Ok(ticket) => {
-                ticket.write(frame.read_back(camera, channel.get()?)?.0);
-                Ok(())
-            }
-            Err(_) => Ok(frame.output(camera, channel.get()?)?),
-        })
-    }
-}
-
-/// Passes a ticket's pixels to `write`, once: four floats for each, row after row from the top. `width` and `height` are
-/// 0 until its frame has finished. It never waits.
-///
-/// Ownership: nothing is kept.
-/// Threading: one thread at a time. `write` runs on this one.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn fw_take_pixels(
-    renderer: *mut FwRenderer,
-    ticket: FwTicket,
-    width: *mut u32,
-    height: *mut u32,
-    write: FwWriteFn,
-    user: *mut c_void,
-) -> FwResult {
-    // SAFETY: the caller keeps the header's rules.
-    unsafe {
-        with(renderer, |host| {
-            let (sides, _) = ([output(width, "width")?, output(height, "height")?], required(write, "write")?);
-            let pixels = host.renderer.take_pixels(Readback(ticket));
-            let size = pixels.as_ref().map_or([0; 2], |pixels| pixels.size);
-            sides.into_iter().zip(size).for_each(|(side, length)| _ = side.write(length));
-            let bytes =
-                pixels.map(|pixels| Vec::from_iter(pixels.rgba.into_iter().flatten().flat_map(f32::to_ne_bytes)));
-            bytes.map_or(Ok(()), |bytes| deliver(write, user, &bytes))
-        })
-    }
 }

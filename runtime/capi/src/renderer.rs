@@ -124,9 +124,13 @@ fn guard_deep(call: impl FnOnce() -> Outcome) -> FwResult {
 
 /// Runs the body of a call on a renderer.
 pub(crate) unsafe fn with(renderer: *mut FwRenderer, call: impl FnOnce(&mut Host) -> Outcome) -> FwResult {
+    // SAFETY: the caller's promise is the same.
+    guard_deep(|| unsafe { lock(renderer, call) })
+}
+
+pub(crate) unsafe fn lock(renderer: *mut FwRenderer, call: impl FnOnce(&mut Host) -> Outcome) -> Outcome {
     // SAFETY: the caller's pointer is null or a live renderer.
-    let host = unsafe { renderer.as_ref() }.map(|renderer| &renderer.0);
-    guard_deep(|| locked(host, "renderer", call))
+    locked(unsafe { renderer.as_ref() }.map(|renderer| &renderer.0), "renderer", call)
 }
 
 /// Like [`with`], for a call that describes the frame. An open frame is compiled already, and would ignore it.

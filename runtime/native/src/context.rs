@@ -216,6 +216,16 @@ pub unsafe extern "C" fn fw_pass_copy(pass: *const FwPassContext, from: usize, t
     unsafe { with_pass(pass, |pass| Ok(pass.copy(from, to)?)) }
 }
 
+/// Averages the samples of one colour image of a transfer pass into another. `FW_USAGE_RESOLVE` is cheaper.
+///
+/// Ownership: nothing is kept.
+/// Threading: only inside the pass's `record` callback, on its thread.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fw_pass_resolve(pass: *const FwPassContext, from: usize, to: usize) -> FwResult {
+    // SAFETY: the caller keeps the header's rules.
+    unsafe { with_pass(pass, |pass| Ok(pass.resolve(from, to)?)) }
+}
+
 /// Scales the area of one image of a transfer pass over that of another.
 ///
 /// Ownership: nothing is kept.

@@ -70,7 +70,7 @@ fn a_shader_pass_reads_the_hosts_resource_and_texture_and_its_channel_is_read_ba
           - { kind: fragment, phase: afterOpaque, shader: sum, inputs: { a: mask, b: lut }, outputs: ['@scene.shaded'] }";
         ok(fw_set_shader_passes(session.renderer, passes.as_ptr()));
 
-        let ticket = std::cell::Cell::new(0);
+        let [ticket, early] = [0; 2].map(std::cell::Cell::new);
         let commands = begin(&mut engine, &session, |_, graph| {
             let other = FwResourceDesc { format: vk::Format::R32_UINT, ..mask };
             fails(
@@ -79,13 +79,15 @@ fn a_shader_pass_reads_the_hosts_resource_and_texture_and_its_channel_is_read_ba
                 "is not what `fw_name_resource` described",
             );
             resource(graph, mask);
+            let probe = FwProbe { name: c"@scene.shaded".as_ptr(), after: c"sum".as_ptr(), ..Default::default() };
+            ok(fw_graph_read_back(graph, 0, &probe, early.as_ptr()));
             ok(fw_graph_output(graph, 0, FwChannel::SHADED, ticket.as_ptr()));
         });
-        let take = || {
+        let take = |ticket| {
             let (mut width, mut height, mut bytes) = (9, 9, Vec::<u8>::new());
             ok(fw_take_pixels(
                 session.renderer,
-                ticket.get(),
+                ticket,
                 &mut width,
                 &mut height,
                 Some(collect_bytes),
@@ -94,9 +96,10 @@ fn a_shader_pass_reads_the_hosts_resource_and_texture_and_its_channel_is_read_ba
             (width, height, bytes)
         };
         ok(fw_record(session.renderer, commands));
-        assert_eq!(take(), (0, 0, vec![]));
+        assert_eq!(take(ticket.get()), (0, 0, vec![]));
         engine.end(&session);
-        assert_eq!(take(), (4, 4, [1.0_f32, 2.0, 3.0, 0.0].map(f32::to_ne_bytes).concat().repeat(16)));
+        let all = |red: f32| (4, 4, [red, 2.0, 3.0, 0.0].map(f32::to_ne_bytes).concat().repeat(16));
+        assert_eq!([take(early.get()), take(ticket.get())], [all(0.0), all(1.0)]);
     }
 }
 
@@ -242,5 +245,26 @@ fn channels_have_samples_layers_and_a_render_size_and_a_still_frame_is_unchanged
         let dump = json_from(|write, user| fw_dump(session.renderer, write, user));
         let shared = dump["once"]["resources"].as_array().unwrap().iter().find(|it| it["name"] == "@scene.shaded");
         assert!(shared.unwrap()["bytes"].as_u64().unwrap() >= 4 * 4 * 8 * 4 * 2);
+    }
+}
+
+#[test]
+fn a_survey_pictures_what_a_pass_wrote() {
+    unsafe extern "C" fn note(list: *mut c_void, it: *const FwGlimpse) {
+        let FwGlimpse { name, nan, picture, picture_size, .. } = *it;
+        (*list.cast::<Vec<String>>()).push(format!("{} {picture_size:?} {} {}", string(name), *picture, nan.is_null()));
+    }
+    unsafe {
+        let mut engine = Engine::new();
+        let (session, mut taken, mut seen) = (graph_host(&engine), 0, Vec::<String>::new());
+        let survey = FwSurvey { picture_side: 2, finds_nan: 1, ..Default::default() };
+        let commands = begin(&mut engine, &session, |_, graph| {
+            fails(fw_graph_survey(graph, &FwSurvey { original: session.renderer, ..survey }), FW_ERROR_BUSY, "");
+            ok(fw_graph_survey(graph, &survey));
+        });
+        ok(fw_record(session.renderer, commands));
+        engine.end(&session);
+        ok(fw_take_survey(session.renderer, &mut taken, Some(note), user(&mut seen)));
+        assert_eq!((taken, seen), (1, vec!["@scene.shaded [2, 2] 1 true".to_owned()]));
     }
 }
