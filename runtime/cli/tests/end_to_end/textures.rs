@@ -52,7 +52,8 @@ fn files_keep_their_mips_layers_faces_depth_and_colour_space() {
     let bgr = dds(DdsFormat::Bgr, [1, 1, 2], 1, DDS_VOLUME, &[0, 0, 0, 255, 0, 188]);
     let newer = dds(DdsFormat::Dxgi { format: 28, layers: 2 }, [1, 1, 0], 1, 0, &reds(2));
 
-    let cases: [((&str, &[u8], &str, &str), [f32; 3]); 12] = [
+    type Slot<'a> = (&'a str, &'a [u8], &'a str, &'a str);
+    let cases: [(Slot, [f32; 3]); 12] = [
         (("srgb.ktx2", &srgb, flat, "textureLoad(T, vec2i(), 1)"), [0.503, 0.0, 1.0]),
         (("srgb.ktx2", &srgb, data, "textureLoad(T, vec2i(), 1)"), [0.737, 0.0, 1.0]),
         (("layers.ktx2", &layers, array, "textureLoad(T, vec2i(), 2, 0)"), red(3.0)),

@@ -164,7 +164,7 @@ fn lens<'t, D: Datum<'t>>(fields: [Field<'t, D>; 4], default_fov: f32) -> Result
     let [fov, height, near, far] = fields.map(|field| field.optional(|it| Ok(it.number()? as f32)));
     let (fov, height, near, far) = (fov?, height?, near?.unwrap_or(0.1), far?.unwrap_or(1000.0));
     require!(fov.is_none() || height.is_none(), "a view has `fov` or `orthographic`, not both");
-    require!(fov.is_none_or(|fov| fov >= 1e-3 && fov < 180.0), "`fov` takes degrees above 0 and below 180");
+    require!(fov.is_none_or(|fov| (1e-3..180.0).contains(&fov)), "`fov` takes degrees above 0 and below 180");
     require!(height.is_none_or(|it| it.is_normal() && it > 0.0), "`orthographic` takes the view's height, above 0");
     require!(far > near, "`far` must be more than `near`, {near}, but is {far}");
     require!(height.is_some() || (near.is_normal() && near > 0.0), "a perspective view needs a `near` above 0");

@@ -96,7 +96,7 @@ impl<F: Finder> Desk<'_, F> {
         };
         let (phase, name) = (phase.keyword()?, name.optional(Field::text)?);
         Writer::admit(kind, drawing, name)?;
-        // The writer borrows it.
+        #[expect(clippy::needless_late_init, reason = "the writer borrows it, so it must be dropped later")]
         let variant;
         let writer = Writer::new(list, budget.frame, phase, drawing, name, site);
         let mut reader = Reader { writer, budget: *budget, finder };
