@@ -72,8 +72,21 @@ impl Dump {
             dump.section(physical.camera.map(usize::from)).resources.push(resource(&names, id, physical, steps));
         }
         dump.cameras.iter_mut().chain([&mut dump.once]).for_each(finish);
+        dump.count_fused_images();
         dump.set_segments(plan);
         dump
+    }
+
+    /// A fused pass's image takes no memory, which is one more way of sharing it.
+    fn count_fused_images(&mut self) {
+        let bytes: FxHashMap<u32, u64> = self.resources().map(|resource| (resource.id, resource.bytes)).collect();
+        for section in self.cameras.iter_mut().chain([&mut self.once]) {
+            let uses = section.passes.iter().filter(|pass| pass.fused.is_some()).flat_map(|pass| &pass.uses);
+            let spared: u64 =
+                uses.filter(|used| used.usage.writes()).filter_map(|used| bytes.get(&used.resource)).sum();
+            section.unaliased_bytes += spared;
+            self.unaliased_bytes += spared;
+        }
     }
 
     fn section(&mut self, camera: Option<usize>) -> &mut Section {

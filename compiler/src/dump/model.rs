@@ -21,7 +21,7 @@ records! {
         pub estimated: bool,
         /// The size of all heaps together.
         pub transient_bytes: u64,
-        /// What the transient resources would take if none shared memory.
+        /// What the transient resources would take if none shared memory, and each fused pass still had its image.
         pub unaliased_bytes: u64,
         /// The most transient bytes that are live at once, which no placement can beat.
         pub peak_live_bytes: u64,
@@ -62,7 +62,7 @@ records! {
         pub size: Option<[u32; 2]>,
         /// The stretch of the heaps that its resources lie in. Cameras reuse each other's memory.
         pub transient_bytes: u64,
-        /// What its transient resources would take if none shared memory.
+        /// What its transient resources would take if none shared memory, and each fused pass still had its image.
         pub unaliased_bytes: u64,
         /// In the order that they run. A skipped pass follows the one that was declared before it.
         pub passes: Vec<Pass>,

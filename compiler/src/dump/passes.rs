@@ -100,7 +100,10 @@ impl Lister<'_> {
         let (reads, writes) = (self.names(id, false), self.names(id, true));
         let bindings = node.map_or(&[][..], |node| node.bindings.of(&self.compiled.plan.bindings));
         let bound = (self.frame.uses(&self.frame.passes()[drawn_by.index()]), bindings);
-        let changes_something = matches!(status, Status::Ran | Status::Unused | Status::Cached);
+        // A pass that is unused only because its pixels are not read still has readers, which see the write before it.
+        let is_culled = self.compiled.node(drawn_by, column).is_some_and(|node| node.fate != graph::Fate::Live);
+        let changes_something =
+            matches!(status, Status::Ran | Status::Cached) || (status == Status::Unused && is_culled);
         Pass {
             name: self.frame.pass_name(id).into(),
             feature: note.feature,

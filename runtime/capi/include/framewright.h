@@ -195,9 +195,6 @@ typedef struct FwFrame {
   VkBool32 native_only;
 } FwFrame;
 
-// A request for a channel's pixels.
-typedef uint64_t FwTicket;
-
 // One vertex attribute in a host's buffer.
 typedef struct FwVertexStream {
   // A buffer with vertex usage, or null if the mesh lacks this attribute.
@@ -282,6 +279,23 @@ typedef struct FwMeshData {
 // Reads the model file at `path`, calls `fw_model_set_mesh`, and returns null. Otherwise it returns what is wrong with
 // the file, which is copied at once.
 typedef const char *(*FwModelFn)(void *user, const char *path, struct FwModel *model);
+
+// A request for an image's pixels or a buffer's bytes.
+typedef uint64_t FwTicket;
+
+// An image or a buffer, and the point in the frame at which to read it.
+typedef struct FwProbe {
+  // `sizeof(FwProbe)`.
+  size_t size;
+  // A channel such as "@scene.depth", "@shared.NAME", or "FEATURE/NAME" for a private target or buffer.
+  const char *name;
+  // Which mip.
+  uint32_t mip;
+  // Which layer, cube face or slice. With null they all come, one below the other.
+  const uint32_t *layer;
+  // A shader pass, as "NAME", "FEATURE/NAME" or "NAME#3". With null it is the end of the frame.
+  const char *after;
+} FwProbe;
 
 // An error or a warning about the project. Its pointers last for the callback.
 typedef struct FwDiagnostic {
@@ -427,6 +441,48 @@ typedef struct FwShadow {
   // The name of a depth target of `fw_set_shader_passes`.
   const char *map;
 } FwShadow;
+
+// What to find out about each image that a shader pass writes.
+typedef struct FwSurvey {
+  // `sizeof(FwSurvey)`.
+  size_t size;
+  // The longest side of each picture, up to 256, or 0 for none. Only the first 2,048 images get one.
+  uint32_t picture_side;
+  // Set to look for NaN.
+  VkBool32 finds_nan;
+  // Another renderer that has drawn the same frame, or null. A survey reads everything, so nothing in its frame is
+  // unused; with this, only the passes that ran there are looked at.
+  struct FwRenderer *original;
+} FwSurvey;
+
+// One image, just after a pass wrote to it. Its pointers last for the callback.
+typedef struct FwGlimpse {
+  // `sizeof(FwGlimpse)`.
+  size_t size;
+  // The pass's `FwPassReport::id`.
+  uint32_t pass;
+  // The same in `FwSurvey::original`, or -1.
+  int32_t original;
+  // Its camera, or -1 if it runs once a frame.
+  int32_t camera;
+  // The image's name.
+  const char *name;
+  // Its format.
+  VkFormat format;
+  // The mip that was written.
+  uint32_t mip;
+  // The first layer that was written, which is the one in the picture.
+  uint32_t layer;
+  // The x, y and layer of its first NaN, or null.
+  const uint32_t *nan;
+  // Four floats for each pixel of a small picture, row after row from the top, or null.
+  const float *picture;
+  // That picture's width and height.
+  uint32_t picture_size[2];
+} FwGlimpse;
+
+// Receives one image.
+typedef void (*FwGlimpseFn)(void *user, const struct FwGlimpse *glimpse);
 
 // A texture from texels in memory.
 typedef struct FwTextureDesc {
@@ -788,28 +844,6 @@ FwResult fw_graph_channel(FwGraph *graph, FwChannel channel, FwResource *resourc
 // Threading: only inside the `declare` callback, on its thread.
 FwResult fw_graph_phase(FwGraph *graph, FwPhase phase);
 
-// Makes a camera's channel an output of the frame, so that the passes behind it run. Unless `ticket` is null, it is also
-// copied to the CPU, for `fw_take_pixels`.
-//
-// Ownership: a ticket is dropped once there are 256 newer ones.
-// Threading: only inside the `declare` callback, on its thread.
-FwResult fw_graph_output(FwGraph *graph,
-                         size_t camera,
-                         FwChannel channel,
-                         FwTicket *ticket);
-
-// Passes a ticket's pixels to `write`, once: four floats for each, row after row from the top. `width` and `height` are
-// 0 until its frame has finished. It never waits.
-//
-// Ownership: nothing is kept.
-// Threading: one thread at a time. `write` runs on this one.
-FwResult fw_take_pixels(struct FwRenderer *renderer,
-                        FwTicket ticket,
-                        uint32_t *width,
-                        uint32_t *height,
-                        FwWriteFn write,
-                        void *user);
-
 // Registers a mesh that stays in the host's buffers. If `*mesh` is 0 it gets a new id. Otherwise that mesh is pointed
 // at these buffers from the next frame on, as when skinning swaps its outputs.
 //
@@ -859,6 +893,37 @@ FwResult fw_model_set_mesh(struct FwModel *model, const struct FwMeshData *data)
 // Ownership: `path` is copied.
 // Threading: only inside the loader's callback, on its thread.
 FwResult fw_model_add_file(struct FwModel *model, const char *path);
+
+// Makes a camera's channel an output of the frame, so that the passes behind it run. Unless `ticket` is null, it is also
+// copied to the CPU, for `fw_take_pixels`.
+//
+// Ownership: a ticket is dropped once there are 256 newer ones.
+// Threading: only inside the `declare` callback, on its thread.
+FwResult fw_graph_output(FwGraph *graph,
+                         size_t camera,
+                         FwChannel channel,
+                         FwTicket *ticket);
+
+// Copies what a probe names to the CPU, for `fw_take_pixels`. It counts as an output. Ask ahead of the phase of `after`.
+//
+// Ownership: a ticket is dropped once there are 256 newer ones.
+// Threading: only inside the `declare` callback, on its thread.
+FwResult fw_graph_read_back(FwGraph *graph,
+                            size_t camera,
+                            const struct FwProbe *probe,
+                            FwTicket *ticket);
+
+// Passes a ticket's pixels to `write`, once: four floats for each, row after row from the top. A buffer comes as one row
+// of bytes. `width` and `height` are 0 until its frame has finished. It never waits.
+//
+// Ownership: nothing is kept.
+// Threading: one thread at a time. `write` runs on this one.
+FwResult fw_take_pixels(struct FwRenderer *renderer,
+                        FwTicket ticket,
+                        uint32_t *width,
+                        uint32_t *height,
+                        FwWriteFn write,
+                        void *user);
 
 // Makes a renderer. It has no features or cameras, and no channels until `fw_set_channels`.
 //
@@ -951,6 +1016,19 @@ FwResult fw_name_texture(struct FwRenderer *renderer, const char *name, FwTextur
 // Ownership: it is copied.
 // Threading: one thread at a time, between frames.
 FwResult fw_set_shadow(struct FwRenderer *renderer, const struct FwShadow *shadow);
+
+// Looks at what each shader pass of this frame writes, for `fw_take_survey`. Call it before any phase is declared.
+//
+// Ownership: `survey` is copied.
+// Threading: only inside the `declare` callback, on its thread. It counts as a call on `original` too.
+FwResult fw_graph_survey(FwGraph *graph, const struct FwSurvey *survey);
+
+// Visits the findings of the last survey, once, in the order that their passes take effect. `taken` is unset until its
+// frame has finished. It never waits.
+//
+// Ownership: nothing is kept.
+// Threading: one thread at a time. `visit` runs on this one.
+FwResult fw_take_survey(struct FwRenderer *renderer, VkBool32 *taken, FwGlimpseFn visit, void *user);
 
 // Loads a PNG, JPEG, HDR, EXR, KTX2, DDS or .cube file of the project.
 //

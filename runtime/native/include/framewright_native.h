@@ -750,6 +750,12 @@ FwResult fw_pass_write(const struct FwPassContext *pass,
 // Threading: only inside the pass's `record` callback, on its thread.
 FwResult fw_pass_copy(const struct FwPassContext *pass, size_t from, size_t to);
 
+// Averages the samples of one colour image of a transfer pass into another. `FW_USAGE_RESOLVE` is cheaper.
+//
+// Ownership: nothing is kept.
+// Threading: only inside the pass's `record` callback, on its thread.
+FwResult fw_pass_resolve(const struct FwPassContext *pass, size_t from, size_t to);
+
 // Scales the area of one image of a transfer pass over that of another.
 //
 // Ownership: nothing is kept.

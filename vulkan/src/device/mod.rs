@@ -257,6 +257,11 @@ impl Device {
         self.0.families.queues()
     }
 
+    /// Those of them on which passes can be timed.
+    pub(crate) fn timed_queues(&self) -> Queues {
+        Queues { compute: self.0.families.times_compute, transfer: false }
+    }
+
     /// The families among which a concurrent image or buffer is shared. Empty if there is only one.
     pub(crate) fn concurrent_families(&self) -> &[u32] {
         Some(&self.0.families.distinct[..]).filter(|families| families.len() > 1).unwrap_or_default()

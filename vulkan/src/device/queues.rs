@@ -39,6 +39,8 @@ pub(super) struct Families {
     by_queue: [Option<u32>; Queue::ALL.len()],
     /// Each of those once.
     pub distinct: Vec<u32>,
+    /// Whether there is a compute queue, with timestamps as wide as the graphics queue's.
+    pub times_compute: bool,
 }
 
 impl Families {
@@ -59,7 +61,9 @@ impl Families {
         let mut distinct: Vec<u32> = by_queue.into_iter().flatten().collect();
         distinct.sort_unstable();
         distinct.dedup();
-        Ok(Self { by_queue, distinct })
+        let bits = |family: u32| families.get(family as usize).map(|family| family.timestamp_valid_bits);
+        let times_compute = others.compute.is_some_and(|family| bits(family) == bits(graphics));
+        Ok(Self { by_queue, distinct, times_compute })
     }
 
     #[inline]

@@ -378,8 +378,7 @@ impl Memory for Executor {
         self.device.max_allocation_bytes() / page * page
     }
 
-    /// Passes that are timed must not overlap, so they all stay on the graphics queue.
     fn queues(&self) -> Queues {
-        if self.queries.time { Queues::default() } else { self.device.queues() }
+        if self.queries.time { self.device.timed_queues() } else { self.device.queues() }
     }
 }

@@ -22,8 +22,8 @@ use crate::{
 /// What a frame measures. Measuring never stalls, and costs nothing while it is off.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Queries {
-    /// Times each pass. To charge each one alone, passes then share no render pass and do not overlap, and those that
-    /// are compiled meanwhile stay on the graphics queue.
+    /// Times each pass. To charge each one alone, passes then share no render pass, and those of one queue do not overlap.
+    /// None that is compiled meanwhile goes to the transfer queue.
     pub time: bool,
     /// Lets passes call [`PassContext::count_samples`](crate::PassContext::count_samples).
     pub samples: bool,
@@ -114,7 +114,7 @@ pub(super) struct Sheet {
 }
 
 impl Sheet {
-    /// In the first segment that has a pass to measure.
+    /// In a segment that runs ahead of all that measure.
     pub fn reset(&self, commands: Commands<'_>) {
         for pool in [&self.stamps, &self.counts] {
             if let Some(handle) = pool.handle.as_ref().filter(|_| pool.limit > 0) {
@@ -125,7 +125,7 @@ impl Sheet {
     }
 }
 
-/// Measures the passes of one segment on the graphics queue.
+/// Measures the passes of one segment.
 pub(super) struct Tally<'a> {
     sheet: &'a Sheet,
     segment: usize,

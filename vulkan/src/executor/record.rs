@@ -77,8 +77,8 @@ impl<'a> Recorder<'a> {
             shared.resources.uploads.record(commands, segment.queue);
         }
         if let Some(part) = duties.planned.map(|planned| self.program.segments[planned]) {
-            let sheet = shared.sheet.filter(|_| part.has_passes && segment.queue == Queue::Graphics);
-            sheet.iter().filter(|_| duties.resets_queries).for_each(|sheet| sheet.reset(commands));
+            shared.sheet.iter().filter(|_| duties.resets_queries).for_each(|sheet| sheet.reset(commands));
+            let sheet = shared.sheet.filter(|_| part.has_passes && segment.queue != Queue::Transfer);
             self.context.tally = sheet.map(|sheet| Tally::start(sheet, index, commands));
             self.run(part.ops.of(&self.program.ops), callback);
         }

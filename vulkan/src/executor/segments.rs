@@ -108,7 +108,7 @@ impl Segments {
             self.duties.push(Duties { uploads: true, ..Duties::default() });
             waits[queue as usize] = signal;
         }
-        let (first, mut passes_seen) = (self.list.len(), false);
+        let (first, mut queries_reset) = (self.list.len(), false);
         for (index, (segment, part)) in plan.segments.iter().zip(&program.segments).enumerate() {
             for (wait, earlier) in waits.iter_mut().zip(segment.waits) {
                 *wait = earlier.map_or(*wait, |earlier| self.list[first + earlier as usize].signal);
@@ -124,8 +124,9 @@ impl Segments {
             };
             let uploads = index == 0 && extras.graphics_uploads;
             let idle = part.idle && !uploads && signal.is_none() && waits.iter().all(Option::is_none);
-            let measures = part.has_passes && segment.queue == Queue::Graphics;
-            let resets_queries = measures && !std::mem::replace(&mut passes_seen, true);
+            // The other queues wait for the first segment, so with any of them that one resets.
+            let leads = index == 0 && plan.segments.iter().any(|it| it.queue != Queue::Graphics);
+            let resets_queries = (part.has_passes || leads) && !std::mem::replace(&mut queries_reset, true);
             self.list.push(FrameSegment {
                 queue: segment.queue,
                 waits: std::mem::take(&mut waits),

@@ -226,7 +226,8 @@ wrappers! { other, |mock, real|
             None if !mock.three_queues => real(),
             None if families.is_null() => *count = FAMILIES.len() as u32,
             None => (0..).zip(FAMILIES).for_each(|(index, queue_flags)| {
-                *families.add(index) = QueueFamilyProperties { queue_flags, queue_count: 1, ..Default::default() };
+                *families.add(index) =
+                    QueueFamilyProperties { queue_flags, queue_count: 1, timestamp_valid_bits: 64, ..Default::default() };
             }),
         }
         if let Some((family, bits)) = families.as_mut().zip(mock.timestamp_bits) {

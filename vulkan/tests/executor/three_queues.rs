@@ -99,6 +99,22 @@ fn any_order_that_the_semaphores_allow_gives_the_reference_texels() {
     assert!(releases > 0 && releases == acquires);
 }
 
+#[test]
+fn a_timed_pass_stays_on_the_compute_queue() {
+    let mut rig = three_queues();
+    let mut frame = Frame::new(1);
+    frame.graph.compute("beside").queue(Queue::Compute).keep();
+    frame.graph.compute("main").keep();
+    rig.executor.queries = Queries { time: true, samples: false };
+    let mut submissions = Submissions::new(&rig);
+    submissions.record(&mut rig, &frame, |_| Ok(()));
+    assert!(submissions.waiting.iter().any(|(segment, _)| segment.queue == Queue::Compute));
+    submissions.run(&mut rig, 0);
+    unsafe { rig.device.finish_frame(u64::MAX) };
+    let measured = &rig.executor.measurements().unwrap().unwrap().passes;
+    assert_eq!(Vec::from_iter(measured.iter().map(|pass| pass.time.is_some())), [true; 2]);
+}
+
 /// In each of two frames, a new texture goes through every queue in turn. Gives how many waits the second has, and
 /// whether both came out right.
 fn relay(rig: &mut Rig, shade: u8, seed: u64, without_wait: Option<usize>) -> (usize, bool) {

@@ -3,7 +3,7 @@
 //! Both take values that change from frame to frame, so the shader gets one more uniform, after its own bindings. It is
 //! an array of four-word rows: the plane, and then a row for each binding.
 
-use framewright_schema::Wrap;
+use framewright_schema::{Filter, Wrap};
 use glam::Vec4;
 use rspirv::{
     dr::Operand,
@@ -53,9 +53,9 @@ impl ExtrasUniform {
         Self(rows)
     }
 
-    /// Says how much of a binding's first mip is drawn, and how it is sampled beyond that.
-    pub fn set_area(&mut self, binding: u32, [width, height]: [u32; 2], wrap: Wrap) {
-        self.0[1 + binding as usize] = [width, height, wrap as u32, u32::MAX];
+    /// Says how much of a binding's first mip is drawn, and how it is sampled.
+    pub fn set_area(&mut self, binding: u32, [width, height]: [u32; 2], wrap: Wrap, filter: Filter) {
+        self.0[1 + binding as usize] = [width, height, wrap as u32, filter as u32];
     }
 
     /// The bytes to upload.

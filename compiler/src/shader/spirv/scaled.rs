@@ -2,9 +2,10 @@
 //!
 //! Under a render scale a target keeps its memory, and its picture fills the top left: its *area*. Size queries then
 //! give the area, which also confines loads, as their clamps ask for the size. Samples are scaled into the area, and kept
-//! from its edge, beyond which lies whatever the memory held before.
+//! from its edge, beyond which lies whatever the memory held before. Each mip has its own edge, so a sample between two
+//! mips becomes one of each.
 
-use framewright_schema::Wrap;
+use framewright_schema::{Filter, Wrap};
 use rspirv::{
     dr::{Instruction, Operand},
     spirv::{Capability, Decoration, GlslStd450Op as Math, ImageOperands, Op, StorageClass, Word},
@@ -75,7 +76,7 @@ impl Rewriter {
         self.areas.get(&pointer.unwrap_or(image)).copied()
     }
 
-    /// The width, the height, the wrap mode and the largest `u32`.
+    /// The width, the height, the wrap mode and the filter. All four are the largest `u32` for an image that is whole.
     fn row(&self, editor: &mut Editor, image: Word) -> Option<Word> {
         match self.area(editor, image)? {
             Area::Binding(binding) => Some(self.rows.load(editor, 1 + binding)),
@@ -97,8 +98,10 @@ impl Rewriter {
             // `clamp` leaves no query about any mip but the first.
             op @ (Op::ImageQuerySize | Op::ImageQuerySizeLod) => {
                 let (row, ty) = (self.row(editor, id(instruction, 0)?)?, instruction.result_type?);
-                let area = swizzle(editor, row, &[0, 1, 3][..editor.components(ty).1 as usize])?;
                 let whole = editor.emit_with(op, ty, instruction.operands.clone());
+                let (mut sides, layers) = (editor.split(row), editor.component(whole, 2));
+                sides.splice(2.., layers);
+                let area = editor.join(&sides)?;
                 let size = editor.math(Math::UMin, ty, &[whole, area]);
                 *instruction = Instruction::new(Op::CopyObject, Some(ty), instruction.result_id, refs(&[size]));
                 Some(())
@@ -124,37 +127,50 @@ impl Rewriter {
         let area = editor.math(Math::UMin, editor.type_of(whole)?, &[whole, area]);
         let first = [area, whole].map(|size| editor.emit(Op::ConvertUToF, pair, &[size]));
 
-        let mut uv = swizzle(editor, given, &[0, 1])?;
+        let (uv, layer) = (swizzle(editor, given, &[0, 1])?, editor.component(given, 2));
         let level = self.extras.has_mips.then(|| level(editor, sample, options, (image, uv), first)).flatten();
-        let [finer, coarser] = [Math::Floor, Math::Ceil].map(|round| match level {
-            Some(level) => first.map(|size| mip_size(editor, size, level, round, (float, pair))),
-            None => first,
-        });
-        if let Some(offset) = take_offset(sample, options) {
-            let texels = editor.emit(Op::ConvertSToF, pair, &[offset]);
-            let shift = editor.emit(Op::FDiv, pair, &[texels, finer[0]]);
-            uv = editor.emit(Op::FAdd, pair, &[uv, shift]);
-        }
-        if self.extras.wraps {
-            uv = wrap(editor, uv, row)?;
-        }
-        let mut scale = editor.emit(Op::FDiv, pair, &finer);
-        if let Some(level) = level {
-            let (other, share) = (editor.emit(Op::FDiv, pair, &coarser), editor.math(Math::Fract, float, &[level]));
-            let share = editor.emit(Op::CompositeConstruct, pair, &[share, share]);
-            scale = editor.math(Math::FMix, pair, &[scale, other, share]);
-        }
-        uv = editor.emit(Op::FMul, pair, &[uv, scale]);
-        for sizes in [finer, coarser].into_iter().take(1 + usize::from(level.is_some())) {
-            uv = self.confine(editor, uv, sizes, pair);
-        }
-        if has(sample, options, ImageOperands::GRAD) {
-            for at in [options + 1, options + 2] {
-                sample.operands[at] = Operand::IdRef(editor.emit(Op::FMul, pair, &[id(sample, at)?, scale]));
+        let offset = take_offset(sample, options).map(|offset| editor.emit(Op::ConvertSToF, pair, &[offset]));
+        let place = |editor: &mut Editor, sizes: [Word; 2]| {
+            let mut uv = uv;
+            if let Some(texels) = offset {
+                let shift = editor.emit(Op::FDiv, pair, &[texels, sizes[0]]);
+                uv = editor.emit(Op::FAdd, pair, &[uv, shift]);
             }
+            if self.extras.wraps {
+                uv = wrap(editor, uv, row)?;
+            }
+            let scale = editor.emit(Op::FDiv, pair, &sizes);
+            uv = editor.emit(Op::FMul, pair, &[uv, scale]);
+            uv = self.confine(editor, uv, sizes, pair);
+            Some(Operand::IdRef(layer.map_or(uv, |it| editor.emit(Op::CompositeConstruct, ty, &[uv, it]))))
+        };
+        let Some(level) = level else {
+            if has(sample, options, ImageOperands::GRAD) {
+                let scale = editor.emit(Op::FDiv, pair, &first);
+                for at in [options + 1, options + 2] {
+                    sample.operands[at] = Operand::IdRef(editor.emit(Op::FMul, pair, &[id(sample, at)?, scale]));
+                }
+            }
+            sample.operands[1] = place(editor, first)?;
+            return Some(());
+        };
+
+        let (mips, share) = two_mips(editor, level, row)?;
+        let (result, mut texels) = (sample.result_type?, [0; 2]);
+        let op = if options == 2 { Op::ImageSampleExplicitLod } else { Op::ImageSampleDrefExplicitLod };
+        for (texel, mip) in texels.iter_mut().zip(mips) {
+            let sizes = first.map(|size| mip_size(editor, size, mip, pair));
+            let mut operands = sample.operands[..options].to_vec();
+            operands[1] = place(editor, sizes)?;
+            operands.extend([ImageOperands::LOD.into(), Operand::IdRef(mip)]);
+            *texel = editor.emit_with(op, result, operands);
         }
-        let layer = editor.component(given, 2);
-        sample.operands[1] = Operand::IdRef(layer.map_or(uv, |it| editor.emit(Op::CompositeConstruct, ty, &[uv, it])));
+        // A share of zero would turn infinity into NaN.
+        let (boolean, none) = (editor.boolean(), editor.constant(float, 0));
+        let is_between = editor.emit(Op::FOrdGreaterThan, boolean, &[share, none]);
+        let shares = editor.join(&vec![share; editor.components(result).1 as usize])?;
+        let mixed = editor.math(Math::FMix, result, &[texels[0], texels[1], shares]);
+        *sample = Instruction::new(Op::Select, Some(result), sample.result_id, refs(&[is_between, mixed, texels[0]]));
         Some(())
     }
 
@@ -231,8 +247,24 @@ fn level(
     Some(editor.math(Math::NClamp, float, &range))
 }
 
-fn mip_size(editor: &mut Editor, size: Word, level: Word, round: Math, (float, pair): (Word, Word)) -> Word {
-    let (mip, unsigned) = (editor.math(round, float, &[level]), editor.unsigned());
+/// The mips on both sides of `level`, and the second one's share. The device is left to blend those of a whole image.
+fn two_mips(editor: &mut Editor, level: Word, row: Word) -> Option<([Word; 2], Word)> {
+    let (float, filter) = (editor.type_of(level)?, editor.component(row, 3)?);
+    let (unsigned, boolean) = (editor.unsigned(), editor.boolean());
+    let [is_linear, is_nearest] = [Filter::Linear, Filter::Nearest].map(|it| {
+        let compared = [filter, editor.constant(unsigned, it as u32)];
+        editor.emit(Op::IEqual, boolean, &compared)
+    });
+    let [finer, coarser, nearest] =
+        [Math::Floor, Math::Ceil, Math::RoundEven].map(|it| editor.math(it, float, &[level]));
+    let single = editor.emit(Op::Select, float, &[is_nearest, nearest, level]);
+    let first = editor.emit(Op::Select, float, &[is_linear, finer, single]);
+    let (fraction, none) = (editor.math(Math::Fract, float, &[level]), editor.constant(float, 0));
+    Some(([first, coarser], editor.emit(Op::Select, float, &[is_linear, fraction, none])))
+}
+
+fn mip_size(editor: &mut Editor, size: Word, mip: Word, pair: Word) -> Word {
+    let unsigned = editor.unsigned();
     let (mip, sides) = (editor.emit(Op::ConvertFToU, unsigned, &[mip]), editor.vector(unsigned, 2));
     let shifted =
         [editor.emit(Op::ConvertFToU, sides, &[size]), editor.emit(Op::CompositeConstruct, sides, &[mip, mip])];

@@ -107,7 +107,7 @@ fn random_dumps_explain_everything_and_compile_to_the_same_plan() {
         } else {
             !pass.why.is_empty()
         }));
-        let explained = [StepKind::FullBarrier, StepKind::Clear, StepKind::Copy];
+        let explained = [StepKind::FullBarrier, StepKind::LocalBarrier, StepKind::Clear, StepKind::Copy];
         for step in &dump.steps {
             let runs_nothing = step.kind == StepKind::Run && step.pass.is_none();
             assert_ne!(explained.contains(&step.kind) || runs_nothing, step.why.is_empty(), "{step:?}");

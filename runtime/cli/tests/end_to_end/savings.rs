@@ -56,6 +56,7 @@ fn a_pass_that_reads_its_target_needs_no_copy_whether_it_discards_or_blends() {
         let output = format!("{{ target = {SHADED}, blend = '{blend}' }}");
         let frame = project().post("half", SOURCE, body).feature("F", &draw("half", SHADED, &output, "")).render();
         assert_eq!([frame.image.rgb(3, 3), frame.image.rgb(30, 3)], [[wanted; 3], [SKY; 3]], "{blend}");
+        assert_eq!(steps(&frame, "clear"), [&Value::Null; 0], "the empty scene's depth is cleared by its pass");
         assert_eq!(
             frame.dump["traffic"]["copied"],
             u64::from(SIZE[0] * SIZE[1]) * 8,

@@ -10,16 +10,18 @@ fn fragment(in: ScreenData) -> vec4f {
     let uv = in.uv * 1.2 - 0.1;
     let plain = textureSample(chain, chain_sampler, uv) + through(chain, chain_sampler, uv);
     let coarse = textureSampleLevel(chain, chain_sampler, uv, 1.0) + through(white, white_sampler, uv);
+    let snapped = textureSampleLevel(blocks, blocks_sampler, in.uv * 0.99, 0.7);
     let tiled = textureSampleLevel(tiles, tiles_sampler, in.uv * 0.5 + 1.25, 0.0);
     let loaded = textureLoad(chain, vec2i(in.position.xy) * 2, 0);
-    return (plain + coarse + tiled + loaded) * f32(textureDimensions(chain, 1).x) / camera.size.x;
+    return (plain + coarse + tiled + snapped + loaded) * f32(textureDimensions(chain, 1).x) / camera.size.x;
 }";
 
 fn probing() -> Project {
     let mut project = Project::new();
     project.shader(
         "probe",
-        "chain: { type: texture }\nwhite: { type: texture }\ntiles: { type: texture, wrap: repeat }",
+        "chain: { type: texture }\nwhite: { type: texture }\ntiles: { type: texture, wrap: repeat }
+blocks: { type: texture, filter: nearest }",
         PROBE,
     );
     project.shader(
@@ -35,7 +37,7 @@ fn probing() -> Project {
         for mip = 0, 1 do
             fx.enqueue(ctx, { kind = 'compute', shader = 'ramp', outputs = { result = { target = chain, mip = mip } } })
         end
-        fx.enqueue(ctx, { shader = 'probe', inputs = { chain = chain, tiles = chain }, outputs = { '@scene.shaded' } })",
+        fx.enqueue(ctx, { shader = 'probe', inputs = { chain = chain, tiles = chain, blocks = chain }, outputs = { '@scene.shaded' } })",
     );
     project
 }

@@ -157,7 +157,7 @@ fn a_feature_from_elsewhere_brings_its_own_project() {
     let frame = project.render_with("--feature ../library/Six.renderFeature");
     frame.image.assert_grey(6.0);
     let why = frame.passes("main", "paint")[0]["why"].as_str().unwrap();
-    assert!(why.ends_with(" at ../library/paint.shader/shader.wgsl:1"), "{why}");
+    assert!(why.contains(" at ../library/paint.shader/shader.wgsl:1;"), "{why}");
 }
 
 #[test]

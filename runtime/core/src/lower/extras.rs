@@ -53,7 +53,7 @@ impl<'a> Lowering<'a> {
             let seen = this.state.scratch.aim.sightings.get(camera).map(|it| it.uniforms[0].inv_view_proj);
             let plane = plane.zip(seen).map(|(plane, to_world)| to_world.as_dmat4().transpose() * plane.as_dvec4());
             let mut uniform = ExtrasUniform::new(plane.map_or(Vec4::ZERO, |plane| plane.as_vec4()));
-            for (binding, Scaled { used, previous, wrap }) in all() {
+            for (binding, Scaled { used, previous, wrap, filter }) in all() {
                 let area = match (this.image(used.resource), this.input.cameras.states.get(camera)) {
                     (Some(desc), Some(state)) if previous => {
                         let mip = used.range.mip.min(desc.resolve(state.size).mips - 1);
@@ -62,7 +62,7 @@ impl<'a> Lowering<'a> {
                     _ => this.out.graph.area(used.resource, camera, used.range.mip),
                 };
                 let [width, height, _] = area.unwrap_or([1; 3]);
-                uniform.set_area(binding, [width, height], wrap);
+                uniform.set_area(binding, [width, height], wrap, filter);
             }
             Ok(this.uniform(uniform.as_bytes(extras))?)
         });

@@ -57,11 +57,13 @@ impl<'a> Lowering<'a> {
             }
             pass::Draw::Mesh { mesh, instances } => self.draw_instances(&mut setting, *mesh, instances)?,
         };
-        if let Some(depth) = depth.filter(|_| setting.writes_depth) {
+        let draws = Span::between(first, self.out.commands.draws.len());
+        // With nothing to draw, the G-buffer pass still clears the depth as it begins.
+        let only_clears = draws.len == 0 && geometry.program == SurfaceProgram::GBuffer;
+        if let Some(depth) = depth.filter(|_| setting.writes_depth || only_clears) {
             self.state.scratch.uses[depth as usize].usage = Usage::DepthWrite;
         }
 
-        let draws = Span::between(first, self.out.commands.draws.len());
         let lists = self.out.commands.draw_lists.len() as u32;
         let (mut empty, mut mirrored) = (0, 0);
         for (camera, _) in self.columns(form) {

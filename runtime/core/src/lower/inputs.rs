@@ -104,7 +104,8 @@ impl<'a> Lowering<'a> {
                 && !(used.reach == 0 && is_unaware(binding))
             {
                 scaled.resize(binding.binding as usize, None);
-                scaled.push(Some(Scaled { used, previous: view.previous, wrap: schema.textures[index as usize].wrap }));
+                let slot = &schema.textures[index as usize];
+                scaled.push(Some(Scaled { used, previous: view.previous, wrap: slot.wrap, filter: slot.filter }));
             }
         }
         let extras = self.extras(inputs.subject, program, &scaled);

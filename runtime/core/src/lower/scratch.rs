@@ -7,7 +7,7 @@ use framewright_compiler::{
     graph::{Aabb, CameraMask, Frustum, Handover, PassId, PassKind, Queue, ResourceId, Scope, Span, Use},
     shader::{CameraUniform, Extras, IdleOutput, Verdict},
 };
-use framewright_schema::{Channel, Phase, RenderState, Wrap};
+use framewright_schema::{Channel, Filter, Phase, RenderState, Wrap};
 use framewright_vulkan::Descriptor;
 use glam::Vec3;
 use rustc_hash::FxHashMap;
@@ -105,6 +105,7 @@ pub(super) struct Scaled {
     /// Whether it is last frame's, and so has last frame's area.
     pub previous: bool,
     pub wrap: Wrap,
+    pub filter: Filter,
 }
 
 /// A view as it stands in for one camera.

@@ -183,9 +183,11 @@ fn what_has_no_effect_warns_once() {
     for (fields, code, mentions) in [
         (unit.to_owned(), Code::BoundsIgnored, "replaces"),
         (
-            format!("{unit}, outputs = {{ {{ target = ctx.target {{ name = 't' }}, blend = 'alpha' }} }}"),
+            format!(
+                "{unit}, outputs = {{ {{ target = ctx.target {{ name = 't', size = {{ 8, 8 }} }}, blend = 'alpha' }} }}"
+            ),
             Code::BoundsIgnored,
-            "`@scene`",
+            "does not scale with the camera",
         ),
         ("properties = { valeu = 1 }".into(), Code::UndeclaredProperty, "Did you mean `value`?"),
         ("inputs = { source = '@scene.shaded' }".into(), Code::UndeclaredSlot, "`source`"),

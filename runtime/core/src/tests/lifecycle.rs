@@ -80,7 +80,8 @@ fn taking_a_feature_down_frees_all_that_it_made() {
     assert_eq!(bench.step().assert_clean().lines(), ["child up", "child down"]);
     assert!(bench.runtime.assets.material(material).is_none());
     assert_eq!(bench.runtime.assets.take_dropped_textures(), [texture]);
-    assert_eq!((bench.runtime.passes().lists().count(), bench.runtime.features().count()), (1, 0));
+    // The lists that are left are the host's, and the one that supplies its missing channels.
+    assert_eq!((bench.runtime.passes().lists().count(), bench.runtime.features().count()), (2, 0));
 }
 
 #[test]

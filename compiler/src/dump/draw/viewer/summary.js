@@ -20,10 +20,12 @@ function ranked(savings) {
 /** What fusing a pass would save, if the dump says how: a remedy follows the cause after a semicolon. @param {Pass} pass @returns {Saving[]} */
 function fusionSaving(pass) {
   const [, cause, remedy] = pass.unfused?.match(/^(.*); (.*)$/s) ?? [];
-  const inputs = remedy ? pass.uses.filter((use) => !isWrite(use)) : [];
-  const input = inputs.toSorted((a, b) => largest(b.sees) - largest(a.sees))[0];
-  const before = input?.sees.length ? passes[largest(input.sees)] : undefined;
-  if (!before || String(before.scissor) !== String(pass.scissor)) return [];
+  const inputs = pass.uses.filter(
+    (use) => !isWrite(use) && use.sees.length && String(passes[largest(use.sees)].scissor) === String(pass.scissor),
+  );
+  if (!remedy || !inputs.length) return [];
+  const [input] = inputs.toSorted((a, b) => largest(b.sees) - largest(a.sees));
+  const before = passes[largest(input.sees)];
   const blamed = cause.startsWith(`\`${before.name}\``) ? before : pass;
   // The image between the two would be neither stored nor loaded.
   const amount = 2 * Math.min(resources[input.resource].bytes, pass.traffic?.loaded ?? 0);

@@ -97,7 +97,7 @@ fn fused_runs_regions_caches_traffic_and_statistics_show(browser: &mut Browser) 
     assert!(!browser.texts(".saving").concat().contains("has a loop"));
     assert_has(browser, "#list", &["shadowcached", "refractionfused"]);
     browser.click("#grid-tab");
-    browser.click(".fusion");
+    browser.click(".grid-passes .fusion");
     assert_details(browser, "graderan", &["Fused into one drawrefractiongrade draws them all", "KiB loaded"]);
     browser.click("#screens-tab");
     browser.click(".scissor.transfer");
