@@ -13,3 +13,9 @@ pub(crate) fn is_lavapipe(properties: &vk::PhysicalDeviceProperties) -> bool {
 pub(crate) fn is_old_lavapipe(properties: &vk::PhysicalDeviceProperties) -> bool {
     is_lavapipe(properties) && properties.api_version < vk::make_api_version(0, 1, 4, 0)
 }
+
+/// Once Mesa 26.2's lavapipe has bound a pipeline with no colour attachment, it gives every attachment the first one's
+/// blend for the rest of the command buffer. So such a pipeline gets one that is unused.
+pub(crate) fn forgets_independent_blend(properties: &vk::PhysicalDeviceProperties) -> bool {
+    is_lavapipe(properties) && !is_old_lavapipe(properties)
+}

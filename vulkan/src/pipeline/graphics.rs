@@ -5,7 +5,10 @@ use framewright_schema::{Blend, Format, Polygon};
 
 use super::{draw_state::dynamic_states, stage};
 use crate::Topology;
-use crate::{Device, Features, Pipeline, PipelineLayout, Result, convert, error::ensure};
+use crate::{
+    Device, Features, Pipeline, PipelineLayout, Result, convert, device::quirks::forgets_independent_blend,
+    error::ensure,
+};
 
 /// One colour attachment of a pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -117,12 +120,16 @@ impl Device {
             .rasterization_samples(convert::samples(desc.samples.max(1)));
         let depth = vk::PipelineDepthStencilStateCreateInfo::default();
         let blend_of = |color: &ColorTarget| if color.write { convert::blend(color.blend) } else { Default::default() };
-        let blends: Vec<_> = desc.colors.iter().map(blend_of).collect();
+        let is_padded = desc.colors.is_empty()
+            && forgets_independent_blend(self.properties())
+            && self.features().contains(Features::UNUSED_ATTACHMENTS);
+        let blends: Vec<_> = desc.colors.iter().map(blend_of).chain(is_padded.then(Default::default)).collect();
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
         let dynamic =
             vk::PipelineDynamicStateCreateInfo::default().dynamic_states(dynamic_states(desc.depth.is_some()));
         let stored = |format| convert::format(self.stored_format(format));
-        let formats: Vec<_> = desc.colors.iter().map(|color| stored(color.format)).collect();
+        let mut formats: Vec<_> = desc.colors.iter().map(|color| stored(color.format)).collect();
+        formats.resize(blends.len(), vk::Format::UNDEFINED);
         let optional = |format: Option<Format>| format.map_or(vk::Format::UNDEFINED, stored);
         let mut rendering = vk::PipelineRenderingCreateInfo::default()
             .color_attachment_formats(&formats)

@@ -55,6 +55,22 @@ fn every_blend_follows_its_formula() {
 }
 
 #[test]
+fn each_output_keeps_its_own_blend_after_a_shadow_pass() {
+    let mut project = Project::new();
+    project.set("lights", "[{ type: directional }]").entity("caster", "mesh: cube, scale: 0.1").shader(
+        "both",
+        "",
+        "struct Both { @location(0) a: vec4f, @location(1) b: vec4f }
+        fn fragment(in: ScreenData) -> Both { return Both(vec4f(3.0), vec4f(3.0)); }",
+    );
+    let outputs = "{ target = ctx.target { name = 'sum' }, blend = 'additive' }, { target = '@scene.shaded', blend = 'multiply' }";
+    let frame =
+        project.feature("F", &format!("fx.enqueue(ctx, {{ shader = 'both', outputs = {{ {outputs} }} }})")).render();
+    assert_eq!(frame.dump["once"]["passes"][0]["status"], "ran");
+    assert_eq!(frame.image.rgb(0, 0), [3.0 * SKY; 3]);
+}
+
+#[test]
 fn a_pass_that_reads_its_own_target_sees_the_old_pixels_and_may_keep_them() {
     let mut project = Project::new();
     project.solid("box", [3.0; 3], "mesh: quad, position: [0, 2, 0]").post(

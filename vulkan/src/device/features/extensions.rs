@@ -36,7 +36,7 @@ const fn absorbed(members: &'static [Features], names: &'static [&'static CStr],
     Extension { core: API_VERSION, ..extension(members, names, structure) }
 }
 
-pub(super) const EXTENSIONS: [Extension; 17] = [
+pub(super) const EXTENSIONS: [Extension; 18] = [
     Extension {
         names: &[khr::push_descriptor::NAME],
         structure: None,
@@ -47,6 +47,11 @@ pub(super) const EXTENSIONS: [Extension; 17] = [
         &[Features::PIPELINE_EXECUTABLE_INFO],
         &[khr::pipeline_executable_properties::NAME],
         Tag::PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
+    ),
+    extension(
+        &[Features::UNUSED_ATTACHMENTS],
+        &[ext::dynamic_rendering_unused_attachments::NAME],
+        Tag::PHYSICAL_DEVICE_DYNAMIC_RENDERING_UNUSED_ATTACHMENTS_FEATURES_EXT,
     ),
     absorbed(
         &[Features::DYNAMIC_RENDERING],

@@ -59,6 +59,7 @@ features! {
         EXTENDED_DYNAMIC_STATE = 19 "extendedDynamicState",
         EXTENDED_DYNAMIC_STATE_2 = 20 "extendedDynamicState2",
         PIPELINE_EXECUTABLE_INFO = 21 "pipelineExecutableInfo",
+        UNUSED_ATTACHMENTS = 26 "dynamicRenderingUnusedAttachments",
         MULTIVIEW = 32 "multiview",
         TASK_SHADER = 33 "taskShader",
         MESH_SHADER = 34 "meshShader",

@@ -9,7 +9,11 @@ use super::{
     extensions::{EXTENSIONS, Extension, Structure},
     require_version,
 };
-use crate::{Result, device::quirks::is_old_lavapipe, error::Called};
+use crate::{
+    Result,
+    device::quirks::{forgets_independent_blend, is_old_lavapipe},
+    error::Called,
+};
 
 /// `VkPhysicalDeviceVulkan14Features`, which ash does not have yet, and the place of one of its members.
 const VULKAN_1_4_FEATURES: vk::StructureType = vk::StructureType::from_raw(55);
@@ -50,8 +54,9 @@ impl Features {
         // SAFETY: the device knows each of these structures, and they stay in place for the call.
         unsafe { instance.get_physical_device_features2(physical, &mut all) };
         let faulty = if is_old_lavapipe(&properties) { Self::MULTIVIEW } else { Self::empty() };
+        let needless = Self::UNUSED_ATTACHMENTS.when((!forgets_independent_blend(&properties)).into());
         let offered = all.features.read() | v12.read() | extensions.read() | listed & Self::PUSH_DESCRIPTOR;
-        Ok((offered - faulty).on_version(version))
+        Ok((offered - faulty - needless).on_version(version))
     }
 
     /// What a device that is created from `info` has enabled, through whichever structures.

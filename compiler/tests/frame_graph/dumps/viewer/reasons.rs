@@ -76,6 +76,7 @@ fn fused_runs_regions_caches_traffic_and_statistics_show(browser: &mut Browser) 
     let mut dump = measured(&deferred());
     let drawn = pass(&dump, "grade").id;
     dump.once.passes[0].status = Status::Cached;
+    let spared = dump.once.passes[0].traffic.take().unwrap().total();
     for pass in &mut dump.cameras[0].passes {
         match pass.name.as_str() {
             "refraction" => pass.fused = Some(drawn),
@@ -105,7 +106,7 @@ fn fused_runs_regions_caches_traffic_and_statistics_show(browser: &mut Browser) 
 
     browser.click("#cost-tab");
     browser.click(".choices :nth-child(3)");
-    let traffic = framewright_compiler::dump::format_bytes(dump.traffic.unwrap().total());
+    let traffic = framewright_compiler::dump::format_bytes(dump.traffic.unwrap().total() - spared);
     assert_eq!(browser.texts(".headline"), [format!("The whole frame, all cameras: {traffic}")]);
 }
 
