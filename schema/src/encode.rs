@@ -38,8 +38,7 @@ impl PropertyType {
             (Shape::List(length), words) if length == words.len() || (self == Self::Color && length == 3) => {
                 // Every type with several words holds floats.
                 for (index, word) in words.iter_mut().enumerate() {
-                    let shape = if index < length { value.item(index, Authored::shape) } else { Shape::Number(1.0) };
-                    let Shape::Number(number) = shape else {
+                    let Some(number) = (if index < length { value.item(index, number_in) } else { Some(1.0) }) else {
                         return Err(format!("a list with {}", value.item(index, Authored::describe)));
                     };
                     *word = (number as f32).to_bits();
@@ -61,6 +60,11 @@ impl PropertyType {
             _ => words.iter().map(float).collect(),
         }
     }
+}
+
+#[inline(always)]
+fn number_in(value: &impl Authored) -> Option<f64> {
+    if let Shape::Number(number) = value.shape() { Some(number) } else { None }
 }
 
 impl Property {

@@ -231,7 +231,7 @@ pub struct Import {
 }
 
 /// An image, buffer or acceleration structure that passes use.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub struct Resource {
     /// What it is.
     pub shape: Shape,
@@ -241,6 +241,14 @@ pub struct Resource {
     pub clear: ClearValue,
     /// Set if it outlives the frame, which makes it an output. The rest are transient, and share memory.
     pub import: Option<Import>,
+}
+
+/// Every frame compares every resource as it is declared, where most of its fields are constants.
+impl PartialEq for Resource {
+    #[inline(always)]
+    fn eq(&self, Self { shape, per_camera, clear, import }: &Self) -> bool {
+        (&self.shape, &self.per_camera, &self.clear, &self.import) == (shape, per_camera, clear, import)
+    }
 }
 
 impl Resource {

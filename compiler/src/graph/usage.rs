@@ -98,7 +98,7 @@ impl Usage {
     }
 
     /// The stages, access and layout that it needs. A handover or a raw use brings its own.
-    #[inline]
+    #[inline(always)]
     pub fn state(self, shaders: Shaders, extent: &Extent) -> State {
         use {Access as A, Layout as L, Stages as S};
         let (shaders, tests, output) = (shaders.stages(), S::FRAGMENT_TESTS, S::COLOR_ATTACHMENT_OUTPUT);

@@ -62,6 +62,7 @@ impl OtherFormat {
     }
 
     /// The width, height and depth of a block, and its bytes. For a video format the bytes are an upper bound.
+    #[inline(never)]
     pub(super) const fn block(self) -> ([u32; 3], u32) {
         const TEXEL: [u32; 3] = [1; 3];
         match (self.first(), self.offset) {
@@ -92,6 +93,7 @@ impl OtherFormat {
     }
 
     /// Vulkan lists the plain formats in families, with the integer ones at the same places in each.
+    #[inline(never)]
     pub(super) const fn sample_type(self) -> SampleType {
         let place = match self.vk() {
             STENCIL_8 | DEPTH_16_STENCIL_8 => return SampleType::Depth,

@@ -71,22 +71,22 @@ impl Decider {
                 for (camera, (outcome, &size)) in
                     outcomes[next * columns..][..columns].iter_mut().zip(sizes).enumerate()
                 {
-                    let scissor = match bounds {
+                    // Each arm stores its own outcome. One shared store would go through the stack, and stall.
+                    let is_seen = match bounds {
                         _ if runs >> camera & 1 == 0 => {
                             let hidden =
                                 || bounds.is_some_and(|it| pass.margin == 0 && !self.frustums[camera].meets(it));
                             *outcome = skipped(reason_to_skip(pass, listed, camera, hidden));
-                            continue;
+                            false
                         }
-                        Some(bounds) if pass.margin == 0 => self.frustums[camera].scissor(bounds, size),
-                        Some(bounds) => {
-                            Frustum::scissor_with_margin(&frame.cameras()[camera], bounds, size, pass.margin)
-                        }
-                        None => Some(Rect::covering(size)),
+                        None => settle(outcome, Some(Rect::covering(size))),
+                        Some(bounds) if pass.margin == 0 => settle(outcome, self.frustums[camera].scissor(bounds, size)),
+                        Some(bounds) => settle(
+                            outcome,
+                            Frustum::scissor_with_margin(&frame.cameras()[camera], bounds, size, pass.margin),
+                        ),
                     };
-                    in_view |= CameraMask::from(scissor.is_some()) << camera;
-                    *outcome =
-                        scissor.map_or(skipped(Status::Offscreen), |scissor| Outcome { status: Status::Ran, scissor });
+                    in_view |= CameraMask::from(is_seen) << camera;
                 }
                 next += 1;
                 if !batch.open {
@@ -129,6 +129,13 @@ impl Decider {
 #[cold]
 fn make_frustums(frustums: &mut Vec<Frustum>, frame: &Declarations) {
     frustums.extend(frame.cameras().iter().map(Frustum::new));
+}
+
+/// Whether the pass is in view.
+#[inline(always)]
+fn settle(outcome: &mut Outcome, scissor: Option<Rect>) -> bool {
+    *outcome = scissor.map_or(skipped(Status::Offscreen), |scissor| Outcome { status: Status::Ran, scissor });
+    scissor.is_some()
 }
 
 #[inline(always)]

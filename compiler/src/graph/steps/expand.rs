@@ -88,11 +88,11 @@ fn bind(structure: &Structure, batch: usize, camera: usize, plan: &mut Plan, wor
             && used.contents == Contents::Overwrite
             && !(used.usage == Usage::Host || used.usage.resolves())
             && extent.can_be_cleared();
-        let mut state = used.usage.state(if used.shaders.is_empty() { own_shader } else { used.shaders }, extent);
+        let state = used.usage.state(if used.shaders.is_empty() { own_shader } else { used.shaders }, extent);
         // Its layout cannot change inside a render pass, so it has that of an input wherever it is drawn to.
-        if work.is_input.get(used.resource.index()) == Some(&true) && used.usage.is_target() && used.usage.writes() {
-            state.layout = Layout::RENDERING_LOCAL_READ;
-        }
+        let is_input =
+            work.is_input.get(used.resource.index()) == Some(&true) && used.usage.is_target() && used.usage.writes();
+        let state = State { layout: if is_input { Layout::RENDERING_LOCAL_READ } else { state.layout }, ..state };
         if used.usage.resolves()
             && let Some(source) = plan.bindings.last_mut()
         {

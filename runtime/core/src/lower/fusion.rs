@@ -283,10 +283,10 @@ pub(crate) fn why_unfused(lowered: &Output, compiled: &Compiled, pass: PassId, c
     Some(match (commands.effect(pass).map(|(own, _)| own.alone), effect.alone.or(effect.last).or(noted)) {
         (None, _) => "it is not a fragment pass".into(),
         (Some(Some(why)), _) => format!("it {why}"),
-        (_, Some(why)) => format!("`{name}` {why}"),
         _ if graph.own_uses(pass).iter().any(|it| it.resource == image && !it.usage.is_target() && it.reach != 0) => {
             format!("it reads `{resource}` at more than its own pixel")
         }
+        (_, Some(why)) => format!("`{name}` {why}"),
         _ if commands.unfused.is_empty()
             && graph.fused().is_empty()
             && reads(graph.own_uses(pass), commands, pass, image).all(|it| it) =>

@@ -13,7 +13,8 @@ use crate::assets::{MaterialId, ShaderId};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Site {
     pub file: u32,
-    pub line: u32,
+    /// With no zero, an optional site fits a register.
+    pub line: std::num::NonZeroU32,
 }
 
 /// A colour target of a fragment or geometry pass.

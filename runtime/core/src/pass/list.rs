@@ -278,7 +278,7 @@ impl PassList {
     }
 
     pub fn locate(&self, site: Option<Site>) -> Option<Location> {
-        site.and_then(|site| Some(Location::new(self.files.get(site.file as usize)?.clone(), site.line, 0)))
+        site.and_then(|site| Some(Location::new(self.files.get(site.file as usize)?.clone(), site.line.get(), 0)))
     }
 
     #[inline]

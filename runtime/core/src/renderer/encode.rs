@@ -124,7 +124,12 @@ impl<'a> Encoder<'a> {
                     *descriptor = self.commands.per_camera[start as usize + context.camera.unwrap_or(0)]
                 }
                 Slot::Buffer(used) => *descriptor = context.descriptor(used as usize)?,
-                Slot::Image(used, view_type) => *descriptor = context.descriptor_as(used as usize, view_type)?,
+                Slot::Image(used, view_type) => match context.descriptor_as(used as usize, view_type)? {
+                    Descriptor::SampledImage(view, layout) => *descriptor = Descriptor::SampledImage(view, layout),
+                    Descriptor::StorageImage(view) => *descriptor = Descriptor::StorageImage(view),
+                    Descriptor::InputAttachment(view) => *descriptor = Descriptor::InputAttachment(view),
+                    _ => return Err(vulkan::Error::Invalid(format!("use {used} is not an image"))),
+                },
             }
         }
         context.push_descriptors(&self.descriptors[..slots.len().min(MAX_DESCRIPTORS)])

@@ -84,7 +84,7 @@ impl Repeats {
     /// Adds the pass if it is a repeat. One with a mistake in its values is left to the full reading, which words it.
     #[inline(always)]
     pub fn add(&mut self, request: Request<'_>, list: &mut PassList) -> Repeat {
-        let line = &mut self.lines[request.site.map_or(0, |site| site.line as usize % RECENT_LINES)];
+        let line = &mut self.lines[request.site.map_or(0, |site| site.line.get() as usize % RECENT_LINES)];
         if line.site != request.site {
             *line = Line { site: request.site, misses: 0 };
             return Repeat::Unique;
@@ -135,7 +135,7 @@ impl<'a> Request<'a> {
     #[inline(always)]
     fn trace<'c>(self, outline: &mut Outline<'a, 'c>, cells: &'c mut Cells) -> Option<()> {
         let Site { file, line } = self.site?;
-        outline.trace(cells, [file.into(), line.into(), self.revision], self.table)
+        outline.trace(cells, [file.into(), line.get().into(), self.revision], self.table)
     }
 }
 

@@ -167,19 +167,22 @@ impl Tracker {
         let (start, first_transfer, level) = (plan.barriers.len(), self.transfers.len(), self.waits.current());
         let mut all_wanted = std::mem::take(&mut self.wanted);
         for wanted in all_wanted.drain(..) {
-            let mut tracked = self.cells[wanted.cell.index];
-            let dependency = if tracked.pending.touched == Touched::Never {
+            // It is changed where it lies, since copying back fields that were just stored one by one stalls.
+            let index = wanted.cell.index;
+            let dependency = if self.cells[index].pending.touched == Touched::Never {
                 let inherited = self.inherit(plan, work, placer, wanted.physical, queue);
-                (tracked.pending.write_stages, tracked.pending.write_access) = (inherited.stages, inherited.access);
-                tracked.pending.advance(wanted.state, wanted.discards)
-            } else if tracked.queue != queue {
-                self.change_queue(&mut tracked, &wanted, queue, first_transfer)
+                let pending = &mut self.cells[index].pending;
+                (pending.write_stages, pending.write_access) = (inherited.stages, inherited.access);
+                pending.advance(wanted.state, wanted.discards)
+            } else if self.cells[index].queue != queue {
+                self.change_queue(&wanted, queue, first_transfer)
             } else if user == User::Host {
-                tracked.pending.hand_over(wanted.state)
+                self.cells[index].pending.hand_over(wanted.state)
             } else {
-                tracked.pending.advance(wanted.state, wanted.discards)
+                self.cells[index].pending.advance(wanted.state, wanted.discards)
             };
-            self.cells[wanted.cell.index] = Tracked { level, queue, wanted: 0, ..tracked };
+            let tracked = &mut self.cells[index];
+            (tracked.level, tracked.queue, tracked.wanted) = (level, queue, 0);
             if let Some((src, dst, hazard)) = dependency {
                 let mut barrier =
                     Barrier { physical: wanted.physical, range: wanted.cell.range, src, dst, hazard, queues: None };
@@ -199,11 +202,11 @@ impl Tracker {
     #[cold]
     fn change_queue(
         &mut self,
-        last: &mut Tracked,
         wanted: &Wanted,
         to: Queue,
         first_transfer: usize,
     ) -> Option<Dependency> {
+        let last = &mut self.cells[wanted.cell.index];
         self.waits.need(last.level);
         let (dst, hazard) = (wanted.state, Hazard::QueueChange);
         let src = std::mem::replace(&mut last.pending, Pending::after(dst, Touched::Written)).latest();

@@ -98,7 +98,7 @@ impl Control {
         // SAFETY: Luau fills in the fields that are asked for, and allocates nothing for a function on the stack.
         unsafe {
             while ffi::lua_getinfo(state, level, if one_file { c"l" } else { c"sl" }.as_ptr(), info) != 0 {
-                if let Ok(line) = u32::try_from((*info).currentline) {
+                if let Ok(line) = u32::try_from((*info).currentline).and_then(TryInto::try_into) {
                     let file = chunks.iter().position(|&(name, _)| one_file || name == (*info).source)?;
                     return Some(Site { file: file as u32, line });
                 }
@@ -109,7 +109,7 @@ impl Control {
     }
 
     pub fn locate(&self, site: Option<Site>) -> Option<Location> {
-        site.and_then(|site| Some(Location::new(self.chunks.borrow().get(site.file as usize)?.1.clone(), site.line, 0)))
+        site.and_then(|site| Some(Location::new(self.chunks.borrow().get(site.file as usize)?.1.clone(), site.line.get(), 0)))
     }
 
     /// Raises `error` in the script as a string, at the calling line unless it has a place of its own.
