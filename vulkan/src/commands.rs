@@ -60,6 +60,19 @@ pub(crate) fn packed_bytes(info: &ImageInfo, range: Subresources, mip: u8) -> u6
     info.blocks(mip) * u64::from(range.layers) * u64::from(texel)
 }
 
+#[inline(always)]
+pub(crate) fn dependency<'a>(
+    memory: &'a [vk::MemoryBarrier2<'a>],
+    buffers: &'a [vk::BufferMemoryBarrier2<'a>],
+    images: &'a [vk::ImageMemoryBarrier2<'a>],
+) -> vk::DependencyInfo<'a> {
+    // Mesa copies any list that is not null, even an empty one.
+    let info = vk::DependencyInfo::default();
+    let info = if memory.is_empty() { info } else { info.memory_barriers(memory) };
+    let info = if buffers.is_empty() { info } else { info.buffer_memory_barriers(buffers) };
+    if images.is_empty() { info } else { info.image_memory_barriers(images) }
+}
+
 impl Commands<'_> {
     #[inline(always)]
     pub fn barriers(self, memory: &[vk::MemoryBarrier2<'_>], images: &[vk::ImageMemoryBarrier2<'_>]) {
@@ -74,13 +87,8 @@ impl Commands<'_> {
         images: &[vk::ImageMemoryBarrier2<'_>],
     ) {
         if !(memory.is_empty() && buffers.is_empty() && images.is_empty()) {
-            // Mesa copies any list that is not null, even an empty one.
-            let info = vk::DependencyInfo::default();
-            let info = if memory.is_empty() { info } else { info.memory_barriers(memory) };
-            let info = if buffers.is_empty() { info } else { info.buffer_memory_barriers(buffers) };
-            let info = if images.is_empty() { info } else { info.image_memory_barriers(images) };
             // SAFETY: see `Commands`.
-            unsafe { self.device.cmd_pipeline_barrier2(self.raw, &info) };
+            unsafe { self.device.cmd_pipeline_barrier2(self.raw, &dependency(memory, buffers, images)) };
         }
     }
 

@@ -48,6 +48,7 @@ pub struct Handover {
 
 /// A declared pass.
 #[derive(Clone, Debug, PartialEq)]
+#[repr(C)]
 pub struct Pass {
     /// What it records.
     pub kind: PassKind,
@@ -68,6 +69,8 @@ pub struct Pass {
     pub grain: u16,
     /// Pixels that are added to each side of the rectangle of its bounds.
     pub margin: u16,
+    /// A box in world space, outside which it changes nothing.
+    pub bounds: Option<Aabb>,
     /// The cameras that it runs for.
     pub cameras: CameraMask,
     /// The cameras for which it is known to change nothing.
@@ -79,8 +82,6 @@ pub struct Pass {
     /// The cameras for which its work is done without it: by an [earlier frame](super::Declarations::cache), or by the
     /// pass that it is [fused](super::Declarations::fuse) into.
     pub spared: CameraMask,
-    /// A box in world space, outside which it changes nothing.
-    pub bounds: Option<Aabb>,
     /// The caller's own number, handed back when the pass is recorded.
     pub tag: u64,
     pub(super) name: Span,
@@ -89,6 +90,14 @@ pub struct Pass {
 }
 
 impl Pass {
+    /// All that a plan depends on beside its uses. The fields are packed as they lie in memory, which compiles to one load.
+    #[inline(always)]
+    pub(super) fn key(&self) -> u64 {
+        let [low, high] = self.grain.to_le_bytes();
+        let (keep, secondary, multiview) = (self.keep.into(), self.secondary.into(), self.multiview.into());
+        u64::from_le_bytes([self.kind as u8, self.scope as u8, keep, self.queue as u8, secondary, multiview, low, high])
+    }
+
     /// The cameras that it has work for, if they see it.
     #[inline]
     pub const fn runs(&self) -> CameraMask {

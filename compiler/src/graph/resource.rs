@@ -247,7 +247,7 @@ pub struct Resource {
 impl PartialEq for Resource {
     #[inline(always)]
     fn eq(&self, Self { shape, per_camera, clear, import }: &Self) -> bool {
-        (&self.shape, &self.per_camera, &self.clear, &self.import) == (shape, per_camera, clear, import)
+        self.shape == *shape && self.per_camera == *per_camera && self.clear == *clear && self.import == *import
     }
 }
 

@@ -48,7 +48,7 @@ impl<T> Retained<T> {
     where
         T: PartialEq,
     {
-        if self.items.get(self.len).is_none_or(|old| *old != item) {
+        if !matches!(self.items.get(self.len), Some(old) if *old == item) {
             std::hint::cold_path();
             if self.len < self.items.len() {
                 self.items.truncate(self.len);

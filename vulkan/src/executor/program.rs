@@ -10,7 +10,7 @@ use super::{
     slot::Slot,
 };
 use crate::{
-    commands::Commands,
+    commands::{Commands, dependency},
     convert,
     graph::{
         Access, Barrier, Binding, Hazard, Node, PhysicalId, Plan, Queue, Segment, Span, Stages, State, Step, Usage,
@@ -72,6 +72,8 @@ struct Batch {
     first: Option<(vk::MemoryBarrier2<'static>, vk::DependencyFlags)>,
     memory: Span,
     images: Span,
+    /// The whole batch, if it is one call. It points into the program, and [`Program::prepare`] keeps it true.
+    call: Option<vk::DependencyInfo<'static>>,
 }
 
 #[derive(Default)]
@@ -104,6 +106,18 @@ impl Program {
             let part = self.segment(resolved, segment, &mut unreclaimed);
             self.segments.push(part);
         }
+        self.prepare();
+    }
+
+    /// Builds the structures that point into the lists. It follows every change to those.
+    fn prepare(&mut self) {
+        for batch in &mut self.batches {
+            let info = dependency(batch.memory.of(&self.memory), &[], batch.images.of(&self.images));
+            // SAFETY: only the lifetime changes, and the lists stay as they are until this is called again.
+            let info = unsafe { std::mem::transmute::<vk::DependencyInfo<'_>, vk::DependencyInfo<'static>>(info) };
+            batch.call = (batch.first.is_none() && batch.memory.len + batch.images.len > 0).then_some(info);
+        }
+        self.renderings.prepare();
     }
 
     #[inline]
@@ -167,11 +181,16 @@ impl Program {
             }
         }
         self.renderings.import(resolved.views);
+        self.prepare();
     }
 
     #[inline(always)]
     pub fn record_barriers(&self, commands: Commands<'_>, batch: u32) {
         let batch = &self.batches[batch as usize];
+        if let Some(call) = &batch.call {
+            // SAFETY: see `Commands`, and `prepare` for the pointers.
+            return unsafe { commands.device.cmd_pipeline_barrier2(commands.raw, call) };
+        }
         batch.first.iter().for_each(|(barrier, flags)| commands.memory_barrier(barrier, *flags));
         commands.barriers(batch.memory.of(&self.memory), batch.images.of(&self.images));
     }
@@ -244,6 +263,7 @@ impl Program {
                 .map(|(before, after)| (convert::memory_barrier(before, after), vk::DependencyFlags::empty())),
             memory: Span::between(memory, self.memory.len()),
             images: Span::between(images, self.images.len()),
+            call: None,
         });
         self.batches.len() - 1
     }
@@ -252,7 +272,7 @@ impl Program {
         let reading = State { access: PIXELS.access | Access::INPUT_ATTACHMENT_READ, ..PIXELS };
         let first = Some((convert::memory_barrier(PIXELS, reading), vk::DependencyFlags::BY_REGION));
         let (source, memory, images) = Default::default();
-        self.batches.push(Batch { source, queue: Queue::Graphics, first, memory, images });
+        self.batches.push(Batch { source, queue: Queue::Graphics, first, memory, images, call: None });
         self.batches.len() - 1
     }
 }

@@ -102,6 +102,7 @@ impl<'a> Recorder<'a> {
     fn run(&mut self, ops: &'a [Op], callback: &mut impl FnMut(&mut PassContext<'_>) -> Result<()>) {
         let (program, compiled, commands) = (self.program, self.compiled, self.context.commands);
         let all_watched = self.context.tally.is_some() || self.context.device.debug_utils().is_some();
+        let opens_whole = !all_watched && compiled.render_areas.is_empty();
         let (passes, mut ops, mut watched) = (self.frame.passes(), ops.iter(), all_watched);
         loop {
             let from_here = ops.as_slice();
@@ -113,19 +114,33 @@ impl<'a> Recorder<'a> {
                 }
                 None => return,
             };
+            // These reads tend to miss the cache, so they start ahead of the driver's calls, which hide the wait.
+            let mut running = running(compiled, run);
+            let mut advance = |context: &mut PassContext<'_>| {
+                let Some((pass, scissor)) = running.next() else { return false };
+                (context.pass, context.tag, context.scissor) = (pass, passes[pass.index()].tag, scissor);
+                true
+            };
+            let mut has_pass = advance(&mut self.context);
+            (self.context.camera, self.context.bindings) = (run.camera.map(usize::from), run.bindings);
+            self.context.depth_is_read_only = run.depth_is_read_only;
+            let opened = program.renderings.list.get(run.opens as usize);
             if run.barriers != NONE {
                 program.record_barriers(commands, run.barriers);
             }
-            if run.opens != NONE {
-                let rendering = &program.renderings.list[run.opens as usize];
-                watched = all_watched || !rendering.flags.is_empty();
-                self.open(rendering, from_here, watched);
-            }
-            (self.context.camera, self.context.bindings) = (run.camera.map(usize::from), run.bindings);
-            self.context.depth_is_read_only = run.depth_is_read_only;
-            for (pass, scissor) in running(compiled, run) {
+            if let Some(rendering) = opened {
                 let context = &mut self.context;
-                (context.pass, context.tag, context.scissor) = (pass, passes[pass.index()].tag, scissor);
+                (context.size, context.rendering) = ([rendering.whole.width, rendering.whole.height], true);
+                if let Some(info) = rendering.plain.as_ref().filter(|_| opens_whole) {
+                    watched = false;
+                    // SAFETY: see `Commands`. The plan's barriers have put each attachment in its layout.
+                    unsafe { commands.device.cmd_begin_rendering(commands.raw, info) };
+                } else {
+                    watched = all_watched || !rendering.flags.is_empty();
+                    self.open(rendering, from_here, watched);
+                }
+            }
+            while has_pass {
                 if watched {
                     self.before_watched_pass();
                 }
@@ -141,6 +156,7 @@ impl<'a> Recorder<'a> {
                 if watched {
                     self.after_watched_pass();
                 }
+                has_pass = advance(&mut self.context);
             }
             if run.closes {
                 if self.pieces.take().is_none() {
@@ -202,15 +218,12 @@ impl<'a> Recorder<'a> {
     }
 
     /// Opens the render pass that `ops` start with.
-    #[inline(always)]
+    #[inline(never)]
     fn open(&mut self, rendering: &'a Rendering, ops: &[Op], watched: bool) {
-        let (context, whole) = (&mut self.context, rendering.whole);
-        (context.size, context.rendering) = ([whole.width, whole.height], true);
         if !(watched && self.starts_pieces(rendering, ops)) {
             let area = match self.compiled.render_areas[..] {
-                [] if rendering.fills => whole,
-                [] => enclosing(scissors(self.compiled, ops), whole),
-                _ => narrowed(self.compiled, ops, whole),
+                [] if !rendering.fills => enclosing(scissors(self.compiled, ops), rendering.whole),
+                _ => narrowed(self.compiled, ops, rendering.whole),
             };
             let renderings = &self.program.renderings;
             renderings.begin(self.context.commands, rendering, renderings.attachments(rendering), area);

@@ -55,6 +55,16 @@ pub(super) struct Rendering {
     rate: u32,
     /// All that it draws on this frame.
     pub whole: Rect,
+    /// What opens all of it, if it fills its colours and has nothing else. It points into [`Renderings::attachments`].
+    pub plain: Option<vk::RenderingInfo<'static>>,
+}
+
+impl Rendering {
+    #[inline(always)]
+    fn info<'a>(&self, colors: &'a [vk::RenderingAttachmentInfo<'a>], area: Rect) -> vk::RenderingInfo<'a> {
+        let info = vk::RenderingInfo::default().flags(self.flags).render_area(convert::rect(area));
+        info.layer_count(self.layers).view_mask(self.view_mask).color_attachments(colors)
+    }
 }
 
 /// Where an attachment's view goes.
@@ -156,6 +166,7 @@ impl Renderings {
             view_mask: convert::view_mask(if pass.multiview { layers } else { 0 }),
             rate,
             whole: Rect::covering(pass.size),
+            plain: None,
         });
         self.list.len() - 1
     }
@@ -180,12 +191,25 @@ impl Renderings {
         }
     }
 
+    /// Builds each [`Rendering::plain`]. It follows every change to the attachments.
+    pub fn prepare(&mut self) {
+        for rendering in &mut self.list {
+            let info = rendering.info(rendering.attachments.of(&self.attachments), rendering.whole);
+            // SAFETY: only the lifetime changes, and the attachments stay as they are until this is called again.
+            let info = unsafe { std::mem::transmute::<vk::RenderingInfo<'_>, vk::RenderingInfo<'static>>(info) };
+            let has_only_colors = rendering.attachments.len == u32::from(rendering.colors) && rendering.rate == NONE;
+            rendering.plain = (rendering.fills && has_only_colors && rendering.flags.is_empty()).then_some(info);
+        }
+    }
+
     /// Takes on this frame's render sizes.
     #[inline]
     pub fn resize(&mut self, frame: &Declarations) {
         for &(index, Area { resource, camera, mip }) in &self.dynamic {
             if let Some([width, height, _]) = frame.area(resource, camera.into(), mip) {
-                self.list[index].whole = Rect::covering([width, height]);
+                let Rendering { whole, plain, .. } = &mut self.list[index];
+                *whole = Rect::covering([width, height]);
+                plain.iter_mut().for_each(|info| info.render_area = convert::rect(*whole));
             }
         }
     }
@@ -205,12 +229,7 @@ impl Renderings {
         area: Rect,
     ) {
         let (colors, depth) = attachments.split_at(rendering.colors.into());
-        let info = vk::RenderingInfo::default()
-            .flags(rendering.flags)
-            .render_area(convert::rect(area))
-            .layer_count(rendering.layers)
-            .view_mask(rendering.view_mask)
-            .color_attachments(colors);
+        let info = rendering.info(colors, area);
         if depth.is_empty() && rendering.rate == NONE {
             // SAFETY: see `Commands`. The plan's barriers have put each attachment in its layout.
             return unsafe { commands.device.cmd_begin_rendering(commands.raw, &info) };

@@ -80,7 +80,9 @@ impl Decider {
                             false
                         }
                         None => settle(outcome, Some(Rect::covering(size))),
-                        Some(bounds) if pass.margin == 0 => settle(outcome, self.frustums[camera].scissor(bounds, size)),
+                        Some(bounds) if pass.margin == 0 => {
+                            settle(outcome, self.frustums[camera].scissor(bounds, size))
+                        }
                         Some(bounds) => settle(
                             outcome,
                             Frustum::scissor_with_margin(&frame.cameras()[camera], bounds, size, pass.margin),

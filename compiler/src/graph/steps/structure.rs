@@ -8,6 +8,8 @@ use crate::graph::{
 /// A run of passes that the plan treats as one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Batch {
+    /// The [`Pass::key`] that the next seven fields make.
+    key: u64,
     pub kind: PassKind,
     pub scope: Scope,
     pub keep: bool,
@@ -171,9 +173,7 @@ impl Structure {
     #[inline(always)]
     pub(super) fn suits(&self, batch: &Batch, frame: &Declarations, pass: &Pass) -> bool {
         let (known, given) = (batch.uses.of(&self.uses), frame.uses(pass));
-        (batch.kind, batch.scope, batch.keep, known.len()) == (pass.kind, pass.scope, pass.keep, given.len())
-            && (batch.queue, batch.secondary, batch.multiview) == (pass.queue, pass.secondary, pass.multiview)
-            && batch.grain == pass.grain
+        (batch.key, known.len()) == (pass.key(), given.len())
             && known.iter().zip(given).all(|(known, given)| known == given)
             && (!batch.has_states || self.has_same_states(batch, frame, pass))
     }
@@ -196,6 +196,7 @@ impl Structure {
         let draws_over = only_draws_over(pass, uses);
         self.has_promises |= pass.grain != 0 || uses.iter().any(|used| used.reach != Use::ANYWHERE);
         self.batches.push(Batch {
+            key: pass.key(),
             kind: pass.kind,
             scope: pass.scope,
             keep: pass.keep,

@@ -166,33 +166,25 @@ impl Tracker {
         let queue = if let User::Passes(queue) = user { queue } else { Queue::Graphics };
         let (start, first_transfer, level) = (plan.barriers.len(), self.transfers.len(), self.waits.current());
         let mut all_wanted = std::mem::take(&mut self.wanted);
-        for wanted in all_wanted.drain(..) {
-            // It is changed where it lies, since copying back fields that were just stored one by one stalls.
+        for wanted in &all_wanted {
+            // The cell is changed where it lies, and each arm adds its own barrier. Copying either through the stack stalls.
             let index = wanted.cell.index;
-            let dependency = if self.cells[index].pending.touched == Touched::Never {
+            if self.cells[index].pending.touched == Touched::Never {
                 let inherited = self.inherit(plan, work, placer, wanted.physical, queue);
                 let pending = &mut self.cells[index].pending;
                 (pending.write_stages, pending.write_access) = (inherited.stages, inherited.access);
-                pending.advance(wanted.state, wanted.discards)
+                add_barrier(plan, start, wanted, pending.advance(wanted.state, wanted.discards));
             } else if self.cells[index].queue != queue {
-                self.change_queue(&wanted, queue, first_transfer)
+                add_barrier(plan, start, wanted, self.change_queue(wanted, queue, first_transfer));
             } else if user == User::Host {
-                self.cells[index].pending.hand_over(wanted.state)
+                add_barrier(plan, start, wanted, self.cells[index].pending.hand_over(wanted.state));
             } else {
-                self.cells[index].pending.advance(wanted.state, wanted.discards)
-            };
+                add_barrier(plan, start, wanted, self.cells[index].pending.advance(wanted.state, wanted.discards));
+            }
             let tracked = &mut self.cells[index];
             (tracked.level, tracked.queue, tracked.wanted) = (level, queue, 0);
-            if let Some((src, dst, hazard)) = dependency {
-                let mut barrier =
-                    Barrier { physical: wanted.physical, range: wanted.cell.range, src, dst, hazard, queues: None };
-                while let Some(range) = plan.barriers[start..].last().and_then(|last| continued(last, &barrier)) {
-                    plan.barriers.pop();
-                    barrier.range = range;
-                }
-                plan.barriers.push(barrier);
-            }
         }
+        all_wanted.clear();
         self.wanted = all_wanted;
         plan.barriers.extend(self.transfers[first_transfer..].iter().map(|&(_, acquire)| acquire));
         self.waits.add_level(queue, Span::between(start, plan.barriers.len()));
@@ -200,12 +192,7 @@ impl Tracker {
 
     /// Gives a subresource to another queue. A transfer is joined only with those from `first_transfer` on.
     #[cold]
-    fn change_queue(
-        &mut self,
-        wanted: &Wanted,
-        to: Queue,
-        first_transfer: usize,
-    ) -> Option<Dependency> {
+    fn change_queue(&mut self, wanted: &Wanted, to: Queue, first_transfer: usize) -> Option<Dependency> {
         let last = &mut self.cells[wanted.cell.index];
         self.waits.need(last.level);
         let (dst, hazard) = (wanted.state, Hazard::QueueChange);
@@ -279,4 +266,16 @@ fn host_state(state: State, extent: &Extent) -> State {
 fn continued(first: &Barrier, second: &Barrier) -> Option<Subresources> {
     let alike = first.physical == second.physical && *first == Barrier { range: first.range, ..*second };
     alike.then(|| joined(first.range, second.range)).flatten()
+}
+
+/// Adds a barrier to the level whose own begin at `start`, and joins it with those that it continues.
+#[inline(always)]
+fn add_barrier(plan: &mut Plan, start: usize, wanted: &Wanted, dependency: Option<Dependency>) {
+    let Some((src, dst, hazard)) = dependency else { return };
+    let mut barrier = Barrier { physical: wanted.physical, range: wanted.cell.range, src, dst, hazard, queues: None };
+    while let Some(range) = plan.barriers[start..].last().and_then(|last| continued(last, &barrier)) {
+        plan.barriers.pop();
+        barrier.range = range;
+    }
+    plan.barriers.push(barrier);
 }

@@ -54,7 +54,7 @@ impl Pending {
     }
 
     /// Moves past a pass's use. `discards` says that it has no need of the contents.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, dst: State, discards: bool) -> Option<Dependency> {
         let only_reads = dst.access.writes().is_empty() && self.layout == dst.layout && self.touched != Touched::Never;
         if only_reads { self.read(dst) } else { Some(self.replace(dst, discards)) }
@@ -70,7 +70,7 @@ impl Pending {
         (!there_already).then(|| (self.replace(dst, false).0, dst, hazard))
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(&mut self, mut dst: State) -> Option<Dependency> {
         if self.touched == Touched::OnlyByHost {
             self.touched = Touched::Read;
@@ -88,7 +88,7 @@ impl Pending {
         Some((src, dst, Hazard::ReadAfterWrite))
     }
 
-    #[inline]
+    #[inline(always)]
     fn replace(&mut self, dst: State, discards: bool) -> Dependency {
         let before = std::mem::replace(self, Self::after(dst, Touched::Written));
         let (mut src, transitions) = (before.latest(), before.layout != dst.layout);

@@ -173,6 +173,7 @@ pub(in crate::graph::steps) fn bindings(
     physicals: &[Physical],
 ) -> Result<(), PassProblem> {
     let (mut shared, mut samples, mut rate_layers) = (None, None, 1);
+    let has_several = bindings.iter().filter(|binding| binding.usage.is_attachment()).count() > 1;
     for (index, (binding, used)) in bindings.iter().zip(batch.uses.of(&structure.uses)).enumerate() {
         let extent = &physicals[binding.physical.index()].extent;
         if let Some(info) = extent.image().filter(|_| binding.usage.is_attachment()) {
@@ -181,7 +182,7 @@ pub(in crate::graph::steps) fn bindings(
             require(!batch.multiview || layers <= MAX_VIEWS, PassProblem::BadMultiview)?;
             if binding.usage == Usage::ShadingRate {
                 rate_layers = layers;
-            } else {
+            } else if has_several {
                 let ([width, height, _], resource) =
                     (info.mip_size(binding.range.mip), &structure.resources[used.resource.index()]);
                 // Two dynamic images have the same area every frame only if they follow the same size in the same way.

@@ -109,7 +109,9 @@ impl Control {
     }
 
     pub fn locate(&self, site: Option<Site>) -> Option<Location> {
-        site.and_then(|site| Some(Location::new(self.chunks.borrow().get(site.file as usize)?.1.clone(), site.line.get(), 0)))
+        site.and_then(|site| {
+            Some(Location::new(self.chunks.borrow().get(site.file as usize)?.1.clone(), site.line.get(), 0))
+        })
     }
 
     /// Raises `error` in the script as a string, at the calling line unless it has a place of its own.
