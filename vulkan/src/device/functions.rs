@@ -34,7 +34,7 @@ const PROMISED: &[(Features, &[&CStr])] = &[
     (Features::DRAW_INDIRECT_COUNT, &[c"vkCmdDrawIndirectCount", c"vkCmdDrawIndexedIndirectCount"]),
     (Features::MESH_SHADER, &[c"vkCmdDrawMeshTasksEXT", c"vkCmdDrawMeshTasksIndirectEXT"]),
     (Features::ACCELERATION_STRUCTURE, &[c"vkCreateAccelerationStructureKHR", c"vkDestroyAccelerationStructureKHR"]),
-    (Features::PUSH_DESCRIPTOR, &[c"vkCmdPushDescriptorSetKHR"]),
+    (Features::PUSH_DESCRIPTOR, &[c"vkCmdPushDescriptorSetWithTemplateKHR"]),
     (
         Features::PIPELINE_EXECUTABLE_INFO,
         &[c"vkGetPipelineExecutablePropertiesKHR", c"vkGetPipelineExecutableStatisticsKHR"],

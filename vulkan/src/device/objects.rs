@@ -52,6 +52,7 @@ objects! {
     CommandPool "vkCreateCommandPool" destroy_command_pool,
     DescriptorPool "vkCreateDescriptorPool" destroy_descriptor_pool,
     DescriptorSetLayout "vkCreateDescriptorSetLayout" destroy_descriptor_set_layout,
+    DescriptorUpdateTemplate "vkCreateDescriptorUpdateTemplate" destroy_descriptor_update_template,
     Fence "vkCreateFence" destroy_fence,
     Image "vkCreateImage" destroy_image,
     ImageView "vkCreateImageView" destroy_image_view,

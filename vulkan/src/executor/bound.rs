@@ -10,7 +10,7 @@ use crate::{
     convert,
     error::ensure,
     graph::Rect,
-    pipeline::{Interface, descriptor_type},
+    pipeline::{Held, Interface, descriptor_type},
 };
 
 /// What every device has.
@@ -29,9 +29,7 @@ pub(super) struct Bound {
     indices: Option<(BufferRange, vk::IndexType)>,
     /// What the pipeline's bindings hold, if `pushed`.
     held: [Held; MAX_DESCRIPTORS],
-    structures: [HeldStructure; MAX_DESCRIPTORS],
     pushed: bool,
-    writes: [vk::WriteDescriptorSet<'static>; MAX_DESCRIPTORS],
     /// Empty on a device with push descriptors.
     pub pools: DescriptorPools,
 }
@@ -48,9 +46,7 @@ impl Bound {
             vertex_buffers: 0,
             indices: None,
             held: Default::default(),
-            structures: Default::default(),
             pushed: false,
-            writes: [vk::WriteDescriptorSet { descriptor_count: 1, ..Default::default() }; MAX_DESCRIPTORS],
             pools: DescriptorPools::default(),
         }
     }
@@ -162,25 +158,25 @@ impl Bound {
     ) -> Result<()> {
         let (given, bindings) = (descriptors.len(), self.pipeline.bindings);
         ensure!(given == bindings, "{given} descriptors were given, but the bound pipeline has {bindings}");
-        let (pushed, mut count) = (std::mem::take(&mut self.pushed), 0);
+        let mut is_current = std::mem::take(&mut self.pushed);
         // The compiler will not unroll so large a body by itself.
         macro_rules! unrolled {
             ($($binding:literal)+) => {
                 $(if let Some(&descriptor) = descriptors.get($binding) {
-                    self.stage(device, $binding, descriptor, pushed, &mut count)?;
+                    is_current &= !self.hold(device, $binding, descriptor)?;
                 })+
             };
         }
         unrolled!(0 1 2 3);
         for (binding, &descriptor) in descriptors.iter().enumerate().skip(4) {
-            self.stage(device, binding, descriptor, pushed, &mut count)?;
+            is_current &= !self.hold(device, binding, descriptor)?;
         }
-        if count > 0 {
-            let Interface { layout, bind_point, .. } = self.pipeline;
+        if !is_current && given > 0 {
+            let (Interface { template, layout, .. }, held) = (self.pipeline, self.held.as_ptr().cast());
             match device.push_descriptor() {
-                // SAFETY: see `Commands`. Each write has its binding's type, and points into `self`.
+                // SAFETY: see `Commands`. Each binding holds a descriptor of its type, where the template looks for it.
                 Some(pusher) => unsafe {
-                    pusher.cmd_push_descriptor_set(commands.raw, bind_point, layout, 0, &self.writes[..count]);
+                    pusher.cmd_push_descriptor_set_with_template(commands.raw, template, layout, 0, held);
                 },
                 None => self.bind_new_set(device, commands)?,
             }
@@ -192,44 +188,27 @@ impl Bound {
     /// Writes all that is held to a set from a pool, since a set that has been bound cannot change.
     #[inline(never)]
     fn bind_new_set(&mut self, device: &Device, commands: Commands<'_>) -> Result<()> {
-        let Interface { layout, set_layout, bind_point, bindings, ref types, .. } = self.pipeline;
+        let Interface { layout, set_layout, template, bind_point, bindings, .. } = self.pipeline;
         let set = self.pools.allocate(device, set_layout, bindings as u32)?;
-        let writes = &mut self.writes[..bindings];
-        for (binding, write) in writes.iter_mut().enumerate() {
-            write.dst_set = set;
-            let kind = descriptor_type(types[binding]);
-            self.held[binding].describe(write, binding, kind);
-            if kind == vk::DescriptorType::ACCELERATION_STRUCTURE_KHR {
-                self.structures[binding].add_to(write);
-            }
-        }
-        // SAFETY: see `Commands`. The set is new, and each write has its binding's type and points into `self`.
+        // SAFETY: as for a push, and the set is new.
         unsafe {
-            commands.device.update_descriptor_sets(writes, &[]);
+            commands.device.update_descriptor_set_with_template(set, template, self.held.as_ptr().cast());
             commands.device.cmd_bind_descriptor_sets(commands.raw, bind_point, layout, 0, &[set], &[]);
         }
         Ok(())
     }
 
-    /// Adds a write, unless the descriptor has been `pushed` to this binding already.
+    /// Gives a binding its descriptor, and says whether that was a change.
     #[inline(always)]
-    fn stage(
-        &mut self,
-        device: &Device,
-        binding: usize,
-        new: Descriptor,
-        pushed: bool,
-        count: &mut usize,
-    ) -> Result<()> {
-        let Self { pipeline, writes, held, structures, .. } = self;
-        let (given, expected) = (new.descriptor_type(), pipeline.types[binding]);
+    fn hold(&mut self, device: &Device, binding: usize, new: Descriptor) -> Result<bool> {
+        let (given, expected) = (new.descriptor_type(), self.pipeline.types[binding]);
         ensure!(
             given.as_raw() as u8 == expected,
             "binding {binding} of the bound pipeline takes {:?}, not {given:?}",
             descriptor_type(expected)
         );
-        let (held, write, limits) = (&mut held[binding], &mut writes[*count], device.limits());
-        let changed = match new {
+        let (held, limits) = (&mut self.held[binding], device.limits());
+        Ok(match new {
             Descriptor::Sampler(sampler) => held.set_image(sampler, vk::ImageView::null(), vk::ImageLayout::UNDEFINED),
             Descriptor::SampledImage(view, layout) => held.set_image(vk::Sampler::null(), view, layout),
             Descriptor::CombinedImage(view, layout, sampler) => held.set_image(sampler, view, layout),
@@ -237,7 +216,7 @@ impl Bound {
             Descriptor::InputAttachment(view) => {
                 held.set_image(vk::Sampler::null(), view, vk::ImageLayout::RENDERING_LOCAL_READ_KHR)
             }
-            Descriptor::Structure(raw) => std::mem::replace(&mut structures[binding].raw, raw) != raw,
+            Descriptor::Structure(raw) => held.set_structure(raw),
             Descriptor::UniformBuffer(range) => {
                 check_range(
                     binding,
@@ -256,56 +235,7 @@ impl Bound {
                 )?;
                 held.set_buffer(range)
             }
-        };
-        if changed || !pushed {
-            held.describe(write, binding, given);
-            if matches!(new, Descriptor::Structure(_)) {
-                structures[binding].add_to(write);
-            }
-            *count += 1;
-        }
-        Ok(())
-    }
-}
-
-/// What a binding holds: one of the two, as its type says. Each setter gives whether that was a change.
-#[derive(Clone, Copy, Default)]
-struct Held {
-    image: vk::DescriptorImageInfo,
-    buffer: vk::DescriptorBufferInfo,
-}
-
-impl Held {
-    #[inline(always)]
-    fn describe(&self, write: &mut vk::WriteDescriptorSet<'_>, binding: usize, kind: vk::DescriptorType) {
-        (write.dst_binding, write.descriptor_type, write.p_next) = (binding as u32, kind, std::ptr::null());
-        (write.p_image_info, write.p_buffer_info) = (&raw const self.image, &raw const self.buffer);
-    }
-
-    #[inline(always)]
-    fn set_image(&mut self, sampler: vk::Sampler, image_view: vk::ImageView, image_layout: vk::ImageLayout) -> bool {
-        let old = std::mem::replace(&mut self.image, vk::DescriptorImageInfo { sampler, image_view, image_layout });
-        (old.image_view, old.sampler, old.image_layout) != (image_view, sampler, image_layout)
-    }
-
-    #[inline(always)]
-    fn set_buffer(&mut self, BufferRange { buffer, offset, bytes }: BufferRange) -> bool {
-        let old = std::mem::replace(&mut self.buffer, vk::DescriptorBufferInfo { buffer, offset, range: bytes });
-        (old.offset, old.buffer, old.range) != (offset, buffer, bytes)
-    }
-}
-
-/// An acceleration structure's descriptor is written through a structure of its own.
-#[derive(Default)]
-struct HeldStructure {
-    raw: vk::AccelerationStructureKHR,
-    write: vk::WriteDescriptorSetAccelerationStructureKHR<'static>,
-}
-
-impl HeldStructure {
-    fn add_to(&mut self, write: &mut vk::WriteDescriptorSet<'_>) {
-        (self.write.acceleration_structure_count, self.write.p_acceleration_structures) = (1, &raw const self.raw);
-        write.p_next = (&raw const self.write).cast();
+        })
     }
 }
 

@@ -5,6 +5,7 @@ mod draw_state;
 mod graphics;
 mod needs;
 mod statistics;
+mod template;
 
 use std::sync::{Arc, PoisonError};
 
@@ -12,6 +13,7 @@ use ash::vk;
 
 pub use draw_state::DrawState;
 pub use graphics::{ColorTarget, GraphicsDesc, Tessellation};
+pub(crate) use template::Held;
 
 use crate::{BufferRange, Device, Features, Result, device::Owned, error::ensure};
 
@@ -80,6 +82,8 @@ pub(crate) struct Interface {
     pub pipeline: vk::Pipeline,
     pub layout: vk::PipelineLayout,
     pub set_layout: vk::DescriptorSetLayout,
+    /// Null if it has no bindings.
+    pub template: vk::DescriptorUpdateTemplate,
     pub bind_point: vk::PipelineBindPoint,
     pub push_stages: vk::ShaderStageFlags,
     pub push_bytes: u32,
@@ -94,6 +98,7 @@ pub(crate) struct Interface {
 pub struct Pipeline {
     pub(crate) interface: Interface,
     statistics: Option<Arc<[(String, f64)]>>,
+    _template: Option<Owned<vk::DescriptorUpdateTemplate>>,
     _objects: (Owned<vk::Pipeline>, Owned<vk::PipelineLayout>, Owned<vk::DescriptorSetLayout>),
 }
 
@@ -184,6 +189,7 @@ impl Device {
             .push_constant_ranges(push.as_slice());
         // SAFETY: as above.
         let whole = self.own(name, unsafe { self.raw().create_pipeline_layout(&info, None) })?;
+        let template = self.template(name, layout, (set.raw, whole.raw), bind_point)?;
 
         let (cache, lock) = self.pipeline_cache();
         let _shared = lock.read().unwrap_or_else(PoisonError::into_inner);
@@ -193,6 +199,7 @@ impl Device {
             pipeline: pipeline.raw,
             layout: whole.raw,
             set_layout: set.raw,
+            template: template.as_ref().map(|it| it.raw).unwrap_or_default(),
             bind_point,
             push_stages,
             push_bytes,
@@ -202,7 +209,7 @@ impl Device {
         };
         // SAFETY: both kinds of pipeline are made with the flags.
         let statistics = unsafe { self.statistics(pipeline.raw) };
-        Ok(Pipeline { interface, statistics, _objects: (pipeline, whole, set) })
+        Ok(Pipeline { interface, statistics, _template: template, _objects: (pipeline, whole, set) })
     }
 
     fn check_layout(&self, name: &str, layout: PipelineLayout<'_>) -> Result<()> {

@@ -143,7 +143,7 @@ fn a_feature_is_asked_only_of_the_pipeline_that_uses_it() {
 fn a_feature_whose_functions_are_null_is_an_error() {
     let rig = Rig::new();
     for (null, feature, name) in [
-        ("vkCmdPushDescriptorSetKHR", Features::PUSH_DESCRIPTOR, "VK_KHR_push_descriptor"),
+        ("vkCmdPushDescriptorSetWithTemplateKHR", Features::PUSH_DESCRIPTOR, "VK_KHR_push_descriptor"),
         ("vkCmdEndDebugUtilsLabelEXT", Features::DEBUG_UTILS, "VK_EXT_debug_utils"),
         ("vkCmdBeginRendering", Features::DYNAMIC_RENDERING, "dynamicRendering"),
         ("vkCmdSetCullMode", Features::EXTENDED_DYNAMIC_STATE, "extendedDynamicState"),

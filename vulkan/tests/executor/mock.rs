@@ -182,8 +182,8 @@ wrappers! { other, |mock, real|
     vkCmdBindPipeline: PFN_vkCmdBindPipeline(commands: CommandBuffer, point: PipelineBindPoint, pipeline: Pipeline) { real() }
     vkCmdSetViewport: PFN_vkCmdSetViewport(commands: CommandBuffer, first: u32, count: u32, all: *const Viewport) { real() }
     vkCmdSetScissor: PFN_vkCmdSetScissor(commands: CommandBuffer, first: u32, count: u32, all: *const Rect2D) { real() }
-    vkCmdPushDescriptorSetKHR: PFN_vkCmdPushDescriptorSetKHR(commands: CommandBuffer, point: PipelineBindPoint,
-        layout: PipelineLayout, set: u32, count: u32, writes: *const WriteDescriptorSet) { real() }
+    vkCmdPushDescriptorSetWithTemplateKHR: PFN_vkCmdPushDescriptorSetWithTemplateKHR(commands: CommandBuffer,
+        template: DescriptorUpdateTemplate, layout: PipelineLayout, set: u32, data: *const std::ffi::c_void) { real() }
     vkCmdBindDescriptorSets: PFN_vkCmdBindDescriptorSets(commands: CommandBuffer, point: PipelineBindPoint,
         layout: PipelineLayout, first: u32, count: u32, sets: *const DescriptorSet, dynamic: u32, offsets: *const u32) { real() }
     vkCmdDraw: PFN_vkCmdDraw(commands: CommandBuffer, vertices: u32, instances: u32, vertex: u32, instance: u32) { real() }

@@ -153,6 +153,10 @@ fn a_feature_that_is_reported_and_has_no_functions_is_an_error() {
         });
         let mut desc = FwDeviceDesc { get_instance_proc_addr: Some(of_instance), ..describe(own) };
         desc.enabled |= Features::PUSH_DESCRIPTOR.bits() as u32;
-        fails(fw_device_borrow(&desc, &mut null_mut()), FW_ERROR_UNSUPPORTED, "vkCmdPushDescriptorSetKHR is null");
+        fails(
+            fw_device_borrow(&desc, &mut null_mut()),
+            FW_ERROR_UNSUPPORTED,
+            "vkCmdPushDescriptorSetWithTemplateKHR is null",
+        );
     }
 }

@@ -95,7 +95,7 @@ macro_rules! fallible {
 fallible! {
     create: vkAllocateMemory vkCreateBuffer vkCreateCommandPool vkCreateDescriptorSetLayout vkCreateDevice vkCreateFence
         vkCreateImage vkCreateImageView vkCreatePipelineCache vkCreatePipelineLayout vkCreateQueryPool vkCreateSampler
-        vkCreateShaderModule;
+        vkCreateShaderModule vkCreateDescriptorUpdateTemplate;
     vkCreateComputePipelines(device: Pointer, cache: u64, count: u32, infos: Pointer, host: Pointer, made: Pointer),
     vkCreateGraphicsPipelines(device: Pointer, cache: u64, count: u32, infos: Pointer, host: Pointer, made: Pointer),
     vkAllocateCommandBuffers(device: Pointer, info: Pointer, made: Pointer),
