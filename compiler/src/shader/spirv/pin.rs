@@ -78,7 +78,7 @@ pub fn keep_exact(module: &mut Module, result: Word) {
     }
 }
 
-pub fn apply(editor: &mut Editor, pins: Pins) -> Option<()> {
+pub fn apply(editor: &mut Editor, pins: Pins, packs_slowly: bool) -> Option<()> {
     let places = Places::new(editor, true);
     editor.rewrite(|editor, fetch| {
         places
@@ -89,14 +89,51 @@ pub fn apply(editor: &mut Editor, pins: Pins) -> Option<()> {
         *fetch = Instruction::new(Op::CopyObject, fetch.result_type, fetch.result_id, refs(&[texel]));
         Some(())
     });
-    if let Some(rounding) = pins.output {
-        editor.change_output(|editor, color| round(editor, color, rounding))?;
+    match pins.output {
+        Some(Rounding::Half) if packs_slowly => editor.change_output(|editor, color| {
+            let components = Vec::from_iter(editor.split(color).into_iter().map(|value| nearest_half(editor, value)));
+            editor.join(&components)
+        })?,
+        Some(rounding) => editor.change_output(|editor, color| round(editor, color, rounding))?,
+        None => {}
     }
     let instructions = editor.module.functions.iter().flat_map(|function| function.all_inst_iter());
     let results: Vec<Word> =
         instructions.filter(|it| operations(editor, it).is_some()).filter_map(|it| it.result_id).collect();
     results.into_iter().for_each(|result| keep_exact(editor.module, result));
     Some(())
+}
+
+/// The nearest value that a 16-bit float holds, with no conversion.
+fn nearest_half(editor: &mut Editor, value: Word) -> Word {
+    /// The bits of a float that a half lacks.
+    const DROPPED: u32 = (1 << 13) - 1;
+    const SIGN: u32 = 1 << 31;
+    // From 0.5 on, floats are as far apart as the halves below the least normal one.
+    let limits = [0.5, 1.0 / 16384.0, 65520.0, f32::INFINITY].map(f32::to_bits);
+    let (float, unsigned, boolean) = (editor.float(), editor.unsigned(), editor.boolean());
+    let [shift, least_normal, too_large, infinity] = limits.map(|bits| editor.constant(float, bits));
+    let with = |editor: &mut Editor, op, bits, constant| {
+        let constant = editor.constant(unsigned, constant);
+        editor.emit(op, unsigned, &[bits, constant])
+    };
+    let bits = editor.as_unsigned(value);
+    let (sign, size_bits) = (with(editor, Op::BitwiseAnd, bits, SIGN), with(editor, Op::BitwiseAnd, bits, !SIGN));
+    let size = editor.emit(Op::Bitcast, float, &[size_bits]);
+
+    let normal = with(editor, Op::IAdd, size_bits, DROPPED.div_ceil(2));
+    let normal = with(editor, Op::BitwiseAnd, normal, !DROPPED);
+    let normal = editor.emit(Op::Bitcast, float, &[normal]);
+    let shifted = editor.emit(Op::FAdd, float, &[size, shift]);
+    // NaN fails both comparisons, and comes through as this.
+    let mut rounded = editor.emit(Op::FSub, float, &[shifted, shift]);
+    for (least, result) in [(least_normal, normal), (too_large, infinity)] {
+        let applies = editor.emit(Op::FOrdGreaterThanEqual, boolean, &[size, least]);
+        rounded = editor.emit(Op::Select, float, &[applies, result, rounded]);
+    }
+    let rounded = editor.as_unsigned(rounded);
+    let signed = editor.emit(Op::BitwiseOr, unsigned, &[rounded, sign]);
+    editor.emit(Op::Bitcast, float, &[signed])
 }
 
 fn round(editor: &mut Editor, color: Word, rounding: Rounding) -> Option<Word> {

@@ -44,6 +44,8 @@ pub struct Variant<'a> {
     pub lacks_workgroup_zeroing: bool,
     /// The driver would compile the shader again for the values of its uniforms, as older lavapipe does.
     pub hides_uniforms: bool,
+    /// The driver is slow to convert to 16-bit floats, as lavapipe is, so a pinned shader rounds them bit by bit.
+    pub packs_slowly: bool,
 }
 
 impl Program {
@@ -91,7 +93,7 @@ fn rewrite(code: &[u32], variant: &Variant) -> Vec<u32> {
         in_place::blend(&mut Editor::new(&mut module), &target);
     }
     if let Some(pins) = pins {
-        pin::apply(&mut Editor::new(&mut module), pins);
+        pin::apply(&mut Editor::new(&mut module), pins, variant.packs_slowly);
     }
     if let Some(binding) = passes_through {
         in_place::pass_through(&mut Editor::new(&mut module), binding.into());

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Frame, Project, SIZE, SKY, assert_near, list, number};
+use crate::harness::{Frame, Picture, Project, SIZE, SKY, assert_near, list, number};
 
 const SOURCE: &str = "source: { type: texture }\nk: { type: float, default: 1 }";
 const HERE: &str = "textureLoad(source, vec2i(in.position.xy), 0)";
@@ -101,6 +101,35 @@ fn a_fused_target_keeps_its_rounding_its_range_and_its_missing_components() {
         let frame = project.feature("F", &render).render();
         assert!(pass(&frame, "tenth")["fused"].is_number(), "{format}");
         assert_near(frame.image.middle(), wanted, 1.0);
+    }
+}
+
+#[test]
+fn a_fused_half_is_rounded_at_both_ends_of_its_range() {
+    let tiny = 2_f32.powi(-24);
+    let cases = [
+        (1.0008, 1.0 + 2_f32.powi(-10)),
+        (-1.0002, -1.0),
+        (2.6 * tiny, 3.0 * tiny),
+        (-0.3 * tiny, -0.0),
+        (65519.0, 65504.0),
+        (-65530.0, f32::NEG_INFINITY),
+        (3e38, f32::INFINITY),
+        (f32::from_bits(u32::MAX), f32::NAN),
+        (f32::from_bits(u32::MAX >> 1), f32::NAN),
+    ];
+    let given: String = cases.iter().map(|(given, _)| format!("{}u,", given.to_bits())).collect();
+    let mut project = project();
+    project.post("given", "", &format!("return vec4(bitcast<f32>(array({given})[u32(in.position.x)]));"));
+    project.post("same", SOURCE, &format!("return {HERE};"));
+    let render = "local t, wide = ctx.target { name = 't' }, ctx.target { name = 'wide', format = 'rgba32float' }\n";
+    project.feature("F", &(render.to_owned() + &draw("given", "", "t", "") + &draw("same", "t", "wide", "")));
+    project.run("render scene.yaml --target F/wide -o wide.exr --report wide.json", 0);
+    assert!(list(&project.json("wide.json")["cameras"][0]["passes"]).iter().any(|pass| pass["fused"].is_number()));
+    let picture = Picture::open(&project.path("wide.exr"));
+    for (x, (given, wanted)) in (0..).zip(cases) {
+        let [found, ..] = picture.rgb(x, 0);
+        assert!(found.to_bits() == wanted.to_bits() || (found.is_nan() && wanted.is_nan()), "{given} gave {found}");
     }
 }
 

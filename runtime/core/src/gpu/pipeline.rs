@@ -82,17 +82,20 @@ fn variant(device: &Device, key: &PipelineKey, asset: &ShaderAsset) -> Result<Pr
     let outputs = key.colors.iter().flatten().zip(key.drops.into_iter().flatten());
     let identity = |(&(format, blend), binding): (_, u8)| Identity { blend, format, binding: binding.into() };
     let identities: Vec<_> = outputs.map(|output| key.fit.blends.unwrap_or(identity(output))).collect();
-    let driver = device.properties();
     Ok(program.variant(&Variant {
         optimised: key.optimised,
         fit: key.fit,
         identities: &identities,
         lacks_demote: !device.features().contains(Features::DEMOTE_TO_HELPER_INVOCATION),
         lacks_workgroup_zeroing: !device.features().contains(Features::ZERO_INITIALIZE_WORKGROUP_MEMORY),
-        // Only lavapipe has Mesa's own vendor id.
-        hides_uniforms: driver.vendor_id == vk::VendorId::MESA.as_raw() as u32
-            && vk::api_version_major(driver.driver_version) < 26,
+        hides_uniforms: is_lavapipe(device) && vk::api_version_major(device.properties().driver_version) < 26,
+        packs_slowly: is_lavapipe(device),
     }))
+}
+
+/// No other driver has Mesa's own vendor id.
+fn is_lavapipe(device: &Device) -> bool {
+    device.properties().vendor_id == vk::VendorId::MESA.as_raw() as u32
 }
 
 pub(super) fn build(
