@@ -4,6 +4,7 @@ mod open;
 mod reads;
 mod regions;
 mod rendering;
+mod spoilt;
 
 use open::Rendering;
 
@@ -29,7 +30,7 @@ pub(super) fn run(
 ) -> Result<(), Violation> {
     let plan = &compiled.plan;
     let device = Device::new(frame, plan);
-    let spoilt = regions::Spoilt::default();
+    let spoilt = spoilt::Spoilt::default();
     let mut replay = Replay { frame, compiled, expected, device, spoilt, rendering: None, cuts: 0, kept: [None; 3] };
     for (segment, &position) in plan.segments.iter().zip(positions) {
         replay.device.position = position;
@@ -48,7 +49,7 @@ struct Replay<'a> {
     /// A pass's turn is taken out when it runs.
     expected: Expected,
     device: Device<'a>,
-    spoilt: regions::Spoilt,
+    spoilt: spoilt::Spoilt,
     rendering: Option<Rendering<'a>>,
     cuts: usize,
     /// The rank of the last kept pass on each queue.

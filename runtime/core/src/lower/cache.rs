@@ -3,10 +3,13 @@
 //! An entry is known by its fingerprint alone. One that this frame finds again is *still*, and one that it does not is
 //! dropped. So a change makes a new entry, and nothing has to be told of it.
 
-use framewright_compiler::graph::{PassId, ResourceId};
-use framewright_vulkan::Resources;
+use std::hash::{BuildHasher, Hasher};
 
-use super::{fingerprint::Fingerprint, memory::Memory};
+use framewright_compiler::graph::{PassId, ResourceId, Span};
+use framewright_vulkan::Resources;
+use rustc_hash::FxHashMap;
+
+use super::memory::Memory;
 
 /// What is kept if the host does not say.
 pub(super) const DEFAULT_BYTES: u64 = 256 << 20;
@@ -128,5 +131,23 @@ impl Cache {
     /// The memory that is held.
     pub fn bytes(&self) -> u64 {
         self.entries.iter().chain(&self.waiting).map(|entry| entry.bytes).sum()
+    }
+}
+
+/// All that a result depends on, as bytes.
+#[derive(Default)]
+pub(crate) struct Fingerprint {
+    pub bytes: Vec<u8>,
+    /// The slots that the pass being added has written out, each with its number. Many draws share theirs.
+    pub seen: FxHashMap<Span, usize>,
+}
+
+impl Hasher for Fingerprint {
+    fn write(&mut self, bytes: &[u8]) {
+        self.bytes.extend_from_slice(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        rustc_hash::FxBuildHasher.hash_one(&self.bytes)
     }
 }

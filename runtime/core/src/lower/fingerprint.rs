@@ -4,37 +4,20 @@
 //! the contents of each uniform, and an edition of each texture and mesh. What the host can change unseen has no
 //! fingerprint.
 
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::Hash;
 
 use framewright_compiler::{
     graph::{PassId, Span},
     shader::{Binding, Programs, Resource, Stages},
 };
 use framewright_vulkan::{BufferRange, Descriptor, DrawState};
-use rustc_hash::FxHashMap;
 
 use super::{
+    cache::Fingerprint,
     commands::{Action, Groups, Repeat, Slot},
     context::Lowering,
 };
 use crate::gpu::{Backend, PipelineId, program};
-
-#[derive(Default)]
-pub(crate) struct Fingerprint {
-    pub bytes: Vec<u8>,
-    /// The slots that the pass being added has written out, each with its number. Many draws share theirs.
-    seen: FxHashMap<Span, usize>,
-}
-
-impl Hasher for Fingerprint {
-    fn write(&mut self, bytes: &[u8]) {
-        self.bytes.extend_from_slice(bytes);
-    }
-
-    fn finish(&self) -> u64 {
-        rustc_hash::FxBuildHasher.hash_one(&self.bytes)
-    }
-}
 
 impl Lowering<'_> {
     /// Adds what a pass does for a camera, but for which of the graph's resources it uses. `None` if that is not known.

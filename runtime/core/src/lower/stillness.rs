@@ -9,9 +9,8 @@ use framewright_compiler::graph::{CameraMask, Compiled, Import, PassId, Scope, S
 use framewright_vulkan::Error;
 
 use super::{
-    cache::{Cache, DEFAULT_BYTES, Groups, Origin, Stage},
+    cache::{Cache, DEFAULT_BYTES, Fingerprint, Groups, Origin, Stage},
     context::Lowering,
-    fingerprint::Fingerprint,
     liveness::Liveness,
     memory::{Memory, resting},
 };
