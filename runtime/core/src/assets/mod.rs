@@ -75,7 +75,7 @@ impl Assets {
     /// Starts with nothing loaded but the shader that draws magenta.
     pub fn new(project: Project, limits: Limits) -> Self {
         Self {
-            shaders: tables::Shaders::new(&project),
+            shaders: with_enough_stack(|| tables::Shaders::new(&project)),
             workers: Arc::new(Workers::new(limits.threads)),
             project,
             limits,

@@ -112,7 +112,7 @@ fn a_frame_that_runs_out_of_memory_can_be_drawn_again_with_the_same_pixels() {
             |error| if matches!(error, Error::Device(vulkan::Error::OutOfMemory)) { Ok(()) } else { Err(error) };
         assert_eq!(draw(renderer, recover).unwrap(), [FRAMES as f32, FRAMES as f32, 0.0, 0.0], "{:?}", driver().failed);
     });
-    assert_eq!(failed.len(), 27, "{failed:?}");
+    assert_eq!(failed.len(), 28, "{failed:?}");
 }
 
 #[test]
