@@ -24,7 +24,9 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
 
     let (mut files, mut problems) = (0, 0);
     for path in paths {
-        let result = checker.check(&with_modules(Path::new(&path))?)?;
+        let mut result = checker.check(&with_modules(Path::new(&path))?)?;
+        // This lint is about layout, and every module that was put on one line would raise it.
+        result.diagnostics.retain(|problem| !problem.message.starts_with("A new statement is on the same line"));
         for problem in &result.diagnostics {
             println!("{path}:{}:{}: {}", problem.line + 1, problem.col + 1, problem.message);
         }
