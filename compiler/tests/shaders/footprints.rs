@@ -110,6 +110,13 @@ fn a_discard_becomes_the_old_pixel_unless_a_loop_needs_it() {
             let blends = Some(Identity { blend, format: Format::Rgba16Float, binding });
             let code = fitted(&program, Fit { blends, passes_through: Some(binding as u8), ..Fit::default() }).fragment;
             assert!(!["OpKill", "OpDemote"].iter().any(|op| disassemble(&code).contains(op)), "{body}");
+            // Only a load that comes first can stand for the shader's own.
+            let text = disassemble(&code);
+            let main = text
+                .split("OpFunctionEnd")
+                .find(|it| it.contains("OpReturn\n") && it.contains("OpImageFetch"))
+                .unwrap();
+            assert!(main.rfind("OpImageFetch").unwrap() < main.find("OpFunctionCall").unwrap(), "{body}");
         }
     }
 }

@@ -319,11 +319,12 @@ impl<'a> Editor<'a> {
         self.finish_with([statement(Op::Store, refs(&[output, changed]))])
     }
 
-    /// Starts the entry point with these calls.
-    pub fn start_with(&mut self, calls: Vec<Instruction>) -> Option<()> {
+    /// Starts the entry point with what was emitted, and then `calls`.
+    pub fn start_with(&mut self, calls: impl IntoIterator<Item = Instruction>) -> Option<()> {
+        let added: Vec<_> = self.emitted.drain(..).chain(calls).collect();
         let start = &mut self.entry()?.first_mut()?.instructions;
         let after_variables = start.iter().position(|it| it.class.opcode != Op::Variable)?;
-        start.splice(after_variables..after_variables, calls);
+        start.splice(after_variables..after_variables, added);
         Some(())
     }
 

@@ -76,7 +76,7 @@ pub fn fuse(links: &[Link]) -> Option<Program> {
         *fetch = Instruction::new(Op::CompositeConstruct, fetch.result_type, fetch.result_id, refs(&texel));
         Some(())
     });
-    let calls = parts.split_last()?.1.iter().map(|part| editor.call(part.entry)).collect();
+    let calls: Vec<_> = parts.split_last()?.1.iter().map(|part| editor.call(part.entry)).collect();
     editor.start_with(calls)?;
 
     let all = links.iter().flat_map(|link| link.program.bindings.iter().zip(link.wires));

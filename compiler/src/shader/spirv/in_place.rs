@@ -5,7 +5,7 @@
 //! a new version of the image instead.
 
 use framewright_schema::Blend;
-use rspirv::spirv::{Op, StorageClass};
+use rspirv::spirv::{Op, StorageClass, Word};
 
 use super::{
     edit::{Editor, refs, statement},
@@ -16,8 +16,8 @@ use super::{
 /// Blends in the shader, whose output has four floats. A device's own blending rounds in its own way, so a pass that
 /// does this does it in every mode.
 pub fn blend(editor: &mut Editor, target: &Identity) -> Option<()> {
+    let (old, float) = (old_pixel(editor, target.binding)?, editor.float());
     editor.change_output(|editor, color| {
-        let (old, float) = (own_pixel::texel(editor, target.binding)?, editor.float());
         let (new, old, one) = (editor.split(color), editor.split(old), editor.constant(float, 1_f32.to_bits()));
         let mut exactly = |op, a, b| {
             let result = editor.emit(op, float, &[a, b]);
@@ -63,10 +63,17 @@ pub fn pass_through(editor: &mut Editor, binding: u32) -> Option<()> {
     }
     editor.module.functions = functions;
 
+    let old = old_pixel(editor, binding)?;
     editor.change_output(|editor, color| {
-        let (ty, old) = (editor.type_of(color)?, own_pixel::texel(editor, binding)?);
-        let old = editor.split(old);
+        let (ty, old) = (editor.type_of(color)?, editor.split(old));
         let (old, discarded) = (editor.join(old.get(..editor.components(ty).1 as usize)?)?, editor.load(discarded)?);
         Some(editor.emit(Op::Select, ty, &[discarded, old, color]))
     })
+}
+
+/// Loads it before all else. A driver then drops the shader's own load of it, even one that is behind a branch.
+fn old_pixel(editor: &mut Editor, binding: u32) -> Option<Word> {
+    let texel = own_pixel::texel(editor, binding)?;
+    editor.start_with([])?;
+    Some(texel)
 }
