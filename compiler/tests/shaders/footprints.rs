@@ -122,6 +122,23 @@ fn a_discard_becomes_the_old_pixel_unless_a_loop_needs_it() {
 }
 
 #[test]
+fn a_pinned_shader_has_an_fma_for_each_product_that_only_a_sum_uses() {
+    for (body, count) in [
+        ("return c * k + c;", 1),
+        ("return c * c - k;", 1),
+        ("return 1.0 - c * c;", 1),
+        ("return mix(c, c.wzyx, k);", 1),
+        ("return vec4f(dot(c, c));", 3),
+        ("return camera.view * c;", 3),
+        ("let t = c * k; return t - floor(t);", 0),
+    ] {
+        let (program, _) = program(&post(&format!("let c = {HERE}; let k = material.k; {body}")), SOURCE);
+        let code = fitted(&program, Fit { pins: Some(Pins::default()), ..Fit::default() }).fragment;
+        assert_eq!(disassemble(&code).matches(" Fma ").count(), count, "{body}");
+    }
+}
+
+#[test]
 fn fused_shaders_are_one_valid_module_that_loads_only_the_first_input() {
     let texts = [
         post(&format!("if material.k == 1.0 {{ discard; }} return {HERE} * frame.time;")),

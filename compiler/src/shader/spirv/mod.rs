@@ -1,6 +1,7 @@
 //! Cuts each stage out of a checked module and writes it as SPIR-V.
 
 mod clamp;
+mod contract;
 mod copies;
 mod device;
 mod edit;

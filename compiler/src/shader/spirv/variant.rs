@@ -6,7 +6,7 @@
 use rspirv::{binary::Assemble, dr::load_words};
 
 use super::{
-    copies, device,
+    contract, copies, device,
     edit::Editor,
     identity::{self, Identity},
     in_place, own_pixel,
@@ -87,6 +87,9 @@ fn rewrite(code: &[u32], variant: &Variant) -> Vec<u32> {
     }
     if !variant.identities.is_empty() {
         identity::drop_fragments(&mut Editor::new(&mut module), variant.identities);
+    }
+    if pins.is_some() {
+        contract::apply(&mut Editor::new(&mut module));
     }
     // Each of these works on the colour that the one before it leaves.
     if let Some(target) = blends {

@@ -45,9 +45,11 @@ fn fragment(in: ScreenData) -> vec4<f32> {
     let color = source(in);
     // Light that overflowed the 16-bit channel is infinite, which the curves would turn into NaN.
     let light = clamp(color.rgb, vec3(0.0), vec3(65504.0));
+    var result = color.rgb;
     switch material.curve {
-        case NEUTRAL: { return vec4(neutral(light), color.a); }
-        case AGX: { return vec4(agx(light), color.a); }
-        default: { return color; }
+        case NEUTRAL: { result = neutral(light); }
+        case AGX: { result = agx(light); }
+        default: {}
     }
+    return vec4(result, color.a);
 }
