@@ -32,8 +32,9 @@ const COUNTED: &str = "i < material.used";
 /// The compiler cannot prove that this loop ends, so naga bounds it.
 const UNCOUNTED: &str = "i != material.used";
 
-/// Drivers delete this loop, but the idle proof stops at it, so the pass runs even when it is turned off.
-const UNPROVABLE: &str = "for (var n = 0; n < 0; n++) {}";
+const PROVABLE: &str = "let strength = material.strength;";
+/// Drivers unroll this loop, but the idle proof does not know its result, so the pass runs even when it is turned off.
+const UNPROVABLE: &str = "var strength = 1.0; for (var n = 0; n < 1; n++) { strength = material.strength; }";
 
 pub struct Case {
     pub name: String,
@@ -59,7 +60,7 @@ struct Style {
     used: u8,
 }
 
-const PLAIN: Style = Style { opening: "", slots: UNIFORM, condition: COUNTED, count: 8, used: 8 };
+const PLAIN: Style = Style { opening: PROVABLE, slots: UNIFORM, condition: COUNTED, count: 8, used: 8 };
 const FORCED: Style = Style { opening: UNPROVABLE, ..PLAIN };
 
 /// The effect, still to be given its share of the screen.

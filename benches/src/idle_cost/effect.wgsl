@@ -1,7 +1,7 @@
-// Glowing spots in a square. The suite fills in where the slots are read from, and how the loop ends.
+// Glowing spots in a square. The suite fills in where `strength` and the slots are read from, and how the loop ends.
 fn fragment(in: ScreenData) -> vec4f {
     OPENING
-    if material.strength <= 0.0 {
+    if strength <= 0.0 {
         return vec4f();
     }
     if any(abs(in.uv - 0.5) > vec2f(material.side * 0.5)) {
@@ -13,5 +13,5 @@ fn fragment(in: ScreenData) -> vec4f {
         let slot = SLOTS[i];
         glow += slot.w * max(1.0 - distance(in.uv, slot.xy) / slot.z, 0.0);
     }
-    return vec4f(1.0, 0.6, 0.2, 0.5) * glow * material.strength;
+    return vec4f(1.0, 0.6, 0.2, 0.5) * glow * strength;
 }
