@@ -34,7 +34,7 @@ fn build_info<'a>(
 }
 
 /// One small triangle, placed 5 along the second of three rays. Gives the uses of a pass that traces it.
-fn scene(rig: &Rig, frame: &mut Frame) -> Result<[Use; 3]> {
+fn scene(rig: &Rig, frame: &mut Frame, queue: Queue) -> Result<[Use; 3]> {
     let mut built: Vec<ResourceId> = Vec::new();
     for (tag, level) in [(0, Level::Bottom), (1, Level::Top)] {
         let (mut sizes, on_device) = (Default::default(), vk::AccelerationStructureBuildTypeKHR::DEVICE);
@@ -51,7 +51,7 @@ fn scene(rig: &Rig, frame: &mut Frame) -> Result<[Use; 3]> {
             frame.graph.resource("structure", Resource::structure(level, sizes.acceleration_structure_size));
         let scratch =
             frame.graph.resource("scratch", Resource::buffer(sizes.build_scratch_size.max(1).next_multiple_of(4)));
-        let pass = frame.graph.compute("build").queue(Queue::Compute).tag(tag);
+        let pass = frame.graph.compute("build").queue(queue).tag(tag);
         let pass =
             pass.uses(Use::new(structure, Usage::Build).overwrite()).uses(Use::new(scratch, Usage::BuildScratch));
         pass.uses_all(built.iter().map(|&bottom| Use::new(bottom, Usage::BuildInput)));
@@ -89,10 +89,14 @@ fn build(pass: &mut PassContext) -> Result<()> {
 #[test]
 fn a_ray_query_meets_what_the_frame_built() {
     let query = |rig: &mut Rig| {
-        let mut frame = Frame::new(1);
-        let uses = scene(rig, &mut frame)?;
-        frame.graph.compute("shadows").uses_all(uses).tag(TRACE);
-        rig.read(&mut frame, uses[1].resource, 12);
+        let declare = |rig: &mut Rig, queue| -> Result<Frame> {
+            let mut frame = Frame::new(1);
+            let uses = scene(rig, &mut frame, queue)?;
+            frame.graph.compute("shadows").uses_all(uses).tag(TRACE);
+            rig.read(&mut frame, uses[1].resource, 12);
+            Ok(frame)
+        };
+        let frame = declare(rig, Queue::Compute)?;
         // The plan is refused before a shader that needs the feature is.
         let compiled = rig.compiler.compile(&frame.graph, &mut rig.executor)?;
         unsafe { rig.executor.begin(&frame.graph, compiled, &frame.binds) }?;
@@ -106,8 +110,8 @@ fn a_ray_query_meets_what_the_frame_built() {
             Paint::default().push(pass, &[0, 1]).and(pass.dispatch([3, 1, 1]))
         })?;
         assert_drawn(words(&results[0]), &[0, 5, 0]);
-        // Timing keeps the builds off the compute queue, where nothing could share their scratch.
-        rig.executor.queries.time = true;
+        // On a compute queue, nothing could share the builds' scratch.
+        let frame = declare(rig, Queue::Graphics)?;
         let plan = &rig.compiler.compile(&frame.graph, &mut rig.executor)?.plan;
         assert!(plan.heap_bytes() < plan.unaliased_bytes());
         Ok(())
@@ -230,7 +234,7 @@ impl Drop for Tracer {
 fn a_ray_tracing_pass_meets_what_the_frame_built() {
     needing(Features::RAY_TRACING_PIPELINE, |rig| {
         let mut frame = Frame::new(1);
-        let uses = scene(rig, &mut frame)?;
+        let uses = scene(rig, &mut frame, Queue::Compute)?;
         let table = rig.executor.resources.create_buffer("table", 3 * Tracer::STRIDE)?;
         let import = frame.import(Resource::buffer(3 * Tracer::STRIDE), State::UNDEFINED, State::UNDEFINED, table);
         frame.graph.ray_tracing("reflections").uses_all(uses).uses(Use::new(import, Usage::ShaderTable)).tag(TRACE);
