@@ -262,7 +262,8 @@ task_soak() {
     (task_newer frames)
   fi
   (task_swiftshader frames)
-  (task_swiftshader test --test end_to_end)
+  # SwiftShader joins a cube map's faces only for a draw.
+  (task_swiftshader test --test end_to_end -- --skip compute_samples_the_background)
   local chip
   for chip in vega10 navi10 navi21 gfx1150; do
     (task_amd "$chip" validate)

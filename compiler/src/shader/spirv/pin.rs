@@ -78,7 +78,7 @@ pub fn keep_exact(module: &mut Module, result: Word) {
     }
 }
 
-pub fn apply(editor: &mut Editor, pins: Pins, packs_slowly: bool) -> Option<()> {
+pub fn apply(editor: &mut Editor, pins: Pins, packs_badly: bool) -> Option<()> {
     let places = Places::new(editor, true);
     editor.rewrite(|editor, fetch| {
         places
@@ -90,7 +90,7 @@ pub fn apply(editor: &mut Editor, pins: Pins, packs_slowly: bool) -> Option<()> 
         Some(())
     });
     match pins.output {
-        Some(Rounding::Half) if packs_slowly => editor.change_output(|editor, color| {
+        Some(Rounding::Half) if packs_badly => editor.change_output(|editor, color| {
             let components = Vec::from_iter(editor.split(color).into_iter().map(|value| nearest_half(editor, value)));
             editor.join(&components)
         })?,

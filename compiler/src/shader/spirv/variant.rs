@@ -44,8 +44,9 @@ pub struct Variant<'a> {
     pub lacks_workgroup_zeroing: bool,
     /// The driver would compile the shader again for the values of its uniforms, as older lavapipe does.
     pub hides_uniforms: bool,
-    /// The driver is slow to convert to 16-bit floats, as lavapipe is, so a pinned shader rounds them bit by bit.
-    pub packs_slowly: bool,
+    /// A pinned shader rounds to 16-bit floats bit by bit. lavapipe is slow to pack them, and SwiftShader packs a huge
+    /// value as NaN.
+    pub packs_badly: bool,
 }
 
 impl Program {
@@ -96,7 +97,7 @@ fn rewrite(code: &[u32], variant: &Variant) -> Vec<u32> {
         in_place::blend(&mut Editor::new(&mut module), &target);
     }
     if let Some(pins) = pins {
-        pin::apply(&mut Editor::new(&mut module), pins, variant.packs_slowly);
+        pin::apply(&mut Editor::new(&mut module), pins, variant.packs_badly);
     }
     if let Some(binding) = passes_through {
         in_place::pass_through(&mut Editor::new(&mut module), binding.into());

@@ -60,10 +60,12 @@ fn statistics<'a>(passes: &'a Value, name: &str) -> &'a Value {
 #[test]
 fn a_driver_with_no_figures_says_so() {
     let project = project();
-    assert!(warning(&project, "other.spv", "llvmpipe").contains("lacks VK_KHR_pipeline_executable_properties"));
+    project.run("render scene.yaml -o out.png --report report.json", 0);
+    let report = project.json("report.json");
+    let device = report["device"].as_str().unwrap().split(' ').next().unwrap();
+    assert!(warning(&project, "other.spv", device).contains("lacks VK_KHR_pipeline_executable_properties"));
     project.run("check held.shader --device abacus", 3);
-    project.run("render scene.yaml --device llvmpipe -o out.png --report report.json", 0);
-    assert!(statistics(&project.json("report.json")["cameras"][0]["passes"], "held").is_null());
+    assert!(statistics(&report["cameras"][0]["passes"], "held").is_null());
 }
 
 #[test]

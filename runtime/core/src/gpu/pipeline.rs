@@ -89,7 +89,7 @@ fn variant(device: &Device, key: &PipelineKey, asset: &ShaderAsset) -> Result<Pr
         lacks_demote: !device.features().contains(Features::DEMOTE_TO_HELPER_INVOCATION),
         lacks_workgroup_zeroing: !device.features().contains(Features::ZERO_INITIALIZE_WORKGROUP_MEMORY),
         hides_uniforms: is_lavapipe(device) && vk::api_version_major(device.properties().driver_version) < 26,
-        packs_slowly: is_lavapipe(device),
+        packs_badly: device.properties().device_type == vk::PhysicalDeviceType::CPU,
     }))
 }
 
