@@ -37,12 +37,11 @@ impl PropertyType {
             (shape, [word]) => *word = self.scalar_bits(shape).ok_or_else(|| value.describe())?,
             (Shape::List(length), words) if length == words.len() || (self == Self::Color && length == 3) => {
                 // Every type with several words holds floats.
-                for (index, word) in words.iter_mut().enumerate() {
-                    let Some(number) = (if index < length { value.item(index, number_in) } else { Some(1.0) }) else {
-                        return Err(format!("a list with {}", value.item(index, Authored::describe)));
-                    };
-                    *word = (number as f32).to_bits();
-                }
+                let (given, alpha) = words.split_at_mut(length);
+                value
+                    .floats(given)
+                    .map_err(|index| format!("a list with {}", value.item(index, Authored::describe)))?;
+                alpha.iter_mut().take(1).for_each(|alpha| *alpha = 1_f32.to_bits());
             }
             _ => return Err(value.describe()),
         }
@@ -60,11 +59,6 @@ impl PropertyType {
             _ => words.iter().map(float).collect(),
         }
     }
-}
-
-#[inline(always)]
-fn number_in(value: &impl Authored) -> Option<f64> {
-    if let Shape::Number(number) = value.shape() { Some(number) } else { None }
 }
 
 impl Property {

@@ -52,6 +52,22 @@ pub trait Authored {
     fn item<R>(&self, index: usize, visit: impl FnOnce(&Self) -> R) -> R;
     /// What a message calls it, such as "a list of 2".
     fn describe(&self) -> String;
+
+    /// Fills `bits` with a list's items as `f32`s, or gives the index of one that is no number.
+    #[inline(always)]
+    fn floats(&self, bits: &mut [u32]) -> Result<(), usize> {
+        for (index, word) in bits.iter_mut().enumerate() {
+            let Shape::Number(number) = self.item(
+                index,
+                #[inline(always)]
+                |item| item.shape(),
+            ) else {
+                return Err(index);
+            };
+            *word = (number as f32).to_bits();
+        }
+        Ok(())
+    }
 }
 
 impl Authored for Value {

@@ -10,7 +10,7 @@ use crate::{
     convert,
     error::ensure,
     graph::Rect,
-    pipeline::{Held, Interface, descriptor_type},
+    pipeline::{Held, Interface, TIERS, descriptor_type, tier},
 };
 
 /// What every device has.
@@ -158,25 +158,38 @@ impl Bound {
     ) -> Result<()> {
         let (given, bindings) = (descriptors.len(), self.pipeline.bindings);
         ensure!(given == bindings, "{given} descriptors were given, but the bound pipeline has {bindings}");
-        let mut is_current = std::mem::take(&mut self.pushed);
+        // A bit for each tier that has changed.
+        let mut changed = u8::from(!std::mem::take(&mut self.pushed)) << (TIERS - 1);
         // The compiler will not unroll so large a body by itself.
         macro_rules! unrolled {
             ($($binding:literal)+) => {
                 $(if let Some(&descriptor) = descriptors.get($binding) {
-                    is_current &= !self.hold(device, $binding, descriptor)?;
+                    changed |= self.hold(device, $binding, descriptor)?;
                 })+
             };
         }
         unrolled!(0 1 2 3);
         for (binding, &descriptor) in descriptors.iter().enumerate().skip(4) {
-            is_current &= !self.hold(device, binding, descriptor)?;
+            changed |= self.hold(device, binding, descriptor)?;
         }
-        if !is_current && given > 0 {
-            let (Interface { template, layout, .. }, held) = (self.pipeline, self.held.as_ptr().cast());
+        if changed != 0 && given > 0 {
+            let (Interface { ref templates, layout, .. }, held) = (self.pipeline, self.held.as_ptr().cast());
             match device.push_descriptor() {
-                // SAFETY: see `Commands`. Each binding holds a descriptor of its type, where the template looks for it.
+                // SAFETY: see `Commands`. Each binding holds a descriptor of its type, where the template looks for it,
+                // and those that the template leaves out were pushed as they are.
                 Some(pusher) => unsafe {
-                    pusher.cmd_push_descriptor_set_with_template(commands.raw, template, layout, 0, held);
+                    let push = |tier: usize| {
+                        pusher.cmd_push_descriptor_set_with_template(commands.raw, templates[tier], layout, 0, held);
+                    };
+                    // A branch is predicted, where an index would have the driver wait for the comparisons above.
+                    match changed {
+                        1 => push(0),
+                        2..4 => push(1),
+                        _ => {
+                            std::hint::cold_path();
+                            push(2)
+                        }
+                    }
                 },
                 None => self.bind_new_set(device, commands)?,
             }
@@ -188,7 +201,7 @@ impl Bound {
     /// Writes all that is held to a set from a pool, since a set that has been bound cannot change.
     #[inline(never)]
     fn bind_new_set(&mut self, device: &Device, commands: Commands<'_>) -> Result<()> {
-        let Interface { layout, set_layout, template, bind_point, bindings, .. } = self.pipeline;
+        let Interface { layout, set_layout, templates: [.., template], bind_point, bindings, .. } = self.pipeline;
         let set = self.pools.allocate(device, set_layout, bindings as u32)?;
         // SAFETY: as for a push, and the set is new.
         unsafe {
@@ -198,9 +211,9 @@ impl Bound {
         Ok(())
     }
 
-    /// Gives a binding its descriptor, and says whether that was a change.
+    /// Gives a binding its descriptor, and gives its tier's bit if that was a change.
     #[inline(always)]
-    fn hold(&mut self, device: &Device, binding: usize, new: Descriptor) -> Result<bool> {
+    fn hold(&mut self, device: &Device, binding: usize, new: Descriptor) -> Result<u8> {
         let (given, expected) = (new.descriptor_type(), self.pipeline.types[binding]);
         ensure!(
             given.as_raw() as u8 == expected,
@@ -208,7 +221,7 @@ impl Bound {
             descriptor_type(expected)
         );
         let (held, limits) = (&mut self.held[binding], device.limits());
-        Ok(match new {
+        let is_new = match new {
             Descriptor::Sampler(sampler) => held.set_image(sampler, vk::ImageView::null(), vk::ImageLayout::UNDEFINED),
             Descriptor::SampledImage(view, layout) => held.set_image(vk::Sampler::null(), view, layout),
             Descriptor::CombinedImage(view, layout, sampler) => held.set_image(sampler, view, layout),
@@ -235,7 +248,8 @@ impl Bound {
                 )?;
                 held.set_buffer(range)
             }
-        })
+        };
+        Ok(u8::from(is_new) << tier(given))
     }
 }
 

@@ -13,7 +13,7 @@ use ash::vk;
 
 pub use draw_state::DrawState;
 pub use graphics::{ColorTarget, GraphicsDesc, Tessellation};
-pub(crate) use template::Held;
+pub(crate) use template::{Held, TIERS, tier};
 
 use crate::{BufferRange, Device, Features, Result, device::Owned, error::ensure};
 
@@ -83,7 +83,7 @@ pub(crate) struct Interface {
     pub layout: vk::PipelineLayout,
     pub set_layout: vk::DescriptorSetLayout,
     /// Null if it has no bindings.
-    pub template: vk::DescriptorUpdateTemplate,
+    pub templates: [vk::DescriptorUpdateTemplate; TIERS],
     pub bind_point: vk::PipelineBindPoint,
     pub push_stages: vk::ShaderStageFlags,
     pub push_bytes: u32,
@@ -98,7 +98,7 @@ pub(crate) struct Interface {
 pub struct Pipeline {
     pub(crate) interface: Interface,
     statistics: Option<Arc<[(String, f64)]>>,
-    _template: Option<Owned<vk::DescriptorUpdateTemplate>>,
+    _templates: [Option<Owned<vk::DescriptorUpdateTemplate>>; TIERS],
     _objects: (Owned<vk::Pipeline>, Owned<vk::PipelineLayout>, Owned<vk::DescriptorSetLayout>),
 }
 
@@ -189,7 +189,8 @@ impl Device {
             .push_constant_ranges(push.as_slice());
         // SAFETY: as above.
         let whole = self.own(name, unsafe { self.raw().create_pipeline_layout(&info, None) })?;
-        let template = self.template(name, layout, (set.raw, whole.raw), bind_point)?;
+        let template = |top| self.template(name, layout, (set.raw, whole.raw), bind_point, top);
+        let templates = [template(0)?, template(1)?, template(2)?];
 
         let (cache, lock) = self.pipeline_cache();
         let _shared = lock.read().unwrap_or_else(PoisonError::into_inner);
@@ -199,7 +200,7 @@ impl Device {
             pipeline: pipeline.raw,
             layout: whole.raw,
             set_layout: set.raw,
-            template: template.as_ref().map(|it| it.raw).unwrap_or_default(),
+            templates: templates.each_ref().map(|it| it.as_ref().map(|it| it.raw).unwrap_or_default()),
             bind_point,
             push_stages,
             push_bytes,
@@ -209,7 +210,7 @@ impl Device {
         };
         // SAFETY: both kinds of pipeline are made with the flags.
         let statistics = unsafe { self.statistics(pipeline.raw) };
-        Ok(Pipeline { interface, statistics, _template: template, _objects: (pipeline, whole, set) })
+        Ok(Pipeline { interface, statistics, _templates: templates, _objects: (pipeline, whole, set) })
     }
 
     fn check_layout(&self, name: &str, layout: PipelineLayout<'_>) -> Result<()> {

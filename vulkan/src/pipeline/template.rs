@@ -1,4 +1,4 @@
-//! A pipeline's descriptor update template, and the data that it reads.
+//! A pipeline's descriptor update templates, and the data that they read.
 //!
 //! A driver applies a whole template for about what it takes to decode one `VkWriteDescriptorSet`.
 
@@ -41,14 +41,28 @@ impl Held {
     }
 }
 
+/// How many tiers there are.
+pub(crate) const TIERS: usize = 3;
+
+/// From pass to pass, buffers change most often and samplers least. Each tier's template leaves out the tiers above it.
+#[inline(always)]
+pub(crate) const fn tier(kind: vk::DescriptorType) -> usize {
+    match kind {
+        vk::DescriptorType::UNIFORM_BUFFER | vk::DescriptorType::STORAGE_BUFFER => 0,
+        vk::DescriptorType::SAMPLER => 2,
+        _ => 1,
+    }
+}
+
 impl Device {
-    /// A template that fills a whole set from one [`Held`] for each binding. A set with no binding cannot have one.
+    /// A template that fills the bindings up to tier `top` from one [`Held`] each. There is none for no bindings.
     pub(super) fn template(
         &self,
         name: &str,
         PipelineLayout { bindings, .. }: PipelineLayout<'_>,
         (set, layout): (vk::DescriptorSetLayout, vk::PipelineLayout),
         bind_point: vk::PipelineBindPoint,
+        top: usize,
     ) -> Result<Option<Owned<vk::DescriptorUpdateTemplate>>> {
         let entry = |(binding, &(kind, _)): (usize, &(vk::DescriptorType, _))| {
             let member = match kind {
@@ -59,7 +73,7 @@ impl Device {
             let entry = vk::DescriptorUpdateTemplateEntry::default().dst_binding(binding as u32).descriptor_type(kind);
             entry.descriptor_count(1).offset(binding * size_of::<Held>() + member).stride(size_of::<Held>())
         };
-        let entries: Vec<_> = bindings.iter().enumerate().map(entry).collect();
+        let entries: Vec<_> = bindings.iter().enumerate().filter(|(_, it)| tier(it.0) <= top).map(entry).collect();
         let kind = match self.features().contains(Features::PUSH_DESCRIPTOR) {
             true => vk::DescriptorUpdateTemplateType::PUSH_DESCRIPTORS_KHR,
             false => vk::DescriptorUpdateTemplateType::DESCRIPTOR_SET,

@@ -31,7 +31,7 @@ impl<'a> Encoder<'a> {
         native: impl FnOnce(&mut PassContext<'_>) -> Result<(), vulkan::Error>,
     ) -> Result<(), vulkan::Error> {
         match self.commands.both(context.pass) {
-            Some((command, own)) => self.action(&command.action, own.uniform, context),
+            Some((command, own)) => self.action(&command.action, &own.uniform, context),
             None => native(context),
         }
     }
@@ -40,7 +40,7 @@ impl<'a> Encoder<'a> {
     fn action(
         &mut self,
         action: &Action,
-        values: BufferRange,
+        values: &BufferRange,
         context: &mut PassContext<'_>,
     ) -> Result<(), vulkan::Error> {
         let camera = context.camera.unwrap_or(0);
@@ -95,7 +95,7 @@ impl<'a> Encoder<'a> {
             let state = DrawState { mirrored: draw.state.mirrored != mirrored, ..draw.state };
             context.bind_with(self.pipelines.get(draw.pipeline)?, &state);
             if pushed.replace((draw.pipeline, draw.slots)) != Some((draw.pipeline, draw.slots)) {
-                self.push(draw.slots, BufferRange::default(), context)?;
+                self.push(draw.slots, &BufferRange::default(), context)?;
             }
             context.push_constants(draw.constants.as_bytes())?;
             context.bind_vertices(&mesh.vertex_buffers(fallbacks));
@@ -113,13 +113,13 @@ impl<'a> Encoder<'a> {
     }
 
     #[inline(always)]
-    fn push(&mut self, slots: Span, values: BufferRange, context: &mut PassContext<'_>) -> Result<(), vulkan::Error> {
+    fn push(&mut self, slots: Span, values: &BufferRange, context: &mut PassContext<'_>) -> Result<(), vulkan::Error> {
         let slots = slots.of(&self.commands.slots);
         for (descriptor, slot) in self.descriptors.iter_mut().zip(slots) {
             // Each arm stores its own result. One shared store would go through the stack, and stall.
             match *slot {
                 Slot::Fixed(ref fixed) => *descriptor = *fixed,
-                Slot::Values => *descriptor = Descriptor::UniformBuffer(values),
+                Slot::Values => *descriptor = Descriptor::UniformBuffer(*values),
                 Slot::PerCamera(start) => {
                     *descriptor = self.commands.per_camera[start as usize + context.camera.unwrap_or(0)]
                 }

@@ -273,6 +273,20 @@ impl Authored for Raw<'_> {
         })
     }
 
+    /// It asks once, and not for each item, whether this is a vector or a table.
+    #[inline(always)]
+    fn floats(&self, bits: &mut [u32]) -> Result<(), usize> {
+        if let (Some(vector), Ok(bits)) = (self.vector(), <&mut [u32; 3]>::try_from(&mut *bits)) {
+            *bits = vector.map(f32::to_bits);
+            return Ok(());
+        }
+        let table = self.table().ok_or(0_usize)?;
+        for (index, word) in bits.iter_mut().enumerate() {
+            *word = (table.item(index).number().ok_or(index)? as f32).to_bits();
+        }
+        Ok(())
+    }
+
     #[cold]
     fn describe(&self) -> String {
         match (self.read(), self.shape()) {
