@@ -189,7 +189,7 @@ impl Device {
             .push_constant_ranges(push.as_slice());
         // SAFETY: as above.
         let whole = self.own(name, unsafe { self.raw().create_pipeline_layout(&info, None) })?;
-        let template = |top| self.template(name, layout, (set.raw, whole.raw), bind_point, top);
+        let template = |top| self.template(name, layout.bindings, (set.raw, whole.raw), bind_point, top);
         let templates = [template(0)?, template(1)?, template(2)?];
 
         let (cache, lock) = self.pipeline_cache();

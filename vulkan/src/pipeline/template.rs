@@ -6,7 +6,6 @@ use std::mem::offset_of;
 
 use ash::vk;
 
-use super::PipelineLayout;
 use crate::{BufferRange, Device, Features, Result, device::Owned};
 
 /// What a binding holds: the one of these that its type says. Each setter gives whether that was a change.
@@ -59,7 +58,7 @@ impl Device {
     pub(super) fn template(
         &self,
         name: &str,
-        PipelineLayout { bindings, .. }: PipelineLayout<'_>,
+        bindings: &[(vk::DescriptorType, vk::ShaderStageFlags)],
         (set, layout): (vk::DescriptorSetLayout, vk::PipelineLayout),
         bind_point: vk::PipelineBindPoint,
         top: usize,

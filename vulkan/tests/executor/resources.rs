@@ -71,6 +71,28 @@ fn a_cube_is_sampled_without_the_graph() {
         assert_eq!(results[0][0], expected);
     }
 
+    // Each draw changes one descriptor, and must keep the other two.
+    let black = rig.executor.resources.create_image("black", info, Default::default()).unwrap();
+    for (draws, expected) in [(2, 13), (3, 10), (4, 0), (5, 10)] {
+        let results = rig.run(&frame, |pass| {
+            let mut facing = |x, y| Paint { color: [x, y, 0.0, 1.0], ..Paint::default() }.descriptor(pass);
+            let (down, right) = (facing(0.0, -1.0)?, facing(1.0, 0.0)?);
+            let [cube, black] = [cube, black].map(|it| pass.resources.sampled(it, vk::ImageViewType::CUBE).unwrap());
+            let [top, mipped] = [None, Some(Filter::Nearest)].map(|mip| {
+                let desc = SamplerDesc { mip, ..SamplerDesc::new(Filter::Nearest, Wrap::Clamp) };
+                Descriptor::Sampler(pass.resources.sampler(desc).unwrap())
+            });
+            let lit = [right, cube, mipped];
+            pass.bind(&show);
+            for descriptors in &[[down, cube, top], [down, cube, mipped], lit, [right, black, mipped], lit][..draws] {
+                pass.push_descriptors(descriptors)?;
+                pass.draw(0..3, 0..1);
+            }
+            Ok(())
+        });
+        assert_eq!(results[0][0], expected);
+    }
+
     let compiled = rig.compiler.compile(&frame.graph, &mut rig.executor).unwrap();
     unsafe { rig.executor.begin(&frame.graph, compiled, &frame.binds) }.unwrap();
     let late = rig.executor.resources.create_image("late", info, Default::default()).unwrap();
