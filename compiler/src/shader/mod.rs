@@ -34,7 +34,7 @@ pub use program::{
     VertexInput,
 };
 pub use source::{ReadFile, Source};
-pub use spirv::{Extras, ExtrasUniform, Fit, Identity, Link, Pins, Rounding, Variant, Wire, fuse};
+pub use spirv::{Extras, ExtrasUniform, Fit, Halves, Identity, Link, Pins, Rounding, Variant, Wire, fuse};
 pub use uniforms::{CameraUniform, DrawConstants, FrameUniform, View};
 
 use checked::Checked;

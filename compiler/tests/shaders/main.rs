@@ -54,7 +54,7 @@ fn build(text: &str, properties: &str, files: &[(&str, &str)]) -> (Shader, Vec<D
         lacks_demote: true,
         lacks_workgroup_zeroing: true,
         hides_uniforms: true,
-        packs_badly: true,
+        halves: framewright_compiler::shader::Halves::ByBits,
         identities: &[],
     };
     for program in programs.into_iter().flat_map(|program| [program.clone(), program.variant(&rewritten)]) {

@@ -273,6 +273,14 @@ impl<'a> Editor<'a> {
         self.module.functions = functions;
     }
 
+    /// Gives what `build` emits, for the caller to put in its place. What was emitted before it stays.
+    pub fn apart(&mut self, build: impl FnOnce(&mut Self) -> Option<()>) -> Option<Vec<Instruction>> {
+        let before = std::mem::take(&mut self.emitted);
+        let built = build(self);
+        let instructions = std::mem::replace(&mut self.emitted, before);
+        built.map(|()| instructions)
+    }
+
     /// Adds the function `{ emitted; if condition { then } after }`, and gives a call to it.
     pub fn function(
         &mut self,
@@ -311,12 +319,13 @@ impl<'a> Editor<'a> {
         Some(())
     }
 
-    /// Has the entry point end by replacing its first output with what `change` makes of it.
+    /// Emits the replacement of the first output with what `change` makes of it.
     pub fn change_output(&mut self, change: impl FnOnce(&mut Self, Word) -> Option<Word>) -> Option<()> {
         let output = self.output(0)?;
         let color = self.load(output)?;
         let changed = change(self, color)?;
-        self.finish_with([statement(Op::Store, refs(&[output, changed]))])
+        self.store(output, changed);
+        Some(())
     }
 
     /// Starts the entry point with what was emitted, and then `calls`.

@@ -49,8 +49,15 @@ struct Merger {
     /// What the modules share, by its words without the result: types, constants, inputs and the one import.
     shared: FxHashMap<Vec<Word>, Word>,
     parts: Vec<Part>,
-    /// Each load that reads an earlier pass, with that pass.
-    taken: FxHashMap<Word, usize>,
+    /// Each load that reads an earlier pass.
+    taken: FxHashMap<Word, Taken>,
+}
+
+#[derive(Clone, Copy)]
+struct Taken {
+    source: usize,
+    /// It is stored in the output as it is, as an old pixel is that is [passed through](super::in_place).
+    is_only_moved: bool,
 }
 
 /// One program that does the work of all these post-process programs.
@@ -66,13 +73,13 @@ pub fn fuse(links: &[Link]) -> Option<Program> {
 
     let editor = &mut Editor::new(&mut module);
     editor.rewrite(|editor, fetch| {
-        let source = *taken.get(&fetch.result_id?)?;
+        let Taken { source, is_only_moved } = *taken.get(&fetch.result_id?)?;
         let (written, float) = (editor.load(parts[source].output)?, editor.float());
         let mut texel = editor.split(written);
         texel.truncate(links[source].components as usize);
         let missing = [0.0_f32, 0.0, 0.0, 1.0].map(|value| editor.constant(float, value.to_bits()));
         texel.extend(&missing[texel.len()..]);
-        let texel = hide(editor, &texel)?;
+        let texel = if is_only_moved { texel } else { hide(editor, &texel)? };
         *fetch = Instruction::new(Op::CompositeConstruct, fetch.result_type, fetch.result_id, refs(&texel));
         Some(())
     });
@@ -91,9 +98,13 @@ impl Merger {
         let editor = Editor::new(&mut own);
         let (places, output) = (Places::new(&editor, true), editor.output(0));
         let offset = self.module.header.as_ref().map_or(0, |header| header.bound);
-        for fetch in editor.module.all_inst_iter().filter(|it| it.class.opcode == Op::ImageFetch) {
+        let instructions = || editor.module.all_inst_iter();
+        for fetch in instructions().filter(|it| it.class.opcode == Op::ImageFetch) {
             let source = places.binding(fetch).and_then(|binding| link.wires.get(binding as usize)?.source);
-            self.taken.extend(source.map(|source| (fetch.result_id.unwrap_or(0) + offset, source.into())));
+            let Some((source, texel)) = source.zip(fetch.result_id) else { continue };
+            let mut users = instructions().filter(|it| it.operands.contains(&Operand::IdRef(texel)));
+            let is_only_moved = users.all(|it| it.class.opcode == Op::Store && id(it, 0) == output);
+            self.taken.insert(texel + offset, Taken { source: source.into(), is_only_moved });
         }
         let output = if is_last { 0 } else { make_private(editor, output?)? };
         for annotation in &mut own.annotations {

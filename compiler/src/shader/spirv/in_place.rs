@@ -5,7 +5,10 @@
 //! a new version of the image instead.
 
 use framewright_schema::Blend;
-use rspirv::spirv::{Op, StorageClass, Word};
+use rspirv::{
+    dr::Instruction,
+    spirv::{Op, StorageClass, Word},
+};
 
 use super::{
     edit::{Editor, refs, statement},
@@ -39,11 +42,13 @@ pub fn blend(editor: &mut Editor, target: &Identity) -> Option<()> {
         };
         let components = [0, 1, 2, 3].map(&mut blended);
         editor.join(&components)
-    })
+    })?;
+    editor.finish_with([])
 }
 
 /// Turns each discard into a note that the old pixel is to be written. What is left of the shader may still run.
-pub fn pass_through(editor: &mut Editor, binding: u32) -> Option<()> {
+/// `rounding` is done to the output of the other fragments.
+pub fn pass_through(editor: &mut Editor, binding: u32, rounding: Vec<Instruction>) -> Option<()> {
     let boolean = editor.boolean();
     let [no, yes] = [Op::ConstantFalse, Op::ConstantTrue].map(|op| editor.declare(op, Some(boolean), Vec::new()));
     let discarded = editor.variable(StorageClass::Private, boolean, Some(no));
@@ -63,12 +68,25 @@ pub fn pass_through(editor: &mut Editor, binding: u32) -> Option<()> {
     }
     editor.module.functions = functions;
 
-    let old = old_pixel(editor, binding)?;
-    editor.change_output(|editor, color| {
-        let (ty, old) = (editor.type_of(color)?, editor.split(old));
-        let (old, discarded) = (editor.join(old.get(..editor.components(ty).1 as usize)?)?, editor.load(discarded)?);
-        Some(editor.emit(Op::Select, ty, &[discarded, old, color]))
-    })
+    let (old, output) = (old_pixel(editor, binding)?, editor.output(0)?);
+    let (ty, color) = (editor.pointee(output)?.1, editor.load(output)?);
+    let old = match editor.components(ty).1 {
+        4 => old,
+        count => {
+            let components = editor.split(old);
+            editor.join(components.get(..count as usize)?)?
+        }
+    };
+    let drawn = editor.variable(StorageClass::Private, ty, None);
+    editor.store(drawn, color);
+    editor.store(output, old);
+    editor.finish_with([])?;
+
+    let (color, discarded) = (editor.load(drawn)?, editor.load(discarded)?);
+    let is_drawn = editor.emit(Op::LogicalNot, boolean, &[discarded]);
+    let then = [statement(Op::Store, refs(&[output, color]))].into_iter().chain(rounding).collect();
+    let call = editor.function(is_drawn, then, Vec::new());
+    editor.finish_with([call])
 }
 
 /// Loads it before all else. A driver then drops the shader's own load of it, even one that is behind a branch.

@@ -8,6 +8,7 @@ mod edit;
 mod extras;
 mod footprint;
 mod fuse;
+mod halves;
 mod identity;
 mod in_place;
 mod loops;
@@ -35,7 +36,7 @@ use rspirv::binary::Assemble;
 pub use extras::{Extras, ExtrasUniform};
 pub use fuse::{Link, Wire, fuse};
 pub use identity::Identity;
-pub use pin::{Pins, Rounding};
+pub use pin::{Halves, Pins, Rounding};
 pub use variant::{Fit, Variant};
 
 use super::{

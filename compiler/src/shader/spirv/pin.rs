@@ -12,6 +12,7 @@ use rspirv::{
 
 use super::{
     edit::{Editor, refs, statement},
+    halves,
     places::Places,
 };
 
@@ -40,6 +41,18 @@ impl Rounding {
             _ => None,
         }
     }
+}
+
+/// How a shader gets a value that the device's 16-bit float targets hold exactly.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Halves {
+    /// It packs and unpacks the value.
+    #[default]
+    Packed,
+    /// It does so twice. SwiftShader rounds some values to infinity, and then infinity to NaN.
+    PackedTwice,
+    /// It works on the bits, which lavapipe is quicker at.
+    ByBits,
 }
 
 /// What is pinned beside the arithmetic.
@@ -78,7 +91,8 @@ pub fn keep_exact(module: &mut Module, result: Word) {
     }
 }
 
-pub fn apply(editor: &mut Editor, pins: Pins, packs_badly: bool) -> Option<()> {
+/// Gives the statements that round the output, for the caller to end the shader with.
+pub fn apply(editor: &mut Editor, pins: Pins, halves: Halves) -> Option<Vec<Instruction>> {
     let places = Places::new(editor, true);
     editor.rewrite(|editor, fetch| {
         places
@@ -89,51 +103,21 @@ pub fn apply(editor: &mut Editor, pins: Pins, packs_badly: bool) -> Option<()> {
         *fetch = Instruction::new(Op::CopyObject, fetch.result_type, fetch.result_id, refs(&[texel]));
         Some(())
     });
-    match pins.output {
-        Some(Rounding::Half) if packs_badly => editor.change_output(|editor, color| {
-            let components = Vec::from_iter(editor.split(color).into_iter().map(|value| nearest_half(editor, value)));
-            editor.join(&components)
-        })?,
-        Some(rounding) => editor.change_output(|editor, color| round(editor, color, rounding))?,
-        None => {}
-    }
-    let instructions = editor.module.functions.iter().flat_map(|function| function.all_inst_iter());
+    let rounded = |editor: &mut Editor, to, times| {
+        let change = |editor: &mut Editor, color| (0..times).try_fold(color, |color, _| round(editor, color, to));
+        editor.apart(|editor| editor.change_output(change))
+    };
+    let rounding = match (pins.output, halves) {
+        (Some(Rounding::Half), Halves::ByBits) => vec![halves::round_output(editor)?],
+        (Some(Rounding::Half), Halves::PackedTwice) => rounded(editor, Rounding::Half, 2)?,
+        (Some(to), _) => rounded(editor, to, 1)?,
+        (None, _) => Vec::new(),
+    };
+    let instructions = editor.module.functions.iter().flat_map(|function| function.all_inst_iter()).chain(&rounding);
     let results: Vec<Word> =
         instructions.filter(|it| operations(editor, it).is_some()).filter_map(|it| it.result_id).collect();
     results.into_iter().for_each(|result| keep_exact(editor.module, result));
-    Some(())
-}
-
-/// The nearest value that a 16-bit float holds, with no conversion.
-fn nearest_half(editor: &mut Editor, value: Word) -> Word {
-    /// The bits of a float that a half lacks.
-    const DROPPED: u32 = (1 << 13) - 1;
-    const SIGN: u32 = 1 << 31;
-    // From 0.5 on, floats are as far apart as the halves below the least normal one.
-    let limits = [0.5, 1.0 / 16384.0, 65520.0, f32::INFINITY].map(f32::to_bits);
-    let (float, unsigned, boolean) = (editor.float(), editor.unsigned(), editor.boolean());
-    let [shift, least_normal, too_large, infinity] = limits.map(|bits| editor.constant(float, bits));
-    let with = |editor: &mut Editor, op, bits, constant| {
-        let constant = editor.constant(unsigned, constant);
-        editor.emit(op, unsigned, &[bits, constant])
-    };
-    let bits = editor.as_unsigned(value);
-    let (sign, size_bits) = (with(editor, Op::BitwiseAnd, bits, SIGN), with(editor, Op::BitwiseAnd, bits, !SIGN));
-    let size = editor.emit(Op::Bitcast, float, &[size_bits]);
-
-    let normal = with(editor, Op::IAdd, size_bits, DROPPED.div_ceil(2));
-    let normal = with(editor, Op::BitwiseAnd, normal, !DROPPED);
-    let normal = editor.emit(Op::Bitcast, float, &[normal]);
-    let shifted = editor.emit(Op::FAdd, float, &[size, shift]);
-    // NaN fails both comparisons, and comes through as this.
-    let mut rounded = editor.emit(Op::FSub, float, &[shifted, shift]);
-    for (least, result) in [(least_normal, normal), (too_large, infinity)] {
-        let applies = editor.emit(Op::FOrdGreaterThanEqual, boolean, &[size, least]);
-        rounded = editor.emit(Op::Select, float, &[applies, result, rounded]);
-    }
-    let rounded = editor.as_unsigned(rounded);
-    let signed = editor.emit(Op::BitwiseOr, unsigned, &[rounded, sign]);
-    editor.emit(Op::Bitcast, float, &[signed])
+    Some(rounding)
 }
 
 fn round(editor: &mut Editor, color: Word, rounding: Rounding) -> Option<Word> {

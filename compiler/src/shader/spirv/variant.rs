@@ -10,7 +10,7 @@ use super::{
     edit::Editor,
     identity::{self, Identity},
     in_place, own_pixel,
-    pin::{self, Pins},
+    pin::{self, Halves, Pins},
 };
 use crate::shader::Program;
 
@@ -44,9 +44,8 @@ pub struct Variant<'a> {
     pub lacks_workgroup_zeroing: bool,
     /// The driver would compile the shader again for the values of its uniforms, as older lavapipe does.
     pub hides_uniforms: bool,
-    /// A pinned shader rounds to 16-bit floats bit by bit. lavapipe is slow to pack them, and SwiftShader packs a huge
-    /// value as NaN.
-    pub packs_badly: bool,
+    /// How a pinned shader rounds to 16-bit floats.
+    pub halves: Halves,
 }
 
 impl Program {
@@ -96,11 +95,11 @@ fn rewrite(code: &[u32], variant: &Variant) -> Vec<u32> {
     if let Some(target) = blends {
         in_place::blend(&mut Editor::new(&mut module), &target);
     }
-    if let Some(pins) = pins {
-        pin::apply(&mut Editor::new(&mut module), pins, variant.packs_badly);
-    }
-    if let Some(binding) = passes_through {
-        in_place::pass_through(&mut Editor::new(&mut module), binding.into());
-    }
+    let editor = &mut Editor::new(&mut module);
+    let rounding = pins.and_then(|pins| pin::apply(editor, pins, variant.halves)).unwrap_or_default();
+    match passes_through {
+        Some(binding) => in_place::pass_through(editor, binding.into(), rounding),
+        None => editor.finish_with(rounding),
+    };
     module.assemble()
 }

@@ -105,31 +105,40 @@ fn a_fused_target_keeps_its_rounding_its_range_and_its_missing_components() {
 }
 
 #[test]
-fn a_fused_half_is_rounded_at_both_ends_of_its_range() {
+fn a_fused_half_is_what_the_device_would_store() {
     let tiny = 2_f32.powi(-24);
-    let cases = [
-        (1.0008, 1.0 + 2_f32.powi(-10)),
-        (-1.0002, -1.0),
-        (2.6 * tiny, 3.0 * tiny),
-        (-0.3 * tiny, -0.0),
-        (65519.0, 65504.0),
-        (-65530.0, f32::NEG_INFINITY),
-        (3e38, f32::INFINITY),
-        (f32::from_bits(u32::MAX), f32::NAN),
-        (f32::from_bits(u32::MAX >> 1), f32::NAN),
-    ];
-    let given: String = cases.iter().map(|(given, _)| format!("{}u,", given.to_bits())).collect();
-    let mut project = project();
-    project.post("given", "", &format!("return vec4(bitcast<f32>(array({given})[u32(in.position.x)]));"));
-    project.post("same", SOURCE, &format!("return {HERE};"));
-    let render = "local t, wide = ctx.target { name = 't' }, ctx.target { name = 'wide', format = 'rgba32float' }\n";
-    project.feature("F", &(render.to_owned() + &draw("given", "", "t", "") + &draw("same", "t", "wide", "")));
-    project.run("render scene.yaml --target F/wide -o wide.exr --report wide.json", 0);
-    assert!(list(&project.json("wide.json")["cameras"][0]["passes"]).iter().any(|pass| pass["fused"].is_number()));
-    let picture = Picture::open(&project.path("wide.exr"));
-    for (x, (given, wanted)) in (0..).zip(cases) {
-        let [found, ..] = picture.rgb(x, 0);
-        assert!(found.to_bits() == wanted.to_bits() || (found.is_nan() && wanted.is_nan()), "{given} gave {found}");
+    let small = [1024.6, 1023.7, 2.6, 0.7, 1e-20].map(|steps| steps * tiny);
+    let sizes = [0.0, 1.0002, 1.0008, 65504.0, 65519.0, 65530.0, 3e38, f32::INFINITY, f32::from_bits(u32::MAX)];
+    let cases: Vec<f32> = sizes.into_iter().chain(small).flat_map(|size| [size, -size]).collect();
+    let given: String = cases.iter().map(|given| format!("{}u,", given.to_bits())).collect();
+    // Each row has the case in another component, among ordinary values.
+    let body = format!(
+        "var color = vec4(1.0);
+        color[u32(in.position.y) % 4u] = bitcast<f32>(array({given})[u32(in.position.x)]);"
+    );
+    let draw_with = |ending: &str, options: &str, is_fused: bool| {
+        let mut project = project();
+        project.post("given", "", &format!("{body} {ending} return color;"));
+        project.post("same", SOURCE, &format!("return {HERE};"));
+        let render =
+            "local t, wide = ctx.target { name = 't' }, ctx.target { name = 'wide', format = 'rgba32float' }\n";
+        project.feature("F", &(render.to_owned() + &draw("given", "", "t", "") + &draw("same", "t", "wide", "")));
+        project.run(&format!("render scene.yaml --target F/wide -o wide.exr --report wide.json {options}"), 0);
+        let report = project.json("wide.json");
+        assert_eq!(list(&report["cameras"][0]["passes"]).iter().any(|pass| pass["fused"].is_number()), is_fused);
+        (Picture::open(&project.path("wide.exr")), report["device"].as_str().unwrap().starts_with("SwiftShader"))
+    };
+    // A shader with a loop leaves its rounding to the device.
+    let unpinned = draw_with("for (var step = 0u; step < frame.index; step++) { color = color.yzxw; }", "", false);
+    let pictures = [draw_with("", "", true), draw_with("", "--reference", false), unpinned];
+    let cannot_store_infinity = pictures[0].1;
+    for ((x, given), y) in (0..).zip(cases).flat_map(|case| [0, 1, 2].map(|y| (case, y))) {
+        let [fused, reference, stored] = pictures.each_ref().map(|(picture, _)| picture.rgb(x, y)[y as usize]);
+        assert_eq!(fused.to_bits(), reference.to_bits(), "{given}");
+        let is_lost = stored.is_nan() || (stored.is_infinite() && cannot_store_infinity);
+        let is_same = if is_lost { fused.is_nan() } else { fused.to_bits() == stored.to_bits() };
+        assert!(is_same, "{given} gave {fused}, not {stored}");
+        assert!(!given.is_finite() || given.abs() > 65504.0 || (fused - given).abs() < tiny + given.abs() / 1024.0);
     }
 }
 

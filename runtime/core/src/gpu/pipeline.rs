@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ash::vk;
 use framewright_compiler::shader::{
-    DrawConstants, Extras, Fit, Identity, Link, MAX_BINDINGS, Program, Programs, Shader, Variant, Wire, fuse,
+    DrawConstants, Extras, Fit, Halves, Identity, Link, MAX_BINDINGS, Program, Programs, Shader, Variant, Wire, fuse,
 };
 use framewright_schema::{Blend, Format, Polygon};
 use framewright_vulkan::{ColorTarget, Device, Error, Features, GraphicsDesc, Pipeline, PipelineLayout};
@@ -89,8 +89,18 @@ fn variant(device: &Device, key: &PipelineKey, asset: &ShaderAsset) -> Result<Pr
         lacks_demote: !device.features().contains(Features::DEMOTE_TO_HELPER_INVOCATION),
         lacks_workgroup_zeroing: !device.features().contains(Features::ZERO_INITIALIZE_WORKGROUP_MEMORY),
         hides_uniforms: is_lavapipe(device) && vk::api_version_major(device.properties().driver_version) < 26,
-        packs_badly: device.properties().device_type == vk::PhysicalDeviceType::CPU,
+        halves: halves(device),
     }))
+}
+
+fn halves(device: &Device) -> Halves {
+    /// Google's vendor id.
+    const SWIFTSHADER: u32 = 0x1ae0;
+    match device.properties().vendor_id {
+        _ if is_lavapipe(device) => Halves::ByBits,
+        SWIFTSHADER => Halves::PackedTwice,
+        _ => Halves::Packed,
+    }
 }
 
 /// No other driver has Mesa's own vendor id.
