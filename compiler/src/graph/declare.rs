@@ -154,6 +154,16 @@ impl Declarations {
         PassBuilder { id, pass, uses: &mut self.uses, raws: &mut self.raws }
     }
 
+    /// Adds a copy of the pass that was added last, which is quicker than declaring it again. There is none if that
+    /// pass has since lost its uses to [`Declarations::fail`], or if any have been fused.
+    #[inline(always)]
+    pub fn repeat(&mut self) -> Option<PassBuilder<'_>> {
+        let id = PassId(self.passes.len() as u32);
+        self.passes.last().filter(|last| last.uses.range().end == self.uses.len() && self.fused.is_empty())?;
+        self.passes.extend_from_within(self.passes.len() - 1..);
+        Some(PassBuilder { id, pass: self.passes.last_mut()?, uses: &mut self.uses, raws: &mut self.raws })
+    }
+
     /// Adds a [`PassKind::Graphics`] pass.
     #[inline]
     pub fn graphics(&mut self, name: &str) -> PassBuilder<'_> {

@@ -47,7 +47,7 @@ pub struct Handover {
 }
 
 /// A declared pass.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 pub struct Pass {
     /// What it records.
@@ -96,6 +96,12 @@ impl Pass {
         let [low, high] = self.grain.to_le_bytes();
         let (keep, secondary, multiview) = (self.keep.into(), self.secondary.into(), self.multiview.into());
         u64::from_le_bytes([self.kind as u8, self.scope as u8, keep, self.queue as u8, secondary, multiview, low, high])
+    }
+
+    /// Whether it has the very uses of `other`, as a [copy](super::Declarations::repeat) does, and the same key.
+    #[inline(always)]
+    pub(super) fn repeats(&self, other: &Self) -> bool {
+        self.uses == other.uses && self.key() == other.key()
     }
 
     /// The cameras that it has work for, if they see it.

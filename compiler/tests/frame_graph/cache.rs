@@ -43,6 +43,29 @@ fn decals_move_come_go_and_change_names_without_a_new_plan() {
     assert_eq!(compiler.compiled().plan.id, id);
 }
 
+#[test]
+fn a_repeated_pass_is_the_same_as_one_declared_again() {
+    let mut compiler = Compiler::default();
+    assert!(!hits(&mut compiler, &decals("decal", &[0.0, 99.0, 2.0])));
+    let outcomes = compiler.compiled().outcomes.clone();
+    let mut frame = decals("decal", &[0.0]);
+    for x in [99.0, 2.0] {
+        frame.repeat().unwrap().bounds(box_at(x, -10.0));
+    }
+    assert!(hits(&mut compiler, &frame));
+    assert_eq!((&compiler.compiled().outcomes, frame.pass_name(PassId(2))), (&outcomes, "decal"));
+
+    // What is added to a copy is its own.
+    frame.repeat().unwrap().keep();
+    assert!(!hits(&mut compiler, &frame));
+    let source = frame.resource("source", Resource::image(HDR));
+    let last = frame.repeat().unwrap().uses(Use::sampled(source)).id();
+    assert!(!hits(&mut compiler, &frame));
+    assert_eq!(Vec::from_iter(frame.passes().iter().map(|pass| frame.uses(pass).len())), [1, 1, 1, 1, 2]);
+    frame.fail(last);
+    assert!(frame.repeat().is_none() && Declarations::default().repeat().is_none());
+}
+
 /// Decals with a texture each, which the frame gets in this state.
 fn textured(places: [f32; 3], entry: Layout) -> Declarations {
     let (mut frame, output) = frame_with_output();

@@ -172,7 +172,36 @@ impl Bound {
         for (binding, &descriptor) in descriptors.iter().enumerate().skip(4) {
             changed |= self.hold(device, binding, descriptor)?;
         }
-        if changed != 0 && given > 0 {
+        if given > 0 {
+            self.record_descriptors(device, commands, changed)?;
+        }
+        self.pushed = true;
+        Ok(())
+    }
+
+    /// Changes one of the descriptors that were pushed, or gives `false` if none have been for this pipeline.
+    #[inline(always)]
+    pub fn change_descriptor(
+        &mut self,
+        device: &Device,
+        commands: Commands<'_>,
+        binding: usize,
+        descriptor: Descriptor,
+    ) -> Result<bool> {
+        if !self.pushed || binding >= self.pipeline.bindings {
+            return Ok(false);
+        }
+        self.pushed = false;
+        let changed = self.hold(device, binding, descriptor)?;
+        self.record_descriptors(device, commands, changed)?;
+        self.pushed = true;
+        Ok(true)
+    }
+
+    /// `changed` has a bit for each tier that the command buffer does not have as it is held.
+    #[inline(always)]
+    fn record_descriptors(&mut self, device: &Device, commands: Commands<'_>, changed: u8) -> Result<()> {
+        if changed != 0 {
             let (Interface { ref templates, layout, .. }, held) = (self.pipeline, self.held.as_ptr().cast());
             match device.push_descriptor() {
                 // SAFETY: see `Commands`. Each binding holds a descriptor of its type, where the template looks for it,
@@ -194,7 +223,6 @@ impl Bound {
                 None => self.bind_new_set(device, commands)?,
             }
         }
-        self.pushed = true;
         Ok(())
     }
 
@@ -214,50 +242,47 @@ impl Bound {
     /// Gives a binding its descriptor, and gives its tier's bit if that was a change.
     #[inline(always)]
     fn hold(&mut self, device: &Device, binding: usize, new: Descriptor) -> Result<u8> {
-        let (given, expected) = (new.descriptor_type(), self.pipeline.types[binding]);
-        ensure!(
-            given.as_raw() as u8 == expected,
-            "binding {binding} of the bound pipeline takes {:?}, not {given:?}",
-            descriptor_type(expected)
-        );
-        let (held, limits) = (&mut self.held[binding], device.limits());
-        let is_new = match new {
-            Descriptor::Sampler(sampler) => held.set_image(sampler, vk::ImageView::null(), vk::ImageLayout::UNDEFINED),
-            Descriptor::SampledImage(view, layout) => held.set_image(vk::Sampler::null(), view, layout),
-            Descriptor::CombinedImage(view, layout, sampler) => held.set_image(sampler, view, layout),
-            Descriptor::StorageImage(view) => held.set_image(vk::Sampler::null(), view, vk::ImageLayout::GENERAL),
+        let (expected, held, limits) = (self.pipeline.types[binding], &mut self.held[binding], device.limits());
+        // In each arm the type is a constant, and so is its tier.
+        macro_rules! checked {
+            ($set:expr) => {{
+                let given = new.descriptor_type();
+                ensure!(
+                    given.as_raw() as u8 == expected,
+                    "binding {binding} of the bound pipeline takes {:?}, not {given:?}",
+                    descriptor_type(expected)
+                );
+                u8::from($set) << tier(given)
+            }};
+        }
+        let (no_sampler, no_view) = (vk::Sampler::null(), vk::ImageView::null());
+        Ok(match new {
+            Descriptor::Sampler(sampler) => checked!(held.set_image(sampler, no_view, vk::ImageLayout::UNDEFINED)),
+            Descriptor::SampledImage(view, layout) => checked!(held.set_image(no_sampler, view, layout)),
+            Descriptor::CombinedImage(view, layout, sampler) => checked!(held.set_image(sampler, view, layout)),
+            Descriptor::StorageImage(view) => checked!(held.set_image(no_sampler, view, vk::ImageLayout::GENERAL)),
             Descriptor::InputAttachment(view) => {
-                held.set_image(vk::Sampler::null(), view, vk::ImageLayout::RENDERING_LOCAL_READ_KHR)
+                checked!(held.set_image(no_sampler, view, vk::ImageLayout::RENDERING_LOCAL_READ_KHR))
             }
-            Descriptor::Structure(raw) => held.set_structure(raw),
+            Descriptor::Structure(raw) => checked!(held.set_structure(raw)),
             Descriptor::UniformBuffer(range) => {
-                check_range(
-                    binding,
-                    range,
-                    limits.max_uniform_buffer_range,
-                    limits.min_uniform_buffer_offset_alignment,
-                )?;
-                held.set_buffer(range)
+                let (most, align) = (limits.max_uniform_buffer_range, limits.min_uniform_buffer_offset_alignment);
+                checked!(held.set_buffer(in_range(binding, range, most, align)?))
             }
             Descriptor::StorageBuffer(range) => {
-                check_range(
-                    binding,
-                    range,
-                    limits.max_storage_buffer_range,
-                    limits.min_storage_buffer_offset_alignment,
-                )?;
-                held.set_buffer(range)
+                let (most, align) = (limits.max_storage_buffer_range, limits.min_storage_buffer_offset_alignment);
+                checked!(held.set_buffer(in_range(binding, range, most, align)?))
             }
-        };
-        Ok(u8::from(is_new) << tier(given))
+        })
     }
 }
 
 #[inline(always)]
-fn check_range(binding: usize, BufferRange { offset, bytes, .. }: BufferRange, most: u32, align: u64) -> Result<()> {
+fn in_range(binding: usize, range: BufferRange, most: u32, align: u64) -> Result<BufferRange> {
+    let BufferRange { offset, bytes, .. } = range;
     ensure!(
         Unsupported: bytes.wrapping_sub(1) < most.into() && offset & (align - 1) == 0,
         "binding {binding} has {bytes} bytes at offset {offset}; this device takes 1 to {most}, at a multiple of {align}"
     );
-    Ok(())
+    Ok(range)
 }

@@ -269,6 +269,13 @@ impl<'a> PassContext<'a> {
         self.bound.push_descriptors(self.device, self.commands, descriptors)
     }
 
+    /// Changes one binding, and keeps the others as they were last pushed. It gives `false`, and does nothing, unless
+    /// that binding has been pushed since the pipeline was bound.
+    #[inline(always)]
+    pub fn change_descriptor(&mut self, binding: usize, descriptor: Descriptor) -> Result<bool> {
+        self.bound.change_descriptor(self.device, self.commands, binding, descriptor)
+    }
+
     /// Sets all of the bound pipeline's push constants.
     #[inline]
     pub fn push_constants(&mut self, data: &[u8]) -> Result<()> {

@@ -73,7 +73,9 @@ fn a_cube_is_sampled_without_the_graph() {
 
     // Each draw changes one descriptor, and must keep the other two.
     let black = rig.executor.resources.create_image("black", info, Default::default()).unwrap();
-    for (draws, expected) in [(2, 13), (3, 10), (4, 0), (5, 10)] {
+    for ((draws, expected), by_change) in
+        [(2, 13), (3, 10), (4, 0), (5, 10)].into_iter().flat_map(|it| [(it, false), (it, true)])
+    {
         let results = rig.run(&frame, |pass| {
             let mut facing = |x, y| Paint { color: [x, y, 0.0, 1.0], ..Paint::default() }.descriptor(pass);
             let (down, right) = (facing(0.0, -1.0)?, facing(1.0, 0.0)?);
@@ -84,8 +86,13 @@ fn a_cube_is_sampled_without_the_graph() {
             });
             let lit = [right, cube, mipped];
             pass.bind(&show);
-            for descriptors in &[[down, cube, top], [down, cube, mipped], lit, [right, black, mipped], lit][..draws] {
-                pass.push_descriptors(descriptors)?;
+            assert!(!pass.change_descriptor(0, down)?, "nothing has been pushed");
+            let all = [[down, cube, top], [down, cube, mipped], lit, [right, black, mipped], lit];
+            for (descriptors, changed) in all[..draws].iter().zip([None, Some(2), Some(0), Some(1), Some(1)]) {
+                match changed.filter(|_| by_change) {
+                    Some(binding) => assert!(pass.change_descriptor(binding, descriptors[binding])?),
+                    None => pass.push_descriptors(descriptors)?,
+                }
                 pass.draw(0..3, 0..1);
             }
             Ok(())

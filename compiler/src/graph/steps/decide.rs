@@ -55,7 +55,7 @@ impl Decider {
             let present = if batch.scope == Scope::EachCamera { cameras } else { 1 };
             let (start, mut wanted) = (next, 0);
             while let Some(pass) = passes.get(next)
-                && structure.suits(batch, frame, pass)
+                && ((next > start && pass.repeats(&passes[next - 1])) || structure.suits(batch, frame, pass))
             {
                 if pass.bounds.is_some() {
                     if !batch.boundable {

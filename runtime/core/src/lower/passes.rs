@@ -19,9 +19,12 @@ use crate::{
     pass::{Form, Run, SurfaceProgram, Work},
 };
 
+/// A pass that has been declared, by its template, its name and the id of the pass that follows it.
+type Declared = (usize, Span, usize);
+
 impl<'a> Lowering<'a> {
     pub(super) fn run(&mut self, &Run { list, passes, first_form }: &Run<'a>) -> Result<(), Error> {
-        let options = self.input.options;
+        let (options, mut last) = (self.input.options, None);
         for pass in passes {
             let plain = options.graph.reference || options.plain.contains(&self.out.graph.passes().len());
             let (subject, form) =
@@ -37,13 +40,18 @@ impl<'a> Lowering<'a> {
                 (index, is_shared) = self.lower(subject, false)?;
                 self.state.scratch.template_of[form] = if is_shared { index as u32 } else { u32::MAX };
             }
-            self.declare(subject, index)?;
+            last = Some(self.declare(subject, index, last)?);
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn declare(&mut self, subject: Subject<'a>, mut index: usize) -> Result<(), Error> {
+    fn declare(
+        &mut self,
+        subject: Subject<'a>,
+        mut index: usize,
+        mut last: Option<Declared>,
+    ) -> Result<Declared, Error> {
         let Subject { list, pass, plain, .. } = subject;
         let template = &self.state.scratch.templates[index];
         let seen = match &pass.bounds {
@@ -60,7 +68,7 @@ impl<'a> Lowering<'a> {
             // It is drawn although it is idle: in a reference frame, or for another camera.
             let must_drop = can_drop && idle != 0 && (plain || idle != CameraMask::MAX);
             if must_drop || unfilled {
-                index = self.wake(subject, index, must_drop)?;
+                (index, last) = (self.wake(subject, index, must_drop)?, None);
             }
             if plain {
                 (idle, verdicts) = (0, Span::default());
@@ -78,18 +86,25 @@ impl<'a> Lowering<'a> {
         if let (true, Some(backend)) = (seen & !idle != 0 && template.takes_values, &mut self.store.backend) {
             own.uniform = backend.executor.resources.write(list.uniform(pass))?;
         }
-        let declared = out.graph.pass(list.name(pass), template.kind).scope(template.scope).queue(template.queue);
-        let declared = declared.cameras(template.cameras).idle(idle).empty(template.empty).failed(template.failed);
-        let declared = declared.bounds(if template.confines { pass.bounds } else { template.covers });
-        let declared = declared.margin(if template.confines { pass.margin } else { 0 });
-        let declared = declared.pixelwise(template.grain).tag(template.tag);
-        let id = template.uses.of(&scratch.template_uses).iter().fold(declared, |it, &used| it.uses(used)).id();
+        let is_like_last = last == Some((index, pass.name, out.graph.passes().len()));
+        let copy = if is_like_last { out.graph.repeat() } else { None };
+        let declared = match copy {
+            Some(copy) => copy,
+            None => {
+                let new = out.graph.pass(list.name(pass), template.kind).scope(template.scope).queue(template.queue);
+                let new = new.cameras(template.cameras).empty(template.empty).failed(template.failed);
+                let uses = template.uses.of(&scratch.template_uses).iter().copied();
+                new.pixelwise(template.grain).tag(template.tag).bounds(template.covers).uses_all(uses)
+            }
+        };
+        let declared = if template.confines { declared.bounds(pass.bounds).margin(pass.margin) } else { declared };
+        let id = declared.idle(idle).id();
         out.commands.assign(id, own);
         if let Some(why) = &template.failure {
             out.commands.failures.insert(id, why.clone());
             out.diagnostics.extend(unreported(subject, why));
         }
-        Ok(())
+        Ok((index, pass.name, id.index() + 1))
     }
 
     /// Notes the cameras for which a pass is idle or offscreen. Whether a history is used has to come out the same in

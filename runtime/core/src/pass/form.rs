@@ -117,6 +117,6 @@ pub(crate) struct CheckedPass {
     pub bounds: Option<Aabb>,
     /// The pixels that its effect reaches past each side of that box's rectangle.
     pub margin: u16,
-    pub(super) name: Span,
+    pub name: Span,
     pub(super) values: Values,
 }

@@ -16,11 +16,21 @@ pub(super) struct Encoder<'a> {
     pipelines: &'a Pipelines,
     meshes: &'a Meshes,
     descriptors: [Descriptor; MAX_DESCRIPTORS],
+    /// What was pushed last, if another pass with those slots would differ only in its own uniform.
+    pushed: Option<Pushed>,
+}
+
+#[derive(Clone, Copy)]
+struct Pushed {
+    slots: Span,
+    camera: Option<usize>,
+    /// The binding of [`Slot::Values`].
+    values: usize,
 }
 
 impl<'a> Encoder<'a> {
     pub fn new(commands: &'a Commands, pipelines: &'a Pipelines, meshes: &'a Meshes) -> Self {
-        Self { commands, pipelines, meshes, descriptors: [Descriptor::Sampler(vk::Sampler::null()); _] }
+        Self { commands, pipelines, meshes, descriptors: [Descriptor::Sampler(vk::Sampler::null()); _], pushed: None }
     }
 
     /// Records a pass, or has `native` do so if it is one of the host's.
@@ -114,12 +124,26 @@ impl<'a> Encoder<'a> {
 
     #[inline(always)]
     fn push(&mut self, slots: Span, values: &BufferRange, context: &mut PassContext<'_>) -> Result<(), vulkan::Error> {
-        let slots = slots.of(&self.commands.slots);
-        for (descriptor, slot) in self.descriptors.iter_mut().zip(slots) {
+        if let Some(last) = self.pushed.filter(|last| (last.slots, last.camera) == (slots, context.camera))
+            && context.change_descriptor(last.values, Descriptor::UniformBuffer(*values))?
+        {
+            return Ok(());
+        }
+        self.pushed = None;
+        let (span, slots) = (slots, slots.of(&self.commands.slots));
+        let (mut own_uniform, mut asks_the_plan) = (None, false);
+        for (binding, (descriptor, slot)) in self.descriptors.iter_mut().zip(slots).enumerate() {
+            asks_the_plan |= matches!(slot, Slot::Buffer(_) | Slot::Image(..));
             // Each arm stores its own result. One shared store would go through the stack, and stall.
             match *slot {
                 Slot::Fixed(ref fixed) => *descriptor = *fixed,
-                Slot::Values => *descriptor = Descriptor::UniformBuffer(*values),
+                Slot::Values => {
+                    own_uniform = Some(binding);
+                    match descriptor {
+                        Descriptor::UniformBuffer(range) => *range = *values,
+                        _ => *descriptor = Descriptor::UniformBuffer(*values),
+                    }
+                }
                 Slot::PerCamera(start) => {
                     *descriptor = self.commands.per_camera[start as usize + context.camera.unwrap_or(0)]
                 }
@@ -132,6 +156,9 @@ impl<'a> Encoder<'a> {
                 },
             }
         }
-        context.push_descriptors(&self.descriptors[..slots.len().min(MAX_DESCRIPTORS)])
+        context.push_descriptors(&self.descriptors[..slots.len().min(MAX_DESCRIPTORS)])?;
+        self.pushed =
+            own_uniform.filter(|_| !asks_the_plan).map(|values| Pushed { slots: span, camera: context.camera, values });
+        Ok(())
     }
 }
