@@ -159,9 +159,9 @@ impl Declarations {
     #[inline(always)]
     pub fn repeat(&mut self) -> Option<PassBuilder<'_>> {
         let id = PassId(self.passes.len() as u32);
-        self.passes.last().filter(|last| last.uses.range().end == self.uses.len() && self.fused.is_empty())?;
-        self.passes.extend_from_within(self.passes.len() - 1..);
-        Some(PassBuilder { id, pass: self.passes.last_mut()?, uses: &mut self.uses, raws: &mut self.raws })
+        let last =
+            *self.passes.last().filter(|last| last.uses.range().end == self.uses.len() && self.fused.is_empty())?;
+        Some(PassBuilder { id, pass: self.passes.push_mut(last), uses: &mut self.uses, raws: &mut self.raws })
     }
 
     /// Adds a [`PassKind::Graphics`] pass.
@@ -302,14 +302,15 @@ impl Declarations {
 
     /// The width, height and depth of the part of an image's mip that holds a camera's picture this frame. That is all
     /// of the mip unless the image is [dynamic](super::Size::Dynamic).
-    #[inline]
+    #[inline(always)]
     pub fn area(&self, resource: ResourceId, camera: usize, mip: u8) -> Option<[u32; 3]> {
         let resource = self.resources().get(resource.index())?;
         let Shape::Image(desc) = &resource.shape else { return None };
-        let whole = desc.resolve(self.camera_size(camera));
-        let mip = mip.min(whole.mips.saturating_sub(1));
+        let whole = || desc.resolve(self.camera_size(camera));
         let drawn = || desc.resolve(self.render_size(if resource.per_camera { camera } else { 0 }));
-        Some(if resource.is_dynamic() { drawn() } else { whole }.mip_size(mip))
+        let drawn = if resource.is_dynamic() { drawn() } else { whole() };
+        // Counting mips is most of the work.
+        Some(if mip == 0 { drawn.mip_size(0) } else { drawn.mip_size(mip.min(whole().mips.saturating_sub(1))) })
     }
 
     /// The pairs of images that [`Declarations::history`] added.

@@ -1,8 +1,8 @@
 //! The compiler's output: everything needed to record a frame, and the reason for it.
 
 use super::{
-    ClearValue, Contents, Extent, NodeId, PhysicalId, Queue, Requirements, ResourceId, Segment, Span, State,
-    Subresources, Usage, Usages,
+    ClearValue, Contents, Declarations, Extent, NodeId, PhysicalId, Queue, Requirements, ResourceId, Segment, Span,
+    State, Subresources, Usage, Usages,
 };
 
 /// How one structure of frame runs. It holds no per-frame value, so many frames share it.
@@ -97,9 +97,7 @@ pub enum Step {
         target: PhysicalId,
         /// Which part.
         range: Subresources,
-        /// With what.
-        value: ClearValue,
-        /// The value is garbage, for memory that nothing may read. See [`Options::poison`](super::Options::poison).
+        /// It is [filled](Physical::filling) with garbage, since nothing may read it. See [`Options::poison`](super::Options::poison).
         poison: bool,
     },
     /// Copies what the next pass both reads and writes to a snapshot, which it reads instead.
@@ -200,6 +198,13 @@ pub struct Physical {
     pub usages: Usages,
     /// Where it lives, if it is transient and some step uses it.
     pub placement: Option<Placement>,
+}
+
+impl Physical {
+    /// What a [`Step::Clear`] fills it with: its resource's clear value, or garbage if that is `poison`.
+    pub fn filling(&self, frame: &Declarations, poison: bool) -> ClearValue {
+        if poison { ClearValue::garbage(&self.extent) } else { frame.resources()[self.resource.index()].clear }
+    }
 }
 
 /// A transient resource's memory.

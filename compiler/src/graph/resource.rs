@@ -247,7 +247,12 @@ pub struct Resource {
 impl PartialEq for Resource {
     #[inline(always)]
     fn eq(&self, Self { shape, per_camera, clear, import }: &Self) -> bool {
-        self.shape == *shape && self.per_camera == *per_camera && self.clear == *clear && self.import == *import
+        // The derived comparison of shapes is too long to be inlined.
+        let has_shape = match (&self.shape, shape) {
+            (Shape::Image(one), Shape::Image(other)) => one == other,
+            (one, other) => one == other,
+        };
+        has_shape && self.per_camera == *per_camera && self.clear == *clear && self.import == *import
     }
 }
 
@@ -328,6 +333,9 @@ impl Subresources {
     #[inline]
     pub fn clamp(self, extent: &Extent) -> Self {
         let whole = extent.whole();
+        if whole == Self::FIRST && self.mips > 0 && self.layers > 0 {
+            return whole;
+        }
         let (mip, layer) = (self.mip.min(whole.mips.saturating_sub(1)), self.layer.min(whole.layers.saturating_sub(1)));
         Self { mip, mips: self.mips.min(whole.mips - mip), layer, layers: self.layers.min(whole.layers - layer) }
     }

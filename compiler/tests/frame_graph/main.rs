@@ -8,6 +8,7 @@ mod cache;
 mod dumps;
 mod errors;
 mod levels;
+mod likeness;
 mod mutations;
 mod native;
 mod optimiser;

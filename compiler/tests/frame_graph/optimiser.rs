@@ -255,7 +255,9 @@ fn a_skipped_writer_leaves_the_clear_value() {
     let mask = frame.resource("mask", Resource::image(HDR).cleared_to(white));
     frame.graphics("mask").uses(Use::color(mask).overwrite()).empty(1);
     frame.graphics("show").uses(Use::sampled(mask)).uses(Use::color(output));
-    assert_eq!(count(&compile(&frame).plan, |step| matches!(step, Step::Clear { value, .. } if *value == white)), 1);
+    let plan = compile(&frame).plan;
+    let fills_with_white = |step: &Step| matches!(*step, Step::Clear { target, poison, .. } if plan.physicals[target.index()].filling(&frame, poison) == white);
+    assert_eq!(count(&plan, fills_with_white), 1);
 }
 
 #[test]

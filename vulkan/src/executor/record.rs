@@ -195,7 +195,8 @@ impl<'a> Recorder<'a> {
     fn transfer(&self, step: Step) {
         let PassContext { plan, commands, targets, .. } = self.context;
         match step {
-            Step::Clear { target, range, value, .. } => {
+            Step::Clear { target, range, poison } => {
+                let value = plan.physicals[target.index()].filling(self.frame, poison);
                 match (targets.slot(target), plan.physicals[target.index()].extent.image()) {
                     (Slot::Image { raw, .. }, Some(info)) => commands.clear_image(raw, info.format, range, value),
                     (Slot::Buffer { range: buffer, .. }, _) => commands.fill_buffer(buffer, value),

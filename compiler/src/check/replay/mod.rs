@@ -65,7 +65,8 @@ impl<'a> Replay<'a> {
         match step {
             Step::FullBarrier => self.device.full_barrier(),
             Step::Barriers(span) => self.device.barriers(span.of(&self.compiled.plan.barriers))?,
-            Step::Clear { target, range, value, poison } => {
+            Step::Clear { target, range, poison } => {
+                let value = self.compiled.plan.physicals[target.index()].filling(self.frame, false);
                 self.transfer(target, range, Usage::TransferWrite)?;
                 self.device.fill(target, range, if poison { Value::Poison } else { Value::Cleared(value) });
                 self.spoilt.fill(target, range, Rect::default(), Rect::default());

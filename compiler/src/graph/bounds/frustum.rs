@@ -55,7 +55,7 @@ impl Frustum {
     /// A cheaper [`Frustum::meets`], which also holds for some boxes that the rays only just miss.
     #[inline(always)]
     pub fn may_meet(&self, bounds: &Aabb) -> bool {
-        !matches!(self.quick.sight(bounds), Sighting::Outside)
+        self.quick.may_see(bounds)
     }
 
     /// Whether any ray meets the box.

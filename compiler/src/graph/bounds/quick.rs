@@ -103,6 +103,14 @@ impl Quick {
         }
     }
 
+    /// Whether it is no [`Sighting::Outside`]. A box with its middle in view takes half the work.
+    #[inline(always)]
+    pub fn may_see(&self, bounds: &Aabb) -> bool {
+        let placed = self.place(bounds);
+        let ((side, _), (end, _)) = (self.sides.measure(&placed), self.eye.measure(&placed));
+        side.min(end).cmpgt(Vec4::ZERO).all() || !matches!(self.sight(bounds), Sighting::Outside)
+    }
+
     /// Whether the box is plainly past the far plane.
     #[inline(always)]
     pub fn is_too_far(&self, bounds: &Aabb) -> bool {

@@ -1,7 +1,7 @@
 //! Walks the frame backwards from its outputs, to find the nodes and the writes that matter.
 
 use super::{Structure, tasks::Work};
-use crate::graph::{Contents, Fate, NodeId, PhysicalId, Plan, Usage};
+use crate::graph::{Contents, Fate, NodeId, Plan, Usage};
 
 pub(super) fn cull(structure: &Structure, plan: &mut Plan, work: &Work, sequence: &[NodeId], needed: &mut Vec<bool>) {
     if structure.setting.options.reference {
@@ -10,8 +10,10 @@ pub(super) fn cull(structure: &Structure, plan: &mut Plan, work: &Work, sequence
     }
     needed.clear();
     needed.resize(work.subresources, false);
-    for (index, physical) in plan.physicals.iter().enumerate().filter(|(_, physical)| structure.is_output(physical)) {
-        work.all_cells(PhysicalId(index as u32), &physical.extent).for_each(|cell| needed[cell.index] = true);
+    for &id in &work.imports {
+        let physical = &plan.physicals[id.index()];
+        let is_output = structure.is_output(physical);
+        work.all_cells(id, &physical.extent).for_each(|cell| needed[cell.index] = is_output);
     }
 
     for node in sequence.iter().rev() {

@@ -8,7 +8,7 @@ use super::{
     tasks::{Job, Task, Work},
     waits::{Level, PerQueue},
 };
-use crate::graph::{ClearValue, Plan, Queue, Segment, Span, Step};
+use crate::graph::{Plan, Queue, Segment, Span, Step};
 
 #[derive(Default)]
 pub(super) struct Signallers {
@@ -51,9 +51,10 @@ pub(super) fn emit(
     emitter.start_segment(PerQueue::default());
     emitter.full_barrier_for_reference();
     // The frame's start and end are levels with no work.
-    let all_groups = [&[][..]].into_iter().chain(schedule.levels()).chain([&[][..]]);
-    for ((index, level), groups) in (0..).zip(&tracker.waits.levels).zip(all_groups) {
-        emitter.level(level, groups, signallers);
+    let mut all_groups = schedule.levels();
+    for (index, level) in (0..).zip(&tracker.waits.levels) {
+        let groups = if index == 0 { &[] } else { all_groups.next().unwrap_or_default() };
+        emitter.level(level, tracker.waits.of(index), groups, signallers);
         if let Some(released) = releases.next_if(|released| released[0].0 == index) {
             let start = emitter.plan.barriers.len();
             emitter.plan.barriers.extend(released.iter().map(|&(_, barrier)| barrier));
@@ -75,23 +76,26 @@ pub(super) fn emit(
 
 impl Emitter<'_> {
     #[inline]
-    fn level(&mut self, level: &Level, groups: &[Group], signallers: &Signallers) {
+    fn level(&mut self, level: &Level, waits: Option<PerQueue>, groups: &[Group], signallers: &Signallers) {
         self.open &= std::mem::replace(&mut self.queue, level.queue) == level.queue;
-        if level.waits != PerQueue::default() {
+        if let Some(waits) = waits {
             let segment_of = |level| signallers.segments[signallers.segments.partition_point(|it| it.0 < level)].1;
-            self.start_segment(level.waits.map(|level| level.map(segment_of)));
+            self.start_segment(waits.map(|level| level.map(segment_of)));
         }
-        let mut barriers = Some(level.barriers).filter(|barriers| barriers.len > 0).map(Step::Barriers);
+        if self.tasks >= self.next_thread && !groups.is_empty() {
+            self.take_turns();
+        }
+        if level.barriers.len > 0 {
+            self.push(Step::Barriers(level.barriers));
+        }
         for group in groups {
             if self.tasks >= self.next_thread {
                 self.take_turns();
             }
-            barriers.take().into_iter().for_each(|step| self.push(step));
             self.group(group);
             self.full_barrier_for_reference();
             self.tasks += group.tasks.len as usize;
         }
-        barriers.into_iter().for_each(|step| self.push(step));
     }
 
     /// Ends one recording thread's share of the tasks.
@@ -134,18 +138,16 @@ impl Emitter<'_> {
     fn group(&mut self, group: &Group) {
         let tasks = group.tasks.of(&self.schedule.order);
         let first = self.work.task(tasks[0]);
+        if let Job::Draw(_) = first.job {
+            return self.render_pass(group, tasks);
+        }
         let bindings = first.bindings.of(&self.plan.bindings);
         let step = match first.job {
-            Job::Draw(_) => return self.render_pass(group, tasks),
-            Job::Run(node) => Step::Run(node),
+            Job::Draw(node) | Job::Run(node) => Step::Run(node),
             Job::Cut(node) => Step::Cut(node),
             Job::Copy => Step::Copy { from: bindings[0].physical, to: bindings[1].physical, range: bindings[0].range },
             Job::Clear | Job::Poison => {
-                let (target, poison) = (bindings[0].physical, first.job == Job::Poison);
-                let garbage = || ClearValue::garbage(&self.plan.physicals[target.index()].extent);
-                let value =
-                    if poison { garbage() } else { render_pass::clear_value(self.structure, self.plan, target) };
-                Step::Clear { target, range: bindings[0].range, value, poison }
+                Step::Clear { target: bindings[0].physical, range: bindings[0].range, poison: first.job == Job::Poison }
             }
         };
         self.push(step);
@@ -161,12 +163,12 @@ impl Emitter<'_> {
         for &task in tasks {
             if let task @ Task { job: Job::Draw(node), .. } = *self.work.task(task) {
                 if !self.work.is_input.is_empty() && pixels.need_barrier(self.plan, &task) {
-                    self.push(Step::LocalBarrier);
+                    self.plan.steps.push(Step::LocalBarrier);
                 }
                 self.plan.nodes[node.index()].render_pass = Some(index);
-                self.push(Step::Run(node));
+                self.plan.steps.push(Step::Run(node));
             }
         }
-        self.push(Step::EndRendering);
+        self.plan.steps.push(Step::EndRendering);
     }
 }

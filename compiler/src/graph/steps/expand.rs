@@ -1,49 +1,20 @@
 //! Gives each camera its own resources and its own node of each batch, in one sequence for the whole frame.
 
-use super::{Structure, tasks::Work, validate};
+use super::{Structure, likeness::Likeness, structure::Batch, tasks::Work, validate};
 use crate::graph::{
     Access, Binding, Contents, Fate, Layout, Node, NodeId, Origin, PassKind, Physical, PhysicalId, Plan, ResourceId,
-    Scope, Shaders, Span, Stages, State, Usage, Usages, error::Fault,
+    Scope, Shaders, Span, Stages, State, Usage, Usages, Use, error::Fault,
 };
 
 pub(super) fn expand(
     structure: &Structure,
+    likeness: &Likeness,
     plan: &mut Plan,
     work: &mut Work,
     sequence: &mut Vec<NodeId>,
 ) -> Result<(), Fault> {
-    work.clear();
-    sequence.clear();
-    plan.physicals.clear();
+    add_physicals(structure, likeness, &mut plan.physicals, work)?;
     plan.nodes.clear();
-    plan.bindings.clear();
-
-    let frame_wide = [structure.cameras.first().copied().unwrap_or([1, 1])];
-    work.is_input.clear();
-    for used in structure.uses.iter().filter(|used| used.usage == Usage::Input) {
-        work.is_input.resize(structure.resources.len(), false);
-        work.is_input[used.resource.index()] = true;
-    }
-    for (index, declared) in structure.resources.iter().enumerate() {
-        let resource = ResourceId(index as u32);
-        work.first_physical.push(plan.physicals.len() as u32);
-        let sizes = if declared.per_camera { &structure.cameras[..] } else { &frame_wide };
-        for (camera, &size) in sizes.iter().enumerate() {
-            let extent = declared.resolve(size);
-            validate::extent(&extent).map_err(|problem| Fault::Resource(resource, problem))?;
-            let physical = Physical {
-                resource,
-                camera: declared.per_camera.then_some(camera as u8),
-                origin: Origin::Declared,
-                extent,
-                imported: declared.import.is_some(),
-                usages: Usages::default(),
-                placement: None,
-            };
-            work.add_physical(plan, physical);
-        }
-    }
-
     for (index, batch) in structure.batches.iter().enumerate() {
         plan.nodes.extend((0..structure.columns()).map(|camera| Node {
             batch: index as u32,
@@ -54,25 +25,83 @@ pub(super) fn expand(
         }));
     }
 
+    sequence.clear();
+    plan.bindings.clear();
     let cameras = (0..structure.cameras.len()).map(|camera| (Scope::EachCamera, camera));
     for (scope, camera) in [(Scope::Before, 0)].into_iter().chain(cameras).chain([(Scope::After, 0)]) {
-        for (index, batch) in structure.batches.iter().enumerate() {
-            if batch.scope == scope && structure.active[index] >> camera & 1 != 0 {
-                let node = index * structure.columns() + camera;
-                let bindings = bind(structure, index, camera, plan, work);
-                validate::bindings(structure, batch, bindings.of(&plan.bindings), &plan.physicals)
-                    .map_err(|problem| Fault::Batch(index, problem))?;
-                plan.nodes[node].bindings = bindings;
-                sequence.push(NodeId(node as u32));
+        // The last run that has had a batch bound, and where those bindings start.
+        let mut model = None;
+        for (index, (batch, &run)) in structure.batches.iter().zip(&likeness.batches).enumerate() {
+            if batch.scope != scope || structure.active[index] >> camera & 1 == 0 {
+                continue;
             }
+            let (node, start) = (index * structure.columns() + camera, plan.bindings.len());
+            // Equal resources can differ in whether they are inputs.
+            if let Some((_, first)) = model.filter(|&(last, _)| last == run && work.is_input.is_empty()) {
+                for (used, like) in batch.uses.of(&structure.uses).iter().zip(first..) {
+                    plan.bindings.push_mut(plan.bindings[like]).physical = physical_of(structure, work, used, camera);
+                }
+            } else {
+                model = Some((run, start));
+                bind(structure, batch, camera, plan, work);
+                validate::attachments(structure, batch, &plan.bindings[start..], &plan.physicals)
+                    .map_err(|problem| Fault::Batch(index, problem))?;
+            }
+            validate::sharing(&plan.bindings[start..], &plan.physicals)
+                .map_err(|problem| Fault::Batch(index, problem))?;
+            plan.nodes[node].bindings = Span::between(start, plan.bindings.len());
+            sequence.push(NodeId(node as u32));
+        }
+    }
+    Ok(())
+}
+
+fn add_physicals(
+    structure: &Structure,
+    likeness: &Likeness,
+    physicals: &mut Vec<Physical>,
+    work: &mut Work,
+) -> Result<(), Fault> {
+    work.clear();
+    physicals.clear();
+    for used in structure.uses.iter().filter(|used| used.usage == Usage::Input) {
+        work.is_input.resize(structure.resources.len(), false);
+        work.is_input[used.resource.index()] = true;
+    }
+    let frame_wide = [structure.cameras.first().copied().unwrap_or([1, 1])];
+    for ((resource, declared), &run) in (0..).map(ResourceId).zip(&structure.resources).zip(&likeness.resources) {
+        work.first_physical.push(physicals.len() as u32);
+        let sizes = if declared.per_camera { &structure.cameras[..] } else { &frame_wide };
+        for (camera, &size) in sizes.iter().enumerate() {
+            if run == resource.0 {
+                let extent = declared.resolve(size);
+                validate::extent(&extent).map_err(|problem| Fault::Resource(resource, problem))?;
+                physicals.push(Physical {
+                    resource,
+                    camera: declared.per_camera.then_some(camera as u8),
+                    origin: Origin::Declared,
+                    extent,
+                    imported: declared.import.is_some(),
+                    usages: Usages::default(),
+                    placement: None,
+                });
+            } else {
+                physicals.push_mut(physicals[work.first_physical[run as usize] as usize + camera]).resource = resource;
+            }
+            work.add_physical(physicals);
         }
     }
     Ok(())
 }
 
 #[inline]
-fn bind(structure: &Structure, batch: usize, camera: usize, plan: &mut Plan, work: &Work) -> Span {
-    let batch = &structure.batches[batch];
+fn physical_of(structure: &Structure, work: &Work, used: &Use, camera: usize) -> PhysicalId {
+    let is_own = camera > 0 && structure.resources[used.resource.index()].per_camera;
+    PhysicalId(work.first_physical[used.resource.index()] + if is_own { camera as u32 } else { 0 })
+}
+
+#[inline(never)]
+fn bind(structure: &Structure, batch: &Batch, camera: usize, plan: &mut Plan, work: &Work) {
     let own_shader = match batch.kind {
         PassKind::Compute => Shaders::COMPUTE,
         PassKind::RayTracing => Shaders::RAY_TRACING,
@@ -80,8 +109,7 @@ fn bind(structure: &Structure, batch: usize, camera: usize, plan: &mut Plan, wor
     };
     let (start, own_camera) = (plan.bindings.len(), (batch.scope == Scope::EachCamera).then_some(camera));
     for used in batch.uses.of(&structure.uses) {
-        let column = if structure.resources[used.resource.index()].per_camera { camera as u32 } else { 0 };
-        let physical = PhysicalId(work.first_physical[used.resource.index()] + column);
+        let physical = physical_of(structure, work, used, camera);
         let extent = &plan.physicals[physical.index()].extent;
         // The reference frame takes no pass's word that it overwrites, so that a false promise shows.
         let doubted = structure.setting.options.reference
@@ -116,5 +144,4 @@ fn bind(structure: &Structure, batch: usize, camera: usize, plan: &mut Plan, wor
         let binding = &mut plan.bindings[start + index];
         binding.state = raw.state(binding.usage, &plan.physicals[binding.physical.index()].extent);
     }
-    Span::between(start, plan.bindings.len())
 }

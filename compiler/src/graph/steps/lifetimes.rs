@@ -81,7 +81,6 @@ impl Lifetimes {
         self.items.clear();
         self.item_of.clear();
         self.item_of.resize(plan.physicals.len(), u32::MAX);
-        let mut asked = None;
         for group in &schedule.groups {
             for binding in schedule.bindings(group, plan, work) {
                 let id = binding.physical;
@@ -89,15 +88,11 @@ impl Lifetimes {
                 if let Some(item) = self.items.get_mut(self.item_of[id.index()] as usize) {
                     (item.last, item.uses) = (group.level, item.uses + 1);
                 } else if !physical.imported {
-                    let question = (physical.extent, physical.usages);
-                    let needs = match asked {
-                        Some((same, needs)) if same == question => needs,
-                        _ => memory.requirements(&physical.extent, physical.usages).map_err(|reason| {
-                            Fault::Resource(physical.resource, ResourceProblem::Unsupported(reason))
-                        })?,
+                    let is_same = |it: &Physical| it.usages == physical.usages && it.extent == physical.extent;
+                    let needs = match self.items.last() {
+                        Some(last) if is_same(&plan.physicals[last.physical.index()]) => last.needs,
+                        _ => ask(memory, physical)?,
                     };
-                    asked = Some((question, needs));
-                    let needs = Requirements { bytes: needs.bytes.max(1), align: needs.align.max(1), ..needs };
                     self.item_of[id.index()] = self.items.len() as u32;
                     let (first, last) = (group.level, group.level);
                     self.items.push(Item { physical: id, needs, first, last, uses: 1, offset: 0 });
@@ -135,4 +130,11 @@ impl Lifetimes {
             }
         }
     }
+}
+
+#[inline(never)]
+fn ask(memory: &mut dyn Memory, physical: &Physical) -> Result<Requirements, Fault> {
+    let needs = memory.requirements(&physical.extent, physical.usages);
+    let needs = needs.map_err(|reason| Fault::Resource(physical.resource, ResourceProblem::Unsupported(reason)))?;
+    Ok(Requirements { bytes: needs.bytes.max(1), align: needs.align.max(1), ..needs })
 }

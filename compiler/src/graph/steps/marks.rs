@@ -19,15 +19,15 @@ fn is_exclusive(binding: &Binding) -> bool {
 
 #[derive(Default)]
 pub(super) struct Marks {
+    /// Empty until a use is added.
     cells: Vec<Mark>,
     /// Only the marks of this round count, so that forgetting them all takes no time.
     round: u32,
 }
 
 impl Marks {
-    pub fn reset(&mut self, work: &Work) {
+    pub fn reset(&mut self) {
         self.cells.clear();
-        self.cells.resize(work.subresources, Mark::default());
         self.round = 1;
     }
 
@@ -38,6 +38,7 @@ impl Marks {
 
     #[inline]
     pub fn add(&mut self, work: &Work, binding: &Binding) {
+        self.cells.resize(work.subresources, Mark::default());
         let mark = Mark { round: self.round, layout: binding.state.layout, written: is_exclusive(binding) };
         work.cells(binding).for_each(|cell| self.cells[cell.index] = mark);
     }
@@ -45,7 +46,7 @@ impl Marks {
     /// Whether a barrier has to stand between this use and one that was added.
     #[inline]
     pub fn clashes(&self, work: &Work, binding: &Binding) -> bool {
-        work.cells(binding).map(|cell| self.cells[cell.index]).any(|mark| {
+        work.cells(binding).filter_map(|cell| self.cells.get(cell.index)).any(|mark| {
             mark.round == self.round && (mark.written || is_exclusive(binding) || mark.layout != binding.state.layout)
         })
     }

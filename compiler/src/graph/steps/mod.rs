@@ -9,6 +9,7 @@ mod expand;
 mod landings;
 mod levels;
 mod lifetimes;
+mod likeness;
 mod marks;
 mod merge;
 mod place;
@@ -33,6 +34,7 @@ pub(super) struct Scratch {
     /// The nodes that are not skipped, in the order that they take effect.
     sequence: Vec<NodeId>,
     needed: Vec<bool>,
+    likeness: likeness::Likeness,
     work: tasks::Work,
     versions: version::Versions,
     schedule: schedule::Schedule,
@@ -49,10 +51,22 @@ pub(super) fn run(
     scratch: &mut Scratch,
     plan: &mut Plan,
 ) -> Result<(), Fault> {
-    let Scratch { sequence, needed, work, versions, schedule, lifetimes, levels, placer, tracker, signallers } =
-        scratch;
-    validate::declarations(structure)?;
-    expand::expand(structure, plan, work, sequence)?;
+    let Scratch {
+        sequence,
+        needed,
+        likeness,
+        work,
+        versions,
+        schedule,
+        lifetimes,
+        levels,
+        placer,
+        tracker,
+        signallers,
+    } = scratch;
+    likeness.find(structure);
+    validate::declarations(structure, likeness)?;
+    expand::expand(structure, likeness, plan, work, sequence)?;
     cull::cull(structure, plan, work, sequence, needed);
     versions.build(structure, plan, work, sequence)?;
     schedule.build(structure, plan, work);

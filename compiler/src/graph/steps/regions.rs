@@ -85,9 +85,9 @@ impl Regions {
             wanted = if lines_up { wanted.union(self.mips(binding.physical, binding.range)[0]) } else { EVERYTHING };
         }
         let passes = batches[node.batch as usize].range();
-        let own = outcomes[passes.start * *columns + camera..].iter_mut().step_by(*columns).take(passes.len());
+        let own = &mut outcomes[passes.start * *columns + camera..passes.end * *columns];
         let has_pixels = batch.kind == PassKind::Graphics || batch.grain != 0;
-        let shaded = if has_pixels { confine(own, wanted, size) } else { EVERYTHING };
+        let shaded = if has_pixels { confine(own, *columns, wanted, size) } else { EVERYTHING };
 
         // Samples are resolved over all of the render area, whatever the scissors.
         let resolves = uses.iter().any(|used| used.usage.resolves());
@@ -123,11 +123,16 @@ impl Regions {
 }
 
 /// Cuts the scissors of a batch's passes down to what is `wanted`, and gives the rectangle around them all.
-#[inline]
-fn confine<'a>(outcomes: impl Iterator<Item = &'a mut Outcome>, wanted: Rect, size: [u32; 2]) -> Rect {
+/// Theirs are every `stride`th of `outcomes`.
+#[inline(never)]
+fn confine(outcomes: &mut [Outcome], stride: usize, wanted: Rect, size: [u32; 2]) -> Rect {
     let cuts = wanted.intersection(Rect::covering(size)) != Rect::covering(size);
-    let mut around = [u32::MAX, u32::MAX, 0, 0];
-    for outcome in outcomes.filter(|outcome| outcome.status == Status::Ran) {
+    let (mut around, mut next) = ([u32::MAX, u32::MAX, 0, 0], 0);
+    while let Some(outcome) = outcomes.get_mut(next) {
+        next += stride;
+        if outcome.status != Status::Ran {
+            continue;
+        }
         if cuts {
             outcome.scissor = outcome.scissor.intersection(wanted);
             if outcome.scissor.is_empty() {
@@ -135,8 +140,8 @@ fn confine<'a>(outcomes: impl Iterator<Item = &'a mut Outcome>, wanted: Rect, si
                 continue;
             }
         }
-        let [left, top, right, bottom] = outcome.scissor.edges();
-        around = [around[0].min(left), around[1].min(top), around[2].max(right), around[3].max(bottom)];
+        let Rect { x, y, width, height } = outcome.scissor;
+        around = [around[0].min(x), around[1].min(y), around[2].max(x + width), around[3].max(y + height)];
     }
     Rect::from_edges(around)
 }

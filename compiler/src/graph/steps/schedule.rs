@@ -38,7 +38,7 @@ impl Schedule {
         let count = work.graph.node_count() as u32;
         self.order.clear();
         self.groups.clear();
-        self.merger.reset(work);
+        self.merger.reset();
         self.scheduled.clear();
         self.scheduled.resize(count as usize, false);
         match structure.setting.options.shuffle {
@@ -63,13 +63,13 @@ impl Schedule {
 
     /// Finds again why each group does not continue the one before it, after they have been reordered.
     pub fn explain_splits(&mut self, plan: &Plan, work: &Work) {
-        self.merger.reset(work);
+        self.merger.reset();
         for group in &mut self.groups {
             for (position, &task) in group.tasks.of(&self.order).iter().enumerate() {
                 if let (Some(split), 0) = (self.merger.split(plan, work, work.task(task)), position) {
                     group.split = split;
                 }
-                self.merger.push(work.task(task), position > 0);
+                self.merger.push(task, position > 0);
             }
         }
     }
@@ -125,7 +125,7 @@ impl Schedule {
 
     #[inline]
     fn append(&mut self, work: &Work, task: u32, split: Option<Split>) {
-        self.merger.push(work.task(task), split.is_none());
+        self.merger.push(task, split.is_none());
         match (split, self.groups.last_mut()) {
             (None, Some(open)) => open.tasks.len += 1,
             _ => self.groups.push(Group {

@@ -1,15 +1,15 @@
 //! A frame's structure, which keys the plan: all of it but the values that change every frame.
 
 use crate::graph::{
-    CameraMask, Contents, Declarations, Handover, History, Import, Memory, Options, Pass, PassKind, Physical, Queue,
-    Queues, Raw, Resource, ResourceId, Scope, Shaders, Shape, Span, State, Use, retained::Stamp,
+    Area, CameraMask, Contents, Declarations, Handover, History, Import, Memory, Options, Pass, PassKind, Physical,
+    Queue, Queues, Raw, Resource, ResourceId, Scope, Shaders, Shape, Span, State, Use, retained::Stamp,
 };
 
 /// A run of passes that the plan treats as one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Batch {
     /// The [`Pass::key`] that the next seven fields make.
-    key: u64,
+    pub key: u64,
     pub kind: PassKind,
     pub scope: Scope,
     pub keep: bool,
@@ -100,7 +100,7 @@ impl Structure {
             }
         }
         for index in 1..self.batches.len() {
-            self.batches[index - 1].tied_to_next = self.are_tied(frame, self.batches[index - 1], self.batches[index]);
+            self.batches[index - 1].tied_to_next = self.are_tied(frame, index - 1, index);
         }
     }
 
@@ -154,6 +154,19 @@ impl Structure {
         self.cameras.len().max(1)
     }
 
+    /// The most that a batch draws on for a camera, and what gives its size in each frame if that can change.
+    #[inline]
+    pub(super) fn largest_size(&self, batch: usize, camera: u8) -> ([u32; 2], Option<Area>) {
+        let changing = self.dynamic.binary_search_by_key(&batch, |&(batch, _)| batch).ok().and_then(|index| {
+            let Use { resource, range, .. } = self.dynamic[index].1;
+            let extent = self.resources[resource.index()].resolve(*self.cameras.get(usize::from(camera))?);
+            let mip = range.clamp(&extent).mip;
+            let [width, height, _] = extent.image()?.mip_size(mip);
+            Some(([width, height], Some(Area { resource, camera, mip })))
+        });
+        changing.unwrap_or_else(|| (self.sizes[batch * self.columns() + usize::from(camera)], None))
+    }
+
     /// Whether it pays to work out which pixels are needed.
     #[inline]
     pub(in crate::graph) fn heeds_regions(&self) -> bool {
@@ -188,7 +201,9 @@ impl Structure {
     fn start_batch(&mut self, frame: &Declarations, pass: &Pass) {
         let (first_use, first_handover, uses) = (self.uses.len(), self.handovers.len(), frame.uses(pass));
         self.uses.extend_from_slice(uses);
-        self.handovers.extend_from_slice(frame.handovers(pass));
+        if pass.kind == PassKind::Cut {
+            self.handovers.extend_from_slice(frame.handovers(pass));
+        }
         let first_raw = self.raws.len();
         if frame.has_raws() {
             self.raws.extend(frame.raws(pass));
@@ -221,12 +236,15 @@ impl Structure {
             self.sizes.push(drawn_size(frame, sizing, camera));
         }
         let is_dynamic = |used: &&Use| frame.resources().get(used.resource.index()).is_some_and(Resource::is_dynamic);
-        self.dynamic.extend(sizing.filter(is_dynamic).map(|&used| (self.batches.len() - 1, used)));
+        if let Some(&used) = sizing.filter(is_dynamic) {
+            self.dynamic.push((self.batches.len() - 1, used));
+        }
     }
 
     #[inline]
-    fn are_tied(&mut self, frame: &Declarations, first: Batch, second: Batch) -> bool {
-        let can_be = |batch: Batch| batch.open && batch.boundable && !batch.keep;
+    fn are_tied(&mut self, frame: &Declarations, first: usize, second: usize) -> bool {
+        let (first, second) = (&self.batches[first], &self.batches[second]);
+        let can_be = |batch: &Batch| batch.open && batch.boundable && !batch.keep;
         if !(can_be(first) && can_be(second)) || first.uses.len != second.uses.len {
             return false;
         }
@@ -260,10 +278,14 @@ pub(super) fn sizing_use(uses: &[Use], resources: &[Resource]) -> Option<usize> 
 }
 
 /// Nothing is validated yet, so a bad use only has to give some size.
-#[inline]
+#[inline(always)]
 fn drawn_size(frame: &Declarations, sizing: Option<&Use>, camera: usize) -> [u32; 2] {
-    let area = sizing.and_then(|used| frame.area(used.resource, camera, used.range.mip));
-    area.map_or_else(|| frame.camera_size(camera), |[width, height, _]| [width, height])
+    if let Some(used) = sizing
+        && let Some([width, height, _]) = frame.area(used.resource, camera, used.range.mip)
+    {
+        return [width, height];
+    }
+    frame.camera_size(camera)
 }
 
 /// Whether the pass leaves everything outside its own fragments as it was.

@@ -2,7 +2,7 @@
 
 use petgraph::graph::DiGraph;
 
-use crate::graph::{Binding, Extent, NodeId, Physical, PhysicalId, Plan, Queue, Span, Subresources};
+use crate::graph::{Binding, Extent, NodeId, Physical, PhysicalId, Queue, Span, Subresources};
 
 /// One thing that the GPU does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +22,7 @@ pub(super) enum Job {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Task {
     pub job: Job,
-    /// In [`Plan::bindings`].
+    /// In [`Plan::bindings`](crate::graph::Plan::bindings).
     pub bindings: Span,
     /// Rises at each camera and on both sides of a cut. Tasks never leave their section.
     pub section: u32,
@@ -53,6 +53,8 @@ pub(super) struct Work {
     pub subresources: usize,
     /// Each declared resource's first physical; the other cameras' follow it.
     pub first_physical: Vec<u32>,
+    /// The physicals that are imported.
+    pub imports: Vec<PhysicalId>,
     /// Whether any pass has each declared resource as an input attachment. Empty if none has any.
     pub is_input: Vec<bool>,
 }
@@ -63,15 +65,21 @@ impl Work {
         self.tables.clear();
         self.subresources = 0;
         self.first_physical.clear();
+        self.imports.clear();
+        self.is_input.clear();
     }
 
+    /// Takes in the last of `physicals`, which is new.
     #[inline]
-    pub fn add_physical(&mut self, plan: &mut Plan, physical: Physical) -> PhysicalId {
-        let whole = physical.extent.whole();
+    pub fn add_physical(&mut self, physicals: &[Physical]) -> PhysicalId {
+        let id = PhysicalId(physicals.len() as u32 - 1);
+        let (physical, whole) = (&physicals[id.index()], physicals[id.index()].extent.whole());
         self.tables.push((self.subresources as u32, whole.layers));
         self.subresources += usize::from(whole.mips) * usize::from(whole.layers);
-        plan.physicals.push(physical);
-        PhysicalId(plan.physicals.len() as u32 - 1)
+        if physical.imported {
+            self.imports.push(id);
+        }
+        id
     }
 
     #[inline]

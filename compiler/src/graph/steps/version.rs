@@ -35,7 +35,7 @@ pub(super) struct Versions {
     cells: Vec<Version>,
     /// Linked lists: a task, and the entry before it.
     readers: Vec<(u32, u32)>,
-    /// For each declared physical, the one that holds its contents now.
+    /// For each declared physical, the one that holds its contents now. Empty until one has moved.
     current: Vec<PhysicalId>,
     /// For each task, the last one that it got an edge to.
     linked: Vec<u32>,
@@ -66,7 +66,6 @@ impl Versions {
         work: &mut Work,
         sequence: &[NodeId],
     ) -> Result<(), Fault> {
-        let declared = plan.physicals.len() as u32;
         self.cells.clear();
         self.cells.resize(work.subresources, UNWRITTEN);
         self.readers.clear();
@@ -74,8 +73,8 @@ impl Versions {
         self.users.clear();
         self.users.resize(plan.physicals.len(), [0; 2]);
         self.current.clear();
-        self.current.extend((0..declared).map(PhysicalId));
-        for (physical, &id) in plan.physicals.iter().zip(&self.current).filter(|(physical, _)| physical.imported) {
+        for &id in &work.imports {
+            let physical = &plan.physicals[id.index()];
             let entry = structure.resources[physical.resource.index()].import.map(|import| import.entry.layout);
             let defined = physical.extent.image().is_none() || entry != Some(Layout::UNDEFINED);
             work.all_cells(id, &physical.extent).for_each(|cell| self.cells[cell.index].defined = defined);
@@ -95,7 +94,8 @@ impl Versions {
             }
         }
         (builder.section, builder.queue) = (builder.section + 1, Queue::Graphics);
-        for id in (0..declared).map(PhysicalId) {
+        for index in 0..builder.work.imports.len() {
+            let id = builder.work.imports[index];
             let physical = &builder.plan.physicals[id.index()];
             if structure.is_output(physical) {
                 builder.define(id, physical.extent.whole());
@@ -113,8 +113,10 @@ impl Builder<'_> {
         let bindings = node.bindings;
         self.queue = self.structure.setting.queues.serving(batch.queue);
         let (stamp, mut repeats) = (id.0 + 1, false);
-        for binding in &mut self.plan.bindings[bindings.range()] {
-            binding.physical = self.versions.current[binding.physical.index()];
+        if !self.versions.current.is_empty() {
+            for binding in &mut self.plan.bindings[bindings.range()] {
+                binding.physical = self.versions.current[binding.physical.index()];
+            }
         }
         while let Some(write) = self.versions.landings.writes.pop_if(|write| bindings.range().contains(&write.0)) {
             self.move_import(id, write);
@@ -164,7 +166,7 @@ impl Builder<'_> {
         self.section += cut;
         if batch.keep {
             let previous = std::mem::replace(&mut self.last_kept[self.queue as usize], task);
-            self.link(previous, task, Link::Order);
+            link(self.work, &mut self.versions.linked, (previous, task), Link::Order);
             if previous != NONE {
                 self.work.graph[NodeIndex::new(previous as usize)].follower.get_or_insert(task);
             }
@@ -245,6 +247,9 @@ impl Builder<'_> {
     /// Makes `to` the resource's current version, which the binding at `write` fills.
     fn redirect(&mut self, write: usize, to: PhysicalId) {
         let declared = self.declared(&self.plan.physicals[to.index()]);
+        if self.versions.current.is_empty() {
+            self.versions.current.extend((0..self.plan.physicals.len() as u32).map(PhysicalId));
+        }
         self.versions.current[declared.index()] = to;
         self.plan.bindings[write].physical = to;
     }
@@ -256,7 +261,8 @@ impl Builder<'_> {
     /// Adds an unwritten transient like `source`.
     fn derive(&mut self, source: &Physical, origin: Origin, camera: Option<u8>) -> PhysicalId {
         let physical = Physical { origin, camera, imported: false, usages: Usages::default(), ..*source };
-        let id = self.work.add_physical(self.plan, physical);
+        self.plan.physicals.push(physical);
+        let id = self.work.add_physical(&self.plan.physicals);
         self.versions.cells.resize(self.work.subresources, UNWRITTEN);
         self.versions.users.push([0; 2]);
         id
@@ -321,45 +327,45 @@ impl Builder<'_> {
         let task =
             Task { job, bindings, section: self.section, queue, secondary: false, multiview: false, follower: None };
         let task = self.work.graph.add_node(task).index() as u32;
+        let (Versions { cells, readers: all_readers, linked, .. }, work) = (&mut *self.versions, &mut *self.work);
         // A task never needs an edge to itself.
-        self.versions.linked.push(task);
-        for index in bindings.range() {
-            let binding = self.plan.bindings[index];
-            let usages = &mut self.plan.physicals[binding.physical.index()].usages;
+        linked.push(task);
+        let (cells, linked, physicals) = (&mut cells[..], &mut linked[..], &mut self.plan.physicals[..]);
+        for binding in bindings.of(&self.plan.bindings) {
+            let usages = &mut physicals[binding.physical.index()].usages;
             usages.insert(binding.usage);
             if binding.state.layout == Layout::RENDERING_LOCAL_READ && binding.usage.is_target() {
                 usages.insert(Usage::Input);
             }
-            for cell in self.work.cells(&binding) {
-                let Version { writer, mut readers, drawn, .. } = self.versions.cells[cell.index];
-                self.link(writer, task, Link::Hazard);
+            for cell in work.cells(binding) {
+                let version = &mut cells[cell.index];
+                let Version { writer, mut readers, drawn, .. } = *version;
+                link(work, linked, (writer, task), Link::Hazard);
                 // An input keeps its place among the readers, since it decides whether its render pass stores.
                 if binding.usage.writes() || binding.usage == Usage::Input {
                     let draws = binding.usage.is_target();
                     if drawn && draws {
-                        self.work.graph[NodeIndex::new(writer as usize)].follower = Some(task);
+                        work.graph[NodeIndex::new(writer as usize)].follower = Some(task);
                     }
-                    while let Some(&(reader, earlier)) = self.versions.readers.get(readers as usize) {
-                        self.link(reader, task, Link::Hazard);
+                    while let Some(&(reader, earlier)) = all_readers.get(readers as usize) {
+                        link(work, linked, (reader, task), Link::Hazard);
                         readers = earlier;
                     }
-                    self.versions.cells[cell.index] =
-                        Version { writer: task, readers: NONE, defined: job != Job::Poison, drawn: draws };
+                    *version = Version { writer: task, readers: NONE, defined: job != Job::Poison, drawn: draws };
                 } else {
-                    self.versions.cells[cell.index].readers = self.versions.readers.len() as u32;
-                    self.versions.readers.push((task, readers));
+                    version.readers = all_readers.len() as u32;
+                    all_readers.push((task, readers));
                 }
             }
         }
         task
     }
+}
 
-    #[inline]
-    fn link(&mut self, from: u32, to: u32, link: Link) {
-        if let Some(linked) = self.versions.linked.get_mut(from as usize)
-            && std::mem::replace(linked, to) != to
-        {
-            self.work.graph.add_edge(NodeIndex::new(from as usize), NodeIndex::new(to as usize), link);
-        }
+/// Adds an edge, unless there is one already or `from` is [`NONE`]. `linked` is [`Versions::linked`].
+#[inline(always)]
+fn link(work: &mut Work, linked: &mut [u32], (from, to): (u32, u32), link: Link) {
+    if linked.get_mut(from as usize).is_some_and(|last| std::mem::replace(last, to) != to) {
+        work.graph.add_edge(NodeIndex::new(from as usize), NodeIndex::new(to as usize), link);
     }
 }

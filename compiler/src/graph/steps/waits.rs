@@ -14,15 +14,25 @@ pub(super) struct Level {
     pub queue: Queue,
     /// In [`Plan::barriers`](crate::graph::Plan::barriers).
     pub barriers: Span,
-    pub waits: PerQueue,
     /// Whether a level waits for this one.
     pub signals: bool,
+    /// The entry of [`Waits::pauses`] that its queue last came to. Most frames have only the first, which is empty.
+    pause: u32,
+}
+
+/// A level that waits.
+#[derive(Clone, Copy, Default)]
+struct Pause {
+    level: u32,
+    waits: PerQueue,
+    /// What is known of the other queues from then on.
     knows: PerQueue,
 }
 
 #[derive(Default)]
 pub(super) struct Waits {
     pub levels: Vec<Level>,
+    pauses: Vec<Pause>,
     newest: PerQueue,
     /// What the level that is being added must come after.
     needed: PerQueue,
@@ -32,8 +42,17 @@ impl Waits {
     /// Leaves only the frame's start, which stands for all that the graphics queue was given before.
     pub fn reset(&mut self) {
         self.levels.clear();
+        self.pauses.clear();
+        self.pauses.push(Pause::default());
         self.newest = PerQueue::default();
         self.add_level(Queue::Graphics, Span::default());
+    }
+
+    /// What a level waits for, if anything.
+    #[inline]
+    pub fn of(&self, level: u32) -> Option<PerQueue> {
+        let pause = &self.pauses[self.levels[level as usize].pause as usize];
+        (level > 0 && pause.level == level).then_some(pause.waits)
     }
 
     /// The number of the level that is being added.
@@ -55,32 +74,37 @@ impl Waits {
 
     #[inline]
     pub fn add_level(&mut self, queue: Queue, barriers: Span) {
-        let knows = self.newest[queue as usize].map_or_else(PerQueue::default, |last| self.levels[last as usize].knows);
-        let mut level = Level { queue, barriers, knows, ..Level::default() };
+        let mut pause = self.newest[queue as usize].map_or(0, |last| self.levels[last as usize].pause);
         if queue != Queue::Graphics {
             // Earlier frames may still be using its memory, and uploads may not have arrived.
             self.need(0);
         }
-        if self.needed != PerQueue::default() {
-            self.choose_waits(&mut level);
+        if self.needed.iter().any(Option::is_some) {
+            pause = self.choose_waits(pause);
         }
         self.newest[queue as usize] = Some(self.current());
-        level.knows[queue as usize] = Some(self.current());
-        self.levels.push(level);
+        self.levels.push(Level { queue, barriers, signals: false, pause });
     }
 
+    /// Gives the pause of the current level, which is its queue's `last` unless it has to wait.
     #[cold]
-    fn choose_waits(&mut self, level: &mut Level) {
-        let needed = std::mem::take(&mut self.needed);
+    fn choose_waits(&mut self, last: u32) -> u32 {
+        let mut pause = Pause { level: self.current(), waits: PerQueue::default(), ..self.pauses[last as usize] };
         // Only a later level can imply an earlier one.
-        let mut latest_first = needed;
+        let mut latest_first = std::mem::take(&mut self.needed);
         latest_first.sort_unstable_by(|a, b| b.cmp(a));
         for index in latest_first.into_iter().flatten() {
             let awaited = &mut self.levels[index as usize];
-            if level.knows[awaited.queue as usize] < Some(index) {
-                (level.waits[awaited.queue as usize], awaited.signals) = (Some(index), true);
-                level.knows = std::array::from_fn(|queue| level.knows[queue].max(awaited.knows[queue]));
+            let (queue, brought) = (awaited.queue as usize, self.pauses[awaited.pause as usize].knows);
+            if pause.knows[queue] < Some(index) {
+                pause.knows = std::array::from_fn(|queue| pause.knows[queue].max(brought[queue]));
+                (pause.waits[queue], pause.knows[queue], awaited.signals) = (Some(index), Some(index), true);
             }
         }
+        if pause.waits == PerQueue::default() {
+            return last;
+        }
+        self.pauses.push(pause);
+        self.pauses.len() as u32 - 1
     }
 }

@@ -73,7 +73,7 @@ impl Tracker {
         self.inherited.resize(plan.physicals.len(), None);
         self.cells.clear();
         self.cells.resize(work.subresources, Tracked::default());
-        for (id, extent, import) in imports(structure, plan) {
+        for (id, extent, import) in imports(structure, plan, work) {
             self.take_from_host(work.all_cells(id, &extent), &extent, import.entry, 0);
         }
 
@@ -86,12 +86,12 @@ impl Tracker {
             }
         }
 
-        for (id, extent, import) in imports(structure, plan) {
+        for (id, extent, import) in imports(structure, plan, work) {
             self.want_for_exit(work, id, &extent, import.exit);
         }
         self.waits.need_all();
         self.flush(plan, work, placer, User::Host);
-        plan.leftover = self.leftover(plan, work);
+        plan.leftover = self.leftover(structure, plan, work);
     }
 
     #[inline]
@@ -186,7 +186,7 @@ impl Tracker {
         }
         all_wanted.clear();
         self.wanted = all_wanted;
-        plan.barriers.extend(self.transfers[first_transfer..].iter().map(|&(_, acquire)| acquire));
+        self.transfers[first_transfer..].iter().for_each(|&(_, acquire)| plan.barriers.push(acquire));
         self.waits.add_level(queue, Span::between(start, plan.barriers.len()));
     }
 
@@ -240,18 +240,23 @@ impl Tracker {
         *self.inherited[physical.index()].insert(Inherited { queue, stages, access })
     }
 
-    /// The other queues' uses are left out, because the frame's end has waited for them.
-    fn leftover(&self, plan: &Plan, work: &Work) -> State {
-        let transients = (0..).map(PhysicalId).zip(&plan.physicals).filter(|(_, physical)| !physical.imported);
-        let cells = transients.flat_map(|(id, physical)| work.all_cells(id, &physical.extent));
-        let tracked = cells.map(|cell| &self.cells[cell.index]).filter(|tracked| tracked.queue == Queue::Graphics);
+    /// What is pending on transient memory. The other queues' uses are left out, because the frame's end has waited for them.
+    fn leftover(&mut self, structure: &Structure, plan: &Plan, work: &Work) -> State {
+        for (id, extent, _) in imports(structure, plan, work) {
+            work.all_cells(id, &extent).for_each(|cell| self.cells[cell.index] = Tracked::default());
+        }
+        let tracked = self.cells.iter().filter(|tracked| tracked.queue == Queue::Graphics);
         tracked.fold(State::UNDEFINED, |all, tracked| all.with(tracked.pending.latest()))
     }
 }
 
-fn imports<'a>(structure: &'a Structure, plan: &'a Plan) -> impl Iterator<Item = (PhysicalId, Extent, Import)> + 'a {
-    let imported = (0..).map(PhysicalId).zip(&plan.physicals).filter(|(_, physical)| physical.imported);
-    imported.filter_map(|(id, physical)| {
+fn imports<'a>(
+    structure: &'a Structure,
+    plan: &'a Plan,
+    work: &'a Work,
+) -> impl Iterator<Item = (PhysicalId, Extent, Import)> + 'a {
+    work.imports.iter().filter_map(|&id| {
+        let physical = &plan.physicals[id.index()];
         Some((id, physical.extent, structure.resources[physical.resource.index()].import?))
     })
 }

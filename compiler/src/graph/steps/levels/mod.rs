@@ -61,7 +61,7 @@ impl Levels {
             return false;
         }
         self.find_floors_and_ready(schedule);
-        self.marks.reset(work);
+        self.marks.reset();
         self.placed.clear();
         self.budget.reset(lifetimes, schedule.groups.len());
         let (mut level, mut moved) = (0, false);

@@ -24,8 +24,10 @@ struct Block {
 const FLOOR: Block = Block { start: 0, end: 0, gap: 0, below: NONE, above: NONE, previous: NONE, next: NONE };
 
 pub(super) struct Gaps {
-    /// [`FLOOR`], and then each allocation in turn.
+    /// [`FLOOR`], and then the allocations.
     blocks: Vec<Block>,
+    /// Entries of `blocks` that have been freed.
+    spare: Vec<u32>,
     highest: u32,
     /// The first block of each class. Class `n` has the gaps from `2^n` bytes up to twice that.
     heads: [u32; u64::BITS as usize],
@@ -35,7 +37,7 @@ pub(super) struct Gaps {
 
 impl Default for Gaps {
     fn default() -> Self {
-        Self { blocks: vec![FLOOR], highest: 0, heads: [NONE; _], filled: 0 }
+        Self { blocks: vec![FLOOR], spare: Vec::new(), highest: 0, heads: [NONE; _], filled: 0 }
     }
 }
 
@@ -43,27 +45,34 @@ impl Gaps {
     pub fn clear(&mut self) {
         self.blocks.clear();
         self.blocks.push(FLOOR);
+        self.spare.clear();
         (self.highest, self.heads, self.filled) = (0, [NONE; _], 0);
     }
 
-    /// Takes the best fit among the gaps that it tries, or else the top, and gives the offset. `bytes` is not 0.
+    /// Takes the best fit among the gaps that it tries, or else the top. It gives the allocation's number and its offset.
+    /// `bytes` is not 0.
     #[inline]
-    pub fn allocate(&mut self, bytes: u64, align: u64) -> u64 {
-        let (below, new) = (self.best_fit(bytes, align).unwrap_or(self.highest), self.blocks.len() as u32);
+    pub fn allocate(&mut self, bytes: u64, align: u64) -> (u32, u64) {
+        let below = self.best_fit(bytes, align).unwrap_or(self.highest);
+        let new = self.spare.pop().unwrap_or_else(|| {
+            self.blocks.push(FLOOR);
+            self.blocks.len() as u32 - 1
+        });
         let Block { end, above, .. } = self.blocks[below as usize];
         let start = end.next_multiple_of(align);
-        self.blocks.push(Block { start, end: start + bytes, ..FLOOR });
+        self.blocks[new as usize] = Block { start, end: start + bytes, ..FLOOR };
         self.join(below, new);
         self.join(new, above);
-        start
+        (new, start)
     }
 
-    /// Frees the allocation with this number, counted from 0, and gives its size.
+    /// Frees an allocation, and gives its size.
     #[inline]
     pub fn free(&mut self, allocation: u32) -> u64 {
-        let Block { start, end, below, above, .. } = self.blocks[allocation as usize + 1];
-        self.unlist(allocation + 1);
+        let Block { start, end, below, above, .. } = self.blocks[allocation as usize];
+        self.unlist(allocation);
         self.join(below, above);
+        self.spare.push(allocation);
         end - start
     }
 

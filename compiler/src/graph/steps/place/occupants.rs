@@ -55,15 +55,12 @@ impl Occupants {
 fn replace_within(stretches: &mut Vec<Stretch>, new: Stretch, previous: &mut Vec<PhysicalId>) {
     let Stretch { start, end, holder } = new;
     let first = stretches.partition_point(|stretch| stretch.end <= start);
-    let count = stretches[first..].iter().take_while(|stretch| stretch.start < end).count();
-    let covered = &mut stretches[first..first + count];
-    previous.extend(covered.iter().map(|stretch| stretch.holder));
-    if let [only] = covered
-        && (only.start, only.end) == (start, end)
-    {
-        only.holder = holder;
-        return;
+    if let Some(only) = stretches.get_mut(first).filter(|old| (old.start, old.end) == (start, end)) {
+        return previous.push(std::mem::replace(&mut only.holder, holder));
     }
+    let count = stretches[first..].iter().take_while(|stretch| stretch.start < end).count();
+    let covered = &stretches[first..first + count];
+    previous.extend(covered.iter().map(|stretch| stretch.holder));
     let below = covered.first().filter(|old| old.start < start).map(|&old| Stretch { end: start, ..old });
     let above = covered.last().filter(|old| old.end > end).map(|&old| Stretch { start: end, ..old });
     stretches.splice(first..first + count, below.into_iter().chain([new]).chain(above));

@@ -70,7 +70,7 @@ fn handovers(structure: &Structure, batch: &Batch) -> Result<(), PassProblem> {
     require(sound && batch.handovers.len == batch.uses.len, PassProblem::BadHandover)
 }
 
-/// A volume's slices depend on its mip, so [`bindings`] checks those.
+/// A volume's slices depend on its mip, so [`attachments`] checks those.
 #[inline]
 fn has_range(used: &Use, desc: &ImageDesc, scope: Scope) -> bool {
     let one_mip = used.usage.is_attachment() || matches!(used.usage, Usage::StorageRead | Usage::StorageWrite);
@@ -164,17 +164,17 @@ fn suits_resource(usage: Usage, resource: &Resource) -> bool {
     }
 }
 
-/// Checks one pass at one camera's size.
+/// Checks one pass's attachments at one camera's size.
 #[inline]
-pub(in crate::graph::steps) fn bindings(
+pub(in crate::graph::steps) fn attachments(
     structure: &Structure,
     batch: &Batch,
     bindings: &[Binding],
     physicals: &[Physical],
 ) -> Result<(), PassProblem> {
     let (mut shared, mut samples, mut rate_layers) = (None, None, 1);
-    let has_several = bindings.iter().filter(|binding| binding.usage.is_attachment()).count() > 1;
-    for (index, (binding, used)) in bindings.iter().zip(batch.uses.of(&structure.uses)).enumerate() {
+    let has_several = || bindings.iter().filter(|binding| binding.usage.is_attachment()).nth(1).is_some();
+    for (binding, used) in bindings.iter().zip(batch.uses.of(&structure.uses)) {
         let extent = &physicals[binding.physical.index()].extent;
         if let Some(info) = extent.image().filter(|_| binding.usage.is_attachment()) {
             let layers = used.slices(extent).map_or(binding.range.layers, |(_, count)| count);
@@ -182,7 +182,7 @@ pub(in crate::graph::steps) fn bindings(
             require(!batch.multiview || layers <= MAX_VIEWS, PassProblem::BadMultiview)?;
             if binding.usage == Usage::ShadingRate {
                 rate_layers = layers;
-            } else if has_several {
+            } else if has_several() {
                 let ([width, height, _], resource) =
                     (info.mip_size(binding.range.mip), &structure.resources[used.resource.index()]);
                 // Two dynamic images have the same area every frame only if they follow the same size in the same way.
@@ -199,14 +199,23 @@ pub(in crate::graph::steps) fn bindings(
                 require(*shared.get_or_insert(size) == size && same_samples, PassProblem::AttachmentSizes)?;
             }
         }
-        if binding.usage.writes() || binding.usage.is_attachment() {
-            let others = bindings[..index].iter().chain(&bindings[index + 1..]);
-            let mut same =
-                others.filter(|other| other.physical == binding.physical && other.range.overlaps(binding.range));
-            require(same.all(|other| can_share(binding.usage, other.usage, extent)), PassProblem::WritesTwice)?;
-        }
     }
     require(rate_layers == 1 || shared.is_some_and(|size| size.2 == rate_layers), PassProblem::AttachmentSizes)
+}
+
+/// Checks the subresources that a pass names more than once.
+#[inline]
+pub(in crate::graph::steps) fn sharing(bindings: &[Binding], physicals: &[Physical]) -> Result<(), PassProblem> {
+    for (index, binding) in bindings.iter().enumerate().filter(|(_, it)| it.usage.writes() || it.usage.is_attachment())
+    {
+        for (at, other) in bindings.iter().enumerate() {
+            if other.physical == binding.physical && at != index && other.range.overlaps(binding.range) {
+                let extent = &physicals[binding.physical.index()].extent;
+                require(can_share(binding.usage, other.usage, extent), PassProblem::WritesTwice)?;
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Whether a write or an attachment can have the same subresource as another use of its pass.
