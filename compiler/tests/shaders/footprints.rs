@@ -151,7 +151,7 @@ fn fused_shaders_are_one_valid_module_that_loads_only_the_first_input() {
         let output = [Some(Rounding::Half), Some(Rounding::Byte), None][usize::from(index)];
         let pins = Some(Pins { output, bytes: u32::from(index == 2) << binding });
         let (own, passes_through) = (1 << binding, program.discards.then_some(binding as u8));
-        programs.push(fitted(&program, Fit { same_size: own, covering: own, passes_through, pins, blends: None }));
+        programs.push(fitted(&program, Fit { same_size: own, covering: own, passes_through, pins, ..Fit::default() }));
         let source = |at| index.checked_sub(1).filter(|_| at == binding);
         wires.push(Vec::from_iter(
             program.bindings.iter().map(|it| Wire { binding: next.next().unwrap(), source: source(it.binding) }),

@@ -369,3 +369,22 @@ fn what_is_proved_idle_is_idle_on_every_device_and_pixel() {
     }
     assert!(proved > 2000, "only {proved} were proved");
 }
+
+#[test]
+fn a_shader_never_discards_only_if_every_invocation_is_known_to_return() {
+    for (test, a, never) in [
+        ("if material.a <= 0.0 { discard; }", 1.0, true),
+        ("if material.a <= 0.0 { discard; }", 0.0, false),
+        ("if material.a <= 0.0 { discard; }", f32::NAN, false),
+        ("leave_if(is_off(material.a));", 1.0, true),
+        ("if material.a <= 0.0 || in.uv.x < 0.5 { discard; }", 1.0, false),
+        ("if material.a <= 0.0 && in.uv.x < 0.5 { discard; }", 1.0, true),
+        ("if material.a <= 0.0 && in.uv.x < 0.5 { discard; }", 0.0, false),
+        ("if in.uv.x < 0.5 { return vec4f(); } if in.uv.y < 0.5 { discard; }", 1.0, false),
+        ("data[0] = 1u; if in.uv.y < 0.5 { discard; }", 1.0, false),
+        ("for (var i = 0.0; i < material.a; i += 1.0) { leave_if(in.uv.x < i); }", 2.0, false),
+    ] {
+        let verdict = judge(&compiled(&format!("{test} return vec4f(1.0);")), [a; 3], 0, &[output(Replace)], false);
+        assert_eq!(verdict.never_discards(), never, "{test} at {a}");
+    }
+}

@@ -73,3 +73,21 @@ fn only_a_load_at_the_own_pixel_can_lose_its_clamp() {
         assert!(code(true, 0) == program.fragment && code(false, 1) == program.fragment, "{body}");
     }
 }
+
+#[test]
+fn discards_that_are_never_reached_get_constant_conditions() {
+    let body = "if material.a < 0.0 { discard; } if material.a < 1.0 { } else { discard; }
+        if in.uv.x < 0.5 { return vec4f(); } return vec4f(1.0);";
+    let shader = shader(&post(body), "a: { type: float }");
+    let conditions = |never_discards| {
+        let variant = Variant { fit: Fit { never_discards, ..Fit::default() }, ..Variant::default() };
+        let code = shader.program().variant(&variant).fragment;
+        let text = disassemble(&code);
+        validate(&code.unwrap(), false);
+        ["OpConstantFalse", "OpConstantTrue"].map(|constant| {
+            let ids = text.lines().filter(|line| line.contains(constant)).filter_map(|line| line.split(' ').next());
+            ids.map(|id| text.matches(&format!("OpBranchConditional {id} ")).count()).sum::<usize>()
+        })
+    };
+    assert_eq!([conditions(false), conditions(true)], [[0, 0], [1, 1]]);
+}

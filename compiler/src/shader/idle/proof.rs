@@ -21,12 +21,18 @@ pub struct Verdict {
     test: Option<(u16, Option<bool>)>,
     read_camera: bool,
     read_frame: bool,
+    all_return: bool,
 }
 
 impl Verdict {
     /// Whether the pass is certain to change nothing.
     pub fn is_idle(self) -> bool {
         self.obstacle.is_none()
+    }
+
+    /// Whether every invocation is certain to reach one `return`, and so none a `discard`.
+    pub fn never_discards(self) -> bool {
+        self.all_return
     }
 
     /// Whether the proof came this far without reading `camera`, so that any other camera gets the same.
@@ -102,13 +108,15 @@ impl IdleProof {
     fn evaluate_within<const N: usize>(&self, inputs: &IdleInputs) -> (Verdict, Range<usize>) {
         let mut evaluator = Evaluator::<N>::new(&self.steps, &self.ranged, inputs);
         let obstacle = self.exits.is_empty().then_some(Obstacle::Geometry);
-        let mut verdict = Verdict { obstacle, exit: 0, test: None, read_camera: false, read_frame: false };
+        let mut verdict =
+            Verdict { obstacle, exit: 0, test: None, read_camera: false, read_frame: false, all_return: false };
         for (exit, index) in self.exits.iter().zip(0..) {
             let guard = evaluator.value(exit.guard);
             if guard == Value::Bool(false) {
                 continue;
             }
             verdict.exit = index;
+            verdict.all_return = guard == Value::Bool(true) && matches!(exit.outcome, Outcome::Return(_));
             verdict.obstacle = match &exit.outcome {
                 Outcome::Discard => None,
                 Outcome::Blocked(obstacle) => Some(*obstacle),

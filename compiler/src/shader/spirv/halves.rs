@@ -5,7 +5,7 @@
 
 use rspirv::{
     dr::Instruction,
-    spirv::{GlslStd450Op as Math, Op, Word},
+    spirv::{GlslStd450Op as Math, Op, StorageClass, Word},
 };
 
 use super::edit::Editor;
@@ -23,40 +23,46 @@ const NAN: u32 = 0x7fc0_0000;
 
 /// Adds a function that rounds the first output, and gives a call to it.
 pub fn round_output(editor: &mut Editor) -> Option<Instruction> {
-    let (output, unsigned, boolean) = (editor.output(0)?, editor.unsigned(), editor.boolean());
+    let (output, float, unsigned, boolean) = (editor.output(0)?, editor.float(), editor.unsigned(), editor.boolean());
     let color = editor.load(output)?;
     let bits: Vec<Word> = editor.split(color).into_iter().map(|value| editor.as_unsigned(value)).collect();
+    // With a variable for each component, one that is constant costs nothing where the branches join.
+    let results: Vec<Word> = bits.iter().map(|_| editor.variable(StorageClass::Private, float, None)).collect();
     let store = |editor: &mut Editor, round: fn(&mut Editor, Word) -> Word| {
-        let float = editor.float();
-        let rounded = bits.iter().map(|&bits| {
+        for (&bits, &result) in bits.iter().zip(&results) {
             let rounded = round(editor, bits);
-            editor.emit(Op::Bitcast, float, &[rounded])
-        });
-        let components: Vec<Word> = rounded.collect();
-        let color = editor.join(&components)?;
-        editor.store(output, color);
+            let rounded = editor.emit(Op::Bitcast, float, &[rounded]);
+            editor.store(result, rounded);
+        }
         Some(())
     };
     store(editor, round_usual)?;
 
     // One less than zero wraps round, and so is not small. The sign bit makes a negative value large.
-    let lowered: Vec<Word> = bits.iter().map(|&bits| with(editor, Op::ISub, bits, 1)).collect();
+    let lowered: Vec<Word> = bits.iter().map(|&bits| with(editor, Op::ISub, unsigned, bits, 1)).collect();
     let least = lowered.into_iter().reduce(|a, b| editor.math(Math::UMin, unsigned, &[a, b]))?;
     let most = bits.iter().copied().reduce(|a, b| editor.math(Math::UMax, unsigned, &[a, b]))?;
-    let tests =
-        [compare(editor, Op::ULessThan, least, LEAST_NORMAL - 1), compare(editor, Op::UGreaterThan, most, GREATEST)];
-    let is_unusual = editor.emit(Op::LogicalOr, boolean, &tests);
+    let is_small = with(editor, Op::ULessThan, boolean, least, LEAST_NORMAL - 1);
+    let is_large = with(editor, Op::UGreaterThan, boolean, most, GREATEST);
+    let is_unusual = editor.emit(Op::LogicalOr, boolean, &[is_small, is_large]);
     let in_full = editor.apart(|editor| store(editor, round_any))?;
-    Some(editor.function(is_unusual, in_full, Vec::new()))
+    let gathered = editor.apart(|editor| {
+        let components: Vec<Word> = results.iter().map(|&result| editor.load(result)).collect::<Option<_>>()?;
+        let color = editor.join(&components)?;
+        editor.store(output, color);
+        Some(())
+    })?;
+    Some(editor.function(is_unusual, in_full, gathered))
 }
 
 fn round_usual(editor: &mut Editor, bits: Word) -> Word {
-    with(editor, Op::BitwiseAnd, bits, !DROPPED)
+    let unsigned = editor.unsigned();
+    with(editor, Op::BitwiseAnd, unsigned, bits, !DROPPED)
 }
 
 fn round_any(editor: &mut Editor, bits: Word) -> Word {
-    let (float, unsigned) = (editor.float(), editor.unsigned());
-    let (sign, size) = (with(editor, Op::BitwiseAnd, bits, SIGN), with(editor, Op::BitwiseAnd, bits, !SIGN));
+    let (float, unsigned, boolean) = (editor.float(), editor.unsigned(), editor.boolean());
+    let [sign, size] = [SIGN, !SIGN].map(|mask| with(editor, Op::BitwiseAnd, unsigned, bits, mask));
 
     let [up, down] = [SMALL_STEPS, SMALL_STEPS.recip()].map(|factor| editor.constant(float, factor.to_bits()));
     let value = editor.emit(Op::Bitcast, float, &[size]);
@@ -67,22 +73,17 @@ fn round_any(editor: &mut Editor, bits: Word) -> Word {
     let (mut rounded, normal) = (editor.as_unsigned(small), round_usual(editor, size));
     let [greatest, infinity, nan] = [GREATEST, INFINITY, NAN].map(|bits| editor.constant(unsigned, bits));
     for (least, result) in [(LEAST_NORMAL, normal), (GREATEST, greatest), (INFINITY, infinity)] {
-        let applies = compare(editor, Op::UGreaterThanEqual, size, least);
+        let applies = with(editor, Op::UGreaterThanEqual, boolean, size, least);
         rounded = editor.emit(Op::Select, unsigned, &[applies, result, rounded]);
     }
     let signed = editor.emit(Op::BitwiseOr, unsigned, &[rounded, sign]);
-    let is_nan = compare(editor, Op::UGreaterThan, size, INFINITY);
+    let is_nan = with(editor, Op::UGreaterThan, boolean, size, INFINITY);
     editor.emit(Op::Select, unsigned, &[is_nan, nan, signed])
 }
 
-fn with(editor: &mut Editor, op: Op, bits: Word, constant: u32) -> Word {
+/// An operation on some bits and a constant, whose result has the type `ty`.
+fn with(editor: &mut Editor, op: Op, ty: Word, bits: Word, constant: u32) -> Word {
     let unsigned = editor.unsigned();
     let constant = editor.constant(unsigned, constant);
-    editor.emit(op, unsigned, &[bits, constant])
-}
-
-fn compare(editor: &mut Editor, op: Op, bits: Word, limit: u32) -> Word {
-    let (unsigned, boolean) = (editor.unsigned(), editor.boolean());
-    let limit = editor.constant(unsigned, limit);
-    editor.emit(op, boolean, &[bits, limit])
+    editor.emit(op, ty, &[bits, constant])
 }

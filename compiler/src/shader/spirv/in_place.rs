@@ -71,12 +71,14 @@ pub fn pass_through(editor: &mut Editor, binding: u32, rounding: Vec<Instruction
     let (old, output) = (old_pixel(editor, binding)?, editor.output(0)?);
     let (ty, color) = (editor.pointee(output)?.1, editor.load(output)?);
     let old = match editor.components(ty).1 {
+        // Stored whole, it shows a fused shader that it is only moved.
         4 => old,
         count => {
             let components = editor.split(old);
             editor.join(components.get(..count as usize)?)?
         }
     };
+    // The old pixel is not rounded: its target held it already, and rounding it again could change a NaN.
     let drawn = editor.variable(StorageClass::Private, ty, None);
     editor.store(drawn, color);
     editor.store(output, old);

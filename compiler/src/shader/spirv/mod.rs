@@ -18,6 +18,7 @@ mod pin;
 mod places;
 mod sample_mask;
 mod scaled;
+mod undiscard;
 mod variant;
 mod with_extras;
 mod workgroup;

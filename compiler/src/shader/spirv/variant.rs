@@ -11,6 +11,7 @@ use super::{
     identity::{self, Identity},
     in_place, own_pixel,
     pin::{self, Halves, Pins},
+    undiscard,
 };
 use crate::shader::Program;
 
@@ -27,6 +28,8 @@ pub struct Fit {
     pub passes_through: Option<u8>,
     /// Set if the pass could be fused.
     pub pins: Option<Pins>,
+    /// The pass's [verdict](crate::shader::Verdict::never_discards) says that the author's discards are not reached.
+    pub never_discards: bool,
 }
 
 /// What [`Program::variant`] changes. By default, nothing.
@@ -72,7 +75,10 @@ fn rewrite(code: &[u32], variant: &Variant) -> Vec<u32> {
     if variant.optimised {
         copies::read_uniforms_in_place(&mut module);
     }
-    let Fit { same_size, covering, blends, passes_through, pins } = variant.fit;
+    let Fit { same_size, covering, blends, passes_through, pins, never_discards } = variant.fit;
+    if never_discards {
+        undiscard::settle_branches(&mut Editor::new(&mut module));
+    }
     if same_size | covering != 0 {
         own_pixel::rewrite(&mut Editor::new(&mut module), same_size, covering);
     }
@@ -95,11 +101,13 @@ fn rewrite(code: &[u32], variant: &Variant) -> Vec<u32> {
     if let Some(target) = blends {
         in_place::blend(&mut Editor::new(&mut module), &target);
     }
-    let editor = &mut Editor::new(&mut module);
-    let rounding = pins.and_then(|pins| pin::apply(editor, pins, variant.halves)).unwrap_or_default();
-    match passes_through {
-        Some(binding) => in_place::pass_through(editor, binding.into(), rounding),
-        None => editor.finish_with(rounding),
-    };
+    if pins.is_some() || passes_through.is_some() {
+        let editor = &mut Editor::new(&mut module);
+        let rounding = pins.and_then(|pins| pin::apply(editor, pins, variant.halves)).unwrap_or_default();
+        match passes_through {
+            Some(binding) => in_place::pass_through(editor, binding.into(), rounding),
+            None => editor.finish_with(rounding),
+        };
+    }
     module.assemble()
 }

@@ -85,6 +85,20 @@ fn effects_become_one_draw_through_the_tone_mapping_and_the_dump_says_what_ends_
 }
 
 #[test]
+fn a_fused_pass_discards_in_the_frames_whose_values_ask_for_it() {
+    let mut project = project();
+    let body =
+        format!("if material.k < 2.0 && in.uv.x < 0.5 {{ discard; }} return vec4({HERE}.rgb * material.k, 1.0);");
+    let left = draw("left", SHADED, SHADED, "properties = { k = if ctx.frame % 2 == 0 then 4 else 0.5 }");
+    project.post("left", SOURCE, &body).feature("F", &(gain("2") + &left + &gain("0.5")));
+    for (frames, wanted) in [(1, [4.0, 4.0]), (2, [1.0, 0.5]), (3, [4.0, 4.0])] {
+        let frame = project.render_with(&format!("--frames {frames}"));
+        assert!(pass(&frame, "left")["fused"].is_number());
+        assert_eq!([frame.image.rgb(3, 3), frame.image.rgb(30, 3)], wanted.map(|gain| [gain * SKY; 3]), "{frames}");
+    }
+}
+
+#[test]
 fn a_fused_target_keeps_its_rounding_its_range_and_its_missing_components() {
     for (format, wanted) in
         [("rgba8unorm", [255.0, 255.0, 26.0]), ("rg16float", [624.5, 1121.0, 0.0]), ("r32float", [624.5, 0.0, 0.0])]

@@ -59,7 +59,7 @@ impl PipelineKey {
 /// One pass of a fused pipeline.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct FusedPass {
-    /// That of its own pipeline.
+    /// That of its own pipeline, but for [`Fit::never_discards`].
     pub key: PipelineKey,
     pub wires: [Wire; MAX_BINDINGS],
 }
@@ -88,24 +88,17 @@ fn variant(device: &Device, key: &PipelineKey, asset: &ShaderAsset) -> Result<Pr
         identities: &identities,
         lacks_demote: !device.features().contains(Features::DEMOTE_TO_HELPER_INVOCATION),
         lacks_workgroup_zeroing: !device.features().contains(Features::ZERO_INITIALIZE_WORKGROUP_MEMORY),
-        hides_uniforms: is_lavapipe(device) && vk::api_version_major(device.properties().driver_version) < 26,
+        hides_uniforms: device.compiles_for_uniforms(),
         halves: halves(device),
     }))
 }
 
 fn halves(device: &Device) -> Halves {
-    /// Google's vendor id.
-    const SWIFTSHADER: u32 = 0x1ae0;
-    match device.properties().vendor_id {
-        _ if is_lavapipe(device) => Halves::ByBits,
-        SWIFTSHADER => Halves::PackedTwice,
-        _ => Halves::Packed,
+    match () {
+        () if device.is_slow_at_halves() => Halves::ByBits,
+        () if device.spoils_large_halves() => Halves::PackedTwice,
+        () => Halves::Packed,
     }
-}
-
-/// No other driver has Mesa's own vendor id.
-fn is_lavapipe(device: &Device) -> bool {
-    device.properties().vendor_id == vk::VendorId::MESA.as_raw() as u32
 }
 
 pub(super) fn build(

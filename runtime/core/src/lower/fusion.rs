@@ -13,7 +13,7 @@ use framewright_schema::SampleType;
 use framewright_vulkan::Descriptor;
 
 use super::{
-    commands::{Action, Commands, Slot},
+    commands::{Action, Commands, Own, Slot},
     context::{Lowering, Output, State},
     liveness::Liveness,
 };
@@ -225,8 +225,8 @@ impl Lowering<'_> {
         first_slot: usize,
     ) -> Result<Option<FusedPass>, Error> {
         let (pass, assets) = (run[index], self.input.assets);
-        let Some((Action::Fullscreen { slots, effect, .. }, values)) =
-            self.out.commands.both(pass).map(|(command, own)| (command.action, own.uniform))
+        let Some((Action::Fullscreen { slots, effect, .. }, Own { uniform: values, verdicts, .. })) =
+            self.out.commands.both(pass).map(|(command, own)| (command.action, *own))
         else {
             return Ok(None);
         };
@@ -236,6 +236,11 @@ impl Lowering<'_> {
             key: self.out.commands.effects[effect as usize].key,
             wires: [Wire { binding: 0, source: None }; _],
         };
+        // A pass's own pipeline keeps its early-out, since a frame would have to wait for another.
+        let verdicts = verdicts.of(&self.out.commands.verdicts);
+        fused.key.fit.never_discards = fused.key.fit.passes_through.is_some()
+            && !verdicts.is_empty()
+            && verdicts.iter().all(|verdict| verdict.never_discards());
         for ((binding, slot), at) in bindings(&fused).zip(slots.range()).zip(0..) {
             let mut shared = earlier.iter().flat_map(|pass| bindings(pass).zip(pass.wires));
             if let Some((_, wire)) = shared.find(|(it, _)| is_common(it.resource) && it.resource == binding.resource) {

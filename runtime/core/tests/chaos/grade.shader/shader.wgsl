@@ -1,5 +1,5 @@
 fn fragment(in: ScreenData) -> vec4f {
-    if material.strength <= 0.0 || u32(in.position.x + in.position.y) % 5u == 0u {
+    if material.strength <= 0.0 || (material.strength < 0.6 && u32(in.position.x + in.position.y) % 5u == 0u) {
         discard;
     }
     let color = textureSample(source, source_sampler, in.uv);
