@@ -33,14 +33,20 @@ impl PropertyType {
     /// Fills `words` from one value, or describes the part of it that does not fit.
     #[inline(always)]
     fn encode(self, value: &impl Authored, words: &mut [u32]) -> Result<(), String> {
+        // Every type with several words holds floats.
+        if words.len() > 1 && value.quick_floats(words) {
+            return Ok(());
+        }
         match (value.shape(), words) {
             (shape, [word]) => *word = self.scalar_bits(shape).ok_or_else(|| value.describe())?,
             (Shape::List(length), words) if length == words.len() || (self == Self::Color && length == 3) => {
-                // Every type with several words holds floats.
                 let (given, alpha) = words.split_at_mut(length);
-                value
-                    .floats(given)
-                    .map_err(|index| format!("a list with {}", value.item(index, Authored::describe)))?;
+                for (index, word) in given.iter_mut().enumerate() {
+                    let Shape::Number(number) = value.item(index, Authored::shape) else {
+                        return Err(format!("a list with {}", value.item(index, Authored::describe)));
+                    };
+                    *word = (number as f32).to_bits();
+                }
                 alpha.iter_mut().take(1).for_each(|alpha| *alpha = 1_f32.to_bits());
             }
             _ => return Err(value.describe()),

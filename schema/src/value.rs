@@ -53,20 +53,10 @@ pub trait Authored {
     /// What a message calls it, such as "a list of 2".
     fn describe(&self) -> String;
 
-    /// Fills `bits` with a list's items as `f32`s, or gives the index of one that is no number.
+    /// Fills `bits` if it can tell at once that this is a list of just so many numbers, and gives whether it did.
     #[inline(always)]
-    fn floats(&self, bits: &mut [u32]) -> Result<(), usize> {
-        for (index, word) in bits.iter_mut().enumerate() {
-            let Shape::Number(number) = self.item(
-                index,
-                #[inline(always)]
-                |item| item.shape(),
-            ) else {
-                return Err(index);
-            };
-            *word = (number as f32).to_bits();
-        }
-        Ok(())
+    fn quick_floats(&self, _bits: &mut [u32]) -> bool {
+        false
     }
 }
 

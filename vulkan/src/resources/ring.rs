@@ -21,6 +21,11 @@ pub(crate) struct Block {
     mask: u64,
 }
 
+// SAFETY: the pointer is to mapped memory, which belongs to no thread, and only `&mut self` writes through it.
+unsafe impl Send for Block {}
+// SAFETY: as above.
+unsafe impl Sync for Block {}
+
 impl Block {
     /// Makes the next write start at a multiple of any number.
     pub fn skip_to_multiple(&mut self, bytes: u64) {
@@ -43,12 +48,10 @@ impl Block {
 pub(crate) struct Ring {
     name: &'static str,
     usage: vk::BufferUsageFlags,
-    /// A power of two.
-    align: u64,
     /// Chunks that hold something which is still to be read. The last one is being filled.
     open: Vec<Buffer>,
     /// What is left of that last one.
-    free: std::ops::Range<u64>,
+    rest: Block,
     sealed: Vec<Sealed>,
     /// How many times it has been sealed, which is once a frame.
     seals: u64,
@@ -63,27 +66,33 @@ struct Sealed {
 }
 
 impl Ring {
+    /// `align` is a power of two.
     pub fn new(name: &'static str, usage: vk::BufferUsageFlags, align: u64) -> Self {
-        Self { name, usage, align, open: Vec::new(), free: 0..0, sealed: Vec::new(), seals: 0 }
+        let rest = Block { mask: align - 1, ..Block::default() };
+        Self { name, usage, open: Vec::new(), rest, sealed: Vec::new(), seals: 0 }
     }
 
     #[inline]
     pub fn write(&mut self, device: &Device, data: &[u8]) -> Result<BufferRange> {
-        Ok(self.reserve(device, data.len() as u64, 0)?.write(data).unwrap_or_default())
+        if let Some(written) = self.rest.write(data) {
+            return Ok(written);
+        }
+        self.open_chunk(device, data.len() as u64)?;
+        Ok(self.rest.write(data).unwrap_or_default())
     }
 
     /// A block of at least `bytes`, and of `wanted` if the chunk has that much left. It may be written until the ring
     /// is next sealed.
     #[inline]
     pub fn reserve(&mut self, device: &Device, bytes: u64, wanted: u64) -> Result<Block> {
-        let (bytes, mask) = (bytes.max(1), self.align - 1);
-        if self.free.start + bytes > self.free.end {
+        let bytes = bytes.max(1);
+        if self.rest.free.start + bytes > self.rest.free.end {
             self.open_chunk(device, bytes)?;
         }
-        let chunk = &self.open[self.open.len() - 1];
-        let free = self.free.start..self.free.end.min(self.free.start + bytes.max(wanted));
-        self.free.start = (free.end + mask) & !mask;
-        Ok(Block { buffer: chunk.handle.raw, mapped: chunk.mapped(), free, mask })
+        let Block { ref mut free, mask, .. } = self.rest;
+        let taken = free.start..free.end.min(free.start + bytes.max(wanted));
+        free.start = (taken.end + mask) & !mask;
+        Ok(Block { free: taken, ..self.rest })
     }
 
     #[cold]
@@ -99,7 +108,7 @@ impl Ring {
                 device.buffer(self.name, bytes, self.usage, Home::Concurrent(MemoryLocation::Upload))?
             }
         };
-        self.free = 0..chunk.bytes;
+        self.rest = Block { buffer: chunk.handle.raw, mapped: chunk.mapped(), free: 0..chunk.bytes, ..self.rest };
         self.open.push(chunk);
         Ok(())
     }
@@ -134,7 +143,7 @@ impl Ring {
 
     /// Makes the next write start a chunk.
     pub fn end_chunk(&mut self) {
-        self.free = 0..0;
+        self.rest.free = 0..0;
     }
 
     /// Gives up the open chunks, by position and handle, that no frame but `frame` will read.

@@ -1,9 +1,9 @@
 //! One shader, loaded from its folder.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use framewright_compiler::shader::{self, FINISH_FOLDER, Shader, ShaderKind, Source};
-use framewright_schema::{Code, Constants, Diagnostic, Limits, Location, Property, ShaderSchema, Surface};
+use framewright_schema::{Code, Constants, Diagnostic, Limits, Location, ShaderSchema, Surface};
 
 use super::bad_file;
 use crate::project::{AssetKind, Place, Project};
@@ -167,13 +167,12 @@ impl ShaderAsset {
         self.compiled.as_ref().map_or(&[], |shader| shader.material.defaults())
     }
 
-    /// A property and its words in a uniform, if they lie side by side.
+    /// Which words of a uniform hold a property, if they lie side by side.
     #[inline(always)]
-    pub(crate) fn unpadded<'u>(&self, uniform: &'u mut [u8], index: usize) -> Option<(&Property, &'u mut [u32])> {
-        let property = self.schema.as_ref()?.properties.get(index)?;
-        let bytes = uniform.get_mut(self.compiled.as_ref()?.material.place(index))?;
-        let words: &mut [u32] = bytemuck::try_cast_slice_mut(bytes).ok()?;
-        (words.len() == property.default.len()).then_some((property, words))
+    pub(crate) fn unpadded(&self, index: usize) -> Option<Range<usize>> {
+        let (property, bytes) =
+            (self.schema.as_ref()?.properties.get(index)?, self.compiled.as_ref()?.material.place(index));
+        (bytes.len() == size_of_val(&property.default[..])).then(|| bytes.start / 4..bytes.end / 4)
     }
 }
 

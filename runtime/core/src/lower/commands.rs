@@ -137,7 +137,7 @@ pub(crate) struct Command {
 #[derive(Clone, Copy)]
 pub(crate) struct Own {
     /// The index of its command.
-    command: u32,
+    pub command: u32,
     /// Its `material` uniform. It is empty unless the pass is drawn.
     pub uniform: BufferRange,
     /// Its part of [`Commands::verdicts`]: none, one for every camera, or one for each.

@@ -39,7 +39,7 @@ mod watches;
 
 pub(crate) use cameras::{Cameras, describe as describe_cameras, validate as validate_cameras};
 pub(crate) use claims::unfinished;
-pub(crate) use commands::{Action, Commands, Groups, Repeat, Slot, Stop};
+pub(crate) use commands::{Action, Commands, Groups, Own, Repeat, Slot, Stop};
 pub(crate) use context::{Input, Lowering, Output, State};
 use framewright_compiler::graph::{CameraMask, ResourceId};
 use framewright_schema::{Channel, Phase};

@@ -19,14 +19,22 @@ use crate::{
     pass::{Form, Run, SurfaceProgram, Work},
 };
 
-/// A pass that has been declared, by its template, its name and the id of the pass that follows it.
-type Declared = (usize, Span, usize);
+/// A pass that has been declared.
+#[derive(Clone, Copy, PartialEq)]
+struct Declared {
+    template: usize,
+    name: Span,
+    /// The id of the pass that follows it.
+    next: usize,
+}
 
 impl<'a> Lowering<'a> {
     pub(super) fn run(&mut self, &Run { list, passes, first_form }: &Run<'a>) -> Result<(), Error> {
         let (options, mut last) = (self.input.options, None);
+        let has_plain = !options.plain.is_empty();
         for pass in passes {
-            let plain = options.graph.reference || options.plain.contains(&self.out.graph.passes().len());
+            let plain =
+                options.graph.reference || (has_plain && options.plain.contains(&self.out.graph.passes().len()));
             let (subject, form) =
                 (Subject { list, pass, form: list.form(pass), plain, doubted: None }, first_form + pass.form as usize);
             let scratch = &self.state.scratch;
@@ -86,7 +94,7 @@ impl<'a> Lowering<'a> {
         if let (true, Some(backend)) = (seen & !idle != 0 && template.takes_values, &mut self.store.backend) {
             own.uniform = backend.executor.resources.write(list.uniform(pass))?;
         }
-        let is_like_last = last == Some((index, pass.name, out.graph.passes().len()));
+        let is_like_last = last == Some(Declared { template: index, name: pass.name, next: out.graph.passes().len() });
         let copy = if is_like_last { out.graph.repeat() } else { None };
         let declared = match copy {
             Some(copy) => copy,
@@ -104,7 +112,7 @@ impl<'a> Lowering<'a> {
             out.commands.failures.insert(id, why.clone());
             out.diagnostics.extend(unreported(subject, why));
         }
-        Ok((index, pass.name, id.index() + 1))
+        Ok(Declared { template: index, name: pass.name, next: id.index() + 1 })
     }
 
     /// Notes the cameras for which a pass is idle or offscreen. Whether a history is used has to come out the same in

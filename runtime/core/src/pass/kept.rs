@@ -367,8 +367,7 @@ impl KeptPasses {
         list.kept[number as usize].memo.set(None);
         // The value can be read back as it was given if nothing was filled in, such as a colour's alpha.
         let given_words = if let Shape::List(length) = value.shape() { length } else { 1 };
-        let packed = reading.shader.unpadded(&mut list.kept[number as usize].bytes, index);
-        let is_verbatim = packed.is_some_and(|(_, words)| words.len() == given_words);
+        let is_verbatim = reading.shader.unpadded(index).is_some_and(|words| words.len() == given_words);
         // A material can make the uniform stale in every frame, and saving allocates.
         if !is_stale && !reading.has_material && bit(index) != 0 && is_verbatim {
             kept.unsaved |= bit(index);

@@ -3,7 +3,7 @@
 //! A pass holds spans of those arrays, and no memory of its own. The exception is the uniform of a kept pass, which
 //! stays here from frame to frame.
 
-use std::{cell::Cell, sync::Arc};
+use std::{cell::Cell, ops::Range, sync::Arc};
 
 use framewright_compiler::{
     graph::{Aabb, Span},
@@ -30,6 +30,9 @@ pub(crate) struct AbsentCamera {
 
 /// What the idle proof last made of a uniform, with lowering's number for the outputs that it was made for.
 pub(crate) type Memo = Cell<Option<(u32, Verdict)>>;
+
+/// A property's index, and its [words](ShaderAsset::unpadded) in the uniform if they lie together.
+pub(crate) type Place = (usize, Option<Range<usize>>);
 
 /// The packed values of a kept pass, which outlive the frame.
 #[derive(Default)]
@@ -361,37 +364,49 @@ impl PassList {
     }
 
     /// Adds a pass like the one at `original`, which sets the same properties, unless one of these values is wrong.
-    #[inline(always)]
-    pub fn repeat<V: Authored>(
+    #[inline(never)]
+    pub fn repeat<'v>(
         &mut self,
         original: usize,
         shader: &ShaderAsset,
-        values: impl Iterator<Item = (usize, V)>,
-        (bounds, margin): (Option<Aabb>, u16),
-        order: f64,
-    ) -> bool {
+        places: &[Place],
+        values: impl Iterator<Item = &'v (impl Authored + 'v)> + Clone,
+    ) -> Option<&mut CheckedPass> {
         let (like, start) = (self.passes[original], self.uniforms.len());
-        let Values::Own { current, .. } = like.values else { return false };
-        if check_place(bounds.as_ref(), order).is_err() {
-            return false;
-        }
+        let Values::Own { current, .. } = like.values else { return None };
         self.uniforms.extend_from_within(current.range());
         let uniform = Values::steady(Span::between(start, self.uniforms.len()));
-        for (index, value) in values {
-            // The uniform is given up after an error, so a value with no padding can be written straight into it.
-            let is_set = match shader.unpadded(&mut self.uniforms[start..], index) {
-                Some((property, words)) => property.encode(&value, words).is_ok(),
-                None => self.set_property(shader, uniform, index, &value).is_ok(),
-            };
-            if !is_set {
-                self.uniforms.truncate(start);
-                return false;
+        let properties = shader.schema.as_deref().map_or(&[][..], |schema| &schema.properties);
+        // The uniform is given up after an error, so a value with no padding can be written straight into it.
+        let words: &mut [u32] = bytemuck::try_cast_slice_mut(&mut self.uniforms[start..]).unwrap_or_default();
+        let (mut is_right, mut has_padded) = (true, false);
+        for (&(index, ref place), value) in places.iter().zip(values.clone()) {
+            match place.clone().and_then(|place| words.get_mut(place)) {
+                Some(words) => is_right &= properties[index].encode(value, words).is_ok(),
+                None => has_padded = true,
             }
+        }
+        if !is_right || (has_padded && !self.set_properties(shader, uniform, places.iter().zip(values))) {
+            self.uniforms.truncate(start);
+            return None;
         }
         let used = self.material_uses.binary_search_by_key(&original, |&(pass, _)| pass);
         let overrides = used.map_or(Span::default(), |index| self.material_uses[index].1);
-        self.add(CheckedPass { values: uniform, bounds, margin, order, ..like }, overrides);
-        true
+        self.add(like, overrides);
+        let pass = self.passes.last_mut()?;
+        pass.values = uniform;
+        Some(pass)
+    }
+
+    /// Gives whether every value was right.
+    #[inline(never)]
+    fn set_properties<'p, 'v>(
+        &mut self,
+        shader: &ShaderAsset,
+        uniform: Values,
+        mut values: impl Iterator<Item = (&'p Place, &'v (impl Authored + 'v))>,
+    ) -> bool {
+        values.all(|(&(index, _), value)| self.set_property(shader, uniform, index, value).is_ok())
     }
 
     /// Whether a warning about `subject` is new at this line.
@@ -450,7 +465,7 @@ impl PassList {
 
 /// Checks where a pass is, in the world and in the frame.
 #[inline(always)]
-pub(super) fn check_place(bounds: Option<&Aabb>, order: f64) -> Result<(), Diagnostic> {
+pub(crate) fn check_place(bounds: Option<&Aabb>, order: f64) -> Result<(), Diagnostic> {
     require!(!order.is_nan(), "`order` takes a number, but got NaN");
     if let Some(Aabb { min, max }) = bounds {
         require!(

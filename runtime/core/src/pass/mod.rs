@@ -37,7 +37,7 @@ pub(crate) use form::{CheckedPass, DepthNeed, Form, Output, Site};
 pub use framewright_schema::{BuiltinMesh, GeometryGroup, PassKind, PassQueue};
 pub(crate) use kept::KeptPasses;
 pub(crate) use links::{Links, Owners};
-pub(crate) use list::{AbsentCamera, Memo, PassList};
+pub(crate) use list::{AbsentCamera, Memo, PassList, Place, check_place};
 pub(crate) use read::{Desk, Finder, camera_name, entity_id};
 pub(crate) use resources::{Budget, Resource, Resources};
 pub(crate) use schedule::{Lists, Passes, Run, Schedule};

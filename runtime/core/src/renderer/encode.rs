@@ -6,7 +6,7 @@ use framewright_vulkan::{self as vulkan, BufferRange, Descriptor, DrawState, MAX
 
 use crate::{
     gpu::{Meshes, Pipelines},
-    lower::{Action, Commands, Groups, Repeat, Slot},
+    lower::{Action, Commands, Groups, Own, Repeat, Slot},
 };
 
 /// Each thread that records has a copy of its own.
@@ -16,13 +16,14 @@ pub(super) struct Encoder<'a> {
     pipelines: &'a Pipelines,
     meshes: &'a Meshes,
     descriptors: [Descriptor; MAX_DESCRIPTORS],
-    /// What was pushed last, if another pass with those slots would differ only in its own uniform.
-    pushed: Option<Pushed>,
+    /// The last pass, if another with its command would differ only in its own uniform.
+    last: Option<Drawn>,
 }
 
+/// A full-screen pass whose pipeline, state and descriptors are still bound.
 #[derive(Clone, Copy)]
-struct Pushed {
-    slots: Span,
+struct Drawn {
+    command: u32,
     camera: Option<usize>,
     /// The binding of [`Slot::Values`].
     values: usize,
@@ -30,29 +31,34 @@ struct Pushed {
 
 impl<'a> Encoder<'a> {
     pub fn new(commands: &'a Commands, pipelines: &'a Pipelines, meshes: &'a Meshes) -> Self {
-        Self { commands, pipelines, meshes, descriptors: [Descriptor::Sampler(vk::Sampler::null()); _], pushed: None }
+        Self { commands, pipelines, meshes, descriptors: [Descriptor::Sampler(vk::Sampler::null()); _], last: None }
     }
 
     /// Records a pass, or has `native` do so if it is one of the host's.
-    #[inline]
+    #[inline(always)]
     pub fn pass(
         &mut self,
         context: &mut PassContext<'_>,
         native: impl FnOnce(&mut PassContext<'_>) -> Result<(), vulkan::Error>,
     ) -> Result<(), vulkan::Error> {
-        match self.commands.both(context.pass) {
-            Some((command, own)) => self.action(&command.action, &own.uniform, context),
-            None => native(context),
+        let Some((command, own)) = self.commands.both(context.pass) else {
+            self.last = None;
+            return native(context);
+        };
+        // A new command buffer has nothing bound, and then no descriptor can be changed.
+        if let Some(last) = self.last.filter(|last| (last.command, last.camera) == (own.command, context.camera))
+            && context.change_descriptor(last.values, Descriptor::UniformBuffer(own.uniform))?
+        {
+            context.draw(0..3, 0..1);
+            return Ok(());
         }
+        self.last = None;
+        self.action(&command.action, own, context)
     }
 
-    #[inline(always)]
-    fn action(
-        &mut self,
-        action: &Action,
-        values: &BufferRange,
-        context: &mut PassContext<'_>,
-    ) -> Result<(), vulkan::Error> {
+    #[inline(never)]
+    fn action(&mut self, action: &Action, own: &Own, context: &mut PassContext<'_>) -> Result<(), vulkan::Error> {
+        let values = &own.uniform;
         let camera = context.camera.unwrap_or(0);
         match *action {
             Action::Nothing => {}
@@ -64,7 +70,8 @@ impl<'a> Encoder<'a> {
                         context.bind_with(self.pipelines.get(pipeline)?, &DrawState { stencil, ..DrawState::PLAIN })
                     }
                 }
-                self.push(slots, values, context)?;
+                let changing = self.push(slots, values, context)?;
+                self.last = changing.map(|values| Drawn { command: own.command, camera: context.camera, values });
                 context.draw(0..3, 0..1);
             }
             Action::Dispatch { pipeline, slots, groups, .. } => {
@@ -122,15 +129,15 @@ impl<'a> Encoder<'a> {
         Ok(())
     }
 
+    /// Gives the binding of the pass's own uniform, if another pass with these slots would differ only in that.
     #[inline(always)]
-    fn push(&mut self, slots: Span, values: &BufferRange, context: &mut PassContext<'_>) -> Result<(), vulkan::Error> {
-        if let Some(last) = self.pushed.filter(|last| (last.slots, last.camera) == (slots, context.camera))
-            && context.change_descriptor(last.values, Descriptor::UniformBuffer(*values))?
-        {
-            return Ok(());
-        }
-        self.pushed = None;
-        let (span, slots) = (slots, slots.of(&self.commands.slots));
+    fn push(
+        &mut self,
+        slots: Span,
+        values: &BufferRange,
+        context: &mut PassContext<'_>,
+    ) -> Result<Option<usize>, vulkan::Error> {
+        let slots = slots.of(&self.commands.slots);
         let (mut own_uniform, mut asks_the_plan) = (None, false);
         for (binding, (descriptor, slot)) in self.descriptors.iter_mut().zip(slots).enumerate() {
             asks_the_plan |= matches!(slot, Slot::Buffer(_) | Slot::Image(..));
@@ -139,6 +146,7 @@ impl<'a> Encoder<'a> {
                 Slot::Fixed(ref fixed) => *descriptor = *fixed,
                 Slot::Values => {
                     own_uniform = Some(binding);
+                    // Changed where it lies, since copying a new one in stalls.
                     match descriptor {
                         Descriptor::UniformBuffer(range) => *range = *values,
                         _ => *descriptor = Descriptor::UniformBuffer(*values),
@@ -157,8 +165,7 @@ impl<'a> Encoder<'a> {
             }
         }
         context.push_descriptors(&self.descriptors[..slots.len().min(MAX_DESCRIPTORS)])?;
-        self.pushed =
-            own_uniform.filter(|_| !asks_the_plan).map(|values| Pushed { slots: span, camera: context.camera, values });
-        Ok(())
+        // The plan can give each pass another version of an image.
+        Ok(own_uniform.filter(|_| !asks_the_plan))
     }
 }

@@ -52,6 +52,15 @@ fn a_loop_gives_the_passes_that_separate_lines_do() {
         format!("shader = 'copy', properties = {{ source = {{ target = a, mip = i % 3 }} }}, {BLENDED}"),
         format!("shader = i % 4 == 0 and 'copy' or 'fill', cameras = {{ i % 3 == 0 and 'map' or 'main' }}, {BLENDED}"),
         format!("shader = 'fill', stencil = {{ compare = 'equal', reference = i // 9 }}, {BLENDED}"),
+        format!("shader = 'copy', properties = i % 3 == 0 and {{ source = a }} or {{ gain = i }}, {BLENDED}"),
+        format!("shader = 'copy', properties = {{ unread = i % 4 == 0 and i or a, gain = i }}, {BLENDED}"),
+        format!(
+            "shader = 'copy', inputs = {{ source = i % 3 == 0 and a or {{ target = a, mip = i % 2 }} }}, {BLENDED}"
+        ),
+        format!(
+            "shader = 'fill', bounds = i % 3 > 0 and {{ min = {{ 0, 0, 0 }}, max = {{ i, 1, 1 }} }} or nil, {BLENDED}"
+        ),
+        format!("shader = 'fill', cameras = table.create(1 + i % 20, 'main'), order = i, {BLENDED}"),
         "shader = 'copy', inputs = { source = i % 2 == 0 and a or b }, outputs = { i % 2 == 0 and b or a }".into(),
     ] {
         assert_loop_changes_nothing("", &fields);
@@ -86,6 +95,8 @@ fn a_mistake_late_in_a_loop_is_refused_like_an_early_one() {
     for (fields, mentions) in [
         ("properties = { value = { 1, 2, 3, i == 9 and 'x' or 4 } }", "`value` has type `vec4`"),
         ("properties = { value = i == 9 and { 1, 2 } or { 1, 2, 3, 4 } }", "`value` has type `vec4`"),
+        ("properties = { value = { 1, 2, 3, 4, w = i == 9 or nil } }", "`value` has type `vec4`"),
+        ("properties = setmetatable({ value = { 1, 2, 3, 4 } }, i == 9 and {} or nil)", "metatable"),
         ("order = i == 9 and 0 / 0 or 1", "NaN"),
         ("order = i == 9 and 'first' or 1", "`order` takes a number"),
         ("bounds = { min = { 0, 0, i - 8 }, max = { 0, 0, 0 } }", "no greater than `max`"),
@@ -95,6 +106,16 @@ fn a_mistake_late_in_a_loop_is_refused_like_an_early_one() {
         bench.assert_only(Code::BadDeclaration, mentions);
         assert_eq!(bench.lines().len(), 8, "{fields}");
     }
+}
+
+#[test]
+fn a_line_that_takes_turns_between_tables_of_two_shapes_repeats_both() {
+    let bench = Bench::rendering(&format!(
+        "for i = 1, 50 do fill {{ cameras = i % 2 == 0 and {{ 'main' }} or nil, order = i, {BLENDED} }} end"
+    ));
+    let form = |index| bench.assert_clean().pass(index).1.form;
+    assert_eq!([form(49), form(48)], [form(1), form(2)]);
+    assert_ne!(form(1), form(2));
 }
 
 #[test]

@@ -11,11 +11,11 @@ use crate::{
     },
     script::{
         host::{Hook, Host},
-        vm::{Answer, Call, Library, Native, Reply},
+        vm::{Answer, Call, Library, Reply, functions},
     },
 };
 
-pub(super) const FUNCTIONS: Library = &[
+pub(super) const FUNCTIONS: Library = functions![
     ("enqueue", passes::enqueue),
     ("pass", passes::keep),
     ("target", target),
@@ -27,22 +27,23 @@ pub(super) const FUNCTIONS: Library = &[
     ("upscale", views::upscale),
     ("has", views::has),
     ("entityValue", views::entity_value),
-    ON_MISSING_MEMBER,
+    ("__index", missing_member),
 ];
 
 /// Makes `ctx` warn of a member that it lacks. A script may be testing for a newer one, so only a near miss counts.
-pub(super) const ON_MISSING_MEMBER: (&str, Native) = ("__index", |host, call| {
+pub(super) fn missing_member(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
     warn_of_missing(host, call, "member of `ctx`", |name, known| nearest(name, known).is_some())
-});
+}
 
 /// Makes `ctx.settings` warn of a setting that is not declared, which nothing could ever set.
-pub(super) const ON_MISSING_SETTING: (&str, Native) =
-    ("__index", |host, call| warn_of_missing(host, call, "setting", |_, _| true));
+pub(super) fn missing_setting(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
+    warn_of_missing(host, call, "setting", |_, _| true)
+}
 
 /// The same for `ctx.device`, of which a later version may tell more.
-pub(super) const ON_MISSING_FEATURE: (&str, Native) = ("__index", |host, call| {
+pub(super) fn missing_feature(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
     warn_of_missing(host, call, "member of `ctx.device`", |name, known| nearest(name, known).is_some())
-});
+}
 
 fn warn_of_missing(
     host: &mut Host<'_, '_>,

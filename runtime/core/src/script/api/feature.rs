@@ -18,11 +18,11 @@ use crate::{
     script::{
         host::{Host, Role},
         luau::{Field, Val},
-        vm::{Answer, Call, Library, Reply},
+        vm::{Answer, Call, Library, Reply, functions},
     },
 };
 
-pub(super) const FUNCTIONS: Library = &[
+pub(super) const FUNCTIONS: Library = functions![
     ("create", create),
     ("destroy", destroy),
     ("find", find),
@@ -31,8 +31,10 @@ pub(super) const FUNCTIONS: Library = &[
     ("shaded", shaded),
 ];
 
-pub(super) const LIST_FUNCTIONS: Library =
-    &[("setEnabled", set_enabled), ("destroy", |host, _| host.request(Request::DestroyList).map(|()| Reply::NIL))];
+pub(super) const LIST_FUNCTIONS: Library = functions![
+    ("setEnabled", set_enabled),
+    ("destroy", |host, _| host.request(Request::DestroyList).map(|()| Reply::NIL))
+];
 
 impl Host<'_, '_> {
     fn roster(&self) -> &Roster {

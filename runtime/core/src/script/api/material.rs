@@ -8,11 +8,11 @@ use crate::{
     script::{
         host::{Holdings, Host, Role, State},
         luau::Field,
-        vm::{Answer, Call, Library, Reply},
+        vm::{Answer, Call, Library, Reply, functions},
     },
 };
 
-pub(super) const FUNCTIONS: Library = &[
+pub(super) const FUNCTIONS: Library = functions![
     ("create", create),
     ("setProperty", set_property),
     ("getProperty", get_property),
@@ -21,7 +21,7 @@ pub(super) const FUNCTIONS: Library = &[
     ("asset", asset),
 ];
 
-const ASSET_METHODS: Library = &[
+const ASSET_METHODS: Library = functions![
     ("getProperty", get_property),
     ("setProperty", set_property),
     ("setTexture", set_texture),

@@ -9,11 +9,11 @@ use crate::{
     pass::table::{Datum, Handle, HandleKind},
     script::{
         host::Host,
-        vm::{Answer, Call, Library, Reply},
+        vm::{Answer, Call, Library, Reply, functions},
     },
 };
 
-pub(super) const FUNCTIONS: Library = &[
+pub(super) const FUNCTIONS: Library = functions![
     ("forShader", for_shader),
     ("route", route_key),
     ("acceptsSlot", |host, call| {

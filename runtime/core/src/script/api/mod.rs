@@ -16,7 +16,7 @@ use framewright_schema::Value;
 
 use super::{
     host::{Host, Role},
-    vm::{Answer, Api, Call, Library, Reply},
+    vm::{Answer, Api, Call, Library, Reply, functions},
 };
 use crate::{
     pass::frame::{CameraInfo, DeviceInfo},
@@ -28,7 +28,8 @@ fn library(functions: Library) -> Reply {
 }
 
 pub(super) fn for_role(role: Role) -> Api {
-    let context = if role == Role::Feature { context::FUNCTIONS } else { &[context::ON_MISSING_MEMBER] };
+    let context =
+        if role == Role::Feature { context::FUNCTIONS } else { functions![("__index", context::missing_member)] };
     Api { globals: globals(role), context, kept: passes::KEPT_METHODS }
 }
 
@@ -40,10 +41,15 @@ fn globals(role: Role) -> Reply {
     ];
     let renderer = ("renderer", Reply::table(renderer, &[]));
     match role {
-        Role::Feature => Reply::table([renderer], &[("require", require), ("entity", scene::entity)]),
+        Role::Feature => Reply::table([renderer], functions![("require", require), ("entity", scene::entity)]),
         Role::Scene => Reply::table(
             [renderer, ("RenderFeatures", library(feature::LIST_FUNCTIONS))],
-            &[("require", require), ("entity", scene::entity), ("camera", scene::camera), ("capture", scene::capture)],
+            functions![
+                ("require", require),
+                ("entity", scene::entity),
+                ("camera", scene::camera),
+                ("capture", scene::capture)
+            ],
         ),
     }
 }
@@ -51,7 +57,7 @@ fn globals(role: Role) -> Reply {
 /// `ctx.settings`.
 pub(super) fn settings(values: &SettingValues) -> Reply {
     let fields = values.iter().map(|(name, value)| (name.as_str(), Reply::Value(value.clone())));
-    Reply::table(fields, &[context::ON_MISSING_SETTING])
+    Reply::table(fields, functions![("__index", context::missing_setting)])
 }
 
 /// `ctx.cameras`.
@@ -66,7 +72,7 @@ pub(super) fn cameras(cameras: &[CameraInfo]) -> Reply {
 pub(super) fn device(device: &DeviceInfo) -> Reply {
     Reply::table(
         [("f16", Reply::of(device.f16)), ("subgroups", Reply::of(device.subgroups))],
-        &[context::ON_MISSING_FEATURE],
+        functions![("__index", context::missing_feature)],
     )
 }
 

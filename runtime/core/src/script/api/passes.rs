@@ -10,13 +10,14 @@ use crate::{
         host::{Hook, Host, State},
         luau::Raw,
         repeats::{Repeat, Request},
-        vm::{Answer, Call, Library, Reply},
+        vm::{Answer, Call, Library, Reply, functions},
     },
 };
 
 pub(super) const KEPT_METHODS: Library =
-    &[("setProperty", set_property), ("setBounds", set_bounds), ("setOrder", set_order)];
+    functions![("setProperty", set_property), ("setBounds", set_bounds), ("setOrder", set_order)];
 
+#[inline(always)]
 pub(super) fn enqueue(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
     require!(host.hook == Some(Hook::Render), "`ctx.enqueue` works only in `render`, which runs every frame");
     let table = call.only("ctx.enqueue")?;
@@ -34,12 +35,12 @@ pub(super) fn enqueue(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
 fn enqueue_table(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
     let (table, site, State { list, repeats, .. }) = (call.field(0, "ctx.enqueue"), call.site(), &mut *host.state);
     let revision = list.revision();
-    let is_original = match repeats.add(Request { table: table.raw, site, revision }, list) {
+    let is_original = match repeats.add(Request { table: &table.raw, site, revision }, list) {
         Repeat::Added => return Ok(Reply::Nothing),
         Repeat::Original => true,
         Repeat::Unique => false,
     };
-    let request = Request { table: table.raw, site, revision };
+    let request = Request { table: &table.raw, site, revision };
     let ((), shader) = host.desk().0.read(table, request.site, |writer| writer.finish())?;
     let State { list, repeats, .. } = &mut *host.state;
     let remembered = shader.filter(|_| is_original).and_then(|shader| repeats.keep(request, list, &shader));
@@ -80,6 +81,14 @@ impl Authored for Spread<'_> {
             Self::One(value) => value.item(index, |&item| item),
             Self::Several(values) => values.get(index).copied().unwrap_or(Raw::NIL),
         }))
+    }
+
+    #[inline(always)]
+    fn quick_floats(&self, bits: &mut [u32]) -> bool {
+        match self {
+            Self::One(value) => value.quick_floats(bits),
+            Self::Several(values) => Raw::all_floats(values, bits),
+        }
     }
 
     #[cold]

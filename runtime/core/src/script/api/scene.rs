@@ -13,11 +13,11 @@ use crate::{
         commands::{Capture, CaptureSource, SceneCommand},
         host::{Host, Role},
         luau::{Field, Val},
-        vm::{Answer, Call, Library, Reply},
+        vm::{Answer, Call, Library, Reply, functions},
     },
 };
 
-const ENTITY_METHODS: Library = &[
+const ENTITY_METHODS: Library = functions![
     ("setPosition", |host, call| {
         move_entity(host, call, |entity, position| SceneCommand::SetPosition { entity, position })
     }),
@@ -27,7 +27,7 @@ const ENTITY_METHODS: Library = &[
     ("setScale", |host, call| move_entity(host, call, |entity, scale| SceneCommand::SetScale { entity, scale })),
 ];
 
-const CAMERA_METHODS: Library = &[
+const CAMERA_METHODS: Library = functions![
     ("setPosition", |host, call| {
         command(host, SceneCommand::SetCameraPosition { camera: own_camera(host, call)?, position: xyz(call)? })
     }),

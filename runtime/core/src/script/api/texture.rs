@@ -8,11 +8,11 @@ use crate::{
     script::{
         host::{Holdings, Host, State},
         luau::{Field, Val},
-        vm::{Answer, Call, Library, Reply},
+        vm::{Answer, Call, Library, Reply, functions},
     },
 };
 
-pub(super) const FUNCTIONS: Library = &[("load", load), ("create", create), ("destroy", destroy)];
+pub(super) const FUNCTIONS: Library = functions![("load", load), ("create", create), ("destroy", destroy)];
 
 fn load(host: &mut Host<'_, '_>, call: &Call<'_>) -> Answer {
     let srgb = call.field(1, "options").optional(|options| {

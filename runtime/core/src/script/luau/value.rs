@@ -77,6 +77,14 @@ struct RawBuffer {
     length: u32,
 }
 
+#[repr(C)]
+struct RawUserdata {
+    _header: MaybeUninit<[u8; 3]>,
+    tag: u8,
+    _length: c_int,
+    _metatable: *const RawTable,
+}
+
 /// A [`Raw`] value taken apart, for code that does not run for every pass.
 #[derive(Clone, Copy)]
 pub(crate) enum Val<'a> {
@@ -146,12 +154,17 @@ impl<'a> Raw<'a> {
     #[inline(always)]
     pub fn identity(self) -> Option<[u64; 2]> {
         let kind = u64::from(self.tag & 15) << 32;
-        if let Some(bits) = self.address().or(self.number().map(f64::to_bits)) {
-            Some([bits, kind])
-        } else if let Some(Handle(handle, index)) = self.handle() {
-            Some([index.into(), kind | handle as u64])
-        } else {
-            self.flag().or(self.is_nil().then_some(false)).map(|flag| [flag.into(), kind])
+        // Most are strings, and without the hint they would go through a table of jumps.
+        if let Some(address) = self.address() {
+            return Some([address, kind]);
+        }
+        std::hint::cold_path();
+        if let Some(number) = self.number() {
+            return Some([number.to_bits(), kind]);
+        }
+        match self.handle() {
+            Some(Handle(handle, index)) => Some([index.into(), kind | handle as u64]),
+            None => self.flag().or(self.is_nil().then_some(false)).map(|flag| [flag.into(), kind]),
         }
     }
 
@@ -161,6 +174,29 @@ impl<'a> Raw<'a> {
             let buffer: *const RawBuffer = self.payload(ffi::LUA_TBUFFER)?;
             Some(slice::from_raw_parts(buffer.add(1).cast(), (*buffer).length as usize))
         }
+    }
+
+    /// Where the bytes of a userdata with this tag start.
+    #[inline(always)]
+    pub fn userdata(self, tag: c_int) -> Option<*const c_void> {
+        // SAFETY: the payload points at the userdata, which is alive for `'a`, and its bytes follow its header.
+        unsafe {
+            let userdata: *const RawUserdata = self.payload(ffi::LUA_TUSERDATA)?;
+            (c_int::from((*userdata).tag) == tag).then(|| userdata.add(1).cast())
+        }
+    }
+
+    /// Fills `bits` if these are just so many numbers, and gives whether they are.
+    #[inline(always)]
+    pub fn all_floats(values: &[Self], bits: &mut [u32]) -> bool {
+        if values.len() != bits.len() {
+            return false;
+        }
+        for (value, word) in values.iter().zip(bits) {
+            let Some(number) = value.number() else { return false };
+            *word = (number as f32).to_bits();
+        }
+        true
     }
 
     pub fn read(self) -> Val<'a> {
@@ -273,18 +309,13 @@ impl Authored for Raw<'_> {
         })
     }
 
-    /// It asks once, and not for each item, whether this is a vector or a table.
     #[inline(always)]
-    fn floats(&self, bits: &mut [u32]) -> Result<(), usize> {
+    fn quick_floats(&self, bits: &mut [u32]) -> bool {
         if let (Some(vector), Ok(bits)) = (self.vector(), <&mut [u32; 3]>::try_from(&mut *bits)) {
             *bits = vector.map(f32::to_bits);
-            return Ok(());
+            return true;
         }
-        let table = self.table().ok_or(0_usize)?;
-        for (index, word) in bits.iter_mut().enumerate() {
-            *word = (table.item(index).number().ok_or(index)? as f32).to_bits();
-        }
-        Ok(())
+        self.table().is_some_and(|table| table.entries().next().is_none() && Self::all_floats(table.array(), bits))
     }
 
     #[cold]
@@ -323,12 +354,17 @@ impl<'a> Table<'a> {
         }
     }
 
+    /// The slots that are not in the array part. Those whose value is nil are empty, whatever their key.
+    #[inline(always)]
+    pub fn nodes(self) -> &'a [Entry<'a>] {
+        // SAFETY: a table always has a power of two of initialised nodes; an empty one shares a single dummy.
+        unsafe { slice::from_raw_parts(self.0.nodes, 1 << self.0.log2_nodes) }
+    }
+
     /// The entries that are not in the array part.
     #[inline(always)]
     pub fn entries(self) -> impl Iterator<Item = &'a Entry<'a>> {
-        // SAFETY: a table always has a power of two of initialised nodes; an empty one shares a single dummy.
-        let nodes: &'a [Entry<'a>] = unsafe { slice::from_raw_parts(self.0.nodes, 1 << self.0.log2_nodes) };
-        nodes.iter().filter(|node| !node.value.is_nil())
+        self.nodes().iter().filter(|node| !node.value.is_nil())
     }
 
     /// Whether it has a metatable of the script's, and so may have keys that a raw read misses.
@@ -386,6 +422,8 @@ pub(crate) unsafe fn layout_matches(state: *mut lua_State) -> bool {
         ffi::lua_rawseti_(state, -2, 1);
         ffi::lua_newbuffer(state, 5);
         ffi::lua_rawseti_(state, -2, 2);
+        let userdata = ffi::lua_newuserdatatagged(state, 4, 9);
+        ffi::lua_rawseti_(state, -2, 3);
         ffi::lua_pushlightuserdatatagged(state, ptr::without_provenance_mut(7), HandleKind::Texture as c_int);
         ffi::lua_rawsetfield(state, -2, c"handle".as_ptr());
         let RawThread { top, base, .. } = *state.cast::<RawThread>();
@@ -394,6 +432,7 @@ pub(crate) unsafe fn layout_matches(state: *mut lua_State) -> bool {
                 ptr::from_ref(table.0).cast() == ffi::lua_topointer(state, -1)
                     && (table.0.array_size, table.0.log2_nodes, table.0.metatable) == (3, 1, ptr::null())
                     && (table.item(0).vector(), table.item(1).bytes()) == (Some([1.0, 2.0, 3.0]), Some(&[0; 5]))
+                    && table.item(2).userdata(9) == Some(userdata.cast_const())
                     && table.get("handle").handle() == Some(Handle(HandleKind::Texture, 7))
             });
         ffi::lua_pop(state, 1);

@@ -8,6 +8,7 @@ use std::ffi::{c_int, c_void};
 use mlua_sys::{self as ffi, lua_State};
 
 use super::control::Control;
+use crate::script::luau::Raw;
 
 const TAG: c_int = 1;
 
@@ -39,14 +40,11 @@ pub(super) unsafe fn push(state: *mut lua_State, number: u32, bytes: usize) {
     }
 }
 
-/// The number of the kept pass at a place on the stack, if that is one.
-///
-/// # Safety
-/// `state` must be a thread of an open VM.
+/// The number of a kept pass, if the value is one.
 #[inline(always)]
-pub(super) unsafe fn number(state: *mut lua_State, place: c_int) -> Option<u32> {
+pub(super) fn number(value: Raw<'_>) -> Option<u32> {
     // SAFETY: only `push` makes a userdata with this tag.
-    unsafe { ffi::lua_touserdatatagged(state, place, TAG).cast::<u32>().as_ref().copied() }
+    value.userdata(TAG).map(|pass| unsafe { pass.cast::<u32>().read() })
 }
 
 unsafe extern "C" fn collect(state: *mut lua_State, pass: *mut c_void) {

@@ -8,4 +8,4 @@ mod native;
 mod sandbox;
 
 pub(super) use machine::{Api, Vm};
-pub(super) use native::{Answer, Call, Library, Native, Reply};
+pub(super) use native::{Answer, Call, Library, Native, Reply, functions};

@@ -1,7 +1,7 @@
 //! Calls from Luau into Rust. A native function only reads its arguments; what it replies is built afterwards.
 
 use std::{
-    ffi::{CString, c_int, c_void},
+    ffi::{CString, c_int},
     ptr,
     sync::Arc,
 };
@@ -29,8 +29,27 @@ pub(super) const MODULES: &std::ffi::CStr = c"modules";
 pub(super) const PINNED: &std::ffi::CStr = c"pinned";
 
 pub(crate) type Answer = Result<Reply, Diagnostic>;
-pub(crate) type Native = fn(&mut Host<'_, '_>, &Call<'_>) -> Answer;
 pub(crate) type Library = &'static [(&'static str, Native)];
+
+/// A function as Luau calls it.
+#[derive(Clone, Copy)]
+pub(crate) struct Native(ffi::lua_CFunction);
+
+impl Native {
+    /// Each function gets a [`dispatch`] of its own, so that a call looks nothing up.
+    pub const fn new<F: Fn(&mut Host<'_, '_>, &Call<'_>) -> Answer + Copy>(_: F) -> Self {
+        const { assert!(size_of::<F>() == 0, "a native function cannot capture anything") };
+        Self(dispatch::<F>)
+    }
+}
+
+/// Makes a [`Library`] of names and functions.
+macro_rules! functions {
+    ($(($name:literal, $function:expr)),+ $(,)?) => {
+        const { &[$(($name, $crate::script::vm::Native::new($function))),+] }
+    };
+}
+pub(crate) use functions;
 
 /// A value for Luau.
 pub(crate) enum Reply {
@@ -71,6 +90,7 @@ impl Reply {
     ///
     /// # Safety
     /// `state` must be in a protected call, with no [`Raw`] or [`Host`] borrowed.
+    #[inline(never)]
     pub(super) unsafe fn push(&self, state: *mut lua_State, frozen: bool) -> c_int {
         // SAFETY: there is room for a table, a key and a value, and each arm leaves only its result.
         unsafe {
@@ -134,16 +154,15 @@ unsafe fn pin_strings(state: *mut lua_State, pinned: c_int) {
 
 /// Adds each function to the table on top of the stack. One called `__index` goes to a new metatable, and must give nil.
 pub(super) unsafe fn add_functions(state: *mut lua_State, functions: Library) {
-    for &(name, function) in functions {
-        // SAFETY: there is room for a metatable, a key and a value. `dispatch` reads the upvalue back as a `Native`.
+    for &(name, Native(function)) in functions {
+        // SAFETY: there is room for a metatable, a key and a value.
         unsafe {
             ffi::lua_rawcheckstack(state, 4);
             if name == "__index" {
                 push_map(state, &[(ADDS_NO_KEYS.to_owned(), Value::Bool(true))], |flag| push_value(state, flag, true));
             }
             push_text(state, name);
-            ffi::lua_pushlightuserdata(state, function as *mut c_void);
-            ffi::lua_pushcclosure(state, dispatch, 1);
+            ffi::lua_pushcfunction(state, function);
             ffi::lua_rawset(state, -3);
             if name == "__index" {
                 ffi::lua_setreadonly(state, -1, 1);
@@ -291,8 +310,7 @@ impl<'a> Call<'a> {
     /// The number of the first argument, if that is a kept pass.
     #[inline(always)]
     pub fn kept(&self) -> Option<u32> {
-        // SAFETY: the thread is in the middle of this call.
-        unsafe { kept::number(self.state, 1) }
+        kept::number(self.arg(0))
     }
 
     #[inline(always)]
@@ -325,12 +343,14 @@ impl<'a> Call<'a> {
     }
 }
 
-unsafe extern "C-unwind" fn dispatch(state: *mut lua_State) -> c_int {
+unsafe extern "C-unwind" fn dispatch<F: Fn(&mut Host<'_, '_>, &Call<'_>) -> Answer + Copy>(
+    state: *mut lua_State,
+) -> c_int {
     // SAFETY: scripts run only inside `Vm::protected`, which lends its `Host`. The borrow ends before anything that
-    // can run Luau, and so reach another native function.
+    // can run Luau, and so reach another native function. `F` has no bytes, and `Native::new` was given one to copy.
     unsafe {
         let control = Control::of(state);
-        let function: Native = std::mem::transmute(ffi::lua_tolightuserdata(state, ffi::lua_upvalueindex(1)));
+        let function: F = std::mem::zeroed();
         match function(&mut *control.host.get().cast(), &Call { state, control }) {
             Ok(reply @ Reply::Nothing) => {
                 // It owns nothing, and `ctx.enqueue` would notice the call that finds that out.
