@@ -2,28 +2,6 @@
 
 use ash::vk;
 
-use super::Device;
-
-/// Google's vendor id.
-const SWIFTSHADER: u32 = 0x1ae0;
-
-impl Device {
-    /// Whether the driver compiles a shader again for the values of its uniforms, as lavapipe did before Mesa 26.
-    pub fn compiles_for_uniforms(&self) -> bool {
-        is_lavapipe(self.properties()) && vk::api_version_major(self.properties().driver_version) < 26
-    }
-
-    /// Whether a shader is slow to convert to 16-bit floats, as on lavapipe.
-    pub fn is_slow_at_halves(&self) -> bool {
-        is_lavapipe(self.properties())
-    }
-
-    /// Whether converting to 16-bit floats turns some values into infinity, and infinity into NaN, as on SwiftShader.
-    pub fn spoils_large_halves(&self) -> bool {
-        self.properties().vendor_id == SWIFTSHADER
-    }
-}
-
 /// Every lavapipe so far, up to Mesa 26.2, resolves depth only from and into the first mip and layer.
 #[inline]
 pub(crate) fn is_lavapipe(properties: &vk::PhysicalDeviceProperties) -> bool {
@@ -40,4 +18,9 @@ pub(crate) fn is_old_lavapipe(properties: &vk::PhysicalDeviceProperties) -> bool
 /// blend for the rest of the command buffer. So such a pipeline gets one that is unused.
 pub(crate) fn forgets_independent_blend(properties: &vk::PhysicalDeviceProperties) -> bool {
     is_lavapipe(properties) && !is_old_lavapipe(properties)
+}
+
+/// SwiftShader turns some 16-bit floats into infinity, and infinity into NaN. It alone has Google's vendor id.
+pub(crate) fn is_swiftshader(properties: &vk::PhysicalDeviceProperties) -> bool {
+    properties.vendor_id == 0x1ae0
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use ash::vk;
 use framewright_schema::Format;
 
-use super::quirks::{is_lavapipe, is_old_lavapipe};
+use super::quirks::{is_lavapipe, is_old_lavapipe, is_swiftshader};
 use crate::{
     Device, Error, Features, Result, convert,
     error::{Called, ensure},
@@ -29,6 +29,21 @@ impl Device {
     /// Whether a multisampled image of this format can be resolved from a layer other than its first.
     pub fn resolves_any_layer(&self, format: Format) -> bool {
         !if format.is_depth() { is_lavapipe(self.properties()) } else { is_old_lavapipe(self.properties()) }
+    }
+
+    /// Whether the driver compiles a shader again for the values of its uniforms, as lavapipe did before Mesa 26.
+    pub fn compiles_for_uniforms(&self) -> bool {
+        is_lavapipe(self.properties()) && vk::api_version_major(self.properties().driver_version) < 26
+    }
+
+    /// Whether a shader is slow to convert to 16-bit floats, as on lavapipe.
+    pub fn is_slow_at_halves(&self) -> bool {
+        is_lavapipe(self.properties())
+    }
+
+    /// Whether converting to 16-bit floats turns some values into infinity, and infinity into NaN, as on SwiftShader.
+    pub fn spoils_large_halves(&self) -> bool {
+        is_swiftshader(self.properties())
     }
 
     /// An image as the device stores it.

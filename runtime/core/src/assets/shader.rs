@@ -172,7 +172,7 @@ impl ShaderAsset {
     pub(crate) fn unpadded(&self, index: usize) -> Option<Range<usize>> {
         let (property, bytes) =
             (self.schema.as_ref()?.properties.get(index)?, self.compiled.as_ref()?.material.place(index));
-        (bytes.len() == size_of_val(&property.default[..])).then(|| bytes.start / 4..bytes.end / 4)
+        (bytes.len() == size_of_val(&property.default[..])).then_some(bytes.start / 4..bytes.end / 4)
     }
 }
 
