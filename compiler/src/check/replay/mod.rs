@@ -66,7 +66,8 @@ impl<'a> Replay<'a> {
             Step::FullBarrier => self.device.full_barrier(),
             Step::Barriers(span) => self.device.barriers(span.of(&self.compiled.plan.barriers))?,
             Step::Clear { target, range, poison } => {
-                let value = self.compiled.plan.physicals[target.index()].filling(self.frame, false);
+                let resource = self.compiled.plan.physicals[target.index()].resource;
+                let value = self.frame.resources()[resource.index()].clear;
                 self.transfer(target, range, Usage::TransferWrite)?;
                 self.device.fill(target, range, if poison { Value::Poison } else { Value::Cleared(value) });
                 self.spoilt.fill(target, range, Rect::default(), Rect::default());

@@ -138,12 +138,10 @@ impl Emitter<'_> {
     fn group(&mut self, group: &Group) {
         let tasks = group.tasks.of(&self.schedule.order);
         let first = self.work.task(tasks[0]);
-        if let Job::Draw(_) = first.job {
-            return self.render_pass(group, tasks);
-        }
         let bindings = first.bindings.of(&self.plan.bindings);
         let step = match first.job {
-            Job::Draw(node) | Job::Run(node) => Step::Run(node),
+            Job::Draw(_) => return self.render_pass(group, tasks),
+            Job::Run(node) => Step::Run(node),
             Job::Cut(node) => Step::Cut(node),
             Job::Copy => Step::Copy { from: bindings[0].physical, to: bindings[1].physical, range: bindings[0].range },
             Job::Clear | Job::Poison => {
